@@ -429,3 +429,7 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(shell find $(BUILD)/obj $(BUILD)/lint -name '*.d' 2>/dev/null)
+
+.PHONY: golden
+golden: sim $(BUILD)/tests/programs/golden_test $(call cuda_programs,samples/workloads/*.cu)
+	@RENEW_GOLDEN=1 $(BUILD)/tests/programs/golden_test --quiet
