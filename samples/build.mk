@@ -1,0 +1,23 @@
+# CUDA programs, and the two ways to make the demo's run.
+
+NVCC_FLAGS := -O2 -std=c++17 -arch=sm_90 -lineinfo
+
+cuda_programs = $(patsubst %.cu,$(BUILD)/cuda/%,$(wildcard $(1)))
+
+# A sanitizer's library must be in the program before it loads the simulator. Tests run nvcc too.
+export NVCC_APPEND_FLAGS += $(addprefix -Xcompiler=,$(SANITIZERS))
+
+$(BUILD)/cuda/%: %.cu $(wildcard samples/*/*.h)
+	@mkdir -p $(@D)
+	@echo '  NVCC  $<'
+	@$(NVCC) $(NVCC_FLAGS) -I. -cudart shared -o $@ $<
+
+DEMO := $(BUILD)/cuda/samples/workloads/transpose
+DEMO_RECORDING := samples/transpose.recording.zst
+
+.PHONY: demo-run demo-replay
+demo-run: $(DEMO)
+	$(BUILD)/bin/warpsim run --overwrite -o $(BUILD)/demo $(DEMO)
+
+demo-replay:
+	$(BUILD)/bin/warpsim replay --overwrite -o $(BUILD)/demo $(DEMO_RECORDING)

@@ -1,0 +1,101 @@
+# Test programs, fuzz targets, benchmarks, and the generator of the reference pages.
+
+# Each tests/AREA/NAME_test.c is a GLib test program. Other C files there are shared by the area's
+# tests, and those in tests/support/ by all. They run from the top of the checkout.
+TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/*/*_test.c)))
+TEST_CUDA := $(filter-out $(BUILD)/cuda/samples/validation/%, \
+	$(call cuda_programs,samples/*/*.cu tests/cuda/*.cu)) \
+	$(addsuffix .shared,$(call cuda_programs,tests/cuda/conformance/*.cu))
+GOLDEN_TEST := $(BUILD)/tests/programs/golden_test
+test_helpers = $(call objects,$(filter-out %_test.c %_main.c,$(call sources,tests/support tests/$(1))))
+
+$(BUILD)/obj/tests/%: FLAGS = $(call pkg_cflags,$(SIM_PACKAGES) $(UI_PACKAGES)) \
+	-DBUILD_DIR='"$(BUILD)"'
+
+define test_rule
+$$(BUILD)/tests/$(1)/%: $$(BUILD)/obj/tests/$(1)/%.c.o $$(call test_helpers,$(1)) $(2)
+	$$(LINK) $$(call pkg_libs,gio-2.0 $(3)) $$(DEMANGLER)
+endef
+$(eval $(call test_rule,sim,$(BUILD)/obj/libsim.a,$(SIM_PACKAGES)))
+$(eval $(call test_rule,instructions,$(BUILD)/obj/libsim.a,$(SIM_PACKAGES)))
+$(eval $(call test_rule,replay,$(BUILD)/obj/libsim.a,$(SIM_PACKAGES)))
+$(eval $(call test_rule,sweep,$(BUILD)/obj/libsim.a,$(SIM_PACKAGES)))
+$(eval $(call test_rule,programs,,$(LOGPARSE_PACKAGES)))
+$(eval $(call test_rule,project))
+$(eval $(call test_rule,viewer,$(BUILD)/obj/libviewer.a,$(UI_PACKAGES)))
+$(eval $(call test_rule,window,$(BUILD)/obj/libviewer.a,$(UI_PACKAGES)))
+
+# These are host simulators themselves.
+$(BUILD)/tests/sst/%: $(BUILD)/obj/tests/sst/%.c.o $(call test_helpers,sst) $(SST_FILES)
+	$(LINK) $(BALAR_LIBRARY) $(EMBED_LIBRARY) $(call pkg_libs,gio-2.0 jansson) \
+		'-Wl,-rpath,$$ORIGIN/../../lib:$$ORIGIN/../../lib/warpsim/sst'
+
+# The program that runs every instruction form, on a real GPU or under warpsim.
+$(BUILD)/tests/instructions/record: $(call objects, \
+	$(patsubst %,tests/instructions/%.c,record_main trial operands kernel))
+	$(LINK) $(call pkg_libs,glib-2.0 zlib)
+$(BUILD)/tests/instructions/program_test: | $(BUILD)/tests/instructions/record
+
+# A conformance program is compiled once, and linked with each of the two runtimes.
+$(BUILD)/cuda/%.o: %.cu tests/cuda/conformance/report.h
+	@mkdir -p $(@D)
+	@echo '  NVCC  $<'
+	@$(NVCC) $(NVCC_FLAGS) --extended-lambda -c -o $@ $<
+
+$(BUILD)/cuda/%.static $(BUILD)/cuda/%.shared: $(BUILD)/cuda/%.o
+	@$(NVCC) --no-device-link -cudart static -o $(basename $<).static $<
+	@$(NVCC) --no-device-link -cudart shared -o $(basename $<).shared $<
+
+# ---- Fuzzing -------------------------------------------------------------------------------------
+
+# A fuzz target's main function is libFuzzer's, or else one that makes a test of each kept input.
+FUZZ_TARGETS := $(patsubst %.c,%,$(sort $(wildcard tests/fuzz/*/*.c)))
+FUZZ_OBJECTS := $(call objects,tests/fuzz/fuzz.c tests/fuzz/$(if $(LIBFUZZER),mutate,replay_main).c)
+TESTS += $(FUZZ_TARGETS:%=$(BUILD)/%)
+
+$(BUILD)/tests/fuzz/sim/%: $(BUILD)/obj/tests/fuzz/sim/%.c.o $(FUZZ_OBJECTS) $(BUILD)/obj/libsim.a
+	$(LINK) $(LIBFUZZER) $(call pkg_libs,$(SIM_PACKAGES))
+
+$(BUILD)/tests/fuzz/viewer/%: $(BUILD)/obj/tests/fuzz/viewer/%.c.o $(FUZZ_OBJECTS) \
+	$(call objects,tests/fuzz/examine.c $(filter-out %/main.c %/view.c, \
+	$(call sources,logparse visualizer/plot visualizer/cli)))
+	$(LINK) $(LIBFUZZER) $(call pkg_libs,$(PLOT_PACKAGES)) $(DEMANGLER)
+
+FUZZ_SECONDS ?= 600
+FUZZERS := $(addprefix build/fuzz/,$(filter $(if $(ONLY),$(ONLY:%=\%/%),%),$(FUZZ_TARGETS)))
+
+# ---- Accuracy and speed --------------------------------------------------------------------------
+
+BENCH := $(BUILD)/tests/bench
+BENCH_OBJECTS := $(call objects,tests/bench/process.c) $(LOGPARSE_OBJECTS)
+
+$(BENCH)/validate: $(call objects,tests/bench/validate.c tests/bench/comparison.c) $(BENCH_OBJECTS)
+	$(LINK) $(call pkg_libs,$(LOGPARSE_PACKAGES)) $(DEMANGLER)
+
+$(BENCH)/speed_bench: $(call objects,tests/bench/speed_bench.c) $(BENCH_OBJECTS)
+	$(LINK) $(call pkg_libs,$(LOGPARSE_PACKAGES)) $(DEMANGLER)
+
+$(BENCH)/load_bench: $(call objects,$(patsubst %,tests/%.c,bench/load_bench bench/process \
+	support/long_log))
+	$(LINK) $(call pkg_libs,$(LOGPARSE_PACKAGES))
+
+.PHONY: bench-load
+bench-load: $(BENCH)/load_bench $(BUILD)/bin/warpscope
+	@$^ tests/data/legacy/bfs-gtx480/gpgpusim_visualizer.log.gz
+
+$(BENCH)/draw_bench: $(call objects,tests/bench/draw_bench.c tests/support/long_log.c) \
+	$(BUILD)/obj/libviewer.a
+	$(LINK) $(call pkg_libs,$(PLOT_PACKAGES)) $(DEMANGLER)
+
+.PHONY: bench-draw
+bench-draw: $(BENCH)/draw_bench
+	@$< tests/data/legacy/bfs-gtx480/gpgpusim_visualizer.log.gz
+
+# ---- The pages of docs/ that are made from tables ------------------------------------------------
+
+REFERENCE := $(BUILD)/tests/project/reference
+
+$(BUILD)/obj/tests/project/%: FLAGS = $(call pkg_cflags,glib-2.0) -DBUILD_DIR='"$(BUILD)"'
+$(REFERENCE): $(call objects,tests/project/reference_main.c)
+	$(LINK) $(call pkg_libs,glib-2.0)
+$(BUILD)/tests/project/docs_test: | $(REFERENCE)
