@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "sim/exec/dim3.h"
+#include "sim/isa/dim3.h"
 #include "sim/runtime/shapes.h"
 
 enum { CUDA_12_VERSION = 12090, CUDA_13_VERSION = 13000 };

@@ -1,8 +1,8 @@
 /* process.c: starts and ends the run of this process, and handles its forks and signals. */
 #include "sim/api/process.h"
 
+#include "sim/base/error.h"
 #include "sim/replay/observer.h"
-#include "sim/runtime/error.h"
 #include "sim/runtime/run_folder.h"
 #include "sim/runtime/runtime.h"
 #include "sim/runtime/surroundings.h"

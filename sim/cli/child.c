@@ -1,7 +1,7 @@
 /* child.c: finds the libraries, and starts and waits for a process. */
 #include "sim/cli/child.h"
 
-#include "sim/runtime/error.h"
+#include "sim/base/error.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* compiler.c: finds nvcc, and runs it. */
 #include "sim/cli/compiler.h"
 
+#include "sim/base/error.h"
 #include "sim/cli/child.h"
-#include "sim/runtime/error.h"
 
 #include <unistd.h>
 

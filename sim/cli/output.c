@@ -1,9 +1,9 @@
 /* output.c: warpsim outlives the program, so it can finish a folder whatever became of that. */
 #include "sim/cli/output.h"
 
+#include "sim/base/error.h"
 #include "sim/replay/record.h"
 #include "sim/runtime/console.h"
-#include "sim/runtime/error.h"
 #include "sim/runtime/run_folder.h"
 #include "sim/sst/remote.h"
 

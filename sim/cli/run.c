@@ -1,11 +1,11 @@
 /* run.c: `warpsim run`. The simulator itself runs inside the program, as its CUDA library. */
+#include "sim/base/error.h"
 #include "sim/cli/child.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/compiler.h"
 #include "sim/cli/options.h"
 #include "sim/cli/output.h"
 #include "sim/runtime/console.h"
-#include "sim/runtime/error.h"
 #include "sim/runtime/run_folder.h"
 
 #include <errno.h>

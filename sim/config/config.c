@@ -1,12 +1,12 @@
 /* config.c: reads config files and assignments, and remembers where each value came from. */
 #include "sim/config/config.h"
 
+#include "sim/base/spelling.h"
+#include "sim/base/text_file.h"
 #include "sim/config/gpgpusim.h"
 #include "sim/config/gpgpusim_file.h"
 #include "sim/config/known.h"
 #include "sim/config/option.h"
-#include "sim/config/spelling.h"
-#include "sim/config/text_file.h"
 
 #define PACKED_TYPE "(sa(sss))" /* the name; each option's key, value and place */
 

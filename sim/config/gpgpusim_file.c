@@ -1,8 +1,8 @@
 /* gpgpusim_file.c: splits the text into words, and pairs them up as names and values. */
 #include "sim/config/gpgpusim_file.h"
 
+#include "sim/base/text_file.h"
 #include "sim/config/config.h"
-#include "sim/config/text_file.h"
 
 #include <math.h>
 

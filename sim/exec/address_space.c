@@ -6,7 +6,8 @@
  */
 #include "sim/exec/address_space.h"
 
-#include "sim/exec/free_list.h"
+#include "sim/base/bits.h"
+#include "sim/base/free_list.h"
 
 #include <glib.h>
 #include <string.h>
@@ -35,16 +36,6 @@ struct address_space {
     uint64_t device_bytes, device_room_used;
     const MemoryWatcher *watcher;
 };
-
-static uint64_t round_down(uint64_t value, uint64_t unit)
-{
-    return value & ~(unit - 1);
-}
-
-static uint64_t round_up(uint64_t value, uint64_t unit)
-{
-    return round_down(value + unit - 1, unit);
-}
 
 /* The room that an allocation takes. */
 static uint64_t footprint(MemoryKind kind, uint64_t size)

@@ -1,9 +1,10 @@
 /* block.c: lay out a block's warps, registers, shared and local memory. */
+#include "sim/base/bits.h"
 #include "sim/exec/warp.h"
 
 static size_t whole_lines(size_t bytes)
 {
-    return (bytes + HOST_LINE - 1) / HOST_LINE * HOST_LINE;
+    return round_up(bytes, HOST_LINE);
 }
 
 /* New storage is zeroed, so that not even a read of uninitialised memory depends on the host. */

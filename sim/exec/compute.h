@@ -6,7 +6,7 @@
 #pragma once
 
 #include "sim/exec/registers.h"
-#include "sim/ptx/kernel.h"
+#include "sim/isa/kernel.h"
 
 typedef enum { VECTOR_PLAIN, VECTOR_AVX2, VECTOR_AVX512 } VectorPath;
 

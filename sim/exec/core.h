@@ -1,8 +1,8 @@
 /* core.h: what exec needs from the place where blocks run: an SM, or the functional engine. */
 #pragma once
 
+#include "sim/base/slab.h"
 #include "sim/exec/address_space.h"
-#include "sim/exec/slab.h"
 
 #include <glib.h>
 #include <string.h>

@@ -1,6 +1,7 @@
 /* device_printf.c: walk the format, and hand each conversion to the host's printf. */
 #include "sim/exec/device_printf.h"
 
+#include "sim/base/bits.h"
 #include "sim/exec/reach.h"
 
 #include <string.h>
@@ -25,7 +26,7 @@ char *device_string(const Warp *warp, unsigned lane, uint64_t address)
 
 static uint64_t take(Arguments *arguments, unsigned size)
 {
-    uint64_t address = (arguments->next + size - 1) / size * size, value = 0;
+    uint64_t address = round_up(arguments->next, size), value = 0;
     reach_peek(arguments->warp, arguments->lane, address, &value, size);
     arguments->next = address + size;
     arguments->used++;

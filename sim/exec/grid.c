@@ -1,6 +1,7 @@
 /* grid.c: work out a launch's constants. */
 #include "sim/exec/grid.h"
 
+#include "sim/base/bits.h"
 #include "sim/exec/address_space.h"
 #include "sim/exec/transfer.h"
 
@@ -48,11 +49,6 @@ static Lanes *new_lanes(size_t count)
     return g_aligned_alloc(MAX(count, 1), sizeof(Lanes), alignof(Lanes));
 }
 
-static uint32_t round_up(uint32_t bytes, uint32_t granule)
-{
-    return (bytes + granule - 1) / granule * granule;
-}
-
 Grid *grid_new(Code *code, const GridShape *shape)
 {
     const Kernel *kernel = code->kernel;
@@ -66,8 +62,7 @@ Grid *grid_new(Code *code, const GridShape *shape)
         .block_size = shape->block_size,
         .arguments = g_memdup2(shape->arguments, kernel->argument_bytes),
         .constants = new_lanes(kernel->constant_count),
-        .warps_per_block =
-            round_up((uint32_t)dim3_volume(shape->block_size), WARP_SIZE) / WARP_SIZE,
+        .warps_per_block = divide_up(dim3_volume(shape->block_size), WARP_SIZE),
         .shared_bytes = round_up(shared, SHARED_GRANULE),
         .local_bytes = round_up(local, LOCAL_GRANULE),
         .heap_bytes = shape->heap_bytes,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/exec/code.h"
-#include "sim/exec/dim3.h"
+#include "sim/isa/dim3.h"
 
 enum { ENVREG_COUNT = 32 };
 

@@ -1,7 +1,8 @@
 /* registers.h: one warp's registers, as an operation sees them. */
 #pragma once
 
-#include "sim/ptx/op.h"
+#include "sim/base/bits.h"
+#include "sim/isa/op.h"
 
 #include <stdalign.h>
 
@@ -9,11 +10,6 @@
 typedef uint32_t LaneMask;
 #define ALL_LANES UINT32_MAX
 
-/* Visits the numbers of the set bits, lowest first. */
-#define FOR_EACH_BIT(bit, bits)                                                                    \
-    for (uint64_t bit##_left = (bits), bit;                                                        \
-         bit##_left && (bit = (unsigned)__builtin_ctzll(bit##_left), true);                        \
-         bit##_left &= bit##_left - 1)
 #define FOR_EACH_LANE FOR_EACH_BIT
 
 typedef struct lanes {

@@ -1,7 +1,7 @@
 /* dispatch.c: each SM's room, as the dispatcher knows it. */
 #include "sim/gpu/dispatch.h"
 
-#include "sim/memory/port.h"
+#include "sim/memory/network/port.h"
 
 typedef struct room {
     uint32_t blocks, warps, registers, shared_bytes; /* in use */

@@ -8,8 +8,8 @@
 #include "sim/config/config.h"
 #include "sim/exec/address_space.h"
 #include "sim/exec/compute.h"
-#include "sim/exec/dim3.h"
 #include "sim/exec/fault.h"
+#include "sim/isa/dim3.h"
 #include "sim/memory/memory_system.h"
 #include "sim/stats/recorder.h"
 

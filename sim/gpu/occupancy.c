@@ -1,14 +1,10 @@
 /* occupancy.c: the rules by which an SM hands out warps, registers and shared memory. */
 #include "sim/gpu/occupancy.h"
 
-#include "sim/ptx/op.h"
+#include "sim/base/bits.h"
+#include "sim/isa/op.h"
 
 enum { REGISTER_GRANULE = 8, SHARED_GRANULE = 128 };
-
-static uint64_t round_up(uint64_t amount, uint32_t granule)
-{
-    return (amount + granule - 1) / granule * granule;
-}
 
 static void limit_to(Occupancy *occupancy, uint64_t blocks, const char *limit)
 {
@@ -21,7 +17,7 @@ static void limit_to(Occupancy *occupancy, uint64_t blocks, const char *limit)
 Occupancy occupancy_of(const Config *config, uint32_t threads, uint32_t registers_per_thread,
                        uint32_t shared_bytes)
 {
-    uint32_t warps = (uint32_t)(round_up(MAX(threads, 1), WARP_SIZE) / WARP_SIZE);
+    uint32_t warps = (uint32_t)divide_up(MAX(threads, 1), WARP_SIZE);
     uint32_t per_warp =
         (uint32_t)round_up(MAX(registers_per_thread, 1), REGISTER_GRANULE) * WARP_SIZE;
     uint64_t shared = round_up((uint64_t)shared_bytes + config->shared_reserved, SHARED_GRANULE);

@@ -1,9 +1,9 @@
 /* hierarchy.c: the partitions, the host link and the MMU, put together. */
 #include "sim/memory/hierarchy.h"
 
-#include "sim/memory/cache.h"
-#include "sim/memory/host_link.h"
-#include "sim/memory/mmu.h"
+#include "sim/memory/cache/cache.h"
+#include "sim/memory/mmu/mmu.h"
+#include "sim/memory/network/host_link.h"
 #include "sim/memory/partition.h"
 #include "sim/memory/replacement.h"
 

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "sim/memory/fabric.h"
+#include "sim/memory/network/interconnect.h"
 #include "sim/stats/sample.h"
 
 typedef struct memory_system MemorySystem;

@@ -1,5 +1,5 @@
 /* partition.c: making a partition, and the order of its events. */
-#include "sim/memory/slice.h"
+#include "sim/memory/cache/l2_slice.h"
 
 static uint32_t slice_bytes(const Config *config)
 {

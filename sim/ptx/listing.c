@@ -1,5 +1,5 @@
 /* listing.c: a lowered kernel as text. */
-#include "sim/ptx/names.h"
+#include "sim/isa/names.h"
 #include "sim/ptx/program.h"
 
 #include <inttypes.h>

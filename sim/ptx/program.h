@@ -12,8 +12,8 @@
  */
 #pragma once
 
+#include "sim/isa/kernel.h"
 #include "sim/ptx/error.h"
-#include "sim/ptx/kernel.h"
 
 #include <stddef.h>
 

@@ -1,6 +1,8 @@
 /* mirror.c: a copy of each allocation and bit maps of its bytes, looked at a block at a time. */
 #include "sim/replay/mirror.h"
 
+#include "sim/base/bits.h"
+
 #include <glib.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -74,7 +76,7 @@ bool mirror_add(Mirror *mirror, const Allocation *allocation)
 {
     Area *area = g_new(Area, 1);
     *area = (Area){.allocation = allocation,
-                   .block_count = (allocation->size + BLOCK - 1) / BLOCK,
+                   .block_count = divide_up(allocation->size, BLOCK),
                    .copy = g_try_malloc0(allocation->size + 1)};
     if (!area->copy || !marks_init(&area->read, area->block_count + 1) ||
         !marks_init(&area->written, area->block_count + 1)) {

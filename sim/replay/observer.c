@@ -6,10 +6,10 @@
  */
 #include "sim/replay/observer.h"
 
+#include "sim/base/error.h"
 #include "sim/replay/image_record.h"
 #include "sim/replay/mirror.h"
 #include "sim/replay/task_record.h"
-#include "sim/runtime/error.h"
 #include "sim/runtime/timeline.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* refusal.h: the error for a recording or a trace that cannot be used. */
 #pragma once
 
-#include "sim/runtime/error.h"
+#include "sim/base/error.h"
 
 /* Sets a RUNTIME_ERROR_INPUT, and is false. */
 #define REFUSE(error, ...)                                                                         \

@@ -1,6 +1,7 @@
 /* scene.c: places allocations and modules, and makes launches. */
 #include "sim/replay/scene.h"
 
+#include "sim/base/bits.h"
 #include "sim/replay/image_record.h"
 #include "sim/replay/refusal.h"
 
@@ -247,7 +248,7 @@ bool scene_launch(Scene *scene, const Record *record, Launch *launch, GError **e
     }
     launch->function->carveout_pct = (int)record->carveout;
     /* The program could change these only while the GPU was idle. */
-    context->limits[LIMIT_STACK] = (record->stack + 15) / 16 * 16;
+    context->limits[LIMIT_STACK] = round_up(record->stack, 16);
     context->limits[LIMIT_HEAP] = record->heap;
     g_autoptr(GBytes) arguments =
         recording_data(scene->recording, &record->data, MAX_ARGUMENT_BYTES, error);

@@ -1,7 +1,7 @@
 /* tape.c: lines gather into frames, and chunks are known by their SHA-256. */
 #include "sim/replay/tape.h"
 
-#include "sim/runtime/error.h"
+#include "sim/base/error.h"
 
 #include <errno.h>
 #include <fcntl.h>

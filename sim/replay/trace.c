@@ -1,7 +1,7 @@
 /* trace.c: each line becomes a table of its pairs, and then a checked call. */
 #include "sim/replay/trace.h"
 
-#include "sim/config/text_file.h"
+#include "sim/base/text_file.h"
 #include "sim/replay/inside.h"
 #include "sim/replay/record.h"
 #include "sim/replay/refusal.h"

@@ -6,7 +6,8 @@
  */
 #pragma once
 
-#include "sim/exec/dim3.h"
+#include "sim/base/bits.h"
+#include "sim/isa/dim3.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -55,5 +56,5 @@ GBytes *trace_data(const Trace *trace, const TraceCall *call, GError **error);
 /* Where balar puts an argument of this size, after those that end at `end`. */
 static inline uint32_t trace_offset(uint32_t end, uint32_t size)
 {
-    return (end + size - 1) / size * size;
+    return round_up(end, size);
 }

@@ -1,6 +1,8 @@
 /* buffer.c: buffers and pools are counted references. */
 #include "sim/runtime/buffer.h"
 
+#include "sim/base/bits.h"
+
 #define RESERVE_UNIT (UINT64_C(32) << 20)
 
 static Pool *make_pool(MemoryKind kind, uint64_t release_threshold)
@@ -46,7 +48,7 @@ Status pool_destroy(Context *context, Pool *pool)
 
 static uint64_t reservation_for(uint64_t bytes)
 {
-    return (bytes + RESERVE_UNIT - 1) / RESERVE_UNIT * RESERVE_UNIT;
+    return round_up(bytes, RESERVE_UNIT);
 }
 
 void pool_trim(Pool *pool, uint64_t keep)

@@ -1,8 +1,8 @@
 /* context.c: the lock, the device's opening, failures, and the tables of handles. */
 #include "sim/runtime/context.h"
 
+#include "sim/base/error.h"
 #include "sim/runtime/device_code.h"
-#include "sim/runtime/error.h"
 #include "sim/runtime/run_folder.h"
 #include "sim/stats/gpgpusim_report.h"
 

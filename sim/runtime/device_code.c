@@ -1,7 +1,7 @@
 /* device_code.c: reads fatbins. NVIDIA does not document them, so every field is checked. */
 #include "sim/runtime/device_code.h"
 
-#include "sim/runtime/error.h"
+#include "sim/base/error.h"
 
 #include <lz4.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* executable.c: a program's fatbins lie back to back in a section of their own. */
 #include "sim/runtime/executable.h"
 
-#include "sim/runtime/error.h"
+#include "sim/base/error.h"
 
 #include <errno.h>
 #include <string.h>

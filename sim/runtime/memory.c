@@ -1,6 +1,8 @@
 /* memory.c: buffers over the address space, freed when the device is done with them. */
 #include "sim/runtime/memory.h"
 
+#include "sim/base/bits.h"
+
 static Status make_buffer(Context *context, MemoryKind kind, size_t size, unsigned flags,
                           Pool *pool, Buffer **buffer)
 {
@@ -38,7 +40,7 @@ Status memory_allocate(Context *context, MemoryKind kind, size_t size, unsigned 
 
 Status memory_allocate_pitched(Context *context, Extent extent, void **pointer, size_t *pitch)
 {
-    TRY(GIVE(pitch, (extent.x + PITCH_ALIGNMENT - 1) / PITCH_ALIGNMENT * PITCH_ALIGNMENT));
+    TRY(GIVE(pitch, round_up(extent.x, PITCH_ALIGNMENT)));
     size_t size;
     if (*pitch < extent.x || !g_size_checked_mul(&size, *pitch, extent.y) ||
         !g_size_checked_mul(&size, size, extent.z))

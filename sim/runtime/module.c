@@ -2,9 +2,9 @@
  * to. */
 #include "sim/runtime/module.h"
 
+#include "sim/base/error.h"
 #include "sim/runtime/cubin.h"
 #include "sim/runtime/demangle.h"
-#include "sim/runtime/error.h"
 #include "sim/runtime/tap.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 /* run_folder.c: claims are flock(2) locks on the folders themselves. */
 #include "sim/runtime/run_folder.h"
 
+#include "sim/base/error.h"
 #include "sim/runtime/console.h"
-#include "sim/runtime/error.h"
 #include "sim/stats/folder.h"
 
 #include <errno.h>

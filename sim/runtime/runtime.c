@@ -1,7 +1,8 @@
 /* runtime.c: puts a context together from this folder's modules, and takes it apart. */
 #include "sim/runtime/runtime.h"
 
-#include "sim/runtime/error.h"
+#include "sim/base/bits.h"
+#include "sim/base/error.h"
 #include "sim/runtime/stream.h"
 #include "sim/runtime/tap.h"
 #include "sim/stats/gpgpusim_report.h"
@@ -79,7 +80,7 @@ Status runtime_set_limit(Context *context, Limit limit, size_t value)
     /* Launches read the limits when they start. */
     TRY(timeline_drain(context->timeline));
     size_t unit = limit == LIMIT_STACK ? STACK_ALIGNMENT : limit == LIMIT_HEAP ? HEAP_ALIGNMENT : 1;
-    context->limits[limit] = (value + unit - 1) / unit * unit;
+    context->limits[limit] = round_up(value, unit);
     return STATUS_OK;
 }
 

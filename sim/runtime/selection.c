@@ -1,7 +1,7 @@
 /* selection.c: each rule counts the launches that match its pattern. */
 #include "sim/runtime/selection.h"
 
-#include "sim/runtime/error.h"
+#include "sim/base/error.h"
 
 #include <stdint.h>
 #include <string.h>

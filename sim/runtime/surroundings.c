@@ -1,9 +1,9 @@
 /* surroundings.c: a process learns its own command from /proc. */
 #include "sim/runtime/surroundings.h"
 
+#include "sim/base/error.h"
 #include "sim/config/gpgpusim.h"
 #include "sim/runtime/console.h"
-#include "sim/runtime/error.h"
 #include "sim/runtime/run_folder.h"
 
 #include <errno.h>

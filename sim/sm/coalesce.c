@@ -1,8 +1,8 @@
 /* coalesce.c: a short path for dense accesses, and a filtered search for the rest. */
 #include "sim/sm/coalesce.h"
 
+#include "sim/base/hash.h"
 #include "sim/exec/transfer.h"
-#include "sim/memory/hash.h"
 
 enum { WORD_BYTES = 4 };
 

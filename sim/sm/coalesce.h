@@ -7,7 +7,7 @@
 #pragma once
 
 #include "sim/exec/footprint.h"
-#include "sim/memory/request.h"
+#include "sim/memory/network/request.h"
 
 typedef struct line_use {
     uint32_t line;

@@ -1,6 +1,7 @@
 /* lsu.c: what each kind of access costs, asks of L1, and counts. */
 #include "sim/sm/lsu.h"
 
+#include "sim/base/bits.h"
 #include "sim/sm/banks.h"
 
 void lsu_init(Lsu *lsu, const Fabric *fabric, unsigned sm, SmSample *sample, Cycle *alarm)
@@ -149,14 +150,14 @@ static LineTotals total_up(const Lsu *lsu, const LineSet *lines)
         leaders &= any ? planes[plane_count] : UINT32_MAX;
         most = 2 * most + any;
     }
-    totals.conflicts = most - (totals.words + WARP_SIZE - 1) / WARP_SIZE;
+    totals.conflicts = most - divide_up(totals.words, WARP_SIZE);
     totals.duration = MAX(most * TICKS_PER_CYCLE, lines->count * lsu->tag_ticks);
     return totals;
 }
 
 static unsigned ideal_sectors(const LineTotals *totals)
 {
-    return (totals->words * 4 + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    return divide_up(totals->words * 4, SECTOR_BYTES);
 }
 
 /* Looks every line up, and returns the sectors that hit. */

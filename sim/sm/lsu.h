@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "sim/memory/l1.h"
+#include "sim/memory/cache/l1.h"
 #include "sim/sm/coalesce.h"
 #include "sim/sm/instruction.h"
 #include "sim/sm/pipe.h"

@@ -1,4 +1,5 @@
 /* sm.c: making an SM, and reading its figures. */
+#include "sim/base/bits.h"
 #include "sim/exec/diagnose.h"
 #include "sim/exec/spin.h"
 #include "sim/sm/state.h"
@@ -26,7 +27,7 @@ bool sm_check_config(const Config *config, GError **error)
 
 static size_t state_bytes(const Sm *sm)
 {
-    return (sm->scheduler->state_bytes + G_MEM_ALIGN - 1) / G_MEM_ALIGN * G_MEM_ALIGN;
+    return round_up(sm->scheduler->state_bytes, G_MEM_ALIGN);
 }
 
 Sm *sm_new(unsigned id, Machine *machine, const Fabric *fabric, Cycle *alarm)

@@ -10,8 +10,8 @@
 #pragma once
 
 #include "sim/exec/journal.h"
-#include "sim/memory/fabric.h"
-#include "sim/memory/port.h"
+#include "sim/memory/network/interconnect.h"
+#include "sim/memory/network/port.h"
 #include "sim/sm/instruction.h"
 #include "sim/stats/sample.h"
 

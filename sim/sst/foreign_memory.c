@@ -1,10 +1,10 @@
 /* foreign_memory.c: one unit reads every slice's mailbox, and queues the requests by SM. */
 #include "sim/sst/foreign_memory.h"
 
+#include "sim/base/fifo.h"
+#include "sim/base/pool.h"
 #include "sim/config/gpgpusim.h"
 #include "sim/exec/address_space.h"
-#include "sim/memory/fifo.h"
-#include "sim/memory/pool.h"
 
 typedef struct flight {
     Request request;

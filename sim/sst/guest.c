@@ -1,7 +1,7 @@
 /* guest.c: a context that the host steps, a cycle at a time. */
 #include "sim/sst/guest.h"
 
-#include "sim/runtime/error.h"
+#include "sim/base/error.h"
 #include "sim/runtime/executable.h"
 #include "sim/runtime/memory.h"
 #include "sim/runtime/runtime.h"

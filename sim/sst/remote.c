@@ -1,8 +1,8 @@
 /* remote.c: starts sst, and is the GPU's end of the wire. */
 #include "sim/sst/remote.h"
 
+#include "sim/base/error.h"
 #include "sim/config/option.h"
-#include "sim/runtime/error.h"
 #include "sim/runtime/timeline.h"
 #include "sim/sst/foreign_memory.h"
 #include "sim/sst/wire.h"

@@ -1,8 +1,8 @@
 /* lines.c: sums line reports over launches, and formats them as CSV. */
 #include "sim/stats/lines.h"
 
+#include "sim/base/text.h"
 #include "sim/stats/tables.h"
-#include "sim/stats/text.h"
 
 typedef struct row {
     const char *kernel;

@@ -1,9 +1,9 @@
 /* manifest.c: lays out run.json, with a line for each metric, launch and copy. */
 #include "sim/stats/manifest.h"
 
+#include "sim/base/text.h"
 #include "sim/stats/catalogue.h"
 #include "sim/stats/tables.h"
-#include "sim/stats/text.h"
 
 #define NAME "run.json"
 #define STATUS_KEY "\n\"status\": "

@@ -1,8 +1,8 @@
 /* tags.c: the value of every tag of the interval log, and the lines that hold them. */
 #include "sim/stats/tags.h"
 
+#include "sim/base/text.h"
 #include "sim/stats/tables.h"
-#include "sim/stats/text.h"
 
 typedef struct sm_history {
     uint64_t thread_instructions, warp_instructions;

@@ -2,6 +2,7 @@
  */
 #include "sim/stats/writer.h"
 
+#include "sim/base/bits.h"
 #include "sim/stats/lines.h"
 #include "sim/stats/tags.h"
 
@@ -161,7 +162,7 @@ Writer *writer_new(Folder *folder, const Config *config)
 
 static size_t stored_size(size_t size)
 {
-    return (size + G_MEM_ALIGN - 1) / G_MEM_ALIGN * G_MEM_ALIGN;
+    return round_up(size, G_MEM_ALIGN);
 }
 
 /* An empty job with room for `size` bytes. */

@@ -1,10 +1,10 @@
 /* file.c: reads a sweep file, line by line. */
 #include "sim/sweep/file.h"
 
+#include "sim/base/spelling.h"
+#include "sim/base/text_file.h"
 #include "sim/config/config.h"
 #include "sim/config/option.h"
-#include "sim/config/spelling.h"
-#include "sim/config/text_file.h"
 #include "sim/runtime/selection.h"
 #include "sim/sweep/values.h"
 

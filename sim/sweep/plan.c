@@ -1,7 +1,7 @@
 /* plan.c: finds each workload's files, and crosses the workloads with the machines. */
 #include "sim/sweep/plan.h"
 
-#include "sim/config/spelling.h"
+#include "sim/base/spelling.h"
 #include "sim/sweep/digest.h"
 #include "sim/sweep/found.h"
 

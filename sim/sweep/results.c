@@ -1,9 +1,9 @@
 /* results.c: writes sweep.json, results.csv and results.json, a run at a time. */
 #include "sim/sweep/results.h"
 
+#include "sim/base/text.h"
 #include "sim/runtime/console.h"
 #include "sim/runtime/run_folder.h"
-#include "sim/stats/text.h"
 #include "sim/sweep/sst_stats.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* sst_stats.c: reads the text form of SST's statistics. */
 #include "sim/sweep/sst_stats.h"
 
-#include "sim/config/text_file.h"
+#include "sim/base/text_file.h"
 #include "sim/sst/remote.h"
 
 #include <string.h>

@@ -6,13 +6,13 @@ enum { FIRST_SLOT = 2, SLOT_COUNT = FIRST_SLOT + MAX_DESTINATIONS + MAX_SOURCES 
 
 static const char *const opcode_names[] = {
 #define OPCODE(id, name, ...) name,
-#include "sim/ptx/opcodes.def"
+#include "sim/isa/opcodes.def"
 #undef OPCODE
 };
 
 static const char *const modifier_names[] = {
 #define MODIFIER(id, text) text,
-#include "sim/ptx/modifiers.def"
+#include "sim/isa/modifiers.def"
 #undef MODIFIER
 };
 

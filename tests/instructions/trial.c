@@ -16,7 +16,7 @@ Type type_named(const char *name)
 {
     static const char *const names[] = {
 #define TYPE(id, text, ...) [TYPE_##id] = (text),
-#include "sim/ptx/types.def"
+#include "sim/isa/types.def"
 #undef TYPE
     };
     for (Type type = TYPE_NONE + 1; type < TYPE_COUNT; type++)

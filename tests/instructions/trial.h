@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "sim/ptx/op.h"
+#include "sim/isa/op.h"
 
 #include <glib.h>
 

@@ -1,7 +1,7 @@
 /* lookup.c: finding the driver's functions by name, and noticing NVIDIA's runtime when it does so.
  */
 #include "sim/api/entry.h"
-#include "sim/runtime/error.h"
+#include "sim/base/error.h"
 
 #include <dlfcn.h>
 #include <string.h>

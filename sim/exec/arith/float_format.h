@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/exec/arith/number.h"
-#include "sim/ptx/op.h"
+#include "sim/isa/op.h"
 
 typedef enum {
     ROUND_NEAREST_EVEN,

@@ -1,7 +1,7 @@
 /* geometry.h: how the shape that an instruction names lays out its coordinate operands. */
 #pragma once
 
-#include "sim/ptx/op.h"
+#include "sim/isa/op.h"
 
 enum { OBJECT_WORDS = 2, CUBE_FACES = 6 };
 

@@ -167,7 +167,7 @@ Effect instr_effect(const Instr *instr)
 {
     static const Effect effects[] = {
 #define OPCODE(id, name, effect, operands) [OP_##id] = EFFECT_##effect,
-#include "sim/ptx/opcodes.def"
+#include "sim/isa/opcodes.def"
 #undef OPCODE
     };
     const Op *op = &instr->op;

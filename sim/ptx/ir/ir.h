@@ -16,7 +16,7 @@
  */
 #pragma once
 
-#include "sim/ptx/arena.h"
+#include "sim/base/arena.h"
 #include "sim/ptx/program.h"
 
 /* An index of Routine.values, or of Lowering.constants, with flags. */

@@ -1,5 +1,6 @@
 /* calls.c: the call graph. A routine's slots lie above those of all that it calls, so a call
  * disturbs nothing, unless it is recursive. */
+#include "sim/base/bits.h"
 #include "sim/ptx/ir/liveness.h"
 #include "sim/ptx/passes/passes.h"
 
@@ -58,7 +59,7 @@ static uint32_t save_values(Routine *routine, Instr *call, const GArray *values)
     Builder before = builder_before(routine, call);
     Builder after = {routine, call->block, call->next, call->op.line};
     Value zero = immediate(routine, 0), top = call->src[CALL_STACK];
-    int32_t bytes = (int32_t)align_up(4 * (uint64_t)values->len, STACK_ALIGNMENT);
+    int32_t bytes = (int32_t)round_up(4 * (uint64_t)values->len, STACK_ALIGNMENT);
     for (int32_t i = 0; i < (int32_t)values->len; i++) {
         Value value = g_array_index(values, Value, i), word = value;
         if (value & VALUE_PREDICATE)

@@ -1,5 +1,6 @@
 /* declaration.c: reads a module's directives, and the declarations of variables and functions. */
-#include "sim/ptx/names.h"
+#include "sim/base/bits.h"
+#include "sim/isa/names.h"
 #include "sim/ptx/syntax/parser.h"
 
 #include <string.h>
@@ -193,7 +194,7 @@ void declare_row_end(Parser *parser)
     uint64_t row = element_bytes(symbol) * symbol->vector;
     for (unsigned i = parser->initial_depth; i < parser->dimension_count; i++)
         row = MIN(row * MIN(parser->dimensions[i], MAX_INITIAL_BYTES), MAX_INITIAL_BYTES + 1);
-    grow_initial(parser, align_up(initial_bytes(symbol), MAX(row, 1)));
+    grow_initial(parser, round_up(initial_bytes(symbol), MAX(row, 1)));
 }
 
 void declare_variable(Parser *parser)
@@ -246,7 +247,7 @@ static void place_parameters(Parser *parser, Function *kernel)
     entry->parameters = next;
     for (Symbol *symbol = kernel->parameters; symbol; symbol = symbol->next) {
         Variable *variable = &symbol->variable;
-        variable->address = align_up(entry->argument_bytes, variable->alignment);
+        variable->address = round_up(entry->argument_bytes, variable->alignment);
         if (symbol->kind != SYMBOL_VARIABLE ||
             variable->address + variable->size > MAX_ARGUMENT_BYTES) {
             parser_fail(parser, "a kernel's parameters must be .param, and at most %d bytes in all",

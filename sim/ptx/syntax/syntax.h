@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "sim/ptx/arena.h"
+#include "sim/base/arena.h"
 #include "sim/ptx/program.h"
 
 typedef struct symbol Symbol;

@@ -1,4 +1,5 @@
 /* control.c: translates branches, barriers, calls and the stack. */
+#include "sim/base/bits.h"
 #include "sim/ptx/link.h"
 #include "sim/ptx/translate/translator.h"
 
@@ -65,7 +66,7 @@ static Value add_words(Translator *t, Value a, Value b)
     return build_word(&t->builder, FORM(OP_ADD, TYPE_S32), WORDS(a, b));
 }
 
-static Value round_up(Translator *t, Value address, uint32_t alignment)
+static Value emit_round_up(Translator *t, Value address, uint32_t alignment)
 {
     Value raised = add_words(t, address, literal(t, alignment - 1));
     return build_word(&t->builder, FORM(OP_AND, TYPE_B32), WORDS(raised, literal(t, -alignment)));
@@ -75,9 +76,9 @@ void translate_alloca(Translator *t)
 {
     Value size = read_scalar(t, operand(t, 1), TYPE_U32);
     uint32_t alignment = operand_count(t) > 2 ? read_literal(t, operand(t, 2)) : 1;
-    Value address = round_up(t, t->stack_top, MAX(alignment, STACK_ALIGNMENT));
+    Value address = emit_round_up(t, t->stack_top, MAX(alignment, STACK_ALIGNMENT));
     build_move(&t->builder, t->stack_top,
-               round_up(t, add_words(t, address, size), STACK_ALIGNMENT));
+               emit_round_up(t, add_words(t, address, size), STACK_ALIGNMENT));
     assign(t, operand(t, 0), TYPE_U32, WORDS(address));
     t->builder.routine->allocates = true;
 }
@@ -128,7 +129,7 @@ static void place_in_frame(Translator *t, const Symbol *symbol, uint64_t *size, 
     if (is_in_frame(t, symbol))
         return;
     uint32_t own = MAX(symbol->variable.alignment, symbol->variable.space == SPACE_PARAM ? 4 : 1);
-    *size = align_up(*size, own);
+    *size = round_up(*size, own);
     g_hash_table_insert(t->frame_offsets, (Symbol *)symbol, GSIZE_TO_POINTER(*size));
     *size += symbol->variable.size;
     *alignment = MAX(*alignment, own);
@@ -149,12 +150,12 @@ static void build_frame(Translator *t)
             if (symbol->kind == SYMBOL_VARIABLE && symbol->address_taken)
                 place_in_frame(t, symbol, &size, &alignment);
 
-    size = align_up(size, STACK_ALIGNMENT);
+    size = round_up(size, STACK_ALIGNMENT);
     if (size > MAX_LOCAL_BYTES)
         invalid(t, "%s needs more than %d bytes of local memory", function->entry.symbol,
                 MAX_LOCAL_BYTES);
     bool realigns = alignment > STACK_ALIGNMENT && !function->is_kernel;
-    t->frame = realigns ? round_up(t, t->stack, alignment) : t->stack;
+    t->frame = realigns ? emit_round_up(t, t->stack, alignment) : t->stack;
     t->builder.routine->frame_bytes = (uint32_t)size + (realigns ? alignment : 0);
     build_move(&t->builder, t->stack_top, add_words(t, t->frame, literal(t, (uint32_t)size)));
 }

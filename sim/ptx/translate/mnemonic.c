@@ -1,12 +1,12 @@
 /* mnemonic.c: takes an instruction's name apart into its row of the table and its dotted words. */
-#include "sim/ptx/names.h"
+#include "sim/isa/names.h"
 #include "sim/ptx/translate/translator.h"
 
 #include <string.h>
 
 static const Instruction instructions[] = {
 #define OPCODE(id, name, effect, operands) {name, OP_##id, translate_regular, operands},
-#include "sim/ptx/opcodes.def"
+#include "sim/isa/opcodes.def"
 #undef OPCODE
 #define INSTRUCTION(name, opcode, translation, detail)                                             \
     {name, OP_##opcode, translate_##translation, detail},

@@ -1,5 +1,5 @@
 /* operand.c: reads and writes an instruction's operands as words. */
-#include "sim/ptx/names.h"
+#include "sim/isa/names.h"
 #include "sim/ptx/translate/translator.h"
 
 #include <string.h>

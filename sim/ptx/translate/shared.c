@@ -1,4 +1,5 @@
 /* shared.c: gives an address to each shared variable that a kernel, or what it may call, names. */
+#include "sim/base/bits.h"
 #include "sim/ptx/link.h"
 #include "sim/ptx/translate/translator.h"
 
@@ -63,7 +64,7 @@ GHashTable *place_shared(Program *program, Function *entry, Kernel *kernel, GErr
             dynamic_alignment = MAX(dynamic_alignment, MAX(alignment, DYNAMIC_ALIGNMENT));
             continue;
         }
-        end = align_up(end, alignment);
+        end = round_up(end, alignment);
         g_hash_table_insert(addresses, symbol, GSIZE_TO_POINTER(end));
         end += symbol->variable.size;
         if (end > MAX_SHARED_BYTES) {
@@ -72,7 +73,7 @@ GHashTable *place_shared(Program *program, Function *entry, Kernel *kernel, GErr
             return NULL;
         }
     }
-    end = align_up(end, dynamic_alignment);
+    end = round_up(end, dynamic_alignment);
     for (unsigned i = 0; i < variables->len; i++)
         if (is_dynamic(variables->pdata[i]))
             g_hash_table_insert(addresses, variables->pdata[i], GSIZE_TO_POINTER(end));

@@ -1,7 +1,7 @@
 /* relay.c: requests that balar has no room for wait here, in a queue for each core. */
 #include "sim/sst/balar/relay.h"
 
-#include "sim/memory/fifo.h"
+#include "sim/base/fifo.h"
 #include "sim/sst/balar/callbacks.h"
 #include "sim/sst/wire.h"
 

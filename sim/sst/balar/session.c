@@ -1,7 +1,7 @@
 /* session.c: the start and the end, the clock, and the memory port. */
 #include "sim/sst/balar/session.h"
 
-#include "sim/runtime/error.h"
+#include "sim/base/error.h"
 #include "sim/runtime/runtime.h"
 #include "sim/runtime/surroundings.h"
 #include "sim/sst/balar/callbacks.h"

@@ -3,8 +3,8 @@
 #include "sim/sst/warpsim.h"
 #pragma GCC visibility pop
 
+#include "sim/base/error.h"
 #include "sim/config/option.h"
-#include "sim/runtime/error.h"
 #include "sim/runtime/run_folder.h"
 #include "sim/runtime/surroundings.h"
 #include "sim/sst/guest.h"

@@ -1,0 +1,44 @@
+/* spelling.c: the distance between a word and a name, in slips of the keyboard. */
+#include "sim/base/spelling.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Leaving out part of a name ("scheduler" for "sm.scheduler") is the likeliest slip. */
+enum { OMISSION = 1, SWAP = 2, WRONG_LETTER = 3, EXTRA_LETTER = 3 };
+enum { LONGEST_WORD = 100 }; /* the rest is not compared */
+
+static bool alike(char a, char b)
+{
+    return g_ascii_tolower(a) == g_ascii_tolower(b) || (g_ascii_ispunct(a) && g_ascii_ispunct(b));
+}
+
+static unsigned distance(const char *word, const char *name)
+{
+    size_t rows = strnlen(word, LONGEST_WORD) + 1, width = strlen(name) + 1;
+    g_autofree unsigned *cost = g_new(unsigned, rows *width);
+    for (size_t j = 0; j < width; j++)
+        cost[j] = j * OMISSION;
+    for (size_t i = 1; i < rows; i++) {
+        unsigned *row = cost + i * width, *above = row - width;
+        row[0] = i * EXTRA_LETTER;
+        for (size_t j = 1; j < width; j++) {
+            row[j] = above[j - 1] + (alike(word[i - 1], name[j - 1]) ? 0 : WRONG_LETTER);
+            row[j] = MIN(row[j], above[j] + EXTRA_LETTER);
+            row[j] = MIN(row[j], row[j - 1] + OMISSION);
+            if (i > 1 && j > 1 && alike(word[i - 1], name[j - 2]) &&
+                alike(word[i - 2], name[j - 1]))
+                row[j] = MIN(row[j], (above - width)[j - 2] + SWAP);
+        }
+    }
+    return cost[rows * width - 1];
+}
+
+void nearest_offer(Nearest *nearest, const char *name)
+{
+    unsigned found = distance(nearest->word, name);
+    if (!nearest->name || found < nearest->distance) {
+        nearest->name = name;
+        nearest->distance = found;
+    }
+}

@@ -1,0 +1,206 @@
+/* cache.c: sets as short lists, and misses apart from them, so that eviction never has to wait. */
+#include "sim/memory/cache/cache.h"
+
+#include "sim/base/bits.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+/* A miss is the head of the chain of its waiters, and has room for the first of them. */
+typedef struct waiter {
+    uint32_t next;
+    uint32_t last, line; /* of a miss */
+    Sectors pending;     /* none, unless it is a miss that is not over */
+    Sectors needs;       /* none, if its room is free */
+    uint64_t bytes[];
+} Waiter;
+
+static Waiter *waiter_at(const Cache *cache, uint32_t number)
+{
+    return pool_item(&cache->waiters, number);
+}
+
+const Replacement *replacement_named(const char *name)
+{
+#define REPLACEMENT(policy)                                                                        \
+    if (g_ascii_strcasecmp(name, replacement_##policy.name) == 0)                                  \
+        return &replacement_##policy;
+#include "sim/memory/replacements.def"
+#undef REPLACEMENT
+    return NULL;
+}
+
+static uint32_t sets_in(uint32_t bytes, uint32_t ways)
+{
+    return MAX(1, bytes / LINE_BYTES / ways);
+}
+
+void cache_init(Cache *cache, Slab *slab, uint32_t bytes, uint32_t ways, const Replacement *policy,
+                size_t waiter_bytes)
+{
+    uint32_t sets = sets_in(bytes, ways);
+    *cache = (Cache){
+        .sets = sets,
+        .ways = ways,
+        .most_sets = sets,
+        .policy = policy,
+        .waiters = pool_of(slab, sizeof(Waiter) + round_up(waiter_bytes, sizeof(uint64_t))),
+    };
+}
+
+static size_t tag_bytes(const Cache *cache)
+{
+    return (size_t)cache->most_sets * cache->ways * sizeof(CacheLine);
+}
+
+void cache_clear(Cache *cache)
+{
+    slab_give_back(cache->waiters.slab, cache->lines, tag_bytes(cache));
+    pool_clear(&cache->waiters);
+}
+
+void cache_empty(Cache *cache, uint32_t bytes)
+{
+    if (cache->touched)
+        memset(cache->lines, 0, (size_t)cache->sets * cache->ways * sizeof(CacheLine));
+    cache->touched = false;
+    cache->sets = MIN(cache->most_sets, sets_in(bytes, cache->ways));
+}
+
+/* With no branch on where the line is, which the host could not predict. */
+static unsigned find(const CacheLine *set, unsigned ways, uint32_t line)
+{
+    uint64_t matches = 0;
+    unsigned place = 0;
+#ifdef __SSE2__
+    for (__m128i wanted = _mm_set1_epi32((int)line); place + 4 <= ways; place += 4) {
+        __m128 lines =
+            _mm_shuffle_ps(_mm_loadu_ps((const float *)&set[place]),
+                           _mm_loadu_ps((const float *)&set[place + 2]), _MM_SHUFFLE(2, 0, 2, 0));
+        __m128i same = _mm_cmpeq_epi32(_mm_castps_si128(lines), wanted);
+        matches |= (uint64_t)_mm_movemask_ps(_mm_castsi128_ps(same)) << place;
+    }
+#endif
+    for (; place < ways; place++)
+        matches |= (uint64_t)(set[place].line == line) << place;
+    return matches ? (unsigned)__builtin_ctzll(matches) : ways;
+}
+
+static unsigned used_ways(const CacheLine *set, unsigned ways)
+{
+    unsigned used = 0;
+    while (used < ways && set[used].valid)
+        used++;
+    return used;
+}
+
+CacheLine *cache_use(Cache *cache, uint32_t key, uint32_t line, bool streaming, CacheLine *victim)
+{
+    if (G_UNLIKELY(!cache->lines))
+        cache->lines = slab_take(cache->waiters.slab, tag_bytes(cache));
+    cache->touched = true;
+    CacheLine *set = cache->lines + cache_set_start(cache, key), entry = {.line = line};
+    unsigned ways = cache->ways, from = find(set, ways, line), to;
+    if (from < ways) {
+        entry = set[from];
+        *victim = (CacheLine){0};
+        to = streaming ? from : cache->policy->after_hit(from);
+    } else {
+        from = ways - 1;
+        *victim = set[from];
+        to =
+            cache->policy->after_miss(ways, victim->valid ? ways : used_ways(set, ways), streaming);
+        to = MIN(to, from);
+    }
+    if (from != to)
+        memmove(set + to + 1, set + to, (from - to) * sizeof(CacheLine));
+    set[to] = entry;
+    return &set[to];
+}
+
+Sectors cache_pending(const Cache *cache, CacheLine *entry)
+{
+    if (!entry->miss)
+        return 0;
+    const Waiter *miss = waiter_at(cache, entry->miss);
+    if (miss->line == entry->line && miss->pending)
+        return miss->pending;
+    entry->miss = 0;
+    return 0;
+}
+
+uint32_t cache_start_miss(Cache *cache, CacheLine *entry, Sectors sectors)
+{
+    uint32_t number = entry->miss;
+    if (cache_pending(cache, entry)) {
+        waiter_at(cache, number)->pending |= sectors;
+    } else {
+        entry->miss = number = pool_take(&cache->waiters);
+        *waiter_at(cache, number) = (Waiter){0, number, entry->line, sectors, 0};
+    }
+    entry->valid |= sectors;
+    return number;
+}
+
+void *cache_wait(Cache *cache, const CacheLine *entry, Sectors sectors)
+{
+    Waiter *miss = waiter_at(cache, entry->miss);
+    if (!miss->needs && !miss->next) {
+        miss->needs = sectors;
+        return miss->bytes;
+    }
+    uint32_t number = pool_take(&cache->waiters);
+    miss = waiter_at(cache, entry->miss);
+    waiter_at(cache, miss->last)->next = number;
+    miss->last = number;
+    *waiter_at(cache, number) = (Waiter){.needs = sectors};
+    return waiter_at(cache, number)->bytes;
+}
+
+/* Takes the waiters that have all their sectors from a miss that goes on. */
+static uint32_t take_satisfied(Cache *cache, uint32_t number)
+{
+    uint32_t done = 0, *end = &done;
+    Waiter *miss = waiter_at(cache, number);
+    if (miss->needs && !(miss->needs & miss->pending)) {
+        done = pool_take(&cache->waiters);
+        miss = waiter_at(cache, number);
+        Waiter *moved = memcpy(waiter_at(cache, done), miss, cache->waiters.item_bytes);
+        moved->pending = miss->needs = 0;
+        end = &moved->next;
+    }
+    miss->last = number;
+    for (uint32_t *link = &miss->next; *link;) {
+        Waiter *waiter = waiter_at(cache, *link);
+        if (waiter->needs & miss->pending) {
+            miss->last = *link;
+            link = &waiter->next;
+        } else {
+            *end = *link;
+            *link = waiter->next;
+            end = &waiter->next;
+        }
+    }
+    *end = 0;
+    return done;
+}
+
+uint32_t cache_fill(Cache *cache, uint32_t number, Sectors sectors)
+{
+    Waiter *miss = waiter_at(cache, number);
+    miss->pending &= ~sectors;
+    return miss->pending ? take_satisfied(cache, number) : number;
+}
+
+void *cache_next_waiter(Cache *cache, uint32_t *list)
+{
+    for (uint32_t number; (number = *list);) {
+        Waiter *waiter = waiter_at(cache, number);
+        *list = waiter->next;
+        pool_give_back(&cache->waiters, number);
+        if (waiter->needs)
+            return waiter->bytes;
+    }
+    return NULL;
+}

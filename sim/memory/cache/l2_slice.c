@@ -1,0 +1,263 @@
+/* l2_slice.c: what an L2 slice does with each kind of request. */
+#include "sim/memory/cache/l2_slice.h"
+
+#include "sim/exec/address_space.h"
+
+/* Sends to the slice's twin; `sectors` of data go along. */
+static Request *send_across(Partition *partition, Slice *slice, unsigned mailbox,
+                            const Request *request, unsigned sectors)
+{
+    Cycle start = port_take(&slice->link, partition->now, sectors * partition->link_ticks);
+    Request *sent = post_send(partition->fabric->to_memory, partition->worker, mailbox,
+                              &slice->sender, start + partition->config->l2_link_latency, request);
+    sent->forwarded = true;
+    return sent;
+}
+
+static void answer(Partition *partition, Slice *slice, const Request *request)
+{
+    const Config *config = partition->config;
+    if (request->forwarded && request->kind == REQUEST_READ) {
+        send_across(partition, slice, fill_mailbox(request->sender - config->sm_count), request,
+                    sector_count(request->sectors));
+        return;
+    }
+    fabric_answer(partition->fabric, partition->worker, &slice->sender,
+                  partition->now + (request->forwarded ? config->l2_link_latency : 0), request);
+}
+
+static void ask_dram(Partition *partition, bool is_write, uint32_t position,
+                     const DramRequest *request)
+{
+    uint32_t row, bank = bank_of(&partition->fabric->map, position, &row);
+    site_page(request->site, partition->worker)->in_flight++;
+    dram_add(partition->dram, partition->now, is_write, bank, row, request);
+}
+
+static void write_back(Partition *partition, CacheLine *entry, const Request *cause)
+{
+    uint32_t position = home_of(&partition->fabric->map, entry->line).position;
+    DramRequest request = {.site = cause->site, .sectors = entry->dirty};
+    ask_dram(partition, true, position, &request);
+    if (entry->gaps)
+        ask_dram(partition, false, position, &request);
+    entry->dirty = entry->gaps = 0;
+}
+
+static CacheLine *use_line(Partition *partition, Slice *slice, const Request *request, Home home)
+{
+    CacheLine victim;
+    CacheLine *entry = cache_use(&slice->cache, set_key(partition, slice, home), request->line,
+                                 request->streaming, &victim);
+    if (victim.dirty)
+        write_back(partition, &victim, request);
+    return entry;
+}
+
+/* Makes room in the set for one more dirty line, or for one more with gaps. */
+static void clean_set(Partition *partition, Slice *slice, const Request *request, Home home,
+                      bool for_gaps)
+{
+    CacheLine *set =
+        slice->cache.lines + cache_set_start(&slice->cache, set_key(partition, slice, home));
+    unsigned count = 0, oldest = 0;
+    for (unsigned way = 0; way < slice->cache.ways; way++) {
+        bool counts = for_gaps ? set[way].gaps : set[way].dirty;
+        count += counts;
+        oldest = counts ? way : oldest;
+    }
+    if (count && count >= (for_gaps ? partition->gap_ways : partition->dirty_ways))
+        write_back(partition, &set[oldest], request);
+}
+
+static void make_dirty(Partition *partition, Slice *slice, CacheLine *entry, const Request *request,
+                       Home home)
+{
+    if (!entry->dirty)
+        clean_set(partition, slice, request, home, false);
+    entry->dirty |= request->sectors;
+}
+
+/* A miss fetches aligned pieces of l2.fetch_size. */
+static Sectors widen(Sectors sectors, uint32_t fetch_bytes)
+{
+    if (fetch_bytes == LINE_BYTES)
+        return ALL_SECTORS;
+    if (fetch_bytes == 2 * SECTOR_BYTES)
+        return sectors | (sectors & 0x5) << 1 | (sectors & 0xa) >> 1;
+    return sectors;
+}
+
+static void fetch(Partition *partition, Slice *slice, CacheLine *entry, const Request *request,
+                  Home home)
+{
+    Sectors missing =
+        widen(request->sectors & ~entry->valid, partition->config->l2_fetch_bytes) & ~entry->valid;
+    if (home.slice == slice->id) {
+        uint32_t miss = cache_start_miss(&slice->cache, entry, missing);
+        ask_dram(partition, false, home.position,
+                 &(DramRequest){request->site, slice->id, miss, missing});
+        return;
+    }
+    Request *copy = send_across(partition, slice, request_mailbox(home.slice), request, 0);
+    copy->sectors = missing;
+    copy->repeats = request->sectors & missing;
+    copy->tag = cache_start_miss(&slice->cache, entry, missing);
+}
+
+static void answer_when_there(Partition *partition, Slice *slice, CacheLine *entry,
+                              const Request *request, Home home)
+{
+    if (request->sectors & ~entry->valid)
+        fetch(partition, slice, entry, request, home);
+    Sectors awaited = request->sectors & cache_pending(&slice->cache, entry);
+    if (awaited)
+        *(Request *)cache_wait(&slice->cache, entry, awaited) = *request;
+    else
+        answer(partition, slice, request);
+}
+
+static bool is_data(const Request *request)
+{
+    return request->route == ROUTE_L1 || request->route == ROUTE_DIRECT;
+}
+
+static void count_read(Account account, Sectors hits, Sectors misses)
+{
+    charge(account, COUNT_L2_READ_SECTORS, sector_count(hits | misses));
+    charge(account, COUNT_L2_READ_HITS, sector_count(hits));
+    charge(account, COUNT_L2_READ_MISSES, sector_count(misses));
+}
+
+static void count_write(Account account, Sectors hits, Sectors misses)
+{
+    charge(account, COUNT_L2_WRITE_SECTORS, sector_count(hits | misses));
+    charge(account, COUNT_L2_WRITE_HITS, sector_count(hits));
+    charge(account, COUNT_L2_WRITE_MISSES, sector_count(misses));
+}
+
+/* Sectors with gaps have to be fetched before they can be read. */
+static CacheLine *use_line_to_read(Partition *partition, Slice *slice, const Request *request,
+                                   Home home)
+{
+    CacheLine *entry = use_line(partition, slice, request, home);
+    if (entry->gaps && request->sectors & entry->dirty) {
+        Sectors unfetched = entry->dirty & ~cache_pending(&slice->cache, entry);
+        entry->valid &= ~unfetched;
+        entry->gaps = 0;
+    }
+    return entry;
+}
+
+/* Hits and misses are those of the first slice that is asked, as a profiler counts them. */
+static void serve_read(Partition *partition, Slice *slice, const Request *request, Home home,
+                       Account account)
+{
+    CacheLine *entry = use_line_to_read(partition, slice, request, home);
+    Sectors hits = request->sectors & entry->valid;
+    if (is_data(request) && request->forwarded)
+        charge(account, COUNT_L2_FAR_HITS, sector_count(hits & request->repeats));
+    else if (is_data(request))
+        count_read(account, hits, request->sectors & ~hits);
+    answer_when_there(partition, slice, entry, request, home);
+}
+
+/* Gaps are only counted, so a word that is written twice may stand in for another. */
+static unsigned gaps_after(const CacheLine *entry, const Request *write)
+{
+    int written = (int)sector_count(write->sectors) * SECTOR_WORDS - write->gaps;
+    int added = (int)sector_count(write->sectors & ~entry->valid) * SECTOR_WORDS;
+    return (unsigned)CLAMP(entry->gaps + added - written, 0, LINE_SECTORS * SECTOR_WORDS - 1);
+}
+
+static void serve_write(Partition *partition, Slice *slice, const Request *request, Home home,
+                        Account account)
+{
+    CacheLine *entry = use_line(partition, slice, request, home);
+    if (home.slice == slice->id) {
+        count_write(account, request->sectors & entry->valid, request->sectors & ~entry->valid);
+        unsigned gaps = gaps_after(entry, request);
+        if (gaps && !entry->gaps)
+            clean_set(partition, slice, request, home, true);
+        entry->gaps = gaps;
+        make_dirty(partition, slice, entry, request, home);
+        entry->valid |= request->sectors;
+        answer(partition, slice, request);
+    } else {
+        entry->valid |= request->gaps ? 0 : request->sectors;
+        send_across(partition, slice, request_mailbox(home.slice), request,
+                    sector_count(request->sectors));
+    }
+}
+
+static void serve_atomic(Partition *partition, Slice *slice, const Request *request, Home home,
+                         Account account)
+{
+    if (home.slice != slice->id) {
+        send_across(partition, slice, request_mailbox(home.slice), request,
+                    sector_count(request->sectors));
+        return;
+    }
+    charge(account, COUNT_L2_ATOMIC_SECTORS, sector_count(request->sectors));
+    CacheLine *entry = use_line_to_read(partition, slice, request, home);
+    answer_when_there(partition, slice, entry, request, home);
+    make_dirty(partition, slice, entry, request, home);
+}
+
+static void pass_to_host(Partition *partition, Slice *slice, const Request *request,
+                         Account account)
+{
+    if (request->kind == REQUEST_READ)
+        count_read(account, 0, request->sectors);
+    else if (request->kind == REQUEST_WRITE)
+        count_write(account, 0, request->sectors);
+    else
+        charge(account, COUNT_L2_ATOMIC_SECTORS, sector_count(request->sectors));
+    post_send(partition->fabric->to_memory, partition->worker, host_mailbox(partition->config),
+              &slice->sender, partition->now + partition->config->host_latency, request);
+}
+
+static Ticks service_time(const Partition *partition, const Slice *slice, const Request *request,
+                          bool at_home)
+{
+    unsigned sectors = sector_count(request->sectors);
+    Ticks each =
+        request->gaps && request->partial ? partition->partial_ticks : partition->sector_ticks;
+    Ticks time = sectors * each + (request->kind == REQUEST_READ ? 0 : partition->write_ticks);
+    if (at_home && (request->kind == REQUEST_ATOMIC || request->kind == REQUEST_REDUCTION))
+        time = MAX(time, (sectors + request->repeats) * partition->atomic_ticks);
+    if (at_home && request->is_float)
+        time = MAX(time, (request->repeats + (request->line == slice->last_line)) *
+                             partition->float_atomic_ticks);
+    return MAX(partition->request_ticks, time);
+}
+
+void slice_serve(Partition *partition, Slice *slice)
+{
+    Request *request = mailbox_take(slice->requests);
+    Home home = home_of(&partition->fabric->map, request->line);
+    port_take(&slice->service, partition->now,
+              service_time(partition, slice, request, home.slice == slice->id));
+    slice->last_line = request->line;
+    if (!request->forwarded)
+        request->served = (uint32_t)partition->now;
+
+    Account account = site_account(request->site, partition->worker, &slice->counts);
+    slice->counted = true;
+    slice->served++;
+    if (request->line >= PHYSICAL_HOST / LINE_BYTES)
+        pass_to_host(partition, slice, request, account);
+    else if (request->kind == REQUEST_READ)
+        serve_read(partition, slice, request, home, account);
+    else if (request->kind == REQUEST_WRITE)
+        serve_write(partition, slice, request, home, account);
+    else
+        serve_atomic(partition, slice, request, home, account);
+}
+
+void slice_fill(Partition *partition, Slice *slice, uint32_t miss, Sectors sectors)
+{
+    uint32_t waiters = cache_fill(&slice->cache, miss, sectors);
+    for (const Request *request; (request = cache_next_waiter(&slice->cache, &waiters));)
+        answer(partition, slice, request);
+}

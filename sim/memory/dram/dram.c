@@ -1,0 +1,321 @@
+/* dram.c: the controller's choice, and the timing rules of banks and bus. */
+#include "sim/memory/dram/dram.h"
+
+#include "sim/base/pool.h"
+
+enum { READS, WRITES };
+enum { ROW_HASHES = 128, MOST_PER_REQUEST = 3 };
+#define NO_ROW UINT32_MAX
+
+typedef struct timing {
+    Ticks cl, rcd, rp, ras, wr, rfc, refresh_hold;
+    Ticks refresh_step; /* between two banks' refreshes */
+    Ticks rrd[2];       /* after opening a row to read, to write */
+    Ticks turn[2];      /* to reads, to writes */
+    Ticks sector;       /* on the bus */
+    double per_dram_cycle;
+} Timing;
+
+/* Small, since the controller looks through them all. */
+typedef struct queued {
+    Ticks arrival;
+    uint32_t row;
+    uint16_t bank, request; /* in `requests` */
+} Queued;
+
+typedef struct queue {
+    Queued *items; /* oldest first */
+    uint32_t count;
+    bool may_hit;              /* false only if none of them is for an open row */
+    uint16_t rows[ROW_HASHES]; /* how many are for the rows with each hash */
+} Queue;
+
+struct dram {
+    size_t bytes;
+    Timing timing;
+    uint32_t queue_size, bank_count, latency, sector_latency;
+    Queue queues[2];
+    Pool requests;
+    uint32_t *open_rows;
+    Ticks *refreshed; /* when each bank's last refresh ends */
+    Ticks *closable;  /* when each bank's open row can be closed */
+    unsigned direction;
+    uint32_t batch; /* requests served since the bus last turned */
+    Ticks next_decision, bus_free, next_activate;
+    Ticks next_refresh;
+    uint32_t next_refreshed; /* the bank */
+
+    ChannelSample sample;
+    uint32_t *bank_accesses;
+    Ticks counted_until, active_until;
+    Ticks data_ticks, active_ticks, queued_ticks;
+};
+
+static Timing timing_of(const Config *config)
+{
+    double cycle = (double)config->clock_mhz / config->dram_clock_mhz;
+    double bytes_per_cycle = config->dram_bus_bits / 4.0;
+    return (Timing){
+        .cl = ticks_of(config->dram_cl * cycle),
+        .rcd = ticks_of(config->dram_rcd * cycle),
+        .rp = ticks_of(config->dram_rp * cycle),
+        .ras = ticks_of(config->dram_ras * cycle),
+        .rrd = {ticks_of(config->dram_rrd * cycle), ticks_of(config->dram_rrd_write * cycle)},
+        .wr = ticks_of(config->dram_wr * cycle),
+        .refresh_step = ticks_of(config->dram_refi * cycle / config->dram_banks),
+        .refresh_hold = ticks_of(config->dram_refresh_hold * cycle),
+        .rfc = ticks_of(config->dram_rfc * cycle),
+        .turn = {ticks_of(config->dram_wtr * cycle), ticks_of(config->dram_rtw * cycle)},
+        .sector = ticks_of(SECTOR_BYTES / bytes_per_cycle * cycle) + 1,
+        .per_dram_cycle = cycle * TICKS_PER_CYCLE,
+    };
+}
+
+/* Its arrays follow it, so that all can be prefetched at once. */
+Dram *dram_new(const Config *config, Slab *slab, unsigned channel)
+{
+    uint32_t banks = config->dram_banks, places = config->dram_queue + MOST_PER_REQUEST;
+    size_t bytes = sizeof(Dram) + banks * (2 * sizeof(Ticks) + 2 * sizeof(uint32_t)) +
+                   2 * places * sizeof(Queued);
+    Dram *dram = slab_take(slab, bytes);
+    dram->bytes = bytes;
+    dram->timing = timing_of(config);
+    dram->queue_size = config->dram_queue;
+    dram->bank_count = banks;
+    dram->latency = config->dram_latency;
+    dram->sector_latency = config->dram_sector_latency;
+    dram->requests = pool_of(slab, sizeof(DramRequest));
+    dram->next_decision = NEVER;
+    dram->next_refresh = dram->timing.refresh_step * channel / config->dram_channels;
+    dram->next_refreshed = channel % banks;
+    dram->closable = (Ticks *)(dram + 1);
+    dram->refreshed = dram->closable + banks;
+    dram->queues[READS].items = (Queued *)(dram->refreshed + banks);
+    dram->queues[WRITES].items = dram->queues[READS].items + places;
+    dram->open_rows = (uint32_t *)(dram->queues[WRITES].items + places);
+    dram->bank_accesses = dram->open_rows + banks;
+    for (uint32_t bank = 0; bank < banks; bank++)
+        dram->open_rows[bank] = NO_ROW;
+    return dram;
+}
+
+void dram_free(Dram *dram)
+{
+    pool_clear(&dram->requests);
+    slab_give_back(dram->requests.slab, dram, dram->bytes);
+}
+
+void dram_prefetch(const Dram *dram)
+{
+    if (dram->next_decision == NEVER)
+        return;
+    host_prefetch(dram, dram->bytes);
+    host_prefetch(dram->requests.items, dram->requests.count * sizeof(DramRequest));
+}
+
+bool dram_has_room(const Dram *dram)
+{
+    return MAX(dram->queues[READS].count, dram->queues[WRITES].count) < dram->queue_size;
+}
+
+Cycle dram_next_decision(const Dram *dram)
+{
+    return dram->next_decision == NEVER ? NEVER : dram->next_decision / TICKS_PER_CYCLE;
+}
+
+static void count_active(Dram *dram, Ticks from, Ticks to)
+{
+    from = MAX(from, dram->active_until);
+    if (to > from) {
+        dram->active_ticks += to - from;
+        dram->active_until = to;
+    }
+}
+
+static void count_waiting(Dram *dram, Ticks now)
+{
+    uint32_t waiting = dram->queues[READS].count + dram->queues[WRITES].count;
+    if (now <= dram->counted_until)
+        return;
+    if (waiting) {
+        dram->queued_ticks += waiting * (now - dram->counted_until);
+        count_active(dram, dram->counted_until, now);
+    }
+    dram->counted_until = now;
+}
+
+static unsigned row_hash(const Queued *item)
+{
+    return (item->row * 0x9e3779b9u + item->bank * 0x85ebca6bu) / (UINT32_MAX / ROW_HASHES + 1);
+}
+
+void dram_add(Dram *dram, Cycle now, bool is_write, uint32_t bank, uint32_t row,
+              const DramRequest *request)
+{
+    Ticks arrival = now * TICKS_PER_CYCLE;
+    count_waiting(dram, arrival);
+    uint32_t number = pool_take(&dram->requests);
+    *(DramRequest *)pool_item(&dram->requests, number) = *request;
+    Queue *queue = &dram->queues[is_write];
+    Queued item = {arrival, row, (uint16_t)bank, (uint16_t)number};
+    queue->items[queue->count++] = item;
+    queue->rows[row_hash(&item)]++;
+    queue->may_hit |= dram->open_rows[bank] == row;
+    dram->next_decision = MIN(dram->next_decision, MAX(arrival, dram->bus_free));
+    dram->sample.requests++;
+}
+
+/* Reads come first, until writes fill most of their queue; then half a queue of writes go. */
+static unsigned choose_direction(const Dram *dram)
+{
+    uint32_t reads = dram->queues[READS].count, writes = dram->queues[WRITES].count;
+    if (!reads || !writes)
+        return reads ? READS : WRITES;
+    if (dram->direction == WRITES)
+        return dram->batch < dram->queue_size / 2 ? WRITES : READS;
+    return dram->batch > 0 && writes >= dram->queue_size * 3 / 4 ? WRITES : READS;
+}
+
+static inline Ticks earliest_activate(const Dram *dram, const Queued *item)
+{
+    Ticks closed = MAX(item->arrival, dram->refreshed[item->bank]);
+    if (dram->open_rows[item->bank] != NO_ROW)
+        closed = MAX(closed, dram->closable[item->bank]) + dram->timing.rp;
+    return MAX(closed, dram->next_activate);
+}
+
+/* The request to serve at `now`; or NULL, with the time at which there will be one in `later`. */
+static Queued *choose(const Dram *dram, Queue *queue, Ticks now, Ticks *later)
+{
+    Queued *end = queue->items + queue->count;
+    for (Queued *item = queue->items; queue->may_hit && item < end; item++)
+        if (dram->open_rows[item->bank] == item->row)
+            return item;
+    queue->may_hit = false;
+    *later = dram->next_activate + dram->timing.rcd;
+    if (*later > now)
+        return NULL;
+    *later = NEVER;
+    for (Queued *item = queue->items; item < end; item++) {
+        Ticks usable = earliest_activate(dram, item) + dram->timing.rcd;
+        if (usable <= now)
+            return item;
+        *later = MIN(*later, usable);
+    }
+    return NULL;
+}
+
+static void open_row(Dram *dram, const Queued *item)
+{
+    Ticks activate = earliest_activate(dram, item);
+    dram->sample.activates++;
+    dram->sample.precharges += dram->open_rows[item->bank] != NO_ROW;
+    dram->open_rows[item->bank] = item->row;
+    for (unsigned i = READS; i <= WRITES; i++)
+        dram->queues[i].may_hit |= dram->queues[i].rows[row_hash(item)] != 0;
+    dram->closable[item->bank] = activate + dram->timing.ras;
+    dram->next_activate = activate + dram->timing.rrd[dram->direction];
+}
+
+static void serve(Dram *dram, const Queued *item, const DramRequest *request, Ticks now,
+                  unsigned worker)
+{
+    const Timing *timing = &dram->timing;
+    bool is_write = dram->direction == WRITES, is_hit = dram->open_rows[item->bank] == item->row;
+    if (!is_hit)
+        open_row(dram, item);
+    unsigned sectors = sector_count(request->sectors);
+    dram->bus_free = now + sectors * timing->sector;
+    dram->closable[item->bank] =
+        MAX(dram->closable[item->bank], dram->bus_free + (is_write ? timing->wr : 0));
+    dram->batch++;
+
+    Account account = site_account(request->site, worker, &dram->sample.counts);
+    charge(account, is_write ? COUNT_DRAM_WRITE_BYTES : COUNT_DRAM_READ_BYTES,
+           sectors * SECTOR_BYTES);
+    charge(account, is_hit ? COUNT_DRAM_ROW_HITS : COUNT_DRAM_ROW_MISSES, 1);
+    dram->sample.bursts += sectors;
+    dram->bank_accesses[item->bank]++;
+    dram->data_ticks += dram->bus_free - now;
+    count_active(dram, now, dram->bus_free);
+}
+
+/* Banks are refreshed in turn. Each is closed, and out of use for a while. */
+static void refresh(Dram *dram, Ticks now)
+{
+    const Timing *timing = &dram->timing;
+    Ticks period = timing->refresh_step * dram->bank_count;
+    if (now - dram->next_refresh > 2 * period)
+        dram->next_refresh += ((now - dram->next_refresh) / period - 1) * period;
+    for (; dram->next_refresh <= now; dram->next_refresh += timing->refresh_step) {
+        uint32_t bank = dram->next_refreshed;
+        dram->open_rows[bank] = NO_ROW;
+        dram->refreshed[bank] = dram->next_refresh + timing->rfc;
+        dram->next_refreshed = bank + 1 < dram->bank_count ? bank + 1 : 0;
+    }
+    dram->bus_free =
+        MAX(dram->bus_free, dram->next_refresh - timing->refresh_step) + timing->refresh_hold;
+}
+
+/* Keeps the bus idle for a refresh or to turn it round, if either is due. */
+static bool hold_bus(Dram *dram, Ticks now)
+{
+    unsigned direction = choose_direction(dram);
+    if (now >= dram->next_refresh && dram->timing.rfc) {
+        refresh(dram, now);
+    } else if (direction != dram->direction) {
+        dram->direction = direction;
+        dram->batch = 0;
+        dram->bus_free += dram->timing.turn[direction];
+    } else {
+        return false;
+    }
+    dram->next_decision = dram->bus_free = MAX(now, dram->bus_free);
+    return true;
+}
+
+bool dram_decide(Dram *dram, unsigned worker, DramData *data)
+{
+    Ticks now = dram->next_decision;
+    if (hold_bus(dram, now))
+        return false;
+    Queue *queue = &dram->queues[dram->direction];
+    Queued *item = choose(dram, queue, now, &dram->next_decision);
+    if (!item)
+        return false;
+
+    count_waiting(dram, now);
+    DramRequest request = *(const DramRequest *)pool_item(&dram->requests, item->request);
+    queue->rows[row_hash(item)]--;
+    serve(dram, item, &request, now, worker);
+    pool_give_back(&dram->requests, item->request);
+    memmove(item, item + 1, (size_t)(queue->items + --queue->count - item) * sizeof *item);
+    bool has_more = dram->queues[READS].count || dram->queues[WRITES].count;
+    dram->next_decision = has_more ? dram->bus_free : NEVER;
+
+    ledger_finish_request(site_page(request.site, worker), now / TICKS_PER_CYCLE);
+    Cycle back = (dram->bus_free + dram->timing.cl) / TICKS_PER_CYCLE + dram->latency +
+                 sector_count(request.sectors) * dram->sector_latency;
+    *data = (DramData){back, request.slice, request.miss, request.sectors};
+    return request.miss != 0;
+}
+
+const ChannelSample *dram_sample(Dram *dram, Cycle now)
+{
+    count_waiting(dram, now * TICKS_PER_CYCLE);
+    if (!dram->sample.requests && !dram->active_ticks && !dram->data_ticks && !dram->queued_ticks)
+        return NULL;
+    double per_cycle = dram->timing.per_dram_cycle;
+    dram->sample.data_cycles = (double)dram->data_ticks / per_cycle;
+    dram->sample.active_cycles = (double)dram->active_ticks / per_cycle;
+    dram->sample.queued_cycles = (double)dram->queued_ticks / per_cycle;
+    dram->sample.bank_accesses = dram->bank_accesses;
+    return &dram->sample;
+}
+
+void dram_start_sample(Dram *dram)
+{
+    dram->sample = (ChannelSample){0};
+    memset(dram->bank_accesses, 0, dram->bank_count * sizeof *dram->bank_accesses);
+    dram->data_ticks = dram->active_ticks = dram->queued_ticks = 0;
+}

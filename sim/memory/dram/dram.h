@@ -1,0 +1,49 @@
+/* dram.h: one DRAM channel: banks with row buffers, a data bus, and a FR-FCFS controller.
+ *
+ * The controller decides only when the bus is about to be free. It then serves the oldest request
+ * to an open row, or else the oldest whose row it could have opened by now, had it begun when the
+ * request arrived. That gives the overlap of a command-by-command model at one event a request.
+ * Writes wait in a queue of their own and go in batches, since turning the bus round costs time.
+ */
+#pragma once
+
+#include "sim/base/slab.h"
+#include "sim/config/config.h"
+#include "sim/memory/network/port.h"
+#include "sim/memory/network/request.h"
+#include "sim/stats/sample.h"
+
+typedef struct dram Dram;
+
+typedef struct dram_request {
+    Site site;
+    uint32_t slice, miss; /* whom a read is for; no one, if the miss is 0 */
+    Sectors sectors;
+} DramRequest;
+
+typedef struct dram_data {
+    Cycle time; /* when it is back at L2 */
+    uint32_t slice, miss;
+    Sectors sectors;
+} DramData;
+
+Dram *dram_new(const Config *config, Slab *slab, unsigned channel);
+void dram_free(Dram *dram);
+
+void dram_prefetch(const Dram *dram);
+
+/* Whether it can take all that one request can cause: three reads and three writes. */
+bool dram_has_room(const Dram *dram);
+
+void dram_add(Dram *dram, Cycle now, bool is_write, uint32_t bank, uint32_t row,
+              const DramRequest *request);
+
+/* When dram_decide is next due, or NEVER. */
+Cycle dram_next_decision(const Dram *dram);
+
+/* Serves a request if one is ready. True if someone waits for it; `data` then says who. */
+bool dram_decide(Dram *dram, unsigned worker, DramData *data);
+
+/* Its figures since dram_start_sample, or NULL if there are none. */
+const ChannelSample *dram_sample(Dram *dram, Cycle now);
+void dram_start_sample(Dram *dram);

@@ -1,0 +1,92 @@
+/* interconnect.h: how requests travel among SMs, L2 slices and the host link.
+ *
+ * The crossbar has a fixed latency. Its bandwidth is that of the ports at each end, which belong to
+ * the units. With two L2 partitions, an SM reaches only the slices of its own half, and each slice
+ * has a twin in the other half that stands in for it there.
+ */
+#pragma once
+
+#include "sim/memory/network/address_map.h"
+#include "sim/memory/network/mailbox.h"
+
+typedef struct fabric {
+    const Config *config;
+    AddressMap map;
+    Slab *slab;      /* for the state of every unit, the SMs too */
+    bool translates; /* with TLBs, and an MMU */
+    Post *to_sms;    /* a mailbox for each SM */
+    Post *to_memory; /* for each slice's requests and fills, then for the host link and the MMU */
+} Fabric;
+
+static inline unsigned request_mailbox(unsigned slice)
+{
+    return 2 * slice;
+}
+
+static inline unsigned fill_mailbox(unsigned slice)
+{
+    return 2 * slice + 1;
+}
+
+static inline unsigned host_mailbox(const Config *config)
+{
+    return 2 * config->l2_slices;
+}
+
+static inline unsigned mmu_mailbox(const Config *config)
+{
+    return host_mailbox(config) + 1;
+}
+
+static inline Fabric fabric_of(const Config *config, unsigned workers, bool translates)
+{
+    Slab *slab = slab_new();
+    return (Fabric){config,
+                    address_map_of(config),
+                    slab,
+                    translates,
+                    post_new(slab, config->sm_count, workers),
+                    post_new(slab, mmu_mailbox(config) + 1, workers)};
+}
+
+static inline void fabric_clear(Fabric *fabric)
+{
+    post_free(fabric->to_sms);
+    post_free(fabric->to_memory);
+    slab_free(fabric->slab);
+}
+
+/* Moves what the last phase sent. No unit and no SM may be running. */
+static inline void fabric_deliver(const Fabric *fabric)
+{
+    post_deliver(fabric->to_memory);
+    post_deliver(fabric->to_sms);
+}
+
+/* From a hit in L2 to its answer's arrival at the SM. */
+static inline Cycle fabric_answer_time(const Config *config)
+{
+    return config->l2_latency + config->crossbar_latency;
+}
+
+/* The slice that an SM asks for a line whose home is `home`. */
+static inline unsigned nearest_slice(const Config *config, unsigned sm, unsigned home)
+{
+    if (config->l2_halves == 1)
+        return home;
+    unsigned half = config->l2_slices / 2;
+    return (home < half ? home : home - half) + sm % 2 * half;
+}
+
+static inline unsigned slice_mailbox_for(const Fabric *fabric, unsigned sm, uint32_t line)
+{
+    return request_mailbox(nearest_slice(fabric->config, sm, home_of(&fabric->map, line).slice));
+}
+
+/* Sends an SM its answer, which sets out from its own half of L2 at `now`. */
+static inline void fabric_answer(const Fabric *fabric, unsigned worker, Sender *sender, Cycle now,
+                                 const Request *request)
+{
+    Cycle arrival = now + fabric_answer_time(fabric->config);
+    post_send(fabric->to_sms, worker, request->sm, sender, arrival, request);
+}

@@ -1,0 +1,10 @@
+/* gty.c: greedy, then youngest. A warp issues until it stalls, and then the newest ready one does.
+ */
+#include "sim/policy/greedy.h"
+
+static unsigned pick(void *state, SlotMask ready, const uint64_t *ages)
+{
+    return greedy_pick(state, ready, ages, YOUNGEST_FIRST);
+}
+
+const Scheduler scheduler_gty = {.name = "gty", .state_bytes = sizeof(Favourite), .pick = pick};

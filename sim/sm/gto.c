@@ -1,9 +1,0 @@
-/* gto.c: greedy, then oldest. A warp issues until it stalls, and then the oldest ready one does. */
-#include "sim/sm/greedy.h"
-
-static unsigned pick(void *state, SlotMask ready, const uint64_t *ages)
-{
-    return greedy_pick(state, ready, ages, OLDEST_FIRST);
-}
-
-const Scheduler scheduler_gto = {.name = "gto", .state_bytes = sizeof(Favourite), .pick = pick};
