@@ -17,7 +17,7 @@ SANITIZER_SETTINGS := G_SLICE=always-malloc \
 	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/data/leaks.supp:print_suppressions=0
 ifdef SANITIZE
 SANITIZERS := $(addprefix -fsanitize=,$(SANITIZE) $(if $(filter address,$(SANITIZE)),undefined))
-override CFLAGS += $(SANITIZERS) -fno-sanitize-recover=all -fno-omit-frame-pointer
+override CFLAGS += $(SANITIZERS) -fno-sanitize-recover=all -fno-omit-frame-pointer -DCHECK_INVARIANTS
 endif
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
