@@ -36,7 +36,7 @@ $(BUILD)/obj/sim/config/known.c.o: $(BUILD)/gen/sim/config/known.inc
 # time. The arithmetic is only called through pointers, and would gain nothing.
 HOT_SOURCES := $(filter-out $(foreach kind,arith vector tensor texture,sim/exec/$(kind)/%), \
 	$(call sources,sim/sm sim/memory sim/policy sim/exec)) \
-	sim/gpu/untimed.c sim/base/slab.c
+	sim/gpu/functional.c sim/base/slab.c
 
 # gcc's SLP vectoriser pairs scalar moves, which makes loads wait for narrower stores before them.
 ifeq ($(SANITIZE)$(findstring clang,$(shell $(CC) --version)),)

@@ -25,3 +25,10 @@ static inline uint64_t round_down(uint64_t value, uint64_t unit)
 {
     return value / unit * unit;
 }
+
+/* `value` if the condition holds, else 0, for conditions that the host's branch predictor would get
+ * wrong. Negating 1 gives a mask of all ones, and negating 0 none. */
+static inline uint64_t only_if(bool condition, uint64_t value)
+{
+    return value & -(uint64_t)condition;
+}

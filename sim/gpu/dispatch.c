@@ -3,30 +3,30 @@
 
 #include "sim/memory/network/port.h"
 
-typedef struct room {
+typedef struct sm_usage {
     uint32_t blocks, warps, registers, shared_bytes; /* in use */
     uint32_t carveout;                               /* changes only while the SM is empty */
-} Room;
+} SmUsage;
 
-typedef struct vacancy {
+typedef struct release {
     Cycle time;
     uint32_t sm;
     Occupancy freed;
-} Vacancy;
+} Release;
 
 struct dispatcher {
     const Config *config;
     Sm *const *sms;
-    Room *rooms;
+    SmUsage *usages;
     GPtrArray *waiting; /* launches with blocks left, oldest first */
-    GArray *vacancies;  /* that it has yet to learn of, latest first once sorted */
+    GArray *releases;   /* that it has yet to learn of, latest first once sorted */
     bool sorted;
     Port port;
     unsigned next_sm;
 
     /* Only the SMs in this queue can have room for a block of `served`. */
-    const Launch *served;
-    GQueue hopefuls;
+    const GpuLaunch *served;
+    GQueue candidates;
     GList *links; /* one for each SM; its data is set while it is in the queue */
 };
 
@@ -36,9 +36,9 @@ Dispatcher *dispatcher_new(const Config *config, Sm *const *sms)
     *dispatcher = (Dispatcher){
         .config = config,
         .sms = sms,
-        .rooms = g_new0(Room, config->sm_count),
+        .usages = g_new0(SmUsage, config->sm_count),
         .waiting = g_ptr_array_new(),
-        .vacancies = g_array_new(false, false, sizeof(Vacancy)),
+        .releases = g_array_new(false, false, sizeof(Release)),
         .links = g_new0(GList, config->sm_count),
     };
     return dispatcher;
@@ -46,69 +46,69 @@ Dispatcher *dispatcher_new(const Config *config, Sm *const *sms)
 
 void dispatcher_free(Dispatcher *dispatcher)
 {
-    g_free(dispatcher->rooms);
+    g_free(dispatcher->usages);
     g_ptr_array_unref(dispatcher->waiting);
-    g_array_unref(dispatcher->vacancies);
+    g_array_unref(dispatcher->releases);
     g_free(dispatcher->links);
     g_free(dispatcher);
 }
 
-void dispatcher_add(Dispatcher *dispatcher, Launch *launch)
+void dispatcher_add(Dispatcher *dispatcher, GpuLaunch *launch)
 {
     g_ptr_array_add(dispatcher->waiting, launch);
 }
 
-void dispatcher_note_end(Dispatcher *dispatcher, unsigned sm, const Launch *launch, Cycle time)
+void dispatcher_note_end(Dispatcher *dispatcher, unsigned sm, const GpuLaunch *launch, Cycle time)
 {
-    Vacancy vacancy = {time + dispatcher->config->dispatch_latency, sm, launch->occupancy};
-    g_array_append_val(dispatcher->vacancies, vacancy);
+    Release release = {time + dispatcher->config->dispatch_latency, sm, launch->occupancy};
+    g_array_append_val(dispatcher->releases, release);
     dispatcher->sorted = false;
 }
 
 static int latest_first(const void *left, const void *right)
 {
-    const Vacancy *a = left, *b = right;
+    const Release *a = left, *b = right;
     if (a->time != b->time)
         return a->time > b->time ? -1 : 1;
     return (int)b->sm - (int)a->sm;
 }
 
-static const Vacancy *first_vacancy(Dispatcher *dispatcher)
+static const Release *first_release(Dispatcher *dispatcher)
 {
-    GArray *vacancies = dispatcher->vacancies;
+    GArray *releases = dispatcher->releases;
     if (!dispatcher->sorted)
-        g_array_sort(vacancies, latest_first);
+        g_array_sort(releases, latest_first);
     dispatcher->sorted = true;
-    return vacancies->len ? &g_array_index(vacancies, Vacancy, vacancies->len - 1) : NULL;
+    return releases->len ? &g_array_index(releases, Release, releases->len - 1) : NULL;
 }
 
-static void hope_for(Dispatcher *dispatcher, unsigned sm)
+static void add_candidate(Dispatcher *dispatcher, unsigned sm)
 {
     GList *link = &dispatcher->links[sm];
     if (!link->data) {
-        link->data = &dispatcher->rooms[sm];
-        g_queue_push_tail_link(&dispatcher->hopefuls, link);
+        link->data = &dispatcher->usages[sm];
+        g_queue_push_tail_link(&dispatcher->candidates, link);
     }
 }
 
-static void learn_vacancies(Dispatcher *dispatcher, Cycle now)
+static void apply_releases(Dispatcher *dispatcher, Cycle now)
 {
-    for (const Vacancy *vacancy; (vacancy = first_vacancy(dispatcher)) && vacancy->time <= now;) {
-        Room *room = &dispatcher->rooms[vacancy->sm];
-        room->blocks--;
-        room->warps -= vacancy->freed.warps;
-        room->registers -= vacancy->freed.registers;
-        room->shared_bytes -= vacancy->freed.shared_bytes;
-        hope_for(dispatcher, vacancy->sm);
-        g_array_set_size(dispatcher->vacancies, dispatcher->vacancies->len - 1);
+    for (const Release *release; (release = first_release(dispatcher)) && release->time <= now;) {
+        SmUsage *usage = &dispatcher->usages[release->sm];
+        usage->blocks--;
+        usage->warps -= release->freed.warps;
+        usage->registers -= release->freed.registers;
+        usage->shared_bytes -= release->freed.shared_bytes;
+        add_candidate(dispatcher, release->sm);
+        g_array_set_size(dispatcher->releases, dispatcher->releases->len - 1);
     }
 }
 
-static Launch *launch_to_serve(const Dispatcher *dispatcher, Cycle now)
+static GpuLaunch *launch_to_serve(const Dispatcher *dispatcher, Cycle now)
 {
-    Launch *best = NULL;
+    GpuLaunch *best = NULL;
     for (unsigned i = 0; i < dispatcher->waiting->len; i++) {
-        Launch *launch = dispatcher->waiting->pdata[i];
+        GpuLaunch *launch = dispatcher->waiting->pdata[i];
         if (launch->dispatch_from <= now &&
             (!best || launch->request.priority < best->request.priority))
             best = launch;
@@ -118,43 +118,43 @@ static Launch *launch_to_serve(const Dispatcher *dispatcher, Cycle now)
 
 /* A launch that finds the device empty starts at the first SM; any other, where the last stopped.
  */
-static void turn_to(Dispatcher *dispatcher, const Launch *launch)
+static void start_serving(Dispatcher *dispatcher, const GpuLaunch *launch)
 {
     unsigned count = dispatcher->config->sm_count;
     bool is_empty = true;
     for (unsigned sm = 0; sm < count; sm++) {
         dispatcher->links[sm] = (GList){0};
-        is_empty &= dispatcher->rooms[sm].blocks == 0;
+        is_empty &= dispatcher->usages[sm].blocks == 0;
     }
-    g_queue_init(&dispatcher->hopefuls);
+    g_queue_init(&dispatcher->candidates);
     for (unsigned i = 0; i < count; i++)
-        hope_for(dispatcher, (i + (is_empty ? 0 : dispatcher->next_sm)) % count);
+        add_candidate(dispatcher, (i + (is_empty ? 0 : dispatcher->next_sm)) % count);
     dispatcher->served = launch;
 }
 
-static bool fits(const Config *config, const Room *room, const Launch *launch)
+static bool fits(const Config *config, const SmUsage *usage, const GpuLaunch *launch)
 {
     const Occupancy *need = &launch->occupancy;
     uint32_t per_warp = need->registers / need->warps;
     uint32_t usable = config->sm_registers / config->sm_subcores / per_warp * per_warp;
-    return room->blocks == 0 ||
-           (room->blocks < config->sm_blocks && room->warps + need->warps <= config->sm_warps &&
-            room->registers + need->registers <= usable * config->sm_subcores &&
-            room->shared_bytes + need->shared_bytes <= room->carveout);
+    return usage->blocks == 0 ||
+           (usage->blocks < config->sm_blocks && usage->warps + need->warps <= config->sm_warps &&
+            usage->registers + need->registers <= usable * config->sm_subcores &&
+            usage->shared_bytes + need->shared_bytes <= usage->carveout);
 }
 
-static void admit(Dispatcher *dispatcher, unsigned sm, Launch *launch, Cycle now)
+static void admit(Dispatcher *dispatcher, unsigned sm, GpuLaunch *launch, Cycle now)
 {
-    Room *room = &dispatcher->rooms[sm];
-    if (room->blocks++ == 0)
-        room->carveout = launch->carveout;
-    room->warps += launch->occupancy.warps;
-    room->registers += launch->occupancy.registers;
-    room->shared_bytes += launch->occupancy.shared_bytes;
-    sm_admit(dispatcher->sms[sm], &launch->task, launch->blocks_started++, room->carveout, now);
+    SmUsage *usage = &dispatcher->usages[sm];
+    if (usage->blocks++ == 0)
+        usage->carveout = launch->carveout;
+    usage->warps += launch->occupancy.warps;
+    usage->registers += launch->occupancy.registers;
+    usage->shared_bytes += launch->occupancy.shared_bytes;
+    sm_admit(dispatcher->sms[sm], &launch->info, launch->blocks_started++, usage->carveout, now);
     port_take(&dispatcher->port, now, ticks_of(dispatcher->config->dispatch_interval));
     dispatcher->next_sm = sm + 1;
-    hope_for(dispatcher, sm);
+    add_candidate(dispatcher, sm);
     if (launch->blocks_started == launch->blocks) {
         g_ptr_array_remove(dispatcher->waiting, launch);
         dispatcher->served = NULL;
@@ -164,14 +164,14 @@ static void admit(Dispatcher *dispatcher, unsigned sm, Launch *launch, Cycle now
 static void dispatch_one(Dispatcher *dispatcher, Cycle now)
 {
     port_take(&dispatcher->port, now, 0);
-    learn_vacancies(dispatcher, now);
-    Launch *launch = launch_to_serve(dispatcher, now);
+    apply_releases(dispatcher, now);
+    GpuLaunch *launch = launch_to_serve(dispatcher, now);
     if (launch != dispatcher->served)
-        turn_to(dispatcher, launch);
-    for (GList *link; (link = g_queue_pop_head_link(&dispatcher->hopefuls));) {
-        const Room *room = g_steal_pointer(&link->data);
-        if (fits(dispatcher->config, room, launch)) {
-            admit(dispatcher, (unsigned)(room - dispatcher->rooms), launch, now);
+        start_serving(dispatcher, launch);
+    for (GList *link; (link = g_queue_pop_head_link(&dispatcher->candidates));) {
+        const SmUsage *usage = g_steal_pointer(&link->data);
+        if (fits(dispatcher->config, usage, launch)) {
+            admit(dispatcher, (unsigned)(usage - dispatcher->usages), launch, now);
             return;
         }
     }
@@ -181,17 +181,17 @@ Cycle dispatcher_next(Dispatcher *dispatcher)
 {
     Cycle free_at = port_free_at(&dispatcher->port), next = NEVER;
     for (unsigned i = 0; i < dispatcher->waiting->len; i++) {
-        const Launch *launch = dispatcher->waiting->pdata[i];
+        const GpuLaunch *launch = dispatcher->waiting->pdata[i];
         if (launch->dispatch_from > free_at)
             next = MIN(next, launch->dispatch_from);
     }
-    const Launch *launch = launch_to_serve(dispatcher, free_at);
+    const GpuLaunch *launch = launch_to_serve(dispatcher, free_at);
     if (!launch)
         return next;
-    if (launch != dispatcher->served || dispatcher->hopefuls.length)
+    if (launch != dispatcher->served || dispatcher->candidates.length)
         return free_at;
-    const Vacancy *vacancy = first_vacancy(dispatcher);
-    return vacancy ? MIN(next, MAX(free_at, vacancy->time)) : next;
+    const Release *release = first_release(dispatcher);
+    return release ? MIN(next, MAX(free_at, release->time)) : next;
 }
 
 void dispatcher_run(Dispatcher *dispatcher, Cycle until)

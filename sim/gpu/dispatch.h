@@ -13,8 +13,8 @@ typedef struct dispatcher Dispatcher;
 Dispatcher *dispatcher_new(const Config *config, Sm *const *sms);
 void dispatcher_free(Dispatcher *dispatcher);
 
-void dispatcher_add(Dispatcher *dispatcher, Launch *launch);
-void dispatcher_note_end(Dispatcher *dispatcher, unsigned sm, const Launch *launch, Cycle time);
+void dispatcher_add(Dispatcher *dispatcher, GpuLaunch *launch);
+void dispatcher_note_end(Dispatcher *dispatcher, unsigned sm, const GpuLaunch *launch, Cycle time);
 
 /* Admits every block that can start before `until`. */
 void dispatcher_run(Dispatcher *dispatcher, Cycle until);

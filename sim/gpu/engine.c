@@ -1,8 +1,8 @@
 /* engine.c: the phases of an epoch, and which units have to run in each. */
 #include "sim/gpu/engine.h"
 
+#include "sim/gpu/cflog.h"
 #include "sim/gpu/dispatch.h"
-#include "sim/gpu/flow_log.h"
 #include "sim/gpu/workers.h"
 #include "sim/memory/hierarchy.h"
 
@@ -19,10 +19,10 @@ struct engine {
     MemorySystem *memory;
     Dispatcher *dispatcher;
     Sm **sms;
-    Cycle *sm_alarms;
-    FlowLog *flow_log;
+    Cycle *sm_event_times;
+    Cflog *cflog;
     const SmSample **sm_samples;
-    void *no_figures; /* NULL for each slice, and so for each channel */
+    void *no_samples; /* NULL for each slice, and so for each channel */
 
     /* The phase that is running. */
     Cycle until, next_sample;
@@ -31,7 +31,7 @@ struct engine {
     bool is_shared;
 
     Journal **journals;
-    bool has_entries, has_news;
+    bool has_uncommitted, has_diagnostic;
 };
 
 bool engine_check_config(const Config *config, GError **error)
@@ -49,23 +49,23 @@ Engine *engine_new(const Config *config, Machine *machine, const GpuOptions *opt
     Engine *engine = g_new(Engine, 1);
     *engine = (Engine){
         .config = config,
-        .epoch = MIN(MIN(memory->answer_time, LONGEST_EPOCH),
+        .epoch = MIN(MIN(memory->reply_time, LONGEST_EPOCH),
                      MIN(config->dispatch_latency,
                          MIN(config->launch_end_cycles, config->launch_drain_cycles))),
         .thread_count = threads,
         .workers = workers_new(threads, most_units),
         .memory = memory,
         .sms = g_new(Sm *, count),
-        .sm_alarms = g_new(Cycle, count),
-        .flow_log = flow_log_new(count),
+        .sm_event_times = g_new(Cycle, count),
+        .cflog = cflog_new(count),
         .sm_samples = g_new(const SmSample *, count),
-        .no_figures = g_new0(void *, config->l2_slices),
+        .no_samples = g_new0(void *, config->l2_slices),
         .due = g_new(uint32_t, most_units),
         .issued = g_new(uint64_t, count),
         .journals = g_new(Journal *, count),
     };
     for (unsigned i = 0; i < count; i++)
-        engine->sms[i] = sm_new(i, machine, &memory->fabric, &engine->sm_alarms[i]);
+        engine->sms[i] = sm_new(i, machine, &memory->interconnect, &engine->sm_event_times[i]);
     engine->dispatcher = dispatcher_new(config, engine->sms);
     return engine;
 }
@@ -77,11 +77,11 @@ void engine_free(Engine *engine)
     for (unsigned i = 0; i < engine->config->sm_count; i++)
         sm_free(engine->sms[i]);
     engine->memory->free(engine->memory);
-    flow_log_free(engine->flow_log);
+    cflog_free(engine->cflog);
     g_free(engine->sms);
-    g_free(engine->sm_alarms);
+    g_free(engine->sm_event_times);
     g_free(engine->sm_samples);
-    g_free(engine->no_figures);
+    g_free(engine->no_samples);
     g_free(engine->due);
     g_free(engine->issued);
     g_free(engine->journals);
@@ -95,27 +95,27 @@ void engine_wake(Engine *engine, Cycle now, bool flush_caches)
         engine->memory->flush(engine->memory);
 }
 
-void engine_add(Engine *engine, Launch *launch)
+void engine_add(Engine *engine, GpuLaunch *launch)
 {
     dispatcher_add(engine->dispatcher, launch);
 }
 
-static Cycle earliest(const Cycle *alarms, unsigned count)
+static Cycle earliest(const Cycle *event_times, unsigned count)
 {
     Cycle first = NEVER;
     for (unsigned i = 0; i < count; i++)
-        first = MIN(first, alarms[i]);
+        first = MIN(first, event_times[i]);
     return first;
 }
 
 static Cycle next_memory_event(const Engine *engine)
 {
-    return earliest(engine->memory->alarms, engine->memory->unit_count);
+    return earliest(engine->memory->event_times, engine->memory->unit_count);
 }
 
 static Cycle next_event(Engine *engine)
 {
-    Cycle each[] = {earliest(engine->sm_alarms, engine->config->sm_count),
+    Cycle each[] = {earliest(engine->sm_event_times, engine->config->sm_count),
                     next_memory_event(engine), dispatcher_next(engine->dispatcher)};
     return earliest(each, G_N_ELEMENTS(each));
 }
@@ -134,13 +134,13 @@ bool engine_is_waiting(Engine *engine, Cycle since)
 }
 
 /* Runs the units whose alarms are before `until`, and returns how many; `due` lists them. */
-static unsigned run_phase(Engine *engine, const Cycle *alarms, unsigned units, Cycle until,
+static unsigned run_phase(Engine *engine, const Cycle *event_times, unsigned units, Cycle until,
                           WorkFn *work)
 {
     unsigned count = 0;
     for (unsigned unit = 0; unit < units; unit++) {
         engine->due[count] = unit;
-        count += alarms[unit] < until;
+        count += event_times[unit] < until;
     }
     engine->until = until;
     if (engine->is_shared && count > 1)
@@ -148,7 +148,7 @@ static unsigned run_phase(Engine *engine, const Cycle *alarms, unsigned units, C
     else
         for (unsigned item = 0; item < count; item++)
             work(engine, item, 0);
-    fabric_deliver(&engine->memory->fabric);
+    interconnect_deliver(&engine->memory->interconnect);
     return count;
 }
 
@@ -168,16 +168,17 @@ static void run_memory_unit(void *user, unsigned item, unsigned worker)
 
 static void run_sms(Engine *engine, Cycle until)
 {
-    unsigned count = run_phase(engine, engine->sm_alarms, engine->config->sm_count, until, run_sm);
+    unsigned count =
+        run_phase(engine, engine->sm_event_times, engine->config->sm_count, until, run_sm);
     uint64_t issued = 0;
     for (unsigned item = 0; item < count; item++) {
         Sm *sm = engine->sms[engine->due[item]];
         const Core *core = sm_core(sm);
         issued += engine->issued[item];
-        engine->has_entries |= !journal_is_empty(core->journal);
-        engine->has_news |= core->fault || core->warning;
+        engine->has_uncommitted |= !journal_is_empty(core->journal);
+        engine->has_diagnostic |= core->fault || core->warning;
         for (FinishedBlock block; sm_take_finished(sm, &block);) {
-            Launch *launch = launch_of(block.task);
+            GpuLaunch *launch = launch_of(block.info);
             launch->blocks_done++;
             launch->last_block_end = MAX(launch->last_block_end, block.time);
             dispatcher_note_end(engine->dispatcher, engine->due[item], launch, block.time);
@@ -190,8 +191,8 @@ static void run_memory(Engine *engine, Cycle until)
 {
     MemorySystem *memory = engine->memory;
     for (Cycle next; (next = next_memory_event(engine)) < until;)
-        run_phase(engine, memory->alarms, memory->unit_count, MIN(until, next + memory->lookahead),
-                  run_memory_unit);
+        run_phase(engine, memory->event_times, memory->unit_count,
+                  MIN(until, next + memory->lookahead), run_memory_unit);
 }
 
 static void commit(Engine *engine, Cycle epoch_start)
@@ -203,14 +204,14 @@ static void commit(Engine *engine, Cycle epoch_start)
             engine->journals[count++] = journal;
     }
     journal_commit(engine->journals, count, epoch_start, (uint32_t)engine->epoch);
-    engine->has_entries = false;
+    engine->has_uncommitted = false;
     for (unsigned i = 0; i < engine->config->sm_count; i++)
-        engine->has_news |= sm_core(engine->sms[i])->fault != NULL;
+        engine->has_diagnostic |= sm_core(engine->sms[i])->fault != NULL;
 }
 
 static bool has_fault(Engine *engine)
 {
-    for (unsigned i = 0; engine->has_news && i < engine->config->sm_count; i++)
+    for (unsigned i = 0; engine->has_diagnostic && i < engine->config->sm_count; i++)
         if (sm_core(engine->sms[i])->fault)
             return true;
     return false;
@@ -220,7 +221,7 @@ Cycle engine_step(Engine *engine, Cycle now, Cycle until, Cycle next_sample)
 {
     engine->next_sample = next_sample;
     until = MIN(until, next_sample);
-    Cycle first = engine->has_entries ? now : next_event(engine);
+    Cycle first = engine->has_uncommitted ? now : next_event(engine);
     if (first >= until)
         return until;
     Cycle epoch_start = first - (first - engine->grid_start) % engine->epoch;
@@ -230,22 +231,22 @@ Cycle engine_step(Engine *engine, Cycle now, Cycle until, Cycle next_sample)
     dispatcher_run(engine->dispatcher, until);
     run_sms(engine, until);
     run_memory(engine, until);
-    if (engine->has_entries && (until == epoch_end || has_fault(engine)))
+    if (engine->has_uncommitted && (until == epoch_end || has_fault(engine)))
         commit(engine, epoch_start);
     return until;
 }
 
-Core *engine_news(Engine *engine)
+Core *engine_core_with_diagnostic(Engine *engine)
 {
     Core *warned = NULL, *faulted = NULL;
-    for (unsigned i = 0; engine->has_news && i < engine->config->sm_count; i++) {
+    for (unsigned i = 0; engine->has_diagnostic && i < engine->config->sm_count; i++) {
         Core *core = sm_core(engine->sms[i]);
         if (core->warning && !warned)
             warned = core;
         if (core->fault && (!faulted || core->clock < faulted->clock))
             faulted = core;
     }
-    engine->has_news = warned || faulted;
+    engine->has_diagnostic = warned || faulted;
     return warned ? warned : faulted;
 }
 
@@ -255,13 +256,13 @@ void engine_sample(Engine *engine, Sample *sample, Recorder *recorder)
     for (unsigned i = 0; i < count; i++) {
         SmSample *own = sm_sample(engine->sms[i], sample->end);
         if (own)
-            flow_log_take(engine->flow_log, i, sm_tenants(engine->sms[i]), own);
+            cflog_take(engine->cflog, i, sm_resident_kernels(engine->sms[i]), own);
         engine->sm_samples[i] = own;
     }
     sample->sms = engine->sm_samples;
     MemorySystem *memory = engine->memory;
-    sample->slices = engine->no_figures;
-    sample->channels = engine->no_figures;
+    sample->slices = engine->no_samples;
+    sample->channels = engine->no_samples;
     if (memory->sample)
         memory->sample(memory, sample);
     if (recorder)
@@ -272,10 +273,10 @@ void engine_sample(Engine *engine, Sample *sample, Recorder *recorder)
         memory->start_sample(memory);
 }
 
-void engine_dismiss(Engine *engine, Launch *launch, Cycle now)
+void engine_remove(Engine *engine, GpuLaunch *launch, Cycle now)
 {
     for (unsigned i = 0; i < engine->config->sm_count; i++) {
-        Cycle active = sm_dismiss(engine->sms[i], &launch->task, now);
+        Cycle active = sm_remove_launch(engine->sms[i], &launch->info, now);
         launch->longest_active = MAX(launch->longest_active, active);
         launch->total_active += active;
     }

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "sim/gpu/launch.h"
+#include "sim/gpu/options.h"
 
 typedef struct engine Engine;
 
@@ -19,7 +20,7 @@ void engine_free(Engine *engine);
 /* Lays the grid of epochs from `now`, when no launch is running. */
 void engine_wake(Engine *engine, Cycle now, bool flush_caches);
 
-void engine_add(Engine *engine, Launch *launch);
+void engine_add(Engine *engine, GpuLaunch *launch);
 
 /* Runs through the next epoch in which anything happens, but not past `until` or the next sample.
  * Returns the cycle that it reached. */
@@ -33,13 +34,13 @@ bool engine_is_waiting(Engine *engine, Cycle since);
 
 /* An SM's core that has a fault or a warning for the caller to take, warnings first, then the
  * earliest fault; or NULL. */
-Core *engine_news(Engine *engine);
+Core *engine_core_with_diagnostic(Engine *engine);
 
 /* Settles every count up to `sample->end`, and records the sample unless `recorder` is NULL. */
 void engine_sample(Engine *engine, Sample *sample, Recorder *recorder);
 
 /* Takes a launch off the SMs, straight after a sample. */
-void engine_dismiss(Engine *engine, Launch *launch, Cycle now);
+void engine_remove(Engine *engine, GpuLaunch *launch, Cycle now);
 
 void engine_preload(Engine *engine, uint64_t physical, uint64_t size);
 

@@ -2,7 +2,7 @@
 #include "sim/gpu/gpu.h"
 
 #include "sim/gpu/engine.h"
-#include "sim/gpu/untimed.h"
+#include "sim/gpu/functional.h"
 
 #include <inttypes.h>
 
@@ -53,9 +53,9 @@ static void free_prepared(void *prepared)
 
 static void free_launch(void *data)
 {
-    Launch *launch = data;
-    if (launch->untimed)
-        untimed_free(launch->untimed);
+    GpuLaunch *launch = data;
+    if (launch->functional)
+        functional_free(launch->functional);
     launch_free(launch);
 }
 
@@ -99,9 +99,9 @@ static Engine *engine_of(Gpu *gpu)
     return gpu->engine;
 }
 
-static Prepared *prepare(Gpu *gpu, const Kernel *kernel, GError **error)
+static PreparedKernel *prepare(Gpu *gpu, const Kernel *kernel, GError **error)
 {
-    Prepared *prepared = g_hash_table_lookup(gpu->prepared, kernel);
+    PreparedKernel *prepared = g_hash_table_lookup(gpu->prepared, kernel);
     if (!prepared) {
         prepared =
             prepared_new(kernel, gpu->config, gpu->options.vector_path, gpu->recorder, error);
@@ -127,21 +127,21 @@ static uint64_t place_code(Gpu *gpu, const Kernel *kernel)
 
 bool gpu_launch(Gpu *gpu, const LaunchRequest *request, GError **error)
 {
-    Prepared *prepared = prepare(gpu, request->kernel, error);
+    PreparedKernel *prepared = prepare(gpu, request->kernel, error);
     if (!prepared)
         return false;
-    Launch *launch = launch_new(request, prepared, gpu->config, gpu->launch_count++,
-                                request->timed ? gpu->options.threads : 1, gpu->now);
+    GpuLaunch *launch = launch_new(request, prepared, gpu->config, gpu->launch_count++,
+                                   request->timed ? gpu->options.threads : 1, gpu->now);
     g_ptr_array_add(gpu->launches, launch);
     if (!request->timed) {
-        launch->untimed = untimed_new(launch, &gpu->machine, gpu->config);
+        launch->functional = functional_new(launch, &gpu->machine, gpu->config);
         return true;
     }
-    launch->task.is_flushed = gpu->options.flush_caches && gpu->timed_count == 0;
-    launch->task.is_cold = launch->task.is_flushed || !prepared->code_address;
+    launch->info.is_flushed = gpu->options.flush_caches && gpu->timed_count == 0;
+    launch->info.is_cold = launch->info.is_flushed || !prepared->code_address;
     if (!prepared->code_address)
         prepared->code_address = place_code(gpu, request->kernel);
-    launch->task.code_address = prepared->code_address;
+    launch->info.code_address = prepared->code_address;
     if (gpu->timed_count++ == 0) {
         gpu->busy_since = gpu->sample_start = gpu->now;
         engine_wake(engine_of(gpu), gpu->now, gpu->options.flush_caches);
@@ -167,13 +167,13 @@ static void take_sample(Gpu *gpu)
 }
 
 /* Records a launch as it stands, and drops it. */
-static void finish(Gpu *gpu, Launch *launch)
+static void finish(Gpu *gpu, GpuLaunch *launch)
 {
-    if (launch->untimed) {
-        untimed_settle(launch->untimed);
+    if (launch->functional) {
+        functional_settle(launch->functional);
     } else {
         take_sample(gpu);
-        engine_dismiss(gpu->engine, launch, gpu->now);
+        engine_remove(gpu->engine, launch, gpu->now);
         gpu->timed_count--;
     }
     if (gpu->recorder)
@@ -198,11 +198,12 @@ static bool give_up(Gpu *gpu, FaultCode code, const char *cause, GError **error)
         gpu->timed_count ? engine_describe(gpu->engine, BLOCKS_DESCRIBED, text) : 0;
     uint64_t running = 0, unstarted = 0;
     for (unsigned i = 0; i < gpu->launches->len; i++) {
-        const Launch *launch = gpu->launches->pdata[i];
+        const GpuLaunch *launch = gpu->launches->pdata[i];
         unstarted += launch->blocks - launch->blocks_started;
         running += launch->blocks_started - launch->blocks_done;
-        if (launch->untimed)
-            described += untimed_describe(launch->untimed, BLOCKS_DESCRIBED - described, text);
+        if (launch->functional)
+            described +=
+                functional_describe(launch->functional, BLOCKS_DESCRIBED - described, text);
     }
     if (running > described)
         g_string_append_printf(text, "\n  and %" PRIu64 " more blocks", running - described);
@@ -213,7 +214,7 @@ static bool give_up(Gpu *gpu, FaultCode code, const char *cause, GError **error)
 }
 
 /* Passes on a core's warning, or else its fault; false for a fault. */
-static bool take_news(Gpu *gpu, Core *core, GError **error)
+static bool take_diagnostic(Gpu *gpu, Core *core, GError **error)
 {
     if (core->warning) {
         if (!core->warned_of->warned && gpu->options.warn)
@@ -229,17 +230,17 @@ static bool take_news(Gpu *gpu, Core *core, GError **error)
 
 /* Lets each untimed launch whose clock has fallen behind run on. Brings `until` forward to when the
  * first will be due again. */
-static bool run_untimed(Gpu *gpu, Cycle *until, GError **error)
+static bool run_functional(Gpu *gpu, Cycle *until, GError **error)
 {
     for (unsigned i = 0; i < gpu->launches->len; i++) {
-        Launch *launch = gpu->launches->pdata[i];
-        if (!launch->untimed || launch->end != NEVER)
+        GpuLaunch *launch = gpu->launches->pdata[i];
+        if (!launch->functional || launch->end != NEVER)
             continue;
-        Core *core = untimed_core(launch->untimed);
+        Core *core = functional_core(launch->functional);
         if (core->clock <= gpu->now)
-            untimed_run(launch->untimed);
+            functional_run(launch->functional);
         while (core->warning || core->fault)
-            if (!take_news(gpu, core, error))
+            if (!take_diagnostic(gpu, core, error))
                 return false;
         if (launch->blocks_done == launch->blocks)
             launch->end = MAX(core->clock, gpu->now) + gpu->config->launch_end_cycles;
@@ -250,13 +251,13 @@ static bool run_untimed(Gpu *gpu, Cycle *until, GError **error)
 }
 
 /* The running launch that ends first, as far as is known; or NULL. */
-static Launch *first_to_end(Gpu *gpu)
+static GpuLaunch *first_to_end(Gpu *gpu)
 {
-    Launch *first = NULL;
+    GpuLaunch *first = NULL;
     for (unsigned i = 0; i < gpu->launches->len; i++) {
-        Launch *launch = gpu->launches->pdata[i];
-        if (launch->end == NEVER && !launch->untimed && launch->blocks_done == launch->blocks) {
-            Cycle quiet = ledger_quiet_since(launch->task.ledger);
+        GpuLaunch *launch = gpu->launches->pdata[i];
+        if (launch->end == NEVER && !launch->functional && launch->blocks_done == launch->blocks) {
+            Cycle quiet = ledger_quiet_since(launch->info.ledger);
             if (quiet != NEVER)
                 launch->end = MAX(launch->last_block_end + gpu->config->launch_end_cycles,
                                   quiet + gpu->config->launch_drain_cycles);
@@ -274,8 +275,8 @@ static bool run_timed(Gpu *gpu, Cycle until, GError **error)
     gpu->now = engine_step(gpu->engine, gpu->now, until, next_sample);
     if (gpu->now == next_sample)
         take_sample(gpu);
-    for (Core *core; (core = engine_news(gpu->engine));)
-        if (!take_news(gpu, core, error))
+    for (Core *core; (core = engine_core_with_diagnostic(gpu->engine));)
+        if (!take_diagnostic(gpu, core, error))
             return false;
     return true;
 }
@@ -283,9 +284,9 @@ static bool run_timed(Gpu *gpu, Cycle until, GError **error)
 static bool all_are_waiting(Gpu *gpu, Cycle since)
 {
     for (unsigned i = 0; i < gpu->launches->len; i++) {
-        const Launch *launch = gpu->launches->pdata[i];
+        const GpuLaunch *launch = gpu->launches->pdata[i];
         if (launch->blocks_done == launch->blocks ||
-            (launch->untimed && !untimed_is_waiting(launch->untimed, since)))
+            (launch->functional && !functional_is_waiting(launch->functional, since)))
             return false;
     }
     return (!gpu->timed_count || engine_is_waiting(gpu->engine, since)) &&
@@ -297,9 +298,9 @@ static Cycle latest_clock(const Gpu *gpu)
 {
     Cycle latest = gpu->now;
     for (unsigned i = 0; i < gpu->launches->len; i++) {
-        const Launch *launch = gpu->launches->pdata[i];
-        if (launch->untimed)
-            latest = MAX(latest, untimed_core(launch->untimed)->clock);
+        const GpuLaunch *launch = gpu->launches->pdata[i];
+        if (launch->functional)
+            latest = MAX(latest, functional_core(launch->functional)->clock);
     }
     return latest;
 }
@@ -328,8 +329,8 @@ static bool may_go_on(Gpu *gpu, GError **error)
     if (is_deadlocked(gpu))
         return give_up(gpu, FAULT_DEADLOCK, "deadlock: no warp can go on", error);
     if (options->progress) {
-        const Launch *oldest = gpu->launches->pdata[0];
-        options->progress(options->user, &(Progress){oldest->task.grid->name, oldest->blocks_done,
+        const GpuLaunch *oldest = gpu->launches->pdata[0];
+        options->progress(options->user, &(Progress){oldest->info.grid->name, oldest->blocks_done,
                                                      oldest->blocks, gpu->now});
     }
     return !gpu->recorder || recorder_check(gpu->recorder, error);
@@ -340,9 +341,9 @@ static bool step(Gpu *gpu, Cycle until, GError **error)
     Cycle before = gpu->now;
     if (gpu->options.max_cycles)
         until = MIN(until, before + (gpu->options.max_cycles - gpu->kernel_cycles));
-    if (!run_untimed(gpu, &until, error))
+    if (!run_functional(gpu, &until, error))
         return abandon(gpu);
-    const Launch *ending = first_to_end(gpu);
+    const GpuLaunch *ending = first_to_end(gpu);
     until = MIN(until, ending ? ending->end : NEVER);
     if (gpu->timed_count == 0)
         gpu->now = until;
@@ -357,7 +358,7 @@ bool gpu_run(Gpu *gpu, Cycle until, void **finished, GError **error)
     *finished = NULL;
     gpu->machine.releases++;
     while (gpu->launches->len) {
-        Launch *ending = first_to_end(gpu);
+        GpuLaunch *ending = first_to_end(gpu);
         if (ending && ending->end <= gpu->now) {
             *finished = ending->request.owner;
             finish(gpu, ending);

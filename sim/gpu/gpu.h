@@ -7,62 +7,12 @@
 
 #include "sim/config/config.h"
 #include "sim/exec/address_space.h"
-#include "sim/exec/compute.h"
 #include "sim/exec/fault.h"
-#include "sim/isa/dim3.h"
-#include "sim/memory/memory_system.h"
+#include "sim/gpu/launch_request.h"
+#include "sim/gpu/options.h"
 #include "sim/stats/recorder.h"
 
-#include <stdatomic.h>
-
 typedef struct gpu Gpu;
-
-typedef struct progress {
-    const char *kernel; /* the oldest launch still running */
-    uint64_t blocks_done, blocks;
-    Cycle cycle;
-} Progress;
-
-typedef struct gpu_options {
-    unsigned threads; /* host threads, at least 1; results do not depend on it */
-    VectorPath vector_path;
-    Cycle interval; /* between samples */
-    /* Kernels may run this long in all, or 0 for ever. Without timing, each instruction of a
-     * resident warp counts as 8 cycles. */
-    Cycle max_cycles;
-    bool flush_caches;              /* when a launch finds the device idle */
-    const atomic_bool *interrupted; /* or NULL */
-    MemoryMaker *make_memory;       /* NULL for our own. Called again after a fault */
-    void *memory_user;
-
-    /* Called on the thread that calls gpu_run; each may be NULL. */
-    void (*print)(void *user, const char *text, size_t length); /* a kernel's printf */
-    void (*warn)(void *user, const char *message);
-    void (*progress)(void *user, const Progress *progress); /* many times a second */
-    /* Whether nothing but a running kernel can change device memory: the program is waiting for
-     * the device, and no copy or other launch can start. Only then is spinning a deadlock. */
-    bool (*is_on_its_own)(void *user);
-    void *user;
-} GpuOptions;
-
-/* The device copies all that it needs of a request, but for the kernel, which must outlive it or be
- * forgotten. The caller has checked that a block fits an SM. */
-typedef struct launch_request {
-    const Kernel *kernel;
-    const char *name; /* demangled */
-    Dim3 grid, block;
-    const void *arguments;
-    uint32_t dynamic_shared_bytes;
-    uint32_t registers;   /* for each thread, on the hardware */
-    uint32_t stack_bytes; /* cudaLimitStackSize */
-    uint64_t heap_bytes;  /* cudaLimitMallocHeapSize */
-    int carveout_pct;     /* the preferred share of shared memory, or -1 */
-    uint32_t envregs[32];
-    uint32_t stream;
-    int priority; /* lower goes first */
-    bool timed;   /* else it takes no room on the SMs, and a rough guess of its time */
-    void *owner;  /* not NULL; given back when it ends */
-} LaunchRequest;
 
 /* Whether the options agree with each other. gpu_new needs a config that has passed. */
 bool gpu_check_config(const Config *config, GError **error);

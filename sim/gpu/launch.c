@@ -1,8 +1,8 @@
 /* launch.c: set a launch up, and sum its ledger into a report. */
 #include "sim/gpu/launch.h"
 
-Launch *launch_new(const LaunchRequest *request, const Prepared *prepared, const Config *config,
-                   uint64_t index, unsigned pages, Cycle now)
+GpuLaunch *launch_new(const LaunchRequest *request, const PreparedKernel *prepared,
+                      const Config *config, uint64_t index, unsigned pages, Cycle now)
 {
     const Kernel *kernel = request->kernel;
     GridShape shape = {
@@ -18,9 +18,9 @@ Launch *launch_new(const LaunchRequest *request, const Prepared *prepared, const
         .warps_per_sm = config->sm_warps,
         .envregs = request->envregs,
     };
-    Launch *launch = g_new(Launch, 1);
-    *launch = (Launch){
-        .task = {.grid = grid_new(prepared->code, &shape),
+    GpuLaunch *launch = g_new(GpuLaunch, 1);
+    *launch = (GpuLaunch){
+        .info = {.grid = grid_new(prepared->code, &shape),
                  .timed = prepared->timed,
                  .ledger = ledger_new(kernel->op_count, pages)},
         .prepared = prepared,
@@ -38,20 +38,20 @@ Launch *launch_new(const LaunchRequest *request, const Prepared *prepared, const
     return launch;
 }
 
-void launch_free(Launch *launch)
+void launch_free(GpuLaunch *launch)
 {
-    grid_free((Grid *)launch->task.grid);
-    ledger_free(launch->task.ledger);
+    grid_free((Grid *)launch->info.grid);
+    ledger_free(launch->info.ledger);
     g_free(launch->executions);
     g_free(launch);
 }
 
 /* Fills in a report for each line that ran, and their sum. Returns how many. */
-static uint32_t report_lines(const Launch *launch, LineReport *reports, Counts *total)
+static uint32_t report_lines(const GpuLaunch *launch, LineReport *reports, Counts *total)
 {
-    const Prepared *prepared = launch->prepared;
-    for (uint32_t op = 0; op < launch->task.ledger->op_count; op++)
-        ledger_add_row(launch->task.ledger, op, &reports[prepared->line_of_op[op]].counts);
+    const PreparedKernel *prepared = launch->prepared;
+    for (uint32_t op = 0; op < launch->info.ledger->op_count; op++)
+        ledger_add_row(launch->info.ledger, op, &reports[prepared->line_of_op[op]].counts);
 
     uint32_t count = 0;
     for (uint32_t i = 0; i < prepared->line_count; i++) {
@@ -70,13 +70,13 @@ static uint32_t report_lines(const Launch *launch, LineReport *reports, Counts *
     return count;
 }
 
-void launch_record(const Launch *launch, const Config *config, Recorder *recorder, Cycle now)
+void launch_record(const GpuLaunch *launch, const Config *config, Recorder *recorder, Cycle now)
 {
     const LaunchRequest *request = &launch->request;
     g_autofree LineReport *lines = g_new0(LineReport, launch->prepared->line_count);
     LaunchReport report = {
         .index = launch->index,
-        .kernel = launch->task.grid->name,
+        .kernel = launch->info.grid->name,
         .symbol = request->kernel->symbol,
         .stream = request->stream,
         .grid = {request->grid.x, request->grid.y, request->grid.z},

@@ -1,14 +1,14 @@
 /* launch.h: one launch of a kernel, from its request to its report. */
 #pragma once
 
-#include "sim/gpu/gpu.h"
+#include "sim/gpu/launch_request.h"
 #include "sim/gpu/occupancy.h"
-#include "sim/gpu/prepared.h"
+#include "sim/gpu/prepared_kernel.h"
 #include "sim/sm/sm.h"
 
-typedef struct launch {
-    Task task; /* first, for launch_of */
-    const Prepared *prepared;
+typedef struct gpu_launch {
+    LaunchInfo info; /* first, for launch_of */
+    const PreparedKernel *prepared;
     LaunchRequest request; /* of its pointers, only the kernel and the owner are kept */
     uint64_t index;
     Occupancy occupancy;
@@ -19,18 +19,18 @@ typedef struct launch {
     Cycle end;                          /* NEVER until it is known */
     uint64_t *executions;               /* for each op, by threads */
     Cycle longest_active, total_active; /* of the SMs */
-    struct untimed *untimed;            /* if it runs without timing */
-} Launch;
+    struct functional_run *functional;  /* if it runs without timing */
+} GpuLaunch;
 
 /* `pages` is the number of host threads. */
-Launch *launch_new(const LaunchRequest *request, const Prepared *prepared, const Config *config,
-                   uint64_t index, unsigned pages, Cycle now);
-void launch_free(Launch *launch);
+GpuLaunch *launch_new(const LaunchRequest *request, const PreparedKernel *prepared,
+                      const Config *config, uint64_t index, unsigned pages, Cycle now);
+void launch_free(GpuLaunch *launch);
 
 /* Reports it as it stands at `now`. */
-void launch_record(const Launch *launch, const Config *config, Recorder *recorder, Cycle now);
+void launch_record(const GpuLaunch *launch, const Config *config, Recorder *recorder, Cycle now);
 
-static inline Launch *launch_of(Task *task)
+static inline GpuLaunch *launch_of(LaunchInfo *info)
 {
-    return (Launch *)task;
+    return (GpuLaunch *)info;
 }

@@ -28,12 +28,6 @@ static bool check_power_of_two(const Config *config, const char *key, uint32_t v
     return (value & (value - 1)) == 0 || config_reject(config, key, error, "is not a power of two");
 }
 
-static bool check_policy(const Config *config, const char *key, const char *name, GError **error)
-{
-    return replacement_named(name) ||
-           config_reject(config, key, error, "is not one of:%s", replacement_names);
-}
-
 bool hierarchy_check_config(const Config *config, GError **error)
 {
     if (config->l2_slices % config->dram_channels != 0)
@@ -54,37 +48,37 @@ bool hierarchy_check_config(const Config *config, GError **error)
                              "for each of %u banks is more than half of dram.tREFI = %u",
                              config->dram_banks, config->dram_refi);
     if (config->sm_count * (config->l1_reads + config->l1_writes) >
-        MOST_MISSES * config->l2_slices / 2)
+        MAX_MSHRS * config->l2_slices / 2)
         return config_reject(config, "l1.reads_in_flight", error,
                              "could overfill the %u slices of L2", config->l2_slices);
     return check_power_of_two(config, "tlb.page_size", config->page_kib, error) &&
            check_power_of_two(config, "l2.fetch_size", config->l2_fetch_bytes, error) &&
            check_power_of_two(config, "dram.interleave", config->dram_interleave, error) &&
            check_power_of_two(config, "dram.row_size", config->dram_row_bytes, error) &&
-           check_policy(config, "l1.replacement", config->l1_policy, error) &&
-           check_policy(config, "l2.replacement", config->l2_policy, error);
+           replacement_check(config, "l1.replacement", config->l1_policy, error) &&
+           replacement_check(config, "l2.replacement", config->l2_policy, error);
 }
 
 static void run_unit(MemorySystem *memory, unsigned unit, unsigned worker, Cycle until)
 {
     Hierarchy *own = hierarchy_of(memory);
     if (unit < own->channel_count)
-        memory->alarms[unit] = partition_run(own->partitions[unit], worker, until);
+        memory->event_times[unit] = partition_run(own->partitions[unit], worker, until);
     else if (unit == own->channel_count)
-        memory->alarms[unit] = host_link_run(&own->host_link, worker, until);
+        memory->event_times[unit] = host_link_run(&own->host_link, worker, until);
     else
-        memory->alarms[unit] = mmu_run(&own->mmu, worker, until);
+        memory->event_times[unit] = mmu_run(&own->mmu, worker, until);
 }
 
 static void preload(MemorySystem *memory, uint64_t physical, uint64_t size)
 {
-    const Fabric *fabric = &memory->fabric;
+    const Interconnect *interconnect = &memory->interconnect;
     Partition **partitions = hierarchy_of(memory)->partitions;
-    uint64_t kept = MIN(size, (uint64_t)fabric->config->l2_kib * 1024), end = physical + size;
+    uint64_t kept = MIN(size, (uint64_t)interconnect->config->l2_kib * 1024), end = physical + size;
     for (uint64_t line = (end - kept) / LINE_BYTES; line * LINE_BYTES < end; line++) {
-        Home home = home_of(&fabric->map, (uint32_t)line);
-        partition_preload(partitions[home.slice / fabric->map.slices_per_channel], (uint32_t)line,
-                          home);
+        LineHome home = home_of(&interconnect->map, (uint32_t)line);
+        partition_preload(partitions[home.slice / interconnect->map.slices_per_channel],
+                          (uint32_t)line, home);
     }
 }
 
@@ -99,7 +93,7 @@ static void flush(MemorySystem *memory)
 static void take_sample(MemorySystem *memory, Sample *sample)
 {
     Hierarchy *own = hierarchy_of(memory);
-    unsigned per_channel = memory->fabric.map.slices_per_channel;
+    unsigned per_channel = memory->interconnect.map.slices_per_channel;
     for (unsigned i = 0; i < own->channel_count; i++)
         own->channel_samples[i] =
             partition_sample(own->partitions[i], sample->end, own->slice_samples + i * per_channel);
@@ -120,8 +114,8 @@ static void free_hierarchy(MemorySystem *memory)
     for (unsigned i = 0; i < own->channel_count; i++)
         partition_free(own->partitions[i]);
     tlb_empty(&own->mmu.tlb);
-    fabric_clear(&memory->fabric);
-    g_free(memory->alarms);
+    interconnect_clear(&memory->interconnect);
+    g_free(memory->event_times);
     g_free(own->partitions);
     g_free(own->slice_samples);
     g_free(own->channel_samples);
@@ -146,10 +140,10 @@ MemorySystem *hierarchy_new(const Config *config, unsigned workers, G_GNUC_UNUSE
     };
     MemorySystem *memory = &own->system;
     *memory = (MemorySystem){
-        .fabric = fabric_of(config, workers, true),
+        .interconnect = interconnect_of(config, workers, true),
         .unit_count = channels + 2,
-        .alarms = g_new(Cycle, channels + 2),
-        .answer_time = fabric_answer_time(config),
+        .event_times = g_new(Cycle, channels + 2),
+        .reply_time = l2_reply_time(config),
         .lookahead = shortest_hop(config),
         .keeps_time = true,
         .run_unit = run_unit,
@@ -160,10 +154,10 @@ MemorySystem *hierarchy_new(const Config *config, unsigned workers, G_GNUC_UNUSE
         .start_sample = start_sample,
     };
     for (unsigned unit = 0; unit < memory->unit_count; unit++)
-        memory->alarms[unit] = NEVER;
+        memory->event_times[unit] = NEVER;
     for (unsigned i = 0; i < channels; i++)
-        own->partitions[i] = partition_new(&memory->fabric, i, &memory->alarms[i]);
-    host_link_init(&own->host_link, &memory->fabric, &memory->alarms[channels]);
-    mmu_init(&own->mmu, &memory->fabric, &memory->alarms[channels + 1]);
+        own->partitions[i] = partition_new(&memory->interconnect, i, &memory->event_times[i]);
+    host_link_init(&own->host_link, &memory->interconnect, &memory->event_times[channels]);
+    mmu_init(&own->mmu, &memory->interconnect, &memory->event_times[channels + 1]);
     return memory;
 }

@@ -12,12 +12,12 @@
 typedef struct memory_system MemorySystem;
 
 struct memory_system {
-    Fabric fabric;
+    Interconnect interconnect;
     unsigned unit_count;
-    Cycle *alarms;     /* the time of each unit's next event, or NEVER */
-    Cycle answer_time; /* the least from a unit's event to an answer's arrival at its SM */
-    Cycle lookahead;   /* the least that a message takes between two units: the longest phase */
-    bool keeps_time;   /* false if answers come when they will, so that silence is no deadlock */
+    Cycle *event_times; /* the time of each unit's next event, or NEVER */
+    Cycle reply_time;   /* the least from a unit's event to an answer's arrival at its SM */
+    Cycle lookahead;    /* the least that a message takes between two units: the longest phase */
+    bool keeps_time;    /* false if answers come when they will, so that silence is no deadlock */
 
     /* Runs a unit's events before `until`, on host thread `worker`, and sets its alarm. */
     void (*run_unit)(MemorySystem *memory, unsigned unit, unsigned worker, Cycle until);

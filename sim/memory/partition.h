@@ -14,14 +14,14 @@
 typedef struct partition Partition;
 
 /* `alarm` is where its next event is kept. */
-Partition *partition_new(const Fabric *fabric, unsigned channel, Cycle *alarm);
+Partition *partition_new(const Interconnect *interconnect, unsigned channel, Cycle *event_time);
 void partition_free(Partition *partition);
 
 /* Runs every event before `until`, and returns the time of the next. */
 Cycle partition_run(Partition *partition, unsigned worker, Cycle until);
 
 /* Puts a line in its home slice at once, as a copy does. */
-void partition_preload(Partition *partition, uint32_t line, Home home);
+void partition_preload(Partition *partition, uint32_t line, LineHome home);
 
 /* Empties its slices, without writing anything back. */
 void partition_flush(Partition *partition);

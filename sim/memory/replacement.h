@@ -2,6 +2,7 @@
  * replacements.def lists. */
 #pragma once
 
+#include "sim/config/config.h"
 #include "sim/policy/replacement_policy.h"
 
 #define REPLACEMENT(name) extern const Replacement replacement_##name;
@@ -11,8 +12,5 @@
 /* NULL if there is none. */
 const Replacement *replacement_named(const char *name);
 
-#define REPLACEMENT(name) " " #name
-static const char replacement_names[] =
-#include "sim/memory/replacements.def"
-    ;
-#undef REPLACEMENT
+/* Whether `name`, the value of the option `key`, is one of them. */
+bool replacement_check(const Config *config, const char *key, const char *name, GError **error);

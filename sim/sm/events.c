@@ -1,13 +1,15 @@
-/* events.c: what accesses, branches, barriers and fences make a warp wait for, and what ends it. */
-#include "sim/sm/state.h"
+/* events.c: what each kind of effect makes a warp wait for, and what ends that wait. */
+#include "sim/sm/events.h"
 
-static void hold(Slot *slot, uint32_t op, Cycle until, Counter stall)
+#include "sim/sm/scoreboard.h"
+
+static void hold(WarpSlot *slot, uint32_t op, Cycle until, Counter stall)
 {
-    slot->hold = due_at(until, stall);
-    slot->holder = op;
+    slot->hold = ready_at(until, stall);
+    slot->hold_op = op;
 }
 
-static bool copies_pending(const Slot *slot)
+static bool copies_pending(const WarpSlot *slot)
 {
     for (unsigned age = slot->copy_groups_allowed + 1u; age < COPY_GROUPS; age++)
         if (slot->copies[(slot->copy_group + COPY_GROUPS - age) % COPY_GROUPS])
@@ -16,7 +18,7 @@ static bool copies_pending(const Slot *slot)
 }
 
 /* When the warp's hold ends, or NEVER if what it awaits has not happened by `now`. */
-static Cycle release_time(const Sm *sm, const Slot *slot, Cycle now)
+static Cycle release_time(const Sm *sm, const WarpSlot *slot, Cycle now)
 {
     const Config *config = sm->config;
     switch (slot->awaits) {
@@ -33,11 +35,11 @@ static Cycle release_time(const Sm *sm, const Slot *slot, Cycle now)
     case AWAITS_COPIES:
         return copies_pending(slot) ? NEVER : now + config->shared_latency;
     default:
-        return due_cycle(slot->hold);
+        return ready_cycle(slot->hold);
     }
 }
 
-static void go_on_if_released(Sm *sm, Slot *slot, Cycle now)
+static void resume_if_released(Sm *sm, WarpSlot *slot, Cycle now)
 {
     Cycle release = release_time(sm, slot, now);
     if (release == NEVER) {
@@ -45,78 +47,80 @@ static void go_on_if_released(Sm *sm, Slot *slot, Cycle now)
         return;
     }
     sm->unscheduled &= ~slot_bit(sm, slot);
-    slot->hold = due_at(release, due_stall(slot->hold));
+    slot->hold = ready_at(release, ready_stall(slot->hold));
     slot->awaits = AWAITS_OPERANDS;
-    warp_go_on(sm, slot, now);
+    warp_resume(sm, slot, now);
 }
 
 /* Something has happened that the warp may be waiting for. */
-static void nudge(Sm *sm, Slot *slot, Cycle now)
+static void recheck_release(Sm *sm, WarpSlot *slot, Cycle now)
 {
     if (sm->unscheduled & slot_bit(sm, slot))
-        go_on_if_released(sm, slot, now);
+        resume_if_released(sm, slot, now);
 }
 
-static void await(Slot *slot, const Instruction *instruction, Awaits what, Counter stall)
+static void await(WarpSlot *slot, const Instruction *instruction, Awaits what, Counter stall)
 {
     slot->awaits = what;
     hold(slot, instruction->index, PENDING, stall);
 }
 
-static Passage passage_of(Sm *sm, const Slot *slot, const Instruction *instruction, Cycle now)
+static LsuTransaction transaction_of(Sm *sm, const WarpSlot *slot, const Instruction *instruction,
+                                     Cycle now)
 {
-    const Tenant *tenant = slot->tenant;
-    return (Passage){
+    const ResidentKernel *kernel = slot->kernel;
+    return (LsuTransaction){
         .instruction = instruction,
-        .site = {tenant->ledger, instruction->index},
-        .account = {&sm->sample.counts, tenant->rows + instruction->index},
+        .site = {kernel->ledger, instruction->index},
+        .account = {&sm->sample.counts, kernel->rows + instruction->index},
         .now = now,
         .slot = (uint8_t)slot_number(sm, slot),
         .local_base = slot->local_base,
     };
 }
 
-static void note_passage(Sm *sm, Slot *slot, const Passage *passage)
+static void note_transaction(Sm *sm, WarpSlot *slot, const LsuTransaction *transaction)
 {
-    slot->lsu_left = MAX(slot->lsu_left, passage->left);
-    slot->writes += passage->writes;
-    if (passage->load) {
+    slot->lsu_left = MAX(slot->lsu_left, transaction->left);
+    slot->writes += transaction->writes;
+    if (transaction->load) {
         slot->loads++;
-        set_results(slot, passage->instruction,
-                    due_at(PENDING, lsu_load(&sm->lsu, passage->load)->stall));
-        slot->scoreboard[PLACE_UNREAD] = 0;
-    } else if (passage->ready) {
-        set_results(slot, passage->instruction, due_at(passage->ready, passage->stall));
+        set_results(slot, transaction->instruction,
+                    ready_at(PENDING, lsu_load(&sm->lsu, transaction->load)->stall));
+        slot->scoreboard[ENTRY_UNREAD] = 0;
+    } else if (transaction->ready) {
+        set_results(slot, transaction->instruction,
+                    ready_at(transaction->ready, transaction->stall));
     }
 }
 
-void time_constant_operand(Sm *sm, Slot *slot, const Instruction *instruction, Cycle now)
+void time_constant_operand(Sm *sm, WarpSlot *slot, const Instruction *instruction, Cycle now)
 {
-    Passage passage = passage_of(sm, slot, instruction, now);
+    LsuTransaction transaction = transaction_of(sm, slot, instruction, now);
     uint64_t address = instruction->constant_address;
     const Region *region = core_find_region(&sm->core, instruction->index, address);
-    lsu_constant_operand(&sm->lsu, region->physical + (address - region->start), &passage);
-    note_passage(sm, slot, &passage);
+    lsu_constant_operand(&sm->lsu, region->physical + (address - region->start), &transaction);
+    note_transaction(sm, slot, &transaction);
 }
 
-void time_thread_id(Sm *sm, Slot *slot, const Instruction *instruction, Cycle now)
+void time_thread_id(Sm *sm, WarpSlot *slot, const Instruction *instruction, Cycle now)
 {
-    Passage passage = passage_of(sm, slot, instruction, now);
-    lsu_pass(&sm->lsu, 1, instruction->latency, &passage);
-    set_results(slot, instruction, due_at(passage.ready, instruction->stall));
+    LsuTransaction transaction = transaction_of(sm, slot, instruction, now);
+    lsu_pass(&sm->lsu, 1, instruction->latency, &transaction);
+    set_results(slot, instruction, ready_at(transaction.ready, instruction->stall));
 }
 
-static void time_access(Sm *sm, Slot *slot, const Instruction *instruction, const Effect *effect,
-                        Cycle now)
+static void time_access(Sm *sm, WarpSlot *slot, const Instruction *instruction,
+                        const Effect *effect, Cycle now)
 {
-    Passage passage = passage_of(sm, slot, instruction, now);
-    lsu_access(&sm->lsu, effect, &passage);
-    note_passage(sm, slot, &passage);
+    LsuTransaction transaction = transaction_of(sm, slot, instruction, now);
+    lsu_access(&sm->lsu, effect, &transaction);
+    note_transaction(sm, slot, &transaction);
     if (instruction->unit == UNIT_CONSTANT)
-        pipe_shut(&sm->subcores[slot->subcore].pipes[UNIT_CONSTANT], now,
-                  MAX(passage.left, now + instruction->interval));
-    if (effect->kind == EFFECT_ASYNC_COPY && passage.load) {
-        lsu_load(&sm->lsu, passage.load)->copy_group = (int8_t)slot->copy_group;
+        pipe_occupy(&sm->subcores[slot->subcore].pipes[UNIT_CONSTANT], now,
+                    MAX(transaction.left, now + instruction->interval));
+    if (effect->kind == EFFECT_ASYNC_COPY && transaction.load) {
+        lsu_load(&sm->lsu, transaction.load)->copy_group = (int8_t)slot->copy_group;
         slot->copies[slot->copy_group]++;
     }
 }
@@ -127,19 +131,19 @@ static Awaits fence_awaits(const Op *op)
     return op_has(op, MOD_CTA) || op_has(op, MOD_ACQUIRE) ? AWAITS_LOADS : AWAITS_ACCESSES;
 }
 
-static void time_effect(Sm *sm, Slot *slot, const Instruction *instruction, const Effect *effect,
-                        Cycle now)
+static void time_effect(Sm *sm, WarpSlot *slot, const Instruction *instruction,
+                        const Effect *effect, Cycle now)
 {
     const Config *config = sm->config;
     switch (effect->kind) {
     case EFFECT_NONE:
         if (instruction->unit == UNIT_LSU) { /* it takes its pass even if no lane is on */
-            Passage passage = passage_of(sm, slot, instruction, now);
+            LsuTransaction transaction = transaction_of(sm, slot, instruction, now);
             if (effect->lanes)
-                lsu_pass(&sm->lsu, config->shuffle_passes, config->shuffle_latency, &passage);
+                lsu_pass(&sm->lsu, config->shuffle_passes, config->shuffle_latency, &transaction);
             else
-                lsu_pass(&sm->lsu, 1, config->shared_latency, &passage);
-            note_passage(sm, slot, &passage);
+                lsu_pass(&sm->lsu, 1, config->shared_latency, &transaction);
+            note_transaction(sm, slot, &transaction);
         }
         break;
     case EFFECT_ASYNC_COMMIT:
@@ -159,19 +163,19 @@ static void time_effect(Sm *sm, Slot *slot, const Instruction *instruction, cons
              now + 1 + (uint64_t)effect->nanoseconds * config->clock_mhz / 1000, COUNT_STALL_SLEEP);
         break;
     case EFFECT_SYSTEM_CALL: /* about a trip to L2 and back, which outlasts the epoch */
-        hold(slot, instruction->index, now + 2 * fabric_answer_time(config), COUNT_STALL_MEMORY);
+        hold(slot, instruction->index, now + 2 * l2_reply_time(config), COUNT_STALL_MEMORY);
         break;
     default:
         time_access(sm, slot, instruction, effect, now);
     }
 }
 
-static void time_flow(Sm *sm, Slot *slot, const Instruction *instruction, const Effect *effect,
+static void time_flow(Sm *sm, WarpSlot *slot, const Instruction *instruction, const Effect *effect,
                       Cycle now)
 {
     const Config *config = sm->config;
     const Warp *warp = slot->warp;
-    Account account = {&sm->sample.counts, slot->tenant->rows + instruction->index};
+    Account account = {&sm->sample.counts, slot->kernel->rows + instruction->index};
     if (effect->diverged)
         charge(account, COUNT_DIVERGENT_BRANCHES, 1);
     if (warp->state == WARP_EXITED) {
@@ -194,11 +198,12 @@ static void time_flow(Sm *sm, Slot *slot, const Instruction *instruction, const 
         slot->charged++;
         delay = MAX(delay, 1) + 1;
     }
-    if (delay && now + delay > due_cycle(slot->hold))
+    if (delay && now + delay > ready_cycle(slot->hold))
         hold(slot, slot->instructions[warp->pc].index, now + delay, COUNT_STALL_BRANCH);
 }
 
-void time_stop(Sm *sm, Slot *slot, const Instruction *instruction, const Effect *effect, Cycle now)
+void time_stop(Sm *sm, WarpSlot *slot, const Instruction *instruction, const Effect *effect,
+               Cycle now)
 {
     if (effect->kind == EFFECT_FAULT) {
         hold(slot, instruction->index, PENDING, COUNT_STALL_DRAIN);
@@ -207,30 +212,30 @@ void time_stop(Sm *sm, Slot *slot, const Instruction *instruction, const Effect 
     time_effect(sm, slot, instruction, effect, now);
     time_flow(sm, slot, instruction, effect, now);
     if (slot->awaits == AWAITS_OPERANDS)
-        warp_go_on(sm, slot, now);
+        warp_resume(sm, slot, now);
     else
-        go_on_if_released(sm, slot, now);
+        resume_if_released(sm, slot, now);
     FOR_EACH_BIT (index, effect->released)
-        nudge(sm, &sm->slots[slot->warp->block->warps[index]->slot], now);
+        recheck_release(sm, &sm->slots[slot->warp->block->warps[index]->slot], now);
 }
 
-void note_answer(void *user, bool has_data, uint32_t tag, Cycle now)
+void note_reply(void *user, bool has_data, uint32_t tag, Cycle now)
 {
     Sm *sm = user;
-    Load load;
+    PendingLoad load;
     if (!has_data) {
-        Slot *slot = &sm->slots[tag];
+        WarpSlot *slot = &sm->slots[tag];
         if (--slot->writes == 0 && slot->awaits == AWAITS_ACCESSES)
-            nudge(sm, slot, now);
-    } else if (lsu_answered(&sm->lsu, tag, now, &load)) {
-        Slot *slot = &sm->slots[load.slot];
+            recheck_release(sm, slot, now);
+    } else if (lsu_note_reply(&sm->lsu, tag, now, &load)) {
+        WarpSlot *slot = &sm->slots[load.slot];
         slot->loads--;
         if (load.copy_group >= 0)
             slot->copies[load.copy_group]--;
-        set_results(slot, load.instruction, due_at(load.ready, load.stall));
+        set_results(slot, load.instruction, ready_at(load.ready, load.stall));
         if (slot->awaits != AWAITS_OPERANDS)
-            nudge(sm, slot, now);
+            recheck_release(sm, slot, now);
         else if (sm->unscheduled & slot_bit(sm, slot))
-            warp_look_again(sm, slot, now);
+            warp_recheck_operands(sm, slot, now);
     }
 }

@@ -3,27 +3,27 @@
 
 #include <math.h>
 
-typedef struct cost {
+typedef struct issue_cost {
     uint32_t latency, interval;
     Counter stall;
-} Cost;
+} IssueCost;
 
-static Cost arithmetic(uint32_t latency, double lanes)
+static IssueCost arithmetic(uint32_t latency, double lanes)
 {
-    return (Cost){latency, (uint32_t)ceil(WARP_SIZE / lanes), COUNT_STALL_DEPENDENCY};
+    return (IssueCost){latency, (uint32_t)ceil(WARP_SIZE / lanes), COUNT_STALL_DEPENDENCY};
 }
 
 /* A tensor core's rate goes inversely with the width of the elements that it multiplies. */
-static Cost tensor_cost(const Op *op, const Config *config)
+static IssueCost tensor_cost(const Op *op, const Config *config)
 {
     unsigned bits = op->types[1] ? type_bits(op->types[1]) : 16;
     double slowdown = bits == 64 ? config->tensor_fp64_slowdown : bits / 16.0;
     double cycles = (double)op->flops * WARP_SIZE * slowdown / config->tensor_flops;
     uint32_t interval = (uint32_t)CLAMP(ceil(cycles), 1, UINT16_MAX / 2);
-    return (Cost){interval + config->tensor_latency, interval, COUNT_STALL_DEPENDENCY};
+    return (IssueCost){interval + config->tensor_latency, interval, COUNT_STALL_DEPENDENCY};
 }
 
-static Cost cost_of(const Op *op, const Config *config)
+static IssueCost cost_of(const Op *op, const Config *config)
 {
     switch (op->unit) {
     case UNIT_ALU:
@@ -41,15 +41,18 @@ static Cost cost_of(const Op *op, const Config *config)
     case UNIT_TENSOR:
         return tensor_cost(op, config);
     case UNIT_UNIFORM:
-        return (Cost){config->uniform_latency, config->uniform_interval, COUNT_STALL_DEPENDENCY};
+        return (IssueCost){config->uniform_latency, config->uniform_interval,
+                           COUNT_STALL_DEPENDENCY};
     case UNIT_SPECIAL:
-        return (Cost){config->special_latency, config->special_interval, COUNT_STALL_DEPENDENCY};
+        return (IssueCost){config->special_latency, config->special_interval,
+                           COUNT_STALL_DEPENDENCY};
     case UNIT_LSU:
-        return (Cost){config->shuffle_latency, config->lsu_interval, COUNT_STALL_SHARED};
+        return (IssueCost){config->shuffle_latency, config->lsu_interval, COUNT_STALL_SHARED};
     case UNIT_CONSTANT:
-        return (Cost){config->constant_latency, config->constant_interval, COUNT_STALL_CONSTANT};
+        return (IssueCost){config->constant_latency, config->constant_interval,
+                           COUNT_STALL_CONSTANT};
     default:
-        return (Cost){config->control_latency, 1, COUNT_STALL_DEPENDENCY};
+        return (IssueCost){config->control_latency, 1, COUNT_STALL_DEPENDENCY};
     }
 }
 
@@ -70,33 +73,33 @@ static Counter flops_counter(const Op *op)
     }
 }
 
-static Place place_of(const Kernel *kernel, Operand operand)
+static ScoreboardIndex entry_of(const Kernel *kernel, Operand operand)
 {
     if (operand_is_constant(operand) || operand == REGISTER_SINK || operand == PREDICATE_SINK)
-        return PLACE_ALWAYS_READY;
-    return (Place)(operand_is_predicate(operand) ? predicate_index(operand)
-                                                 : kernel->predicate_count + operand);
+        return ENTRY_ALWAYS_READY;
+    return (ScoreboardIndex)(operand_is_predicate(operand) ? predicate_index(operand)
+                                                           : kernel->predicate_count + operand);
 }
 
 /* Adds places to the list that starts at `first`, each once. */
-static void add_places(GArray *places, uint32_t first, const Kernel *kernel,
-                       const Operand *operands, unsigned count)
+static void add_entries(GArray *entries, uint32_t first, const Kernel *kernel,
+                        const Operand *operands, unsigned count)
 {
     for (unsigned i = 0; i < count; i++) {
-        Place place = place_of(kernel, operands[i]);
-        bool known = place == PLACE_ALWAYS_READY || places->len - first == UINT8_MAX;
-        for (uint32_t at = first; at < places->len; at++)
-            known |= g_array_index(places, Place, at) == place;
+        ScoreboardIndex place = entry_of(kernel, operands[i]);
+        bool known = place == ENTRY_ALWAYS_READY || entries->len - first == UINT8_MAX;
+        for (uint32_t at = first; at < entries->len; at++)
+            known |= g_array_index(entries, ScoreboardIndex, at) == place;
         if (!known)
-            g_array_append_val(places, place);
+            g_array_append_val(entries, place);
     }
 }
 
-static uint8_t end_list(GArray *places, uint32_t first, unsigned usual, Place padding)
+static uint8_t end_list(GArray *entries, uint32_t first, unsigned usual, ScoreboardIndex padding)
 {
-    while (places->len < first + usual)
-        g_array_append_val(places, padding);
-    return (uint8_t)(places->len - first);
+    while (entries->len < first + usual)
+        g_array_append_val(entries, padding);
+    return (uint8_t)(entries->len - first);
 }
 
 static bool written_before(const Op *first, const Op *op, Operand operand)
@@ -109,26 +112,27 @@ static bool written_before(const Op *first, const Op *op, Operand operand)
 }
 
 /* Appends the instruction's two lists. It is made of the ops from `first` to its own. */
-static void list_places(Instruction *instruction, const Kernel *kernel, const Op *first,
-                        GArray *places)
+static void list_entries(Instruction *instruction, const Kernel *kernel, const Op *first,
+                         GArray *entries)
 {
     /* What is folded into an access is only its address, which does not wait for memory. */
     const Op *last = instruction->op;
     const Op *first_timed = last->unit == UNIT_LSU || last->unit == UNIT_CONSTANT ? last : first;
-    uint32_t start = places->len;
+    uint32_t start = entries->len;
     for (const Op *op = first; op <= last; op++) {
-        add_places(places, start, kernel, &op->guard, op < last);
+        add_entries(entries, start, kernel, &op->guard, op < last);
         for (unsigned i = 0; i < op->src_count; i++)
-            add_places(places, start, kernel, &op->src[i], !written_before(first, op, op->src[i]));
+            add_entries(entries, start, kernel, &op->src[i],
+                        !written_before(first, op, op->src[i]));
         if (op < first_timed)
-            add_places(places, start, kernel, op->dst, op->dst_count);
+            add_entries(entries, start, kernel, op->dst, op->dst_count);
     }
-    instruction->wait_count = end_list(places, start, USUAL_WAITS, PLACE_ALWAYS_READY);
+    instruction->wait_count = end_list(entries, start, USUAL_WAITS, ENTRY_ALWAYS_READY);
 
-    start = places->len;
+    start = entries->len;
     for (const Op *op = first_timed; op <= last; op++)
-        add_places(places, start, kernel, op->dst, op->dst_count);
-    instruction->write_count = end_list(places, start, USUAL_WRITES, PLACE_UNREAD);
+        add_entries(entries, start, kernel, op->dst, op->dst_count);
+    instruction->write_count = end_list(entries, start, USUAL_WRITES, ENTRY_UNREAD);
 }
 
 static const Constant *constant_of(const Kernel *kernel, Operand operand, ConstantKind kind)
@@ -139,7 +143,7 @@ static const Constant *constant_of(const Kernel *kernel, Operand operand, Consta
     return constant->kind == kind ? constant : NULL;
 }
 
-static bool counts_ones(const Kernel *kernel, const Op *op)
+static bool is_aggregated(const Kernel *kernel, const Op *op)
 {
     if ((op->opcode != OP_ATOM && op->opcode != OP_RED) || !op_has(op, MOD_ADD) ||
         type_bits(op->types[0]) != 32 || (op->dst_count && op->dst[0] != REGISTER_SINK))
@@ -195,7 +199,7 @@ static Instruction describe(const Code *code, const Config *config, const Op *fi
 {
     const Kernel *kernel = code->kernel;
     uint32_t index = (uint32_t)(last - kernel->ops);
-    Cost cost = cost_of(last, config);
+    IssueCost cost = cost_of(last, config);
     if (last->opcode == OP_FILLER && last->unit == UNIT_CONTROL)
         cost.latency = code->is_target[first - kernel->ops] ? config->converge_latency : 1;
     if (last->unit == UNIT_IMAD && multiplies_wide(first, last)) {
@@ -205,7 +209,7 @@ static Instruction describe(const Code *code, const Config *config, const Op *fi
     if (crosses_units(kernel, last))
         cost.latency += config->crossing_latency;
     Instruction instruction = {
-        .guard = place_of(kernel, last->guard),
+        .guard = entry_of(kernel, last->guard),
         .unit = last->unit,
         .stops = code_stops_at(code, index),
         .stall = (uint8_t)cost.stall,
@@ -217,7 +221,7 @@ static Instruction describe(const Code *code, const Config *config, const Op *fi
         .streams = op_has(last, MOD_CS) || op_has(last, MOD_LU) || op_has(last, MOD_EVICT_FIRST) ||
                    op_has(last, MOD_NO_ALLOCATE),
         .reads_thread_id = last->opcode == OP_SPECIAL && last->special <= SPECIAL_TID_Z,
-        .counts_ones = last->aggregated || counts_ones(kernel, last),
+        .is_aggregated = last->aggregated || is_aggregated(kernel, last),
     };
     for (const Op *op = first; op <= last; op++) {
         if (op->flops)
@@ -266,28 +270,28 @@ TimedKernel *timed_kernel_new(const Code *code, const Config *config)
     const Kernel *kernel = code->kernel;
     TimedKernel *timed = g_new(TimedKernel, 1);
     timed->instructions = g_new(Instruction, kernel->op_count);
-    timed->place_count = kernel->predicate_count + kernel->register_count;
+    timed->scoreboard_size = kernel->predicate_count + kernel->register_count;
 
     find_registers_ahead(timed, code);
 
-    GArray *places = g_array_new(false, false, sizeof(Place));
+    GArray *entries = g_array_new(false, false, sizeof(ScoreboardIndex));
     g_autofree uint32_t *starts = g_new(uint32_t, kernel->op_count);
     for (uint32_t first = 0, last = 0, count = 0; last < kernel->op_count; last++) {
         if (kernel->ops[last].unit == UNIT_NONE && !code_stops_at(code, last))
             continue;
-        uint32_t start = places->len;
+        uint32_t start = entries->len;
         Instruction instruction = describe(code, config, &kernel->ops[first], &kernel->ops[last]);
         instruction.place = count++;
-        list_places(&instruction, kernel, &kernel->ops[first], places);
+        list_entries(&instruction, kernel, &kernel->ops[first], entries);
         for (; first <= last; first++) {
             timed->instructions[first] = instruction;
             starts[first] = start;
         }
     }
-    timed->places = (Place *)g_array_free(places, false);
+    timed->entries = (ScoreboardIndex *)g_array_free(entries, false);
     for (uint32_t i = 0; i < kernel->op_count; i++) {
         Instruction *instruction = &timed->instructions[i];
-        instruction->waits = timed->places + starts[i];
+        instruction->waits = timed->entries + starts[i];
         instruction->writes = instruction->waits + instruction->wait_count;
     }
     return timed;
@@ -297,6 +301,6 @@ void timed_kernel_free(TimedKernel *timed)
 {
     g_free(timed->instructions);
     g_free(timed->registers_ahead);
-    g_free(timed->places);
+    g_free(timed->entries);
     g_free(timed);
 }

@@ -7,19 +7,19 @@
 #include "sim/stats/counters.h"
 
 /* A scoreboard has a place for each predicate, then for each register. */
-typedef uint16_t Place;
+typedef uint16_t ScoreboardIndex;
 enum {
-    PLACE_ALWAYS_READY, /* PREDICATE_TRUE's */
-    PLACE_UNREAD,       /* PREDICATE_SINK's */
+    ENTRY_ALWAYS_READY, /* PREDICATE_TRUE's */
+    ENTRY_UNREAD,       /* PREDICATE_SINK's */
     USUAL_WAITS = 4,
     USUAL_WRITES = 2,
 };
 
 typedef struct instruction {
     /* Each list is padded to its usual length, so that most need no loop. */
-    const Place *waits, *writes;
+    const ScoreboardIndex *waits, *writes;
     uint8_t wait_count, write_count;
-    Place guard;
+    ScoreboardIndex guard;
     uint8_t unit; /* a Unit; UNIT_NONE only for tallies at the end of a block */
     bool stops;
     uint8_t stall; /* the Counter that waiting for its result is charged to */
@@ -33,7 +33,7 @@ typedef struct instruction {
     uint8_t flops_counter;
     bool bypasses_l1 : 1, streams : 1;
     bool reads_thread_id : 1; /* which comes through the load/store unit */
-    bool counts_ones : 1;     /* an atomic that adds 1, so lanes with one address go together */
+    bool is_aggregated : 1;   /* an atomic that adds 1, so lanes with one address go together */
 } Instruction;
 
 typedef struct timed_kernel {
@@ -42,8 +42,8 @@ typedef struct timed_kernel {
     /* For each op, the registers that exec will soon use: a bit for each 2^register_shift. */
     uint64_t *registers_ahead;
     uint32_t register_shift;
-    Place *places;
-    uint32_t place_count; /* on a scoreboard */
+    ScoreboardIndex *entries;
+    uint32_t scoreboard_size; /* on a scoreboard */
 } TimedKernel;
 
 TimedKernel *timed_kernel_new(const Code *code, const Config *config);

@@ -2,29 +2,32 @@
 #include "sim/sm/lsu.h"
 
 #include "sim/base/bits.h"
+#include "sim/memory/replacement.h"
 #include "sim/sm/banks.h"
 
-void lsu_init(Lsu *lsu, const Fabric *fabric, unsigned sm, SmSample *sample, Cycle *alarm)
+void lsu_init(Lsu *lsu, const Interconnect *interconnect, unsigned sm, SmSample *sample,
+              Cycle *event_time)
 {
-    *lsu = (Lsu){.config = fabric->config,
-                 .tag_ticks = ticks_of(1 / fabric->config->l1_tags_per_cycle),
-                 .replay_ticks = ticks_of(fabric->config->l1_replay_passes),
-                 .loads = pool_of(fabric->slab, sizeof(Load))};
-    cache_init(&lsu->near_constants, fabric->slab, lsu->config->constant_near_kib * 1024,
+    *lsu = (Lsu){.config = interconnect->config,
+                 .tag_ticks = ticks_of(1 / interconnect->config->l1_tags_per_cycle),
+                 .replay_ticks = ticks_of(interconnect->config->l1_replay_passes),
+                 .loads = pool_of(interconnect->slab, sizeof(PendingLoad))};
+    cache_init(&lsu->constant_l1, interconnect->slab, lsu->config->constant_near_kib * 1024,
                CONSTANT_WAYS, &replacement_lru, 0);
-    l1_init(&lsu->l1, fabric, sm, sample, alarm);
+    l1_init(&lsu->l1, interconnect, sm, replacement_named(lsu->config->l1_policy), &replacement_lru,
+            sample, event_time);
 }
 
 void lsu_clear(Lsu *lsu)
 {
     pool_clear(&lsu->loads);
-    cache_clear(&lsu->near_constants);
+    cache_clear(&lsu->constant_l1);
     l1_clear(&lsu->l1);
 }
 
 void lsu_reset(Lsu *lsu, uint32_t shared_bytes)
 {
-    cache_empty(&lsu->near_constants, lsu->config->constant_near_kib * 1024);
+    cache_empty(&lsu->constant_l1, lsu->config->constant_near_kib * 1024);
     l1_reset(&lsu->l1, shared_bytes);
 }
 
@@ -32,47 +35,49 @@ static void update_gate(Lsu *lsu, Cycle now)
 {
     Cycle busy_until = port_free_at(&lsu->passes), ahead = lsu->config->lsu_queue;
     Cycle room_at = l1_room_at(&lsu->l1);
-    Cycle opens_at = MAX(room_at, busy_until > ahead ? busy_until - ahead : 0);
-    pipe_shut(&lsu->gate, now, MAX(now, opens_at));
+    Cycle free_at = MAX(room_at, busy_until > ahead ? busy_until - ahead : 0);
+    pipe_occupy(&lsu->gate, now, MAX(now, free_at));
 }
 
-void lsu_take_answers(Lsu *lsu, Cycle now)
+void lsu_take_replies(Lsu *lsu, Cycle now)
 {
-    while (l1_next_answer(&lsu->l1) <= now)
-        l1_take_answer(&lsu->l1, now);
+    while (l1_next_reply(&lsu->l1) <= now)
+        l1_take_reply(&lsu->l1, now);
     update_gate(lsu, now);
 }
 
 /* Holds the unit, and returns when that starts. A single pass has this `latency`. */
-static Cycle take(Lsu *lsu, Passage *passage, Ticks duration, uint32_t latency, Counter stall)
+static Cycle take(Lsu *lsu, LsuTransaction *transaction, Ticks duration, uint32_t latency,
+                  Counter stall)
 {
-    Cycle start = port_take(&lsu->passes, passage->now, duration);
-    passage->left = MAX(port_free_at(&lsu->passes), start + 1);
-    Cycle ready = start + latency + (passage->left - start - 1) * lsu->config->pass_latency;
-    if (ready >= passage->ready) {
-        passage->ready = ready;
-        passage->stall = stall;
+    Cycle start = port_take(&lsu->passes, transaction->now, duration);
+    transaction->left = MAX(port_free_at(&lsu->passes), start + 1);
+    Cycle ready = start + latency + (transaction->left - start - 1) * lsu->config->pass_latency;
+    if (ready >= transaction->ready) {
+        transaction->ready = ready;
+        transaction->stall = stall;
     }
     return start;
 }
 
-void lsu_pass(Lsu *lsu, uint32_t passes, uint32_t latency, Passage *passage)
+void lsu_pass(Lsu *lsu, uint32_t passes, uint32_t latency, LsuTransaction *transaction)
 {
-    take(lsu, passage, passes * TICKS_PER_CYCLE, latency, COUNT_STALL_SHARED);
-    update_gate(lsu, passage->now);
+    take(lsu, transaction, passes * TICKS_PER_CYCLE, latency, COUNT_STALL_SHARED);
+    update_gate(lsu, transaction->now);
 }
 
-static void access_shared(Lsu *lsu, EffectKind kind, const Footprint *part, Passage *passage)
+static void access_shared(Lsu *lsu, EffectKind kind, const Footprint *part,
+                          LsuTransaction *transaction)
 {
     bool is_atomic = kind == EFFECT_ATOMIC || kind == EFFECT_REDUCTION, reads = kind == EFFECT_LOAD;
-    Sharing sharing = reads                                             ? SHARING_LOAD
-                      : is_atomic && !passage->instruction->counts_ones ? SHARING_NONE
-                                                                        : SHARING_STORE;
+    Sharing sharing = reads                                                   ? SHARING_LOAD
+                      : is_atomic && !transaction->instruction->is_aggregated ? SHARING_NONE
+                                                                              : SHARING_STORE;
     Passes passes = bank_passes(part, sharing);
     Ticks each = TICKS_PER_CYCLE * (is_atomic ? lsu->config->shared_atomic_passes : 1);
-    take(lsu, passage, passes.total * each, lsu->config->shared_latency, COUNT_STALL_SHARED);
+    take(lsu, transaction, passes.total * each, lsu->config->shared_latency, COUNT_STALL_SHARED);
 
-    Account account = passage->account;
+    Account account = transaction->account;
     charge(account, reads ? COUNT_SHARED_LOAD_REQUESTS : COUNT_SHARED_STORE_REQUESTS, 1);
     charge(account, reads ? COUNT_SHARED_LOAD_BYTES : COUNT_SHARED_STORE_BYTES,
            lane_count(part->lanes) * part->size);
@@ -80,45 +85,46 @@ static void access_shared(Lsu *lsu, EffectKind kind, const Footprint *part, Pass
     charge(account, COUNT_SHARED_BANK_CONFLICTS, passes.conflicts);
 }
 
-static Request request_for(const Passage *passage, RequestKind kind, Route route, Cycle time)
+static Request request_for(const LsuTransaction *transaction, RequestKind kind, Route route,
+                           Cycle time)
 {
     return (Request){.time = time,
-                     .site = passage->site,
-                     .issued = (uint32_t)passage->now,
+                     .site = transaction->site,
+                     .issued = (uint32_t)transaction->now,
                      .kind = kind,
                      .route = route,
-                     .streaming = passage->instruction->streams};
+                     .streaming = transaction->instruction->streams};
 }
 
-static void aim(Request *request, const LineUse *use)
+static void set_line(Request *request, const LineUse *use)
 {
     request->line = use->line;
     request->sectors = sectors_touched(use->words);
 }
 
 /* The number of the passage's load, which is made if need be and may still come to nothing. */
-static uint32_t open_load(Lsu *lsu, Passage *passage, uint32_t latency, Counter stall)
+static uint32_t open_load(Lsu *lsu, LsuTransaction *transaction, uint32_t latency, Counter stall)
 {
-    if (!passage->load) {
-        passage->load = pool_take(&lsu->loads);
-        *lsu_load(lsu, passage->load) = (Load){.slot = passage->slot,
-                                               .stall = (uint8_t)stall,
-                                               .copy_group = -1,
-                                               .latency = (uint16_t)latency,
-                                               .instruction = passage->instruction};
+    if (!transaction->load) {
+        transaction->load = pool_take(&lsu->loads);
+        *lsu_load(lsu, transaction->load) = (PendingLoad){.slot = transaction->slot,
+                                                          .stall = (uint8_t)stall,
+                                                          .copy_group = -1,
+                                                          .latency = (uint16_t)latency,
+                                                          .instruction = transaction->instruction};
     }
-    return passage->load;
+    return transaction->load;
 }
 
-static void close_load(Lsu *lsu, Passage *passage)
+static void close_load(Lsu *lsu, LsuTransaction *transaction)
 {
-    if (!passage->load)
+    if (!transaction->load)
         return;
-    Load *load = lsu_load(lsu, passage->load);
-    load->ready = passage->ready;
-    if (load->unanswered == 0) {
-        pool_give_back(&lsu->loads, passage->load);
-        passage->load = 0;
+    PendingLoad *load = lsu_load(lsu, transaction->load);
+    load->ready = transaction->ready;
+    if (load->outstanding == 0) {
+        pool_give_back(&lsu->loads, transaction->load);
+        transaction->load = 0;
     }
 }
 
@@ -129,7 +135,7 @@ typedef struct line_totals {
 
 /* L1's data is in the same banks as shared memory, so lines take a pass together only if they use
  * different words. Each word has a count of its users, kept as bit planes. */
-static LineTotals total_up(const Lsu *lsu, const LineSet *lines)
+static LineTotals sum_lines(const Lsu *lsu, const LineSet *lines)
 {
     LineTotals totals = {0};
     uint32_t planes[12] = {0};
@@ -165,57 +171,59 @@ static unsigned read_lines(Lsu *lsu, const LineSet *lines, Request request)
 {
     unsigned hits = 0, waits = 0;
     for (const LineUse *use = lines->uses; use < lines->uses + lines->count; use++) {
-        aim(&request, use);
-        Lookup lookup = l1_read(&lsu->l1, &request);
+        set_line(&request, use);
+        L1Lookup lookup = l1_read(&lsu->l1, &request);
         hits += sector_count(lookup.hits);
         waits += lookup.waits;
     }
-    lsu_load(lsu, request.tag)->unanswered += waits;
+    lsu_load(lsu, request.tag)->outstanding += waits;
     return hits;
 }
 
 static void send_lines(Lsu *lsu, const LineSet *lines, Request request)
 {
     for (const LineUse *use = lines->uses; use < lines->uses + lines->count; use++) {
-        aim(&request, use);
+        set_line(&request, use);
         l1_send(&lsu->l1, &request);
         request.repeats = 0;
     }
 }
 
-static bool skips_l1(const Lsu *lsu, Space space, const Passage *passage)
+static bool skips_l1(const Lsu *lsu, Space space, const LsuTransaction *transaction)
 {
-    return lsu->config->l1_bypassed || (space == SPACE_GLOBAL && passage->instruction->bypasses_l1);
+    return lsu->config->l1_bypassed ||
+           (space == SPACE_GLOBAL && transaction->instruction->bypasses_l1);
 }
 
 static void load_lines(Lsu *lsu, const Effect *effect, Space space, const LineSet *lines,
-                       Passage *passage)
+                       LsuTransaction *transaction)
 {
     const Config *config = lsu->config;
     bool is_texture = effect->kind == EFFECT_TEXTURE;
-    bool bypasses = (!is_texture && skips_l1(lsu, space, passage)) ||
+    bool bypasses = (!is_texture && skips_l1(lsu, space, transaction)) ||
                     (space == SPACE_GLOBAL && effect->deferred);
     uint32_t latency = is_texture ? config->texture_latency : config->l1_latency;
-    LineTotals totals = total_up(lsu, lines);
+    LineTotals totals = sum_lines(lsu, lines);
     totals.duration =
         MAX(totals.duration, (lane_count(effect->lanes) * effect->parts[0].size + LINE_BYTES - 1) /
                                  LINE_BYTES * TICKS_PER_CYCLE);
     if (is_texture)
         totals.duration = MAX(lines->count * lsu->tag_ticks,
                               lane_count(effect->lanes) * TICKS_PER_CYCLE / config->texture_lanes);
-    Cycle start = take(lsu, passage, totals.duration, latency, COUNT_STALL_MEMORY);
-    Request request = request_for(passage, REQUEST_READ, bypasses ? ROUTE_DIRECT : ROUTE_L1, start);
-    request.tag = open_load(lsu, passage, latency, COUNT_STALL_MEMORY);
+    Cycle start = take(lsu, transaction, totals.duration, latency, COUNT_STALL_MEMORY);
+    Request request =
+        request_for(transaction, REQUEST_READ, bypasses ? ROUTE_DIRECT : ROUTE_L1, start);
+    request.tag = open_load(lsu, transaction, latency, COUNT_STALL_MEMORY);
 
     unsigned hits = 0;
     if (bypasses) {
         send_lines(lsu, lines, request);
-        lsu_load(lsu, request.tag)->unanswered += lines->count;
+        lsu_load(lsu, request.tag)->outstanding += lines->count;
     } else {
         hits = read_lines(lsu, lines, request);
     }
 
-    Account account = passage->account;
+    Account account = transaction->account;
     unsigned others = totals.sectors - hits;
     charge(account, COUNT_L1_BANK_CONFLICTS, is_texture ? 0 : totals.conflicts);
     if (is_texture) {
@@ -235,22 +243,22 @@ static void load_lines(Lsu *lsu, const Effect *effect, Space space, const LineSe
 }
 
 static void store_lines(Lsu *lsu, Space space, const LineSet *lines, bool whole_words,
-                        Passage *passage)
+                        LsuTransaction *transaction)
 {
-    bool bypasses = skips_l1(lsu, space, passage);
-    LineTotals totals = total_up(lsu, lines);
-    Request request = request_for(passage, REQUEST_WRITE, ROUTE_DIRECT,
-                                  take(lsu, passage, totals.duration, 1, COUNT_STALL_MEMORY));
-    request.slot = passage->slot;
+    bool bypasses = skips_l1(lsu, space, transaction);
+    LineTotals totals = sum_lines(lsu, lines);
+    Request request = request_for(transaction, REQUEST_WRITE, ROUTE_DIRECT,
+                                  take(lsu, transaction, totals.duration, 1, COUNT_STALL_MEMORY));
+    request.slot = transaction->slot;
     for (const LineUse *use = lines->uses; use < lines->uses + lines->count; use++) {
-        aim(&request, use);
+        set_line(&request, use);
         request.partial = !whole_words || sectors_covered(use->words) != request.sectors;
         request.gaps = (uint16_t)(sector_count(request.sectors) * SECTOR_WORDS -
                                   (unsigned)__builtin_popcount(use->words));
-        passage->writes += l1_write(&lsu->l1, &request, !bypasses);
+        transaction->writes += l1_write(&lsu->l1, &request, !bypasses);
     }
 
-    Account account = passage->account;
+    Account account = transaction->account;
     charge(account, COUNT_L1_BANK_CONFLICTS, totals.conflicts);
     if (space == SPACE_LOCAL) {
         charge(account, COUNT_LOCAL_STORE_REQUESTS, 1);
@@ -263,121 +271,126 @@ static void store_lines(Lsu *lsu, Space space, const LineSet *lines, bool whole_
     }
 }
 
-static void update_lines(Lsu *lsu, const Effect *effect, const LineSet *lines, Passage *passage)
+static void update_lines(Lsu *lsu, const Effect *effect, const LineSet *lines,
+                         LsuTransaction *transaction)
 {
     bool returns = effect->kind == EFFECT_ATOMIC;
     uint32_t latency = lsu->config->l1_latency;
-    LineTotals totals = total_up(lsu, lines);
+    LineTotals totals = sum_lines(lsu, lines);
     Request request =
-        request_for(passage, returns ? REQUEST_ATOMIC : REQUEST_REDUCTION, ROUTE_DIRECT,
-                    take(lsu, passage, totals.duration, latency, COUNT_STALL_MEMORY));
+        request_for(transaction, returns ? REQUEST_ATOMIC : REQUEST_REDUCTION, ROUTE_DIRECT,
+                    take(lsu, transaction, totals.duration, latency, COUNT_STALL_MEMORY));
     if (returns)
-        request.tag = open_load(lsu, passage, latency, COUNT_STALL_MEMORY);
+        request.tag = open_load(lsu, transaction, latency, COUNT_STALL_MEMORY);
     else
-        request.slot = passage->slot;
+        request.slot = transaction->slot;
 
     /* Lanes that share an address take turns at L2. Their first line stands for all of them. */
     unsigned addresses = totals.words / MAX(1, effect->parts[0].size / 4);
     unsigned lanes = lane_count(effect->lanes);
-    request.is_float = type_family(passage->instruction->op->types[0]) == FAMILY_FLOAT;
-    request.repeats = passage->instruction->counts_ones ? 0 : lanes - MIN(lanes, addresses);
+    request.is_float = type_family(transaction->instruction->op->types[0]) == FAMILY_FLOAT;
+    request.repeats = transaction->instruction->is_aggregated ? 0 : lanes - MIN(lanes, addresses);
     send_lines(lsu, lines, request);
     if (returns)
-        lsu_load(lsu, request.tag)->unanswered += lines->count;
+        lsu_load(lsu, request.tag)->outstanding += lines->count;
     else
-        passage->writes += lines->count;
-    charge(passage->account, COUNT_L1_ATOMIC_REQUESTS, 1);
-    charge(passage->account, COUNT_L1_ATOMIC_SECTORS, totals.sectors);
+        transaction->writes += lines->count;
+    charge(transaction->account, COUNT_L1_ATOMIC_REQUESTS, 1);
+    charge(transaction->account, COUNT_L1_ATOMIC_SECTORS, totals.sectors);
 }
 
-static void read_constants(Lsu *lsu, const LineSet *lines, Passage *passage)
+static void read_constants(Lsu *lsu, const LineSet *lines, LsuTransaction *transaction)
 {
     const Config *config = lsu->config;
-    Request request = request_for(passage, REQUEST_READ, ROUTE_CONSTANT, passage->now);
+    Request request = request_for(transaction, REQUEST_READ, ROUTE_CONSTANT, transaction->now);
     for (const LineUse *use = lines->uses; use < lines->uses + lines->count; use++) {
         CacheLine victim;
-        CacheLine *near = cache_use(&lsu->near_constants, use->line, use->line, false, &victim);
+        CacheLine *near = cache_access(&lsu->constant_l1, use->line, use->line, false, &victim);
         if (near->valid) {
-            charge(passage->account, COUNT_CONSTANT_HITS, 1);
+            charge(transaction->account, COUNT_CONSTANT_HITS, 1);
             continue;
         }
         near->valid = ALL_SECTORS;
-        passage->ready = MAX(passage->ready, passage->now + config->constant_far_latency);
-        passage->stall = COUNT_STALL_CONSTANT;
-        request.tag = open_load(lsu, passage, config->constant_far_latency, COUNT_STALL_CONSTANT);
-        aim(&request, use);
-        Lookup lookup = l1_read(&lsu->l1, &request);
-        lsu_load(lsu, request.tag)->unanswered += lookup.waits;
-        charge(passage->account, lookup.hits ? COUNT_CONSTANT_HITS : COUNT_CONSTANT_MISSES, 1);
+        transaction->ready =
+            MAX(transaction->ready, transaction->now + config->constant_far_latency);
+        transaction->stall = COUNT_STALL_CONSTANT;
+        request.tag =
+            open_load(lsu, transaction, config->constant_far_latency, COUNT_STALL_CONSTANT);
+        set_line(&request, use);
+        L1Lookup lookup = l1_read(&lsu->l1, &request);
+        lsu_load(lsu, request.tag)->outstanding += lookup.waits;
+        charge(transaction->account, lookup.hits ? COUNT_CONSTANT_HITS : COUNT_CONSTANT_MISSES, 1);
     }
 }
 
 /* The constant cache gives one address at a time, so lanes that differ take turns. */
-static void load_constants(Lsu *lsu, const LineSet *lines, uint32_t size, Passage *passage)
+static void load_constants(Lsu *lsu, const LineSet *lines, uint32_t size,
+                           LsuTransaction *transaction)
 {
-    unsigned words = total_up(lsu, lines).words, addresses = MAX(1, words / MAX(1, size / 4));
-    passage->left = passage->now + addresses * lsu->config->constant_interval;
-    passage->ready =
-        passage->now + (addresses - 1) * lsu->config->pass_latency + lsu->config->constant_latency;
-    passage->stall = COUNT_STALL_CONSTANT;
-    read_constants(lsu, lines, passage);
+    unsigned words = sum_lines(lsu, lines).words, addresses = MAX(1, words / MAX(1, size / 4));
+    transaction->left = transaction->now + addresses * lsu->config->constant_interval;
+    transaction->ready = transaction->now + (addresses - 1) * lsu->config->pass_latency +
+                         lsu->config->constant_latency;
+    transaction->stall = COUNT_STALL_CONSTANT;
+    read_constants(lsu, lines, transaction);
 }
 
-void lsu_constant_operand(Lsu *lsu, uint64_t physical, Passage *passage)
+void lsu_constant_operand(Lsu *lsu, uint64_t physical, LsuTransaction *transaction)
 {
     LineSet line;
     line.count = 1;
     line.uses[0] = (LineUse){(uint32_t)(physical / LINE_BYTES), 1};
-    read_constants(lsu, &line, passage);
-    close_load(lsu, passage);
+    read_constants(lsu, &line, transaction);
+    close_load(lsu, transaction);
 }
 
-static void access_lines(Lsu *lsu, const Effect *effect, Space space, Passage *passage)
+static void access_lines(Lsu *lsu, const Effect *effect, Space space, LsuTransaction *transaction)
 {
     LineSet lines;
     line_set_empty(&lines);
     const Footprint *first = effect->parts;
     for (const Footprint *part = first; part < first + effect->part_count; part++) {
         if (part->space == space && space == SPACE_LOCAL)
-            coalesce_local(&lines, part, passage->local_base);
+            coalesce_local(&lines, part, transaction->local_base);
         else if (part->space == space)
             coalesce(&lines, part);
     }
     for (unsigned i = 0; i < lines.count; i++)
         cache_prefetch_set(&lsu->l1.caches[ROUTE_L1], lines.uses[i].line);
     if (space == SPACE_CONST)
-        load_constants(lsu, &lines, first->size, passage);
+        load_constants(lsu, &lines, first->size, transaction);
     else if (effect->kind == EFFECT_STORE)
-        store_lines(lsu, space, &lines, first->size >= 4 || first->dense, passage);
+        store_lines(lsu, space, &lines, first->size >= 4 || first->dense, transaction);
     else if (effect->kind == EFFECT_ATOMIC || effect->kind == EFFECT_REDUCTION)
-        update_lines(lsu, effect, &lines, passage);
+        update_lines(lsu, effect, &lines, transaction);
     else
-        load_lines(lsu, effect, space, &lines, passage);
+        load_lines(lsu, effect, space, &lines, transaction);
 }
 
-void lsu_access(Lsu *lsu, const Effect *effect, Passage *passage)
+void lsu_access(Lsu *lsu, const Effect *effect, LsuTransaction *transaction)
 {
     unsigned cached_spaces = 0;
     for (const Footprint *part = effect->parts; part < effect->parts + effect->part_count; part++) {
         if (part->space == SPACE_SHARED) {
-            access_shared(lsu, effect->kind, part, passage);
+            access_shared(lsu, effect->kind, part, transaction);
         } else if (part->space == SPACE_PARAM) {
-            passage->ready = MAX(passage->ready, passage->now + lsu->config->constant_latency);
-            passage->stall = COUNT_STALL_CONSTANT;
+            transaction->ready =
+                MAX(transaction->ready, transaction->now + lsu->config->constant_latency);
+            transaction->stall = COUNT_STALL_CONSTANT;
         } else {
             cached_spaces |= 1u << part->space;
         }
     }
     FOR_EACH_BIT (space, cached_spaces)
-        access_lines(lsu, effect, (Space)space, passage);
-    close_load(lsu, passage);
-    update_gate(lsu, passage->now);
+        access_lines(lsu, effect, (Space)space, transaction);
+    close_load(lsu, transaction);
+    update_gate(lsu, transaction->now);
 }
 
-bool lsu_answered(Lsu *lsu, uint32_t number, Cycle now, Load *finished)
+bool lsu_note_reply(Lsu *lsu, uint32_t number, Cycle now, PendingLoad *finished)
 {
-    Load *load = lsu_load(lsu, number);
-    if (--load->unanswered)
+    PendingLoad *load = lsu_load(lsu, number);
+    if (--load->outstanding)
         return false;
     if (load->stall == COUNT_STALL_MEMORY)
         port_take(&lsu->passes, now, lsu->replay_ticks);

@@ -8,19 +8,19 @@
 #include "sim/stats/counters.h"
 
 typedef struct pipe {
-    Cycle opens_at;    /* may be NEVER */
-    Cycle open_cycles; /* before it was last shut */
+    Cycle free_at;     /* may be NEVER */
+    Cycle free_cycles; /* before it was last shut */
 } Pipe;
 
-/* `now` is no earlier than the last pipe_shut. */
-static inline Cycle pipe_shut_cycles(const Pipe *pipe, Cycle now)
+/* `now` is no earlier than the last pipe_occupy. */
+static inline Cycle pipe_busy_cycles(const Pipe *pipe, Cycle now)
 {
-    return (now < pipe->opens_at ? now : pipe->opens_at) - pipe->open_cycles;
+    return (now < pipe->free_at ? now : pipe->free_at) - pipe->free_cycles;
 }
 
-/* Shuts it from `now` until `opens_at`, which is no earlier, whatever was planned before. */
-static inline void pipe_shut(Pipe *pipe, Cycle now, Cycle opens_at)
+/* Shuts it from `now` until `free_at`, which is no earlier, whatever was planned before. */
+static inline void pipe_occupy(Pipe *pipe, Cycle now, Cycle free_at)
 {
-    pipe->open_cycles = now - pipe_shut_cycles(pipe, now);
-    pipe->opens_at = opens_at;
+    pipe->free_cycles = now - pipe_busy_cycles(pipe, now);
+    pipe->free_at = free_at;
 }

@@ -18,18 +18,18 @@
 typedef struct sm Sm;
 
 /* A launch, as its SMs see it. */
-typedef struct task {
+typedef struct launch_info {
     const Grid *grid;
     const TimedKernel *timed;
     Ledger *ledger;
     uint64_t code_address; /* physical */
     bool is_cold;          /* no SM has its code yet */
     bool is_flushed;       /* the TLBs are to be emptied too */
-} Task;
+} LaunchInfo;
 
 /* One task's stay on one SM. */
-typedef struct tenant {
-    Task *task;
+typedef struct resident_kernel {
+    LaunchInfo *info;
     Ledger *ledger;      /* the task's */
     Counts *rows;        /* of the ledger, for the thread that is running the SM */
     uint32_t blocks;     /* resident */
@@ -41,22 +41,22 @@ typedef struct tenant {
     bool has_started;      /* a block */
     bool has_run;          /* since `executions` was last taken */
     uint64_t executions[]; /* for each op, by threads */
-} Tenant;
+} ResidentKernel;
 
 typedef struct finished_block {
-    Task *task;
+    LaunchInfo *info;
     Cycle time;
 } FinishedBlock;
 
 bool sm_check_config(const Config *config, GError **error);
 
 /* `alarm` is where its next event is kept. */
-Sm *sm_new(unsigned id, Machine *machine, const Fabric *fabric, Cycle *alarm);
+Sm *sm_new(unsigned id, Machine *machine, const Interconnect *interconnect, Cycle *event_time);
 void sm_free(Sm *sm);
 
 /* Has a block start at `time`, no earlier than the last. The caller has checked that it fits, with
  * `carveout` bytes of L1's storage given to shared memory. */
-void sm_admit(Sm *sm, Task *task, uint64_t block, uint32_t carveout, Cycle time);
+void sm_admit(Sm *sm, LaunchInfo *info, uint64_t block, uint32_t carveout, Cycle time);
 
 /* Runs every cycle before `until`, or up to a fault. Returns how many instructions it issued. */
 uint64_t sm_run(Sm *sm, unsigned worker, Cycle until);
@@ -76,10 +76,10 @@ SmSample *sm_sample(Sm *sm, Cycle now);
 void sm_start_sample(Sm *sm);
 
 /* Its Tenants. The caller may take their executions. */
-const GPtrArray *sm_tenants(const Sm *sm);
+const GPtrArray *sm_resident_kernels(const Sm *sm);
 
 /* Forgets a task that is over, and returns the cycles for which it had blocks here. */
-Cycle sm_dismiss(Sm *sm, const Task *task, Cycle now);
+Cycle sm_remove_launch(Sm *sm, const LaunchInfo *info, Cycle now);
 
 /* Whether all its warps are at barriers or spinning (see spin.h), and no block is about to start.
  */

@@ -14,7 +14,7 @@ typedef struct flight {
 struct foreign_memory {
     MemorySystem system; /* first, so that one is the other */
     ForeignLink *link;
-    Cycle alarm;
+    Cycle event_time;
     Sender sender;
     Pool flights; /* a token is a flight's number and a sector */
     Fifo *queues; /* for each SM, the flights that have unsent sectors */
@@ -60,8 +60,8 @@ static uint64_t host_address(const Config *config, uint64_t physical)
 static void post_answer(ForeignMemory *memory, unsigned worker, const Request *request,
                         Cycle arrival)
 {
-    const Fabric *fabric = &memory->system.fabric;
-    post_send(fabric->to_sms, worker, request->sm, &memory->sender, arrival, request);
+    const Interconnect *interconnect = &memory->system.interconnect;
+    switch_send(interconnect->to_sms, worker, request->sm, &memory->sender, arrival, request);
 }
 
 static void accept(ForeignMemory *memory, unsigned worker, Request *request)
@@ -69,7 +69,7 @@ static void accept(ForeignMemory *memory, unsigned worker, Request *request)
     if (request->route == ROUTE_CONSTANT || request->route == ROUTE_CODE) {
         request->served = (uint32_t)request->time;
         post_answer(memory, worker, request,
-                    request->time + memory->system.fabric.config->constant_far_latency);
+                    request->time + memory->system.interconnect.config->constant_far_latency);
         return;
     }
     uint32_t number = pool_take(&memory->flights);
@@ -90,19 +90,19 @@ static void run_unit(MemorySystem *system, unsigned unit G_GNUC_UNUSED, unsigned
                      Cycle until)
 {
     ForeignMemory *memory = (ForeignMemory *)system;
-    const Fabric *fabric = &system->fabric;
+    const Interconnect *interconnect = &system->interconnect;
     await_cycle(memory->link, until - 1);
-    memory->alarm = NEVER;
-    for (unsigned slice = 0; slice < fabric->config->l2_slices; slice++) {
-        Mailbox *mailbox = post_mailbox(fabric->to_memory, request_mailbox(slice));
-        post_sort(fabric->to_memory, worker, mailbox);
+    memory->event_time = NEVER;
+    for (unsigned slice = 0; slice < interconnect->config->l2_slices; slice++) {
+        Mailbox *mailbox = switch_mailbox(interconnect->to_memory, request_mailbox(slice));
+        switch_sort(interconnect->to_memory, worker, mailbox);
         while (mailbox_next(mailbox) < until)
             accept(memory, worker, mailbox_take(mailbox));
-        memory->alarm = MIN(memory->alarm, mailbox_next(mailbox));
+        memory->event_time = MIN(memory->event_time, mailbox_next(mailbox));
     }
     /* A GPU that runs freely must not pass a cycle in which an answer could come. */
     if (memory->link->await_cycle && memory->in_flight) {
-        memory->alarm = until;
+        memory->event_time = until;
         await_cycle(memory->link, until);
     }
 }
@@ -112,11 +112,11 @@ static void free_memory(MemorySystem *system)
     ForeignMemory *memory = (ForeignMemory *)system;
     memory->link->memory = NULL;
     memory->link->was_abandoned |= memory->in_flight > 0;
-    for (unsigned sm = 0; sm < system->fabric.config->sm_count; sm++)
+    for (unsigned sm = 0; sm < system->interconnect.config->sm_count; sm++)
         fifo_clear(&memory->queues[sm]);
     g_free(memory->queues);
     pool_clear(&memory->flights);
-    fabric_clear(&system->fabric);
+    interconnect_clear(&system->interconnect);
     g_free(memory);
 }
 
@@ -124,16 +124,16 @@ MemorySystem *foreign_memory_new(const Config *config, unsigned workers, void *l
 {
     ForeignMemory *memory = g_new(ForeignMemory, 1);
     *memory = (ForeignMemory){
-        .system = {.fabric = fabric_of(config, workers, false),
+        .system = {.interconnect = interconnect_of(config, workers, false),
                    .unit_count = 1,
-                   .alarms = &memory->alarm,
-                   .answer_time = 1,
+                   .event_times = &memory->event_time,
+                   .reply_time = 1,
                    .lookahead = 1,
                    .keeps_time = true, /* while the host owes it nothing */
                    .run_unit = run_unit,
                    .free = free_memory},
         .link = link,
-        .alarm = NEVER,
+        .event_time = NEVER,
         .sender.id = (uint16_t)config->sm_count,
         .flights = pool_of(NULL, sizeof(Flight)),
         .queues = g_new(Fifo, config->sm_count),
@@ -141,8 +141,8 @@ MemorySystem *foreign_memory_new(const Config *config, unsigned workers, void *l
     for (unsigned sm = 0; sm < config->sm_count; sm++)
         memory->queues[sm] = fifo_of(NULL, sizeof(uint32_t));
     for (unsigned slice = 0; slice < config->l2_slices; slice++)
-        post_mailbox(memory->system.fabric.to_memory, request_mailbox(slice))->alarm =
-            &memory->alarm;
+        switch_mailbox(memory->system.interconnect.to_memory, request_mailbox(slice))
+            ->event_time = &memory->event_time;
     memory->link->memory = memory;
     return &memory->system;
 }
@@ -163,7 +163,8 @@ static bool offer(ForeignMemory *memory, uint32_t number)
         unsigned sector = (unsigned)__builtin_ctz(flight->unsent);
         uint64_t physical = (uint64_t)request->line * LINE_BYTES + sector * SECTOR_BYTES;
         WarpsimRequest offered = {.token = (uint64_t)number * LINE_SECTORS + sector,
-                                  .address = host_address(memory->system.fabric.config, physical),
+                                  .address =
+                                      host_address(memory->system.interconnect.config, physical),
                                   .size = SECTOR_BYTES,
                                   .sm = request->sm,
                                   .access = accesses[request->kind]};
@@ -184,7 +185,8 @@ void foreign_link_send(ForeignLink *link)
     ForeignMemory *memory = link->memory;
     if (!memory)
         return;
-    for (unsigned sm = 0; memory->queued && sm < memory->system.fabric.config->sm_count; sm++) {
+    for (unsigned sm = 0; memory->queued && sm < memory->system.interconnect.config->sm_count;
+         sm++) {
         Fifo *queue = &memory->queues[sm];
         while (queue->count && offer(memory, *(uint32_t *)fifo_at(queue, 0))) {
             fifo_pop(queue);
@@ -207,7 +209,7 @@ bool foreign_link_answer(ForeignLink *link, uint64_t token)
     if (flight->unsent || flight->unanswered)
         return true;
     post_answer(memory, 0, &flight->request, link->cycle);
-    post_deliver(memory->system.fabric.to_sms);
+    switch_deliver(memory->system.interconnect.to_sms);
     pool_give_back(&memory->flights, (uint32_t)number);
     memory->system.keeps_time = --memory->in_flight == 0;
     return true;

@@ -8,27 +8,17 @@
 #endif
 
 /* A miss is the head of the chain of its waiters, and has room for the first of them. */
-typedef struct waiter {
+typedef struct mshr {
     uint32_t next;
     uint32_t last, line; /* of a miss */
     Sectors pending;     /* none, unless it is a miss that is not over */
     Sectors needs;       /* none, if its room is free */
     uint64_t bytes[];
-} Waiter;
+} Mshr;
 
-static Waiter *waiter_at(const Cache *cache, uint32_t number)
+static Mshr *mshr_at(const Cache *cache, uint32_t number)
 {
-    return pool_item(&cache->waiters, number);
-}
-
-const Replacement *replacement_named(const char *name)
-{
-#define REPLACEMENT(policy)                                                                        \
-    if (g_ascii_strcasecmp(name, replacement_##policy.name) == 0)                                  \
-        return &replacement_##policy;
-#include "sim/memory/replacements.def"
-#undef REPLACEMENT
-    return NULL;
+    return pool_item(&cache->mshrs, number);
 }
 
 static uint32_t sets_in(uint32_t bytes, uint32_t ways)
@@ -37,7 +27,7 @@ static uint32_t sets_in(uint32_t bytes, uint32_t ways)
 }
 
 void cache_init(Cache *cache, Slab *slab, uint32_t bytes, uint32_t ways, const Replacement *policy,
-                size_t waiter_bytes)
+                size_t target_bytes)
 {
     uint32_t sets = sets_in(bytes, ways);
     *cache = (Cache){
@@ -45,7 +35,7 @@ void cache_init(Cache *cache, Slab *slab, uint32_t bytes, uint32_t ways, const R
         .ways = ways,
         .most_sets = sets,
         .policy = policy,
-        .waiters = pool_of(slab, sizeof(Waiter) + round_up(waiter_bytes, sizeof(uint64_t))),
+        .mshrs = pool_of(slab, sizeof(Mshr) + round_up(target_bytes, sizeof(uint64_t))),
     };
 }
 
@@ -56,8 +46,8 @@ static size_t tag_bytes(const Cache *cache)
 
 void cache_clear(Cache *cache)
 {
-    slab_give_back(cache->waiters.slab, cache->lines, tag_bytes(cache));
-    pool_clear(&cache->waiters);
+    slab_give_back(cache->mshrs.slab, cache->lines, tag_bytes(cache));
+    pool_clear(&cache->mshrs);
 }
 
 void cache_empty(Cache *cache, uint32_t bytes)
@@ -95,10 +85,11 @@ static unsigned used_ways(const CacheLine *set, unsigned ways)
     return used;
 }
 
-CacheLine *cache_use(Cache *cache, uint32_t key, uint32_t line, bool streaming, CacheLine *victim)
+CacheLine *cache_access(Cache *cache, uint32_t key, uint32_t line, bool streaming,
+                        CacheLine *victim)
 {
     if (G_UNLIKELY(!cache->lines))
-        cache->lines = slab_take(cache->waiters.slab, tag_bytes(cache));
+        cache->lines = slab_take(cache->mshrs.slab, tag_bytes(cache));
     cache->touched = true;
     CacheLine *set = cache->lines + cache_set_start(cache, key), entry = {.line = line};
     unsigned ways = cache->ways, from = find(set, ways, line), to;
@@ -121,65 +112,65 @@ CacheLine *cache_use(Cache *cache, uint32_t key, uint32_t line, bool streaming, 
 
 Sectors cache_pending(const Cache *cache, CacheLine *entry)
 {
-    if (!entry->miss)
+    if (!entry->mshr)
         return 0;
-    const Waiter *miss = waiter_at(cache, entry->miss);
+    const Mshr *miss = mshr_at(cache, entry->mshr);
     if (miss->line == entry->line && miss->pending)
         return miss->pending;
-    entry->miss = 0;
+    entry->mshr = 0;
     return 0;
 }
 
 uint32_t cache_start_miss(Cache *cache, CacheLine *entry, Sectors sectors)
 {
-    uint32_t number = entry->miss;
+    uint32_t number = entry->mshr;
     if (cache_pending(cache, entry)) {
-        waiter_at(cache, number)->pending |= sectors;
+        mshr_at(cache, number)->pending |= sectors;
     } else {
-        entry->miss = number = pool_take(&cache->waiters);
-        *waiter_at(cache, number) = (Waiter){0, number, entry->line, sectors, 0};
+        entry->mshr = number = pool_take(&cache->mshrs);
+        *mshr_at(cache, number) = (Mshr){0, number, entry->line, sectors, 0};
     }
     entry->valid |= sectors;
     return number;
 }
 
-void *cache_wait(Cache *cache, const CacheLine *entry, Sectors sectors)
+void *cache_add_target(Cache *cache, const CacheLine *entry, Sectors sectors)
 {
-    Waiter *miss = waiter_at(cache, entry->miss);
+    Mshr *miss = mshr_at(cache, entry->mshr);
     if (!miss->needs && !miss->next) {
         miss->needs = sectors;
         return miss->bytes;
     }
-    uint32_t number = pool_take(&cache->waiters);
-    miss = waiter_at(cache, entry->miss);
-    waiter_at(cache, miss->last)->next = number;
+    uint32_t number = pool_take(&cache->mshrs);
+    miss = mshr_at(cache, entry->mshr);
+    mshr_at(cache, miss->last)->next = number;
     miss->last = number;
-    *waiter_at(cache, number) = (Waiter){.needs = sectors};
-    return waiter_at(cache, number)->bytes;
+    *mshr_at(cache, number) = (Mshr){.needs = sectors};
+    return mshr_at(cache, number)->bytes;
 }
 
 /* Takes the waiters that have all their sectors from a miss that goes on. */
 static uint32_t take_satisfied(Cache *cache, uint32_t number)
 {
     uint32_t done = 0, *end = &done;
-    Waiter *miss = waiter_at(cache, number);
+    Mshr *miss = mshr_at(cache, number);
     if (miss->needs && !(miss->needs & miss->pending)) {
-        done = pool_take(&cache->waiters);
-        miss = waiter_at(cache, number);
-        Waiter *moved = memcpy(waiter_at(cache, done), miss, cache->waiters.item_bytes);
+        done = pool_take(&cache->mshrs);
+        miss = mshr_at(cache, number);
+        Mshr *moved = memcpy(mshr_at(cache, done), miss, cache->mshrs.item_bytes);
         moved->pending = miss->needs = 0;
         end = &moved->next;
     }
     miss->last = number;
     for (uint32_t *link = &miss->next; *link;) {
-        Waiter *waiter = waiter_at(cache, *link);
-        if (waiter->needs & miss->pending) {
+        Mshr *target = mshr_at(cache, *link);
+        if (target->needs & miss->pending) {
             miss->last = *link;
-            link = &waiter->next;
+            link = &target->next;
         } else {
             *end = *link;
-            *link = waiter->next;
-            end = &waiter->next;
+            *link = target->next;
+            end = &target->next;
         }
     }
     *end = 0;
@@ -188,19 +179,19 @@ static uint32_t take_satisfied(Cache *cache, uint32_t number)
 
 uint32_t cache_fill(Cache *cache, uint32_t number, Sectors sectors)
 {
-    Waiter *miss = waiter_at(cache, number);
+    Mshr *miss = mshr_at(cache, number);
     miss->pending &= ~sectors;
     return miss->pending ? take_satisfied(cache, number) : number;
 }
 
-void *cache_next_waiter(Cache *cache, uint32_t *list)
+void *cache_next_target(Cache *cache, uint32_t *list)
 {
     for (uint32_t number; (number = *list);) {
-        Waiter *waiter = waiter_at(cache, number);
-        *list = waiter->next;
-        pool_give_back(&cache->waiters, number);
-        if (waiter->needs)
-            return waiter->bytes;
+        Mshr *target = mshr_at(cache, number);
+        *list = target->next;
+        pool_give_back(&cache->mshrs, number);
+        if (target->needs)
+            return target->bytes;
     }
     return NULL;
 }

@@ -3,25 +3,26 @@
 
 #include "sim/exec/address_space.h"
 
-void l1_init(L1 *l1, const Fabric *fabric, unsigned sm, SmSample *sample, Cycle *alarm)
+void l1_init(L1 *l1, const Interconnect *interconnect, unsigned sm, const Replacement *policy,
+             const Replacement *constant_policy, SmSample *sample, Cycle *event_time)
 {
-    const Config *config = fabric->config;
+    const Config *config = interconnect->config;
     *l1 = (L1){
-        .fabric = fabric,
-        .answers = post_mailbox(fabric->to_sms, sm),
+        .interconnect = interconnect,
+        .replies = switch_mailbox(interconnect->to_sms, sm),
         .sender.id = (uint16_t)sm,
         .out_ticks = ticks_of(SECTOR_BYTES / config->sm_send_bytes),
         .in_ticks = ticks_of(SECTOR_BYTES / config->sm_receive_bytes),
         .credits = {config->l1_writes, config->l1_reads},
-        .queue = fifo_of(fabric->slab, sizeof(Request)),
+        .queue = fifo_of(interconnect->slab, sizeof(Request)),
         .tlbs = {tlb_of(config->tlb1_entries), tlb_of(config->tlb2_entries)},
         .sample = sample,
     };
-    l1->answers->alarm = alarm;
-    cache_init(&l1->caches[ROUTE_L1], fabric->slab, config->l1_kib * 1024, config->l1_ways,
-               replacement_named(config->l1_policy), sizeof(uint32_t));
-    cache_init(&l1->caches[ROUTE_CONSTANT], fabric->slab, config->constant_kib * 1024,
-               CONSTANT_WAYS, &replacement_lru, sizeof(uint32_t));
+    l1->replies->event_time = event_time;
+    cache_init(&l1->caches[ROUTE_L1], interconnect->slab, config->l1_kib * 1024, config->l1_ways,
+               policy, sizeof(uint32_t));
+    cache_init(&l1->caches[ROUTE_CONSTANT], interconnect->slab, config->constant_kib * 1024,
+               CONSTANT_WAYS, constant_policy, sizeof(uint32_t));
 }
 
 void l1_clear(L1 *l1)
@@ -29,10 +30,10 @@ void l1_clear(L1 *l1)
     cache_clear(&l1->caches[ROUTE_L1]);
     cache_clear(&l1->caches[ROUTE_CONSTANT]);
     fifo_clear(&l1->queue);
-    l1_forget_pages(l1);
+    l1_flush_tlbs(l1);
 }
 
-void l1_forget_pages(L1 *l1)
+void l1_flush_tlbs(L1 *l1)
 {
     tlb_empty(&l1->tlbs[0]);
     tlb_empty(&l1->tlbs[1]);
@@ -41,7 +42,7 @@ void l1_forget_pages(L1 *l1)
 
 void l1_reset(L1 *l1, uint32_t shared_bytes)
 {
-    const Config *config = l1->fabric->config;
+    const Config *config = l1->interconnect->config;
     cache_empty(&l1->caches[ROUTE_L1], config->l1_kib * 1024 - shared_bytes);
     cache_empty(&l1->caches[ROUTE_CONSTANT], config->constant_kib * 1024);
 }
@@ -52,19 +53,19 @@ void l1_begin(L1 *l1, unsigned worker)
     enum { WORTH_A_MISS = 24 * HOST_LINE };
     const Cache *cache = &l1->caches[ROUTE_L1];
     size_t tags = (size_t)cache->sets * cache->ways * sizeof(CacheLine);
-    post_prefetch(l1->fabric->to_sms, l1->answers);
+    switch_prefetch(l1->interconnect->to_sms, l1->replies);
     fifo_prefetch(&l1->queue);
     host_prefetch(l1->tlbs[0].entries, l1->tlbs[0].entries ? 2 * HOST_LINE : 0);
     if (l1->lookups * WORTH_A_MISS > tags)
         host_prefetch(cache->lines, tags);
-    pool_prefetch(&cache->waiters, l1->lookups / 2);
+    pool_prefetch(&cache->mshrs, l1->lookups / 2);
     l1->lookups /= 2;
     l1->worker = worker;
-    post_sort(l1->fabric->to_sms, worker, l1->answers);
-    const Bin *answers = &l1->answers->queue;
-    for (uint32_t i = l1->answers->head; i < answers->count; i++)
-        if (answers->items[i].route == ROUTE_L1)
-            cache_prefetch_miss(cache, answers->items[i].tag);
+    switch_sort(l1->interconnect->to_sms, worker, l1->replies);
+    const RequestList *replies = &l1->replies->queue;
+    for (uint32_t i = l1->replies->head; i < replies->count; i++)
+        if (replies->items[i].route == ROUTE_L1)
+            cache_prefetch_mshr(cache, replies->items[i].tag);
 }
 
 static Account account_of(L1 *l1, const Request *request)
@@ -75,7 +76,7 @@ static Account account_of(L1 *l1, const Request *request)
 /* Returns the cycles that it takes. A page that neither TLB has is left to the MMU. */
 static uint32_t translate(L1 *l1, Request *request)
 {
-    uint32_t page = page_of(&l1->fabric->map, request->line);
+    uint32_t page = page_of(&l1->interconnect->map, request->line);
     Account account = account_of(l1, request);
     if (page + 1 == l1->last_page || tlb_find(&l1->tlbs[0], page)) {
         l1->last_page = page + 1;
@@ -91,42 +92,43 @@ static uint32_t translate(L1 *l1, Request *request)
         charge(account, COUNT_TLB2_MISSES, 1);
         request->translation = TRANSLATED_BY_MMU;
     }
-    return l1->fabric->config->tlb1_miss;
+    return l1->interconnect->config->tlb1_miss;
 }
 
-static void learn_page(L1 *l1, const Request *answer)
+static void fill_tlbs(L1 *l1, const Request *reply)
 {
-    uint32_t page = page_of(&l1->fabric->map, answer->line);
+    uint32_t page = page_of(&l1->interconnect->map, reply->line);
     tlb_add(&l1->tlbs[0], page);
     tlb_add(&l1->tlbs[1], page);
     l1->last_page = page + 1;
-    charge(account_of(l1, answer),
-           answer->translation == TRANSLATED_BY_WALK ? COUNT_TLB3_MISSES : COUNT_TLB3_HITS, 1);
+    charge(account_of(l1, reply),
+           reply->translation == TRANSLATED_BY_WALK ? COUNT_TLB3_MISSES : COUNT_TLB3_HITS, 1);
 }
 
 /* Gives a request its credit and its turn at the port. Its time becomes that of its arrival. */
 static void schedule(L1 *l1, Request *request, Cycle ready)
 {
-    const Fabric *fabric = l1->fabric;
+    const Interconnect *interconnect = l1->interconnect;
     unsigned data = request->kind == REQUEST_READ ? 0 : sector_count(request->sectors);
     unsigned flits = MAX(data, 1) + request->partial; /* which needs its byte mask */
     Cycle start = port_take(&l1->out, ready, flits * l1->out_ticks);
-    l1->credits[answer_has_data(request)]--;
+    l1->credits[reply_has_data(request)]--;
     request->sm = l1->sender.id;
     request->sequence = l1->sender.sent++;
     request->left_l1 = request->served = (uint32_t)start;
-    if (fabric->translates && request->route != ROUTE_CODE)
+    if (interconnect->translates && request->route != ROUTE_CODE)
         start += translate(l1, request);
-    request->time = start + (request->translation ? 1 : fabric->config->crossbar_latency);
+    request->time = start + (request->translation ? 1 : interconnect->config->crossbar_latency);
 }
 
 static void transmit(L1 *l1, const Request *request)
 {
-    const Fabric *fabric = l1->fabric;
-    unsigned mailbox = request->translation ? mmu_mailbox(fabric->config)
-                                            : slice_mailbox_for(fabric, request->sm, request->line);
-    post_send(fabric->to_memory, l1->worker, mailbox, &(Sender){l1->sender.id, request->sequence},
-              request->time, request);
+    const Interconnect *interconnect = l1->interconnect;
+    unsigned mailbox = request->translation
+                           ? mmu_mailbox(interconnect->config)
+                           : slice_mailbox_for(interconnect, request->sm, request->line);
+    switch_send(interconnect->to_memory, l1->worker, mailbox,
+                &(Sender){l1->sender.id, request->sequence}, request->time, request);
 }
 
 static Cycle next_departure(const L1 *l1)
@@ -149,16 +151,16 @@ Cycle l1_end(L1 *l1, Cycle until)
     return next_departure(l1);
 }
 
-static uint16_t *write_hint(L1 *l1, uint32_t line)
+static uint16_t *last_partial_write(L1 *l1, uint32_t line)
 {
-    return &l1->write_hints[hash_place(line, WRITE_HINTS)];
+    return &l1->last_partial_writes[hash_place(line, PARTIAL_WRITE_SLOTS)];
 }
 
 /* What nothing can join is sent at once, however much later it leaves. */
 void l1_send(L1 *l1, const Request *request)
 {
     site_page(request->site, l1->worker)->in_flight++;
-    bool has_turn = l1->scheduled == l1->queue.count && l1->credits[answer_has_data(request)];
+    bool has_turn = l1->scheduled == l1->queue.count && l1->credits[reply_has_data(request)];
     if (has_turn && !request->partial) {
         Request sent = *request;
         schedule(l1, &sent, sent.time);
@@ -166,7 +168,7 @@ void l1_send(L1 *l1, const Request *request)
         return;
     }
     if (request->partial)
-        *write_hint(l1, request->line) = (uint16_t)(l1->departures + l1->queue.count);
+        *last_partial_write(l1, request->line) = (uint16_t)(l1->departures + l1->queue.count);
     Request *queued = fifo_push(&l1->queue);
     *queued = *request;
     if (has_turn) {
@@ -175,11 +177,12 @@ void l1_send(L1 *l1, const Request *request)
     }
 }
 
-Lookup l1_read(L1 *l1, const Request *request)
+L1Lookup l1_read(L1 *l1, const Request *request)
 {
     Cache *cache = &l1->caches[request->route];
     CacheLine victim;
-    CacheLine *entry = cache_use(cache, request->line, request->line, request->streaming, &victim);
+    CacheLine *entry =
+        cache_access(cache, request->line, request->line, request->streaming, &victim);
     Sectors missing = request->sectors & ~entry->valid;
     l1->lookups += request->route == ROUTE_L1;
     if (missing) {
@@ -190,14 +193,15 @@ Lookup l1_read(L1 *l1, const Request *request)
     }
     Sectors awaited = request->sectors & cache_pending(cache, entry);
     if (awaited)
-        *(uint32_t *)cache_wait(cache, entry, awaited) = request->tag;
-    return (Lookup){request->sectors & ~missing, awaited != 0};
+        *(uint32_t *)cache_add_target(cache, entry, awaited) = request->tag;
+    return (L1Lookup){request->sectors & ~missing, awaited != 0};
 }
 
-static bool join(L1 *l1, const Request *write)
+static bool coalesce_write(L1 *l1, const Request *write)
 {
-    uint16_t place = (uint16_t)(*write_hint(l1, write->line) - l1->departures);
-    if (place >= l1->queue.count || l1->queue.count - place > l1->fabric->config->l1_write_window)
+    uint16_t place = (uint16_t)(*last_partial_write(l1, write->line) - l1->departures);
+    if (place >= l1->queue.count ||
+        l1->queue.count - place > l1->interconnect->config->l1_write_window)
         return false;
     Request *earlier = fifo_at(&l1->queue, place);
     bool is_scheduled = place < l1->scheduled;
@@ -217,11 +221,12 @@ bool l1_write(L1 *l1, const Request *request, bool keeps)
 {
     if (keeps) {
         CacheLine victim;
-        cache_use(&l1->caches[ROUTE_L1], request->line, request->line, request->streaming, &victim)
+        cache_access(&l1->caches[ROUTE_L1], request->line, request->line, request->streaming,
+                     &victim)
             ->valid |= request->sectors;
         l1->lookups++;
     }
-    if (request->partial && join(l1, request))
+    if (request->partial && coalesce_write(l1, request))
         return false;
     l1_send(l1, request);
     return true;
@@ -229,69 +234,69 @@ bool l1_write(L1 *l1, const Request *request, bool keeps)
 
 Cycle l1_room_at(const L1 *l1)
 {
-    uint32_t places = l1->fabric->config->l1_miss_queue;
+    uint32_t places = l1->interconnect->config->l1_miss_queue;
     if (l1->queue.count - l1->scheduled >= places)
         return NEVER;
     Ticks queued = places * l1->out_ticks;
     return l1->out.free_at > queued ? (l1->out.free_at - queued) / TICKS_PER_CYCLE : 0;
 }
 
-static void count_latency(L1 *l1, const Request *answer, Cycle now)
+static void count_latency(L1 *l1, const Request *reply, Cycle now)
 {
-    const Config *config = l1->fabric->config;
-    bool has_data = answer_has_data(answer);
+    const Config *config = l1->interconnect->config;
+    bool has_data = reply_has_data(reply);
     Latency *latency = has_data ? &l1->sample->loads : &l1->sample->stores;
     latency->requests++;
     latency->cycles[STAGE_L1] +=
-        answer->left_l1 - answer->issued + (has_data ? config->l1_latency : 0);
-    latency->cycles[STAGE_REQUEST] += answer->served - answer->left_l1;
-    uint32_t beyond = (uint32_t)answer->time - answer->served;
+        reply->left_l1 - reply->issued + (has_data ? config->l1_latency : 0);
+    latency->cycles[STAGE_REQUEST] += reply->served - reply->left_l1;
+    uint32_t beyond = (uint32_t)reply->time - reply->served;
     uint32_t crossbar = MIN(beyond, config->crossbar_latency);
     uint32_t slice = MIN(beyond - crossbar, config->l2_latency);
     latency->cycles[STAGE_L2] += slice;
     latency->cycles[STAGE_MEMORY] += beyond - crossbar - slice;
-    latency->cycles[STAGE_REPLY] += crossbar + now - answer->time;
+    latency->cycles[STAGE_REPLY] += crossbar + now - reply->time;
 }
 
 /* Counted here, when the link has carried it, rather than when it joined the link's queue. */
-static void count_host_traffic(L1 *l1, const Request *answer)
+static void count_host_traffic(L1 *l1, const Request *reply)
 {
-    unsigned bytes = sector_count(answer->sectors) * SECTOR_BYTES;
-    if (answer_has_data(answer))
-        charge(account_of(l1, answer), COUNT_HOST_READ_BYTES, bytes);
-    if (answer->kind != REQUEST_READ)
-        charge(account_of(l1, answer), COUNT_HOST_WRITE_BYTES, bytes);
+    unsigned bytes = sector_count(reply->sectors) * SECTOR_BYTES;
+    if (reply_has_data(reply))
+        charge(account_of(l1, reply), COUNT_HOST_READ_BYTES, bytes);
+    if (reply->kind != REQUEST_READ)
+        charge(account_of(l1, reply), COUNT_HOST_WRITE_BYTES, bytes);
 }
 
-void l1_take_answer(L1 *l1, Cycle now)
+void l1_take_reply(L1 *l1, Cycle now)
 {
-    const Request *answer = mailbox_take(l1->answers);
-    bool has_data = answer_has_data(answer);
+    const Request *reply = mailbox_take(l1->replies);
+    bool has_data = reply_has_data(reply);
     if (has_data)
-        port_take(&l1->in, now, sector_count(answer->sectors) * l1->in_ticks);
-    ledger_finish_request(site_page(answer->site, l1->worker), now);
-    if (answer->line >= PHYSICAL_HOST / LINE_BYTES)
-        count_host_traffic(l1, answer);
-    if (answer->translation)
-        learn_page(l1, answer);
+        port_take(&l1->in, now, sector_count(reply->sectors) * l1->in_ticks);
+    ledger_finish_request(site_page(reply->site, l1->worker), now);
+    if (reply->line >= PHYSICAL_HOST / LINE_BYTES)
+        count_host_traffic(l1, reply);
+    if (reply->translation)
+        fill_tlbs(l1, reply);
 
     l1->credits[has_data]++;
     for (; l1->scheduled < l1->queue.count; l1->scheduled++) {
         Request *next = fifo_at(&l1->queue, l1->scheduled);
-        if (!l1->credits[answer_has_data(next)])
+        if (!l1->credits[reply_has_data(next)])
             break;
         schedule(l1, next, MAX(now, next->time));
     }
 
-    if (answer->route == ROUTE_CODE)
+    if (reply->route == ROUTE_CODE)
         return;
-    count_latency(l1, answer, now);
-    if (answer->route == ROUTE_DIRECT) {
-        l1->done(l1->user, has_data, has_data ? answer->tag : answer->slot, now);
+    count_latency(l1, reply, now);
+    if (reply->route == ROUTE_DIRECT) {
+        l1->done(l1->user, has_data, has_data ? reply->tag : reply->slot, now);
         return;
     }
-    Cache *cache = &l1->caches[answer->route];
-    uint32_t waiters = cache_fill(cache, answer->tag, answer->sectors);
-    for (const uint32_t *tag; (tag = cache_next_waiter(cache, &waiters));)
+    Cache *cache = &l1->caches[reply->route];
+    uint32_t targets = cache_fill(cache, reply->tag, reply->sectors);
+    for (const uint32_t *tag; (tag = cache_next_target(cache, &targets));)
         l1->done(l1->user, true, *tag, now);
 }

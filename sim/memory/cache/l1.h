@@ -13,14 +13,14 @@
 #include "sim/memory/network/port.h"
 #include "sim/stats/sample.h"
 
-enum { CONSTANT_WAYS = 4, WRITE_HINTS = 128 };
+enum { CONSTANT_WAYS = 4, PARTIAL_WRITE_SLOTS = 128 };
 
 /* Tells the SM that the request with this tag is done. */
 typedef void L1DoneFn(void *user, bool has_data, uint32_t tag, Cycle now);
 
 typedef struct l1 {
-    const Fabric *fabric;
-    Mailbox *answers;
+    const Interconnect *interconnect;
+    Mailbox *replies;
     unsigned worker; /* the host thread that is running it */
     Sender sender;
     Port out, in;
@@ -36,26 +36,27 @@ typedef struct l1 {
     SmSample *sample;
     L1DoneFn *done;
     void *user;
-    uint16_t write_hints[WRITE_HINTS]; /* by line: the `departures` at which a write is first in the
-                                          queue */
+    uint16_t last_partial_writes[PARTIAL_WRITE_SLOTS]; /* by line: the `departures` at which a write
+                                          is first in the queue */
 } L1;
 
-typedef struct lookup {
+typedef struct l1_lookup {
     Sectors hits;
     bool waits; /* `done` will be called for it */
-} Lookup;
+} L1Lookup;
 
-void l1_init(L1 *l1, const Fabric *fabric, unsigned sm, SmSample *sample, Cycle *alarm);
+void l1_init(L1 *l1, const Interconnect *interconnect, unsigned sm, const Replacement *policy,
+             const Replacement *constant_policy, SmSample *sample, Cycle *event_time);
 void l1_clear(L1 *l1);
 
 /* Empties both caches, and gives L1 what shared memory leaves of their storage. */
 void l1_reset(L1 *l1, uint32_t shared_bytes);
-void l1_forget_pages(L1 *l1);
+void l1_flush_tlbs(L1 *l1);
 
 /* In these three, the request's time is when it reaches the cache. A direct request always
  * ends with a call of `done`, and so does a write, unless it joins another: then the result is
  * false. With `keeps`, L1 holds what is written. */
-Lookup l1_read(L1 *l1, const Request *request);
+L1Lookup l1_read(L1 *l1, const Request *request);
 bool l1_write(L1 *l1, const Request *request, bool keeps);
 void l1_send(L1 *l1, const Request *request);
 
@@ -66,9 +67,9 @@ Cycle l1_room_at(const L1 *l1);
 void l1_begin(L1 *l1, unsigned worker);
 Cycle l1_end(L1 *l1, Cycle until);
 
-static inline Cycle l1_next_answer(const L1 *l1)
+static inline Cycle l1_next_reply(const L1 *l1)
 {
-    return MAX(mailbox_next(l1->answers), port_free_at(&l1->in));
+    return MAX(mailbox_next(l1->replies), port_free_at(&l1->in));
 }
 
-void l1_take_answer(L1 *l1, Cycle now);
+void l1_take_reply(L1 *l1, Cycle now);

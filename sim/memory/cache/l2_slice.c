@@ -4,77 +4,77 @@
 #include "sim/exec/address_space.h"
 
 /* Sends to the slice's twin; `sectors` of data go along. */
-static Request *send_across(Partition *partition, Slice *slice, unsigned mailbox,
+static Request *send_across(SliceGroup *group, L2Slice *slice, unsigned mailbox,
                             const Request *request, unsigned sectors)
 {
-    Cycle start = port_take(&slice->link, partition->now, sectors * partition->link_ticks);
-    Request *sent = post_send(partition->fabric->to_memory, partition->worker, mailbox,
-                              &slice->sender, start + partition->config->l2_link_latency, request);
+    Cycle start = port_take(&slice->link, group->now, sectors * group->link_ticks);
+    Request *sent = switch_send(group->interconnect->to_memory, group->worker, mailbox,
+                                &slice->sender, start + group->config->l2_link_latency, request);
     sent->forwarded = true;
     return sent;
 }
 
-static void answer(Partition *partition, Slice *slice, const Request *request)
+static void reply(SliceGroup *group, L2Slice *slice, const Request *request)
 {
-    const Config *config = partition->config;
+    const Config *config = group->config;
     if (request->forwarded && request->kind == REQUEST_READ) {
-        send_across(partition, slice, fill_mailbox(request->sender - config->sm_count), request,
+        send_across(group, slice, fill_mailbox(request->sender - config->sm_count), request,
                     sector_count(request->sectors));
         return;
     }
-    fabric_answer(partition->fabric, partition->worker, &slice->sender,
-                  partition->now + (request->forwarded ? config->l2_link_latency : 0), request);
+    interconnect_reply(group->interconnect, group->worker, &slice->sender,
+                       group->now + (request->forwarded ? config->l2_link_latency : 0), request);
 }
 
-static void ask_dram(Partition *partition, bool is_write, uint32_t position,
+static void ask_dram(SliceGroup *group, bool is_write, uint32_t position,
                      const DramRequest *request)
 {
-    uint32_t row, bank = bank_of(&partition->fabric->map, position, &row);
-    site_page(request->site, partition->worker)->in_flight++;
-    dram_add(partition->dram, partition->now, is_write, bank, row, request);
+    uint32_t row, bank = bank_of(&group->interconnect->map, position, &row);
+    site_page(request->site, group->worker)->in_flight++;
+    dram_add(group->dram, group->now, is_write, bank, row, request);
 }
 
-static void write_back(Partition *partition, CacheLine *entry, const Request *cause)
+static void write_back(SliceGroup *group, CacheLine *entry, const Request *cause)
 {
-    uint32_t position = home_of(&partition->fabric->map, entry->line).position;
+    uint32_t position = home_of(&group->interconnect->map, entry->line).position;
     DramRequest request = {.site = cause->site, .sectors = entry->dirty};
-    ask_dram(partition, true, position, &request);
+    ask_dram(group, true, position, &request);
     if (entry->gaps)
-        ask_dram(partition, false, position, &request);
+        ask_dram(group, false, position, &request);
     entry->dirty = entry->gaps = 0;
 }
 
-static CacheLine *use_line(Partition *partition, Slice *slice, const Request *request, Home home)
+static CacheLine *use_line(SliceGroup *group, L2Slice *slice, const Request *request, LineHome home)
 {
     CacheLine victim;
-    CacheLine *entry = cache_use(&slice->cache, set_key(partition, slice, home), request->line,
-                                 request->streaming, &victim);
+    CacheLine *entry = cache_access(&slice->cache, set_key(group, slice, home), request->line,
+                                    request->streaming, &victim);
     if (victim.dirty)
-        write_back(partition, &victim, request);
+        write_back(group, &victim, request);
     return entry;
 }
 
 /* Makes room in the set for one more dirty line, or for one more with gaps. */
-static void clean_set(Partition *partition, Slice *slice, const Request *request, Home home,
+static void clean_set(SliceGroup *group, L2Slice *slice, const Request *request, LineHome home,
                       bool for_gaps)
 {
     CacheLine *set =
-        slice->cache.lines + cache_set_start(&slice->cache, set_key(partition, slice, home));
+        slice->cache.lines + cache_set_start(&slice->cache, set_key(group, slice, home));
     unsigned count = 0, oldest = 0;
     for (unsigned way = 0; way < slice->cache.ways; way++) {
         bool counts = for_gaps ? set[way].gaps : set[way].dirty;
         count += counts;
         oldest = counts ? way : oldest;
     }
-    if (count && count >= (for_gaps ? partition->gap_ways : partition->dirty_ways))
-        write_back(partition, &set[oldest], request);
+    if (count && count >= (for_gaps ? group->gap_ways : group->dirty_ways))
+        write_back(group, &set[oldest], request);
 }
 
-static void make_dirty(Partition *partition, Slice *slice, CacheLine *entry, const Request *request,
-                       Home home)
+static void make_dirty(SliceGroup *group, L2Slice *slice, CacheLine *entry, const Request *request,
+                       LineHome home)
 {
     if (!entry->dirty)
-        clean_set(partition, slice, request, home, false);
+        clean_set(group, slice, request, home, false);
     entry->dirty |= request->sectors;
 }
 
@@ -88,33 +88,33 @@ static Sectors widen(Sectors sectors, uint32_t fetch_bytes)
     return sectors;
 }
 
-static void fetch(Partition *partition, Slice *slice, CacheLine *entry, const Request *request,
-                  Home home)
+static void fetch(SliceGroup *group, L2Slice *slice, CacheLine *entry, const Request *request,
+                  LineHome home)
 {
     Sectors missing =
-        widen(request->sectors & ~entry->valid, partition->config->l2_fetch_bytes) & ~entry->valid;
+        widen(request->sectors & ~entry->valid, group->config->l2_fetch_bytes) & ~entry->valid;
     if (home.slice == slice->id) {
         uint32_t miss = cache_start_miss(&slice->cache, entry, missing);
-        ask_dram(partition, false, home.position,
+        ask_dram(group, false, home.position,
                  &(DramRequest){request->site, slice->id, miss, missing});
         return;
     }
-    Request *copy = send_across(partition, slice, request_mailbox(home.slice), request, 0);
+    Request *copy = send_across(group, slice, request_mailbox(home.slice), request, 0);
     copy->sectors = missing;
     copy->repeats = request->sectors & missing;
     copy->tag = cache_start_miss(&slice->cache, entry, missing);
 }
 
-static void answer_when_there(Partition *partition, Slice *slice, CacheLine *entry,
-                              const Request *request, Home home)
+static void reply_when_present(SliceGroup *group, L2Slice *slice, CacheLine *entry,
+                               const Request *request, LineHome home)
 {
     if (request->sectors & ~entry->valid)
-        fetch(partition, slice, entry, request, home);
+        fetch(group, slice, entry, request, home);
     Sectors awaited = request->sectors & cache_pending(&slice->cache, entry);
     if (awaited)
-        *(Request *)cache_wait(&slice->cache, entry, awaited) = *request;
+        *(Request *)cache_add_target(&slice->cache, entry, awaited) = *request;
     else
-        answer(partition, slice, request);
+        reply(group, slice, request);
 }
 
 static bool is_data(const Request *request)
@@ -137,10 +137,10 @@ static void count_write(Account account, Sectors hits, Sectors misses)
 }
 
 /* Sectors with gaps have to be fetched before they can be read. */
-static CacheLine *use_line_to_read(Partition *partition, Slice *slice, const Request *request,
-                                   Home home)
+static CacheLine *use_line_to_read(SliceGroup *group, L2Slice *slice, const Request *request,
+                                   LineHome home)
 {
-    CacheLine *entry = use_line(partition, slice, request, home);
+    CacheLine *entry = use_line(group, slice, request, home);
     if (entry->gaps && request->sectors & entry->dirty) {
         Sectors unfetched = entry->dirty & ~cache_pending(&slice->cache, entry);
         entry->valid &= ~unfetched;
@@ -150,16 +150,16 @@ static CacheLine *use_line_to_read(Partition *partition, Slice *slice, const Req
 }
 
 /* Hits and misses are those of the first slice that is asked, as a profiler counts them. */
-static void serve_read(Partition *partition, Slice *slice, const Request *request, Home home,
+static void serve_read(SliceGroup *group, L2Slice *slice, const Request *request, LineHome home,
                        Account account)
 {
-    CacheLine *entry = use_line_to_read(partition, slice, request, home);
+    CacheLine *entry = use_line_to_read(group, slice, request, home);
     Sectors hits = request->sectors & entry->valid;
     if (is_data(request) && request->forwarded)
         charge(account, COUNT_L2_FAR_HITS, sector_count(hits & request->repeats));
     else if (is_data(request))
         count_read(account, hits, request->sectors & ~hits);
-    answer_when_there(partition, slice, entry, request, home);
+    reply_when_present(group, slice, entry, request, home);
 }
 
 /* Gaps are only counted, so a word that is written twice may stand in for another. */
@@ -170,42 +170,41 @@ static unsigned gaps_after(const CacheLine *entry, const Request *write)
     return (unsigned)CLAMP(entry->gaps + added - written, 0, LINE_SECTORS * SECTOR_WORDS - 1);
 }
 
-static void serve_write(Partition *partition, Slice *slice, const Request *request, Home home,
+static void serve_write(SliceGroup *group, L2Slice *slice, const Request *request, LineHome home,
                         Account account)
 {
-    CacheLine *entry = use_line(partition, slice, request, home);
+    CacheLine *entry = use_line(group, slice, request, home);
     if (home.slice == slice->id) {
         count_write(account, request->sectors & entry->valid, request->sectors & ~entry->valid);
         unsigned gaps = gaps_after(entry, request);
         if (gaps && !entry->gaps)
-            clean_set(partition, slice, request, home, true);
+            clean_set(group, slice, request, home, true);
         entry->gaps = gaps;
-        make_dirty(partition, slice, entry, request, home);
+        make_dirty(group, slice, entry, request, home);
         entry->valid |= request->sectors;
-        answer(partition, slice, request);
+        reply(group, slice, request);
     } else {
         entry->valid |= request->gaps ? 0 : request->sectors;
-        send_across(partition, slice, request_mailbox(home.slice), request,
+        send_across(group, slice, request_mailbox(home.slice), request,
                     sector_count(request->sectors));
     }
 }
 
-static void serve_atomic(Partition *partition, Slice *slice, const Request *request, Home home,
+static void serve_atomic(SliceGroup *group, L2Slice *slice, const Request *request, LineHome home,
                          Account account)
 {
     if (home.slice != slice->id) {
-        send_across(partition, slice, request_mailbox(home.slice), request,
+        send_across(group, slice, request_mailbox(home.slice), request,
                     sector_count(request->sectors));
         return;
     }
     charge(account, COUNT_L2_ATOMIC_SECTORS, sector_count(request->sectors));
-    CacheLine *entry = use_line_to_read(partition, slice, request, home);
-    answer_when_there(partition, slice, entry, request, home);
-    make_dirty(partition, slice, entry, request, home);
+    CacheLine *entry = use_line_to_read(group, slice, request, home);
+    reply_when_present(group, slice, entry, request, home);
+    make_dirty(group, slice, entry, request, home);
 }
 
-static void pass_to_host(Partition *partition, Slice *slice, const Request *request,
-                         Account account)
+static void pass_to_host(SliceGroup *group, L2Slice *slice, const Request *request, Account account)
 {
     if (request->kind == REQUEST_READ)
         count_read(account, 0, request->sectors);
@@ -213,51 +212,50 @@ static void pass_to_host(Partition *partition, Slice *slice, const Request *requ
         count_write(account, 0, request->sectors);
     else
         charge(account, COUNT_L2_ATOMIC_SECTORS, sector_count(request->sectors));
-    post_send(partition->fabric->to_memory, partition->worker, host_mailbox(partition->config),
-              &slice->sender, partition->now + partition->config->host_latency, request);
+    switch_send(group->interconnect->to_memory, group->worker, host_mailbox(group->config),
+                &slice->sender, group->now + group->config->host_latency, request);
 }
 
-static Ticks service_time(const Partition *partition, const Slice *slice, const Request *request,
+static Ticks service_time(const SliceGroup *group, const L2Slice *slice, const Request *request,
                           bool at_home)
 {
     unsigned sectors = sector_count(request->sectors);
-    Ticks each =
-        request->gaps && request->partial ? partition->partial_ticks : partition->sector_ticks;
-    Ticks time = sectors * each + (request->kind == REQUEST_READ ? 0 : partition->write_ticks);
+    Ticks each = request->gaps && request->partial ? group->partial_ticks : group->sector_ticks;
+    Ticks time = sectors * each + (request->kind == REQUEST_READ ? 0 : group->write_ticks);
     if (at_home && (request->kind == REQUEST_ATOMIC || request->kind == REQUEST_REDUCTION))
-        time = MAX(time, (sectors + request->repeats) * partition->atomic_ticks);
+        time = MAX(time, (sectors + request->repeats) * group->atomic_ticks);
     if (at_home && request->is_float)
         time = MAX(time, (request->repeats + (request->line == slice->last_line)) *
-                             partition->float_atomic_ticks);
-    return MAX(partition->request_ticks, time);
+                             group->float_atomic_ticks);
+    return MAX(group->request_ticks, time);
 }
 
-void slice_serve(Partition *partition, Slice *slice)
+void slice_serve(SliceGroup *group, L2Slice *slice)
 {
     Request *request = mailbox_take(slice->requests);
-    Home home = home_of(&partition->fabric->map, request->line);
-    port_take(&slice->service, partition->now,
-              service_time(partition, slice, request, home.slice == slice->id));
+    LineHome home = home_of(&group->interconnect->map, request->line);
+    port_take(&slice->service, group->now,
+              service_time(group, slice, request, home.slice == slice->id));
     slice->last_line = request->line;
     if (!request->forwarded)
-        request->served = (uint32_t)partition->now;
+        request->served = (uint32_t)group->now;
 
-    Account account = site_account(request->site, partition->worker, &slice->counts);
+    Account account = site_account(request->site, group->worker, &slice->counts);
     slice->counted = true;
     slice->served++;
     if (request->line >= PHYSICAL_HOST / LINE_BYTES)
-        pass_to_host(partition, slice, request, account);
+        pass_to_host(group, slice, request, account);
     else if (request->kind == REQUEST_READ)
-        serve_read(partition, slice, request, home, account);
+        serve_read(group, slice, request, home, account);
     else if (request->kind == REQUEST_WRITE)
-        serve_write(partition, slice, request, home, account);
+        serve_write(group, slice, request, home, account);
     else
-        serve_atomic(partition, slice, request, home, account);
+        serve_atomic(group, slice, request, home, account);
 }
 
-void slice_fill(Partition *partition, Slice *slice, uint32_t miss, Sectors sectors)
+void slice_fill(SliceGroup *group, L2Slice *slice, uint32_t miss, Sectors sectors)
 {
-    uint32_t waiters = cache_fill(&slice->cache, miss, sectors);
-    for (const Request *request; (request = cache_next_waiter(&slice->cache, &waiters));)
-        answer(partition, slice, request);
+    uint32_t targets = cache_fill(&slice->cache, miss, sectors);
+    for (const Request *request; (request = cache_next_target(&slice->cache, &targets));)
+        reply(group, slice, request);
 }

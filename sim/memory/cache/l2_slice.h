@@ -1,12 +1,11 @@
 /* l2_slice.h: an L2 slice, and the partition that it shares a DRAM channel in. For partition.c. */
 #pragma once
 
-#include "sim/base/fifo.h"
 #include "sim/memory/cache/cache.h"
 #include "sim/memory/dram/dram.h"
-#include "sim/memory/partition.h"
+#include "sim/memory/network/interconnect.h"
 
-typedef struct slice {
+typedef struct l2_slice {
     unsigned id;
     Mailbox *requests, *fills;
     Port service, link;
@@ -16,33 +15,31 @@ typedef struct slice {
     uint32_t served;    /* in this phase */
     bool counted;       /* anything, in this sample */
     Counts counts;
-} Slice;
+} L2Slice;
 
-struct partition {
-    const Fabric *fabric;
+/* What the slices in front of one DRAM channel share. */
+typedef struct slice_group {
+    const Interconnect *interconnect;
     const Config *config;
+    /* The l2.* options of the same names, as times for which a slice or its link is busy. */
     Ticks request_ticks, sector_ticks, write_ticks, partial_ticks, atomic_ticks, float_atomic_ticks,
         link_ticks;
-    uint32_t dirty_ways, gap_ways;
+    uint32_t dirty_ways, gap_ways; /* the most lines of a set that may be dirty, and have gaps */
     Dram *dram;
-    Fifo arriving; /* DramData, in order of time */
     Cycle now;
-    unsigned worker;
-    bool channel_counted; /* anything, in the sample just taken */
+    unsigned worker; /* the host thread that is running them */
     unsigned slice_count;
-    Slice slices[];
-};
+} SliceGroup;
 
 /* Serves its first request, now. The DRAM channel must have room. */
-void slice_serve(Partition *partition, Slice *slice);
+void slice_serve(SliceGroup *group, L2Slice *slice);
 
 /* Some sectors of a miss have arrived, from DRAM or from the slice's twin. */
-void slice_fill(Partition *partition, Slice *slice, uint32_t miss, Sectors sectors);
+void slice_fill(SliceGroup *group, L2Slice *slice, uint32_t miss, Sectors sectors);
 
 /* A slice's own lines and its copies each count up from 0, so they fill the sets evenly. */
-static inline uint32_t set_key(const Partition *partition, const Slice *slice, Home home)
+static inline uint32_t set_key(const SliceGroup *group, const L2Slice *slice, LineHome home)
 {
-    uint32_t own =
-        partition->slice_count == 1 ? home.position : home.position / partition->slice_count;
+    uint32_t own = group->slice_count == 1 ? home.position : home.position / group->slice_count;
     return home.slice == slice->id ? own : ~own;
 }

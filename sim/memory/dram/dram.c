@@ -7,34 +7,34 @@ enum { READS, WRITES };
 enum { ROW_HASHES = 128, MOST_PER_REQUEST = 3 };
 #define NO_ROW UINT32_MAX
 
-typedef struct timing {
+typedef struct dram_timing {
     Ticks cl, rcd, rp, ras, wr, rfc, refresh_hold;
     Ticks refresh_step; /* between two banks' refreshes */
     Ticks rrd[2];       /* after opening a row to read, to write */
     Ticks turn[2];      /* to reads, to writes */
     Ticks sector;       /* on the bus */
     double per_dram_cycle;
-} Timing;
+} DramTiming;
 
 /* Small, since the controller looks through them all. */
-typedef struct queued {
+typedef struct queued_request {
     Ticks arrival;
     uint32_t row;
     uint16_t bank, request; /* in `requests` */
-} Queued;
+} QueuedRequest;
 
-typedef struct queue {
-    Queued *items; /* oldest first */
+typedef struct dram_queue {
+    QueuedRequest *items; /* oldest first */
     uint32_t count;
     bool may_hit;              /* false only if none of them is for an open row */
     uint16_t rows[ROW_HASHES]; /* how many are for the rows with each hash */
-} Queue;
+} DramQueue;
 
 struct dram {
     size_t bytes;
-    Timing timing;
+    DramTiming timing;
     uint32_t queue_size, bank_count, latency, sector_latency;
-    Queue queues[2];
+    DramQueue queues[2];
     Pool requests;
     uint32_t *open_rows;
     Ticks *refreshed; /* when each bank's last refresh ends */
@@ -51,11 +51,11 @@ struct dram {
     Ticks data_ticks, active_ticks, queued_ticks;
 };
 
-static Timing timing_of(const Config *config)
+static DramTiming timing_of(const Config *config)
 {
     double cycle = (double)config->clock_mhz / config->dram_clock_mhz;
     double bytes_per_cycle = config->dram_bus_bits / 4.0;
-    return (Timing){
+    return (DramTiming){
         .cl = ticks_of(config->dram_cl * cycle),
         .rcd = ticks_of(config->dram_rcd * cycle),
         .rp = ticks_of(config->dram_rp * cycle),
@@ -76,7 +76,7 @@ Dram *dram_new(const Config *config, Slab *slab, unsigned channel)
 {
     uint32_t banks = config->dram_banks, places = config->dram_queue + MOST_PER_REQUEST;
     size_t bytes = sizeof(Dram) + banks * (2 * sizeof(Ticks) + 2 * sizeof(uint32_t)) +
-                   2 * places * sizeof(Queued);
+                   2 * places * sizeof(QueuedRequest);
     Dram *dram = slab_take(slab, bytes);
     dram->bytes = bytes;
     dram->timing = timing_of(config);
@@ -90,7 +90,7 @@ Dram *dram_new(const Config *config, Slab *slab, unsigned channel)
     dram->next_refreshed = channel % banks;
     dram->closable = (Ticks *)(dram + 1);
     dram->refreshed = dram->closable + banks;
-    dram->queues[READS].items = (Queued *)(dram->refreshed + banks);
+    dram->queues[READS].items = (QueuedRequest *)(dram->refreshed + banks);
     dram->queues[WRITES].items = dram->queues[READS].items + places;
     dram->open_rows = (uint32_t *)(dram->queues[WRITES].items + places);
     dram->bank_accesses = dram->open_rows + banks;
@@ -144,7 +144,7 @@ static void count_waiting(Dram *dram, Ticks now)
     dram->counted_until = now;
 }
 
-static unsigned row_hash(const Queued *item)
+static unsigned row_hash(const QueuedRequest *item)
 {
     return (item->row * 0x9e3779b9u + item->bank * 0x85ebca6bu) / (UINT32_MAX / ROW_HASHES + 1);
 }
@@ -156,8 +156,8 @@ void dram_add(Dram *dram, Cycle now, bool is_write, uint32_t bank, uint32_t row,
     count_waiting(dram, arrival);
     uint32_t number = pool_take(&dram->requests);
     *(DramRequest *)pool_item(&dram->requests, number) = *request;
-    Queue *queue = &dram->queues[is_write];
-    Queued item = {arrival, row, (uint16_t)bank, (uint16_t)number};
+    DramQueue *queue = &dram->queues[is_write];
+    QueuedRequest item = {arrival, row, (uint16_t)bank, (uint16_t)number};
     queue->items[queue->count++] = item;
     queue->rows[row_hash(&item)]++;
     queue->may_hit |= dram->open_rows[bank] == row;
@@ -176,7 +176,7 @@ static unsigned choose_direction(const Dram *dram)
     return dram->batch > 0 && writes >= dram->queue_size * 3 / 4 ? WRITES : READS;
 }
 
-static inline Ticks earliest_activate(const Dram *dram, const Queued *item)
+static inline Ticks earliest_activate(const Dram *dram, const QueuedRequest *item)
 {
     Ticks closed = MAX(item->arrival, dram->refreshed[item->bank]);
     if (dram->open_rows[item->bank] != NO_ROW)
@@ -185,10 +185,10 @@ static inline Ticks earliest_activate(const Dram *dram, const Queued *item)
 }
 
 /* The request to serve at `now`; or NULL, with the time at which there will be one in `later`. */
-static Queued *choose(const Dram *dram, Queue *queue, Ticks now, Ticks *later)
+static QueuedRequest *choose(const Dram *dram, DramQueue *queue, Ticks now, Ticks *later)
 {
-    Queued *end = queue->items + queue->count;
-    for (Queued *item = queue->items; queue->may_hit && item < end; item++)
+    QueuedRequest *end = queue->items + queue->count;
+    for (QueuedRequest *item = queue->items; queue->may_hit && item < end; item++)
         if (dram->open_rows[item->bank] == item->row)
             return item;
     queue->may_hit = false;
@@ -196,7 +196,7 @@ static Queued *choose(const Dram *dram, Queue *queue, Ticks now, Ticks *later)
     if (*later > now)
         return NULL;
     *later = NEVER;
-    for (Queued *item = queue->items; item < end; item++) {
+    for (QueuedRequest *item = queue->items; item < end; item++) {
         Ticks usable = earliest_activate(dram, item) + dram->timing.rcd;
         if (usable <= now)
             return item;
@@ -205,7 +205,7 @@ static Queued *choose(const Dram *dram, Queue *queue, Ticks now, Ticks *later)
     return NULL;
 }
 
-static void open_row(Dram *dram, const Queued *item)
+static void open_row(Dram *dram, const QueuedRequest *item)
 {
     Ticks activate = earliest_activate(dram, item);
     dram->sample.activates++;
@@ -217,10 +217,10 @@ static void open_row(Dram *dram, const Queued *item)
     dram->next_activate = activate + dram->timing.rrd[dram->direction];
 }
 
-static void serve(Dram *dram, const Queued *item, const DramRequest *request, Ticks now,
+static void serve(Dram *dram, const QueuedRequest *item, const DramRequest *request, Ticks now,
                   unsigned worker)
 {
-    const Timing *timing = &dram->timing;
+    const DramTiming *timing = &dram->timing;
     bool is_write = dram->direction == WRITES, is_hit = dram->open_rows[item->bank] == item->row;
     if (!is_hit)
         open_row(dram, item);
@@ -243,7 +243,7 @@ static void serve(Dram *dram, const Queued *item, const DramRequest *request, Ti
 /* Banks are refreshed in turn. Each is closed, and out of use for a while. */
 static void refresh(Dram *dram, Ticks now)
 {
-    const Timing *timing = &dram->timing;
+    const DramTiming *timing = &dram->timing;
     Ticks period = timing->refresh_step * dram->bank_count;
     if (now - dram->next_refresh > 2 * period)
         dram->next_refresh += ((now - dram->next_refresh) / period - 1) * period;
@@ -279,8 +279,8 @@ bool dram_decide(Dram *dram, unsigned worker, DramData *data)
     Ticks now = dram->next_decision;
     if (hold_bus(dram, now))
         return false;
-    Queue *queue = &dram->queues[dram->direction];
-    Queued *item = choose(dram, queue, now, &dram->next_decision);
+    DramQueue *queue = &dram->queues[dram->direction];
+    QueuedRequest *item = choose(dram, queue, now, &dram->next_decision);
     if (!item)
         return false;
 

@@ -16,7 +16,7 @@
 typedef struct dram Dram;
 
 typedef struct dram_request {
-    Site site;
+    RequestOrigin site;
     uint32_t slice, miss; /* whom a read is for; no one, if the miss is 0 */
     Sectors sectors;
 } DramRequest;

@@ -10,7 +10,7 @@
 #include "sim/memory/network/port.h"
 
 typedef struct mmu {
-    const Fabric *fabric;
+    const Interconnect *interconnect;
     Mailbox *requests;
     Sender sender;
     Tlb tlb;
@@ -18,7 +18,7 @@ typedef struct mmu {
 } Mmu;
 
 /* `alarm` is where its next event is kept. */
-void mmu_init(Mmu *mmu, const Fabric *fabric, Cycle *alarm);
+void mmu_init(Mmu *mmu, const Interconnect *interconnect, Cycle *event_time);
 
 /* Runs every event before `until`, and returns the time of the next. */
 Cycle mmu_run(Mmu *mmu, unsigned worker, Cycle until);

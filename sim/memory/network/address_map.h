@@ -14,10 +14,10 @@ typedef struct address_map {
     uint32_t chunk_shift, row_shift, page_shift; /* from a line's number */
 } AddressMap;
 
-typedef struct home {
+typedef struct line_home {
     uint32_t slice;
     uint32_t position; /* counts the channel's own lines */
-} Home;
+} LineHome;
 
 static inline AddressMap address_map_of(const Config *config)
 {
@@ -35,7 +35,7 @@ static inline uint32_t page_of(const AddressMap *map, uint32_t line)
 }
 
 /* Which of `hands` gets card number `card`; `round` gets the number of whole rounds before it. */
-static inline uint32_t deal(uint32_t card, uint32_t hands, uint32_t *round)
+static inline uint32_t distribute(uint32_t card, uint32_t hands, uint32_t *round)
 {
     *round = card / hands;
     uint32_t hash = *round * 0x9e3779b9u;
@@ -44,15 +44,15 @@ static inline uint32_t deal(uint32_t card, uint32_t hands, uint32_t *round)
     return hand < hands ? hand : hand - hands;
 }
 
-static inline Home home_of(const AddressMap *map, uint32_t line)
+static inline LineHome home_of(const AddressMap *map, uint32_t line)
 {
-    uint32_t round, channel = deal(line >> map->chunk_shift, map->channels, &round);
+    uint32_t round, channel = distribute(line >> map->chunk_shift, map->channels, &round);
     uint32_t position = round << map->chunk_shift | (line & ((1u << map->chunk_shift) - 1));
     uint32_t within = map->slices_per_channel == 1 ? 0 : position % map->slices_per_channel;
-    return (Home){channel * map->slices_per_channel + within, position};
+    return (LineHome){channel * map->slices_per_channel + within, position};
 }
 
 static inline uint32_t bank_of(const AddressMap *map, uint32_t position, uint32_t *row)
 {
-    return deal(position >> map->row_shift, map->banks, row);
+    return distribute(position >> map->row_shift, map->banks, row);
 }

@@ -9,14 +9,15 @@
 #include "sim/memory/network/address_map.h"
 #include "sim/memory/network/mailbox.h"
 
-typedef struct fabric {
+typedef struct interconnect {
     const Config *config;
     AddressMap map;
-    Slab *slab;      /* for the state of every unit, the SMs too */
-    bool translates; /* with TLBs, and an MMU */
-    Post *to_sms;    /* a mailbox for each SM */
-    Post *to_memory; /* for each slice's requests and fills, then for the host link and the MMU */
-} Fabric;
+    Slab *slab;            /* for the state of every unit, the SMs too */
+    bool translates;       /* with TLBs, and an MMU */
+    MessageSwitch *to_sms; /* a mailbox for each SM */
+    MessageSwitch
+        *to_memory; /* for each slice's requests and fills, then for the host link and the MMU */
+} Interconnect;
 
 static inline unsigned request_mailbox(unsigned slice)
 {
@@ -38,33 +39,33 @@ static inline unsigned mmu_mailbox(const Config *config)
     return host_mailbox(config) + 1;
 }
 
-static inline Fabric fabric_of(const Config *config, unsigned workers, bool translates)
+static inline Interconnect interconnect_of(const Config *config, unsigned workers, bool translates)
 {
     Slab *slab = slab_new();
-    return (Fabric){config,
-                    address_map_of(config),
-                    slab,
-                    translates,
-                    post_new(slab, config->sm_count, workers),
-                    post_new(slab, mmu_mailbox(config) + 1, workers)};
+    return (Interconnect){config,
+                          address_map_of(config),
+                          slab,
+                          translates,
+                          switch_new(slab, config->sm_count, workers),
+                          switch_new(slab, mmu_mailbox(config) + 1, workers)};
 }
 
-static inline void fabric_clear(Fabric *fabric)
+static inline void interconnect_clear(Interconnect *interconnect)
 {
-    post_free(fabric->to_sms);
-    post_free(fabric->to_memory);
-    slab_free(fabric->slab);
+    switch_free(interconnect->to_sms);
+    switch_free(interconnect->to_memory);
+    slab_free(interconnect->slab);
 }
 
 /* Moves what the last phase sent. No unit and no SM may be running. */
-static inline void fabric_deliver(const Fabric *fabric)
+static inline void interconnect_deliver(const Interconnect *interconnect)
 {
-    post_deliver(fabric->to_memory);
-    post_deliver(fabric->to_sms);
+    switch_deliver(interconnect->to_memory);
+    switch_deliver(interconnect->to_sms);
 }
 
 /* From a hit in L2 to its answer's arrival at the SM. */
-static inline Cycle fabric_answer_time(const Config *config)
+static inline Cycle l2_reply_time(const Config *config)
 {
     return config->l2_latency + config->crossbar_latency;
 }
@@ -78,15 +79,17 @@ static inline unsigned nearest_slice(const Config *config, unsigned sm, unsigned
     return (home < half ? home : home - half) + sm % 2 * half;
 }
 
-static inline unsigned slice_mailbox_for(const Fabric *fabric, unsigned sm, uint32_t line)
+static inline unsigned slice_mailbox_for(const Interconnect *interconnect, unsigned sm,
+                                         uint32_t line)
 {
-    return request_mailbox(nearest_slice(fabric->config, sm, home_of(&fabric->map, line).slice));
+    return request_mailbox(
+        nearest_slice(interconnect->config, sm, home_of(&interconnect->map, line).slice));
 }
 
 /* Sends an SM its answer, which sets out from its own half of L2 at `now`. */
-static inline void fabric_answer(const Fabric *fabric, unsigned worker, Sender *sender, Cycle now,
-                                 const Request *request)
+static inline void interconnect_reply(const Interconnect *interconnect, unsigned worker,
+                                      Sender *sender, Cycle now, const Request *request)
 {
-    Cycle arrival = now + fabric_answer_time(fabric->config);
-    post_send(fabric->to_sms, worker, request->sm, sender, arrival, request);
+    Cycle arrival = now + l2_reply_time(interconnect->config);
+    switch_send(interconnect->to_sms, worker, request->sm, sender, arrival, request);
 }

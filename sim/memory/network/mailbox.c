@@ -6,94 +6,95 @@
 
 enum { BUCKETS = 256, FEW = 12 };
 
-typedef struct tray {
-    alignas(64) Bin *bins; /* for each mailbox */
-    Cycle *earliest;       /* in each bin */
-    uint32_t *used;        /* the bins that are not empty */
+typedef struct outbox {
+    alignas(64) RequestList *lists; /* for each mailbox */
+    Cycle *earliest;                /* in each bin */
+    uint32_t *used;                 /* the bins that are not empty */
     uint32_t used_count;
     const Request **order; /* room for this thread's sorting */
     uint32_t order_capacity;
-} Tray;
+} Outbox;
 
-struct post {
+struct message_switch {
     Slab *slab;
     unsigned mailbox_count, worker_count;
     uint64_t phase;
     Mailbox *mailboxes;
-    Tray *trays;
+    Outbox *outboxes;
 };
 
-Post *post_new(Slab *slab, unsigned mailboxes, unsigned workers)
+MessageSwitch *switch_new(Slab *slab, unsigned mailboxes, unsigned workers)
 {
-    Post *post = g_new(Post, 1);
-    *post = (Post){slab,
-                   mailboxes,
-                   workers,
-                   0,
-                   g_new0(Mailbox, mailboxes),
-                   g_aligned_alloc0(workers, sizeof(Tray), alignof(Tray))};
-    Bin *fresh = g_new0(Bin, (size_t)mailboxes * workers);
+    MessageSwitch *hub = g_new(MessageSwitch, 1);
+    *hub = (MessageSwitch){slab,
+                           mailboxes,
+                           workers,
+                           0,
+                           g_new0(Mailbox, mailboxes),
+                           g_aligned_alloc0(workers, sizeof(Outbox), alignof(Outbox))};
+    RequestList *unsorted = g_new0(RequestList, (size_t)mailboxes * workers);
     for (unsigned i = 0; i < mailboxes; i++)
-        post->mailboxes[i].fresh = fresh + (size_t)i * workers;
-    for (Tray *tray = post->trays; tray < post->trays + workers; tray++) {
-        tray->bins = g_new0(Bin, mailboxes);
-        tray->earliest = g_new(Cycle, mailboxes);
-        tray->used = g_new(uint32_t, mailboxes);
+        hub->mailboxes[i].unsorted = unsorted + (size_t)i * workers;
+    for (Outbox *outbox = hub->outboxes; outbox < hub->outboxes + workers; outbox++) {
+        outbox->lists = g_new0(RequestList, mailboxes);
+        outbox->earliest = g_new(Cycle, mailboxes);
+        outbox->used = g_new(uint32_t, mailboxes);
     }
-    return post;
+    return hub;
 }
 
-static void clear_bins(const Post *post, Bin *bins, size_t count)
+static void clear_lists(const MessageSwitch *hub, RequestList *lists, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        slab_give_back(post->slab, bins[i].items, bins[i].capacity * sizeof(Request));
+        slab_give_back(hub->slab, lists[i].items, lists[i].capacity * sizeof(Request));
 }
 
-void post_free(Post *post)
+void switch_free(MessageSwitch *hub)
 {
-    for (unsigned i = 0; i < post->mailbox_count; i++) {
-        clear_bins(post, post->mailboxes[i].fresh, post->worker_count);
-        clear_bins(post, &post->mailboxes[i].queue, 1);
+    for (unsigned i = 0; i < hub->mailbox_count; i++) {
+        clear_lists(hub, hub->mailboxes[i].unsorted, hub->worker_count);
+        clear_lists(hub, &hub->mailboxes[i].queue, 1);
     }
-    g_free(post->mailboxes[0].fresh);
-    for (Tray *tray = post->trays; tray < post->trays + post->worker_count; tray++) {
-        clear_bins(post, tray->bins, post->mailbox_count);
-        g_free(tray->bins);
-        g_free(tray->earliest);
-        g_free(tray->used);
-        g_free(tray->order);
+    g_free(hub->mailboxes[0].unsorted);
+    for (Outbox *outbox = hub->outboxes; outbox < hub->outboxes + hub->worker_count; outbox++) {
+        clear_lists(hub, outbox->lists, hub->mailbox_count);
+        g_free(outbox->lists);
+        g_free(outbox->earliest);
+        g_free(outbox->used);
+        g_free(outbox->order);
     }
-    g_aligned_free(post->trays);
-    g_free(post->mailboxes);
-    g_free(post);
+    g_aligned_free(hub->outboxes);
+    g_free(hub->mailboxes);
+    g_free(hub);
 }
 
-Mailbox *post_mailbox(Post *post, unsigned number)
+Mailbox *switch_mailbox(MessageSwitch *hub, unsigned number)
 {
-    return &post->mailboxes[number];
+    return &hub->mailboxes[number];
 }
 
-static void make_room(const Post *post, Bin *bin, uint32_t more)
+static void make_room(const MessageSwitch *hub, RequestList *list, uint32_t more)
 {
-    if (G_UNLIKELY(bin->count + more > bin->capacity)) {
-        size_t old_bytes = bin->capacity * sizeof(Request);
-        bin->capacity = 1u << g_bit_storage(MAX(bin->count + more, FEW));
-        bin->items = slab_grow(post->slab, bin->items, old_bytes, bin->capacity * sizeof(Request));
+    if (G_UNLIKELY(list->count + more > list->capacity)) {
+        size_t old_bytes = list->capacity * sizeof(Request);
+        list->capacity = 1u << g_bit_storage(MAX(list->count + more, FEW));
+        list->items =
+            slab_grow(hub->slab, list->items, old_bytes, list->capacity * sizeof(Request));
     }
 }
 
-Request *post_send(Post *post, unsigned worker, unsigned mailbox, Sender *sender, Cycle time,
-                   const Request *request)
+Request *switch_send(MessageSwitch *hub, unsigned worker, unsigned mailbox, Sender *sender,
+                     Cycle time, const Request *request)
 {
-    Tray *tray = &post->trays[worker];
-    Bin *bin = &tray->bins[mailbox];
-    if (bin->count == 0) {
-        tray->used[tray->used_count++] = mailbox;
-        tray->earliest[mailbox] = time;
+    Outbox *outbox = &hub->outboxes[worker];
+    RequestList *list = &outbox->lists[mailbox];
+    if (list->count == 0) {
+        outbox->used[outbox->used_count++] = mailbox;
+        outbox->earliest[mailbox] = time;
     }
-    tray->earliest[mailbox] = MIN(tray->earliest[mailbox], time);
-    make_room(post, bin, 1);
-    Request *copy = &bin->items[bin->count++];
+    outbox->earliest[mailbox] = MIN(outbox->earliest[mailbox], time);
+    make_room(hub, list, 1);
+    Request *copy = &list->items[list->count++];
     __builtin_prefetch(copy + 2, 1);
     *copy = *request;
     copy->time = time;
@@ -102,37 +103,37 @@ Request *post_send(Post *post, unsigned worker, unsigned mailbox, Sender *sender
     return copy;
 }
 
-static void empty_into(const Post *post, Bin *from, Bin *to)
+static void empty_into(const MessageSwitch *hub, RequestList *from, RequestList *to)
 {
     if (to->count == 0) {
-        Bin spare = *to;
+        RequestList spare = *to;
         *to = *from;
         *from = spare;
         return;
     }
-    make_room(post, to, from->count);
+    make_room(hub, to, from->count);
     memcpy(to->items + to->count, from->items, from->count * sizeof(Request));
     to->count += from->count;
     from->count = 0;
 }
 
 /* Later phases go behind all that is there, so that each sender's requests stay in their order. */
-void post_deliver(Post *post)
+void switch_deliver(MessageSwitch *hub)
 {
-    post->phase++;
-    for (unsigned worker = 0; worker < post->worker_count; worker++) {
-        Tray *tray = &post->trays[worker];
-        for (uint32_t i = 0; i < tray->used_count; i++) {
-            uint32_t number = tray->used[i];
-            Mailbox *mailbox = &post->mailboxes[number];
-            if (!mailbox->has_fresh)
-                mailbox->fresh_since = post->phase;
-            unsigned bin = mailbox->fresh_since == post->phase ? worker : post->worker_count - 1;
-            empty_into(post, &tray->bins[number], &mailbox->fresh[bin]);
-            mailbox->has_fresh = true;
-            *mailbox->alarm = MIN(*mailbox->alarm, tray->earliest[number]);
+    hub->phase++;
+    for (unsigned worker = 0; worker < hub->worker_count; worker++) {
+        Outbox *outbox = &hub->outboxes[worker];
+        for (uint32_t i = 0; i < outbox->used_count; i++) {
+            uint32_t number = outbox->used[i];
+            Mailbox *mailbox = &hub->mailboxes[number];
+            if (!mailbox->has_unsorted)
+                mailbox->unsorted_since = hub->phase;
+            unsigned list = mailbox->unsorted_since == hub->phase ? worker : hub->worker_count - 1;
+            empty_into(hub, &outbox->lists[number], &mailbox->unsorted[list]);
+            mailbox->has_unsorted = true;
+            *mailbox->event_time = MIN(*mailbox->event_time, outbox->earliest[number]);
         }
-        tray->used_count = 0;
+        outbox->used_count = 0;
     }
 }
 
@@ -173,53 +174,53 @@ static void bucket_sort(const Request **from, const Request **to, uint32_t count
         to[places[(from[i]->time - first) >> shift]++] = from[i];
 }
 
-static void merge_into_queue(const Post *post, Mailbox *mailbox, const Request **order,
+static void merge_into_queue(const MessageSwitch *hub, Mailbox *mailbox, const Request **order,
                              uint32_t count)
 {
-    Bin *queue = &mailbox->queue;
+    RequestList *queue = &mailbox->queue;
     uint32_t left = queue->count - mailbox->head;
     if (mailbox->head > 0 && mailbox->head >= left && queue->count + count > queue->capacity) {
         memmove(queue->items, queue->items + mailbox->head, left * sizeof(Request));
         queue->count = left;
         mailbox->head = 0;
     }
-    make_room(post, queue, count);
+    make_room(hub, queue, count);
     Request *start = queue->items + mailbox->head, *old = queue->items + queue->count;
     queue->count += count;
     for (Request *place = old + count; count > 0;)
         *--place = old > start && precedes(order[count - 1], old - 1) ? *--old : *order[--count];
 }
 
-void post_prefetch(const Post *post, const Mailbox *mailbox)
+void switch_prefetch(const MessageSwitch *hub, const Mailbox *mailbox)
 {
     uint32_t count = mailbox->queue.count - mailbox->head;
-    for (unsigned i = 0; mailbox->has_fresh && i < post->worker_count; i++) {
-        host_prefetch(mailbox->fresh[i].items, mailbox->fresh[i].count * sizeof(Request));
-        count += mailbox->fresh[i].count;
+    for (unsigned i = 0; mailbox->has_unsorted && i < hub->worker_count; i++) {
+        host_prefetch(mailbox->unsorted[i].items, mailbox->unsorted[i].count * sizeof(Request));
+        count += mailbox->unsorted[i].count;
     }
     if (mailbox->queue.items)
         host_prefetch(mailbox->queue.items + mailbox->head, MIN(count, BUCKETS) * sizeof(Request));
 }
 
-void post_sort(Post *post, unsigned worker, Mailbox *mailbox)
+void switch_sort(MessageSwitch *hub, unsigned worker, Mailbox *mailbox)
 {
-    if (!mailbox->has_fresh)
+    if (!mailbox->has_unsorted)
         return;
-    mailbox->has_fresh = false;
-    Bin *bins = mailbox->fresh, *end = bins + post->worker_count;
+    mailbox->has_unsorted = false;
+    RequestList *lists = mailbox->unsorted, *end = lists + hub->worker_count;
     uint32_t count = 0;
-    for (const Bin *bin = bins; bin < end; bin++)
-        count += bin->count;
+    for (const RequestList *list = lists; list < end; list++)
+        count += list->count;
 
-    Tray *tray = &post->trays[worker];
-    if (2 * count > tray->order_capacity) {
-        tray->order_capacity = 4 * count;
-        tray->order = g_renew(const Request *, tray->order, tray->order_capacity);
+    Outbox *outbox = &hub->outboxes[worker];
+    if (2 * count > outbox->order_capacity) {
+        outbox->order_capacity = 4 * count;
+        outbox->order = g_renew(const Request *, outbox->order, outbox->order_capacity);
     }
-    const Request **order = tray->order, **next = order;
+    const Request **order = outbox->order, **next = order;
     Cycle first = NEVER, last = 0;
-    for (Bin *bin = bins; bin < end; bin->count = 0, bin++) {
-        for (const Request *request = bin->items; request < bin->items + bin->count; request++) {
+    for (RequestList *list = lists; list < end; list->count = 0, list++) {
+        for (const Request *request = list->items; request < list->items + list->count; request++) {
             first = MIN(first, request->time);
             last = MAX(last, request->time);
             *next++ = request;
@@ -230,5 +231,5 @@ void post_sort(Post *post, unsigned worker, Mailbox *mailbox)
         order += count;
     }
     insertion_sort(order, count);
-    merge_into_queue(post, mailbox, order, count);
+    merge_into_queue(hub, mailbox, order, count);
 }

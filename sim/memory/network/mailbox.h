@@ -9,38 +9,38 @@
 #include "sim/base/slab.h"
 #include "sim/memory/network/request.h"
 
-typedef struct post Post;
+typedef struct message_switch MessageSwitch;
 
-typedef struct bin {
+typedef struct request_list {
     Request *items;
     uint32_t count, capacity;
-} Bin;
+} RequestList;
 
 typedef struct mailbox {
-    Bin queue; /* sorted, from `head` on */
+    RequestList queue; /* sorted, from `head` on */
     uint32_t head;
-    bool has_fresh;
-    uint64_t fresh_since; /* the phase */
-    Bin *fresh;           /* delivered and not yet sorted: one for each tray */
-    Cycle *alarm;         /* the owner's next event, which delivery brings forward */
+    bool has_unsorted;
+    uint64_t unsorted_since; /* the phase */
+    RequestList *unsorted;   /* delivered and not yet sorted: one for each tray */
+    Cycle *event_time;       /* the owner's next event, which delivery brings forward */
 } Mailbox;
 
-Post *post_new(Slab *slab, unsigned mailboxes, unsigned workers);
-void post_free(Post *post);
-Mailbox *post_mailbox(Post *post, unsigned number);
+MessageSwitch *switch_new(Slab *slab, unsigned mailboxes, unsigned workers);
+void switch_free(MessageSwitch *hub);
+Mailbox *switch_mailbox(MessageSwitch *hub, unsigned number);
 
 /* Sends a copy, to arrive at `time`, which must be after the receiver's present phase. */
-Request *post_send(Post *post, unsigned worker, unsigned mailbox, Sender *sender, Cycle time,
-                   const Request *request);
+Request *switch_send(MessageSwitch *hub, unsigned worker, unsigned mailbox, Sender *sender,
+                     Cycle time, const Request *request);
 
 /* No unit may be running. */
-void post_deliver(Post *post);
+void switch_deliver(MessageSwitch *hub);
 
-/* Prefetches what post_sort needs. */
-void post_prefetch(const Post *post, const Mailbox *mailbox);
+/* Prefetches what switch_sort needs. */
+void switch_prefetch(const MessageSwitch *hub, const Mailbox *mailbox);
 
 /* For the owner, before it reads its mailbox in a phase. */
-void post_sort(Post *post, unsigned worker, Mailbox *mailbox);
+void switch_sort(MessageSwitch *hub, unsigned worker, Mailbox *mailbox);
 
 static inline Cycle mailbox_next(const Mailbox *mailbox)
 {

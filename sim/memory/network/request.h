@@ -27,10 +27,10 @@ typedef enum {
 typedef enum { ROUTE_L1, ROUTE_CONSTANT, ROUTE_DIRECT, ROUTE_CODE } Route;
 
 /* The operation that caused something. */
-typedef struct site {
+typedef struct request_origin {
     Ledger *ledger;
     uint32_t op;
-} __attribute__((packed, aligned(4))) Site;
+} __attribute__((packed, aligned(4))) RequestOrigin;
 
 /* Where its page was found. */
 typedef enum { TRANSLATED_BY_SM, TRANSLATED_BY_MMU, TRANSLATED_BY_WALK } PageSource;
@@ -54,7 +54,7 @@ typedef struct request {
      * that the SM wanted. */
     uint8_t repeats : 5;
 
-    Site site;
+    RequestOrigin site;
     uint32_t line; /* the physical address, divided by LINE_BYTES */
     union {
         uint32_t tag; /* tells the asker what the answer is for */
@@ -77,17 +77,17 @@ static inline unsigned sector_count(Sectors sectors)
     return (unsigned)__builtin_popcount(sectors);
 }
 
-static inline bool answer_has_data(const Request *request)
+static inline bool reply_has_data(const Request *request)
 {
     return request->kind == REQUEST_READ || request->kind == REQUEST_ATOMIC;
 }
 
-static inline LedgerPage *site_page(Site site, unsigned worker)
+static inline LedgerPage *site_page(RequestOrigin site, unsigned worker)
 {
     return &site.ledger->pages[worker];
 }
 
-static inline Account site_account(Site site, unsigned worker, Counts *unit)
+static inline Account site_account(RequestOrigin site, unsigned worker, Counts *unit)
 {
     return (Account){unit, &site_page(site, worker)->rows[site.op]};
 }

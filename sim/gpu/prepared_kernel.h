@@ -1,4 +1,4 @@
-/* prepared.h: all that the device derives from a kernel, once for all its launches. */
+/* prepared_kernel.h: all that the device derives from a kernel, once for all its launches. */
 #pragma once
 
 #include "sim/sm/instruction.h"
@@ -12,7 +12,7 @@ typedef struct text_line {
     char *inlined_at; /* as in lines.csv */
 } TextLine;
 
-typedef struct prepared {
+typedef struct prepared_kernel {
     Code *code;
     TimedKernel *timed;
     TextLine *lines; /* ascending */
@@ -20,15 +20,15 @@ typedef struct prepared {
     uint32_t *counters; /* the ops that count the lines' executions */
     uint32_t *line_of_op;
     uint64_t code_address; /* physical; 0 until it is first launched with timing */
-} Prepared;
+} PreparedKernel;
 
 /* Also gives the kernel's PTX and sources to the recorder, if there is one. */
-Prepared *prepared_new(const Kernel *kernel, const Config *config, VectorPath path,
-                       Recorder *recorder, GError **error);
-void prepared_free(Prepared *prepared);
+PreparedKernel *prepared_new(const Kernel *kernel, const Config *config, VectorPath path,
+                             Recorder *recorder, GError **error);
+void prepared_free(PreparedKernel *prepared);
 
 /* The threads that executed a line, given those of each op. */
-static inline uint64_t line_executions(const Prepared *prepared, const TextLine *line,
+static inline uint64_t line_executions(const PreparedKernel *prepared, const TextLine *line,
                                        const uint64_t *executions)
 {
     const uint32_t *counters = prepared->counters + line->first_counter;

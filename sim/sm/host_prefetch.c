@@ -1,15 +1,10 @@
-/* prefetch.c: brings an SM's state into the host's cache before it is needed. No result depends on
- * it.
- *
- * By the time that an SM's turn comes again, the others have pushed it out. Fetched on demand, each
- * of its lines would cost a whole trip to the host's memory.
- */
-#include "sim/sm/state.h"
+/* host_prefetch.c: which parts of an SM and of a warp are worth prefetching. */
+#include "sim/sm/host_prefetch.h"
 
 /* Shared memory is fetched whole if the last epoch was busy enough to be worth it. */
 enum { SHARED_BYTES_PER_ISSUE = 4 * HOST_LINE };
 
-void prefetch_warp(Sm *sm, Slot *slot)
+void prefetch_warp(Sm *sm, WarpSlot *slot)
 {
     SlotMask bit = slot_bit(sm, slot);
     if (sm->unscheduled & bit)
@@ -23,7 +18,7 @@ void prefetch_warp(Sm *sm, Slot *slot)
     if (!cold)
         return;
     slot->warm |= cold;
-    uint32_t shift = slot->tenant->task->timed->register_shift;
+    uint32_t shift = slot->kernel->info->timed->register_shift;
     FOR_EACH_BIT (group, cold)
         host_prefetch(slot->registers + (group << shift), sizeof(Lanes) << shift);
 }
@@ -32,18 +27,18 @@ void prefetch_warp(Sm *sm, Slot *slot)
 void prefetch_sm(Sm *sm, unsigned worker)
 {
     host_prefetch(sm, offsetof(Sm, slots));
-    const Mailbox *answers = sm->lsu.l1.answers;
-    bool has_answers = answers->has_fresh || mailbox_next(answers) != NEVER;
+    const Mailbox *replies = sm->lsu.l1.replies;
+    bool has_replies = replies->has_unsorted || mailbox_next(replies) != NEVER;
     SlotMask scheduled = sm->resident & ~sm->unscheduled;
-    SlotMask likely = has_answers || scheduled ? sm->resident : 0;
+    SlotMask likely = has_replies || scheduled ? sm->resident : 0;
 
     FOR_EACH_BIT (number, likely)
-        host_prefetch(&sm->slots[number], offsetof(Slot, copies));
+        host_prefetch(&sm->slots[number], offsetof(WarpSlot, copies));
     FOR_EACH_BIT (number, sm->blocks_in_use)
         host_prefetch(sm->blocks[number], offsetof(Block, barriers[1]));
     host_prefetch(sm->subcores[0].scheduler_state, HOST_LINE);
     host_prefetch(sm->core.journal, HOST_LINE);
-    host_prefetch(sm->lsu.loads.items, has_answers ? sm->lsu.loads.count * sizeof(Load) : 0);
+    host_prefetch(sm->lsu.loads.items, has_replies ? sm->lsu.loads.count * sizeof(PendingLoad) : 0);
     fifo_prefetch(&sm->arrivals);
     l1_begin(&sm->lsu.l1, worker);
 
@@ -59,8 +54,9 @@ void prefetch_sm(Sm *sm, unsigned worker)
     }
     sm->warmed = 0;
     FOR_EACH_BIT (number, likely) {
-        Slot *slot = &sm->slots[number];
-        host_prefetch(slot->scoreboard, slot->tenant->task->timed->place_count * sizeof(Due));
+        WarpSlot *slot = &sm->slots[number];
+        host_prefetch(slot->scoreboard,
+                      slot->kernel->info->timed->scoreboard_size * sizeof(ReadyTime));
         prefetch_warp(sm, slot);
     }
 }

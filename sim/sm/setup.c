@@ -1,8 +1,10 @@
-/* sm.c: making an SM, and reading its figures. */
+/* setup.c: making an SM, and reading its figures. */
 #include "sim/base/bits.h"
 #include "sim/exec/diagnose.h"
 #include "sim/exec/spin.h"
-#include "sim/sm/state.h"
+#include "sim/sm/events.h"
+#include "sim/sm/scheduler.h"
+#include "sim/sm/stalls.h"
 
 static const Scheduler *scheduler_named(const char *name)
 {
@@ -30,27 +32,29 @@ static size_t state_bytes(const Sm *sm)
     return round_up(sm->scheduler->state_bytes, G_MEM_ALIGN);
 }
 
-Sm *sm_new(unsigned id, Machine *machine, const Fabric *fabric, Cycle *alarm)
+Sm *sm_new(unsigned id, Machine *machine, const Interconnect *interconnect, Cycle *event_time)
 {
-    const Config *config = fabric->config;
-    Sm *sm = slab_take(fabric->slab, sizeof(Sm));
+    const Config *config = interconnect->config;
+    Sm *sm = slab_take(interconnect->slab, sizeof(Sm));
     sm->config = config;
     sm->scheduler = scheduler_named(config->scheduler);
-    sm->alarm = alarm;
-    sm->first_sleeper = *alarm = NEVER;
-    sm->core = (Core){
-        .machine = machine, .slab = fabric->slab, .journal = journal_new(fabric->slab), .id = id};
-    sm->arrivals = fifo_of(fabric->slab, sizeof(Arrival));
-    sm->finished = fifo_of(fabric->slab, sizeof(FinishedBlock));
-    sm->tenants = g_ptr_array_new_with_free_func(g_free);
-    lsu_init(&sm->lsu, fabric, id, &sm->sample, alarm);
-    sm->lsu.l1.done = note_answer;
+    sm->event_time = event_time;
+    sm->wheel.overflow_due = *event_time = NEVER;
+    sm->core = (Core){.machine = machine,
+                      .slab = interconnect->slab,
+                      .journal = journal_new(interconnect->slab),
+                      .id = id};
+    sm->arrivals = fifo_of(interconnect->slab, sizeof(BlockArrival));
+    sm->finished = fifo_of(interconnect->slab, sizeof(FinishedBlock));
+    sm->kernels = g_ptr_array_new_with_free_func(g_free);
+    lsu_init(&sm->lsu, interconnect, id, &sm->sample, event_time);
+    sm->lsu.l1.done = note_reply;
     sm->lsu.l1.user = sm;
     for (unsigned number = 0; number < config->sm_warps; number++) {
         sm->slots[number].subcore = (uint8_t)(number % config->sm_subcores);
         sm->subcores[number % config->sm_subcores].slots |= (SlotMask)1 << number;
     }
-    uint8_t *states = slab_take(fabric->slab, config->sm_subcores * state_bytes(sm));
+    uint8_t *states = slab_take(interconnect->slab, config->sm_subcores * state_bytes(sm));
     for (unsigned i = 0; i < config->sm_subcores; i++)
         sm->subcores[i].scheduler_state = states + i * state_bytes(sm);
     return sm;
@@ -63,14 +67,14 @@ void sm_free(Sm *sm)
         block_clear(&sm->blocks[i]->block);
         slab_give_back(slab, sm->blocks[i], sizeof(ResidentBlock));
     }
-    for (Slot *slot = sm->slots; slot < sm->slots + MAX_SLOTS; slot++)
-        slab_give_back(slab, slot->scoreboard, slot->scoreboard_places * sizeof(Due));
+    for (WarpSlot *slot = sm->slots; slot < sm->slots + MAX_SLOTS; slot++)
+        slab_give_back(slab, slot->scoreboard, slot->scoreboard_capacity * sizeof(ReadyTime));
     slab_give_back(slab, sm->subcores[0].scheduler_state,
                    sm->config->sm_subcores * state_bytes(sm));
     lsu_clear(&sm->lsu);
     fifo_clear(&sm->arrivals);
     fifo_clear(&sm->finished);
-    g_ptr_array_unref(sm->tenants);
+    g_ptr_array_unref(sm->kernels);
     journal_free(sm->core.journal);
     g_clear_error(&sm->core.fault);
     g_free(sm->core.warning);

@@ -1,5 +1,5 @@
-/* prepared.c: decode a kernel, and number its lines as program.ptx does. */
-#include "sim/gpu/prepared.h"
+/* prepared_kernel.c: decode a kernel, and number its lines as program.ptx does. */
+#include "sim/gpu/prepared_kernel.h"
 
 #include <stdlib.h>
 
@@ -47,7 +47,7 @@ static char *call_sites(const SourcePosition *source)
 }
 
 /* Instructions that share a line of text, a counter and a turn ran as one execution of the line. */
-static void add_counter(Prepared *prepared, TextLine *line, const PtxLine *instruction)
+static void add_counter(PreparedKernel *prepared, TextLine *line, const PtxLine *instruction)
 {
     uint32_t *counters = prepared->counters + line->first_counter, turns = 0;
     for (uint32_t i = 0; i < line->counter_count; i++)
@@ -56,7 +56,7 @@ static void add_counter(Prepared *prepared, TextLine *line, const PtxLine *instr
         counters[line->counter_count++] = instruction->counted_by;
 }
 
-static void gather_lines(Prepared *prepared, const Kernel *kernel, Recorder *recorder)
+static void gather_lines(PreparedKernel *prepared, const Kernel *kernel, Recorder *recorder)
 {
     g_autofree Numbered *numbered = number_lines(kernel, recorder);
     g_autofree uint32_t *line_of = g_new(uint32_t, kernel->line_count);
@@ -75,20 +75,20 @@ static void gather_lines(Prepared *prepared, const Kernel *kernel, Recorder *rec
         prepared->line_of_op[op] = line_of[kernel->ops[op].line];
 }
 
-Prepared *prepared_new(const Kernel *kernel, const Config *config, VectorPath path,
-                       Recorder *recorder, GError **error)
+PreparedKernel *prepared_new(const Kernel *kernel, const Config *config, VectorPath path,
+                             Recorder *recorder, GError **error)
 {
     Code *code = code_new(kernel, path, error);
     if (!code)
         return NULL;
-    Prepared *prepared = g_new0(Prepared, 1);
+    PreparedKernel *prepared = g_new0(PreparedKernel, 1);
     prepared->code = code;
     prepared->timed = timed_kernel_new(code, config);
     gather_lines(prepared, kernel, recorder);
     return prepared;
 }
 
-void prepared_free(Prepared *prepared)
+void prepared_free(PreparedKernel *prepared)
 {
     for (uint32_t i = 0; i < prepared->line_count; i++)
         g_free(prepared->lines[i].inlined_at);

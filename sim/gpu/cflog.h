@@ -1,0 +1,15 @@
+/* cflog.h: turns the SMs' executions of ops into executions of PTX lines, for CFLog. */
+#pragma once
+
+#include "sim/stats/sample.h"
+
+#include <glib.h>
+
+typedef struct cflog Cflog;
+
+Cflog *cflog_new(unsigned sm_count);
+void cflog_free(Cflog *log);
+
+/* Moves the executions of an SM's tenants to their launches, and gives `sample` their lines, which
+ * stand until the next call for that SM. */
+void cflog_take(Cflog *log, unsigned sm, const GPtrArray *kernels, SmSample *sample);

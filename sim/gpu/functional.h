@@ -1,0 +1,28 @@
+/* functional.h: runs a launch for its results alone, as quickly as it can.
+ *
+ * A block runs to its end before the next starts, unless it seems to be waiting for others; then
+ * more start beside it, up to what the device would hold. Its clock is only a rough guess.
+ */
+#pragma once
+
+#include "sim/gpu/launch.h"
+
+typedef struct functional_run FunctionalRun;
+
+FunctionalRun *functional_new(GpuLaunch *launch, Machine *machine, const Config *config);
+void functional_free(FunctionalRun *functional);
+
+/* Runs for a few milliseconds of the host's time, or until it ends or faults. */
+void functional_run(FunctionalRun *functional);
+
+/* Where its clock, its fault and its warning are. */
+Core *functional_core(FunctionalRun *functional);
+
+/* Moves what it has counted into the launch. */
+void functional_settle(FunctionalRun *functional);
+
+/* As sm_is_waiting. */
+bool functional_is_waiting(const FunctionalRun *functional, Cycle since);
+
+/* As sm_describe. */
+unsigned functional_describe(const FunctionalRun *functional, unsigned blocks, GString *text);

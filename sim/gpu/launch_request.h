@@ -1,0 +1,24 @@
+/* launch_request.h: what a caller tells the device to launch. */
+#pragma once
+
+#include "sim/isa/dim3.h"
+#include "sim/isa/kernel.h"
+
+/* The device copies all that it needs of a request, but for the kernel, which must outlive it or be
+ * forgotten. The caller has checked that a block fits an SM. */
+typedef struct launch_request {
+    const Kernel *kernel;
+    const char *name; /* demangled */
+    Dim3 grid, block;
+    const void *arguments;
+    uint32_t dynamic_shared_bytes;
+    uint32_t registers;   /* for each thread, on the hardware */
+    uint32_t stack_bytes; /* cudaLimitStackSize */
+    uint64_t heap_bytes;  /* cudaLimitMallocHeapSize */
+    int carveout_pct;     /* the preferred share of shared memory, or -1 */
+    uint32_t envregs[32];
+    uint32_t stream;
+    int priority; /* lower goes first */
+    bool timed;   /* else it takes no room on the SMs, and a rough guess of its time */
+    void *owner;  /* not NULL; given back when it ends */
+} LaunchRequest;

@@ -1,0 +1,35 @@
+/* options.h: how the simulated device is run, as against what it is like, which a Config says. */
+#pragma once
+
+#include "sim/exec/compute.h"
+#include "sim/memory/memory_system.h"
+
+#include <stdatomic.h>
+
+typedef struct progress {
+    const char *kernel; /* the oldest launch still running */
+    uint64_t blocks_done, blocks;
+    Cycle cycle;
+} Progress;
+
+typedef struct gpu_options {
+    unsigned threads; /* host threads, at least 1; results do not depend on it */
+    VectorPath vector_path;
+    Cycle interval; /* between samples */
+    /* Kernels may run this long in all, or 0 for ever. Without timing, each instruction of a
+     * resident warp counts as 8 cycles. */
+    Cycle max_cycles;
+    bool flush_caches;              /* when a launch finds the device idle */
+    const atomic_bool *interrupted; /* or NULL */
+    MemoryMaker *make_memory;       /* NULL for our own. Called again after a fault */
+    void *memory_user;
+
+    /* Called on the thread that calls gpu_run; each may be NULL. */
+    void (*print)(void *user, const char *text, size_t length); /* a kernel's printf */
+    void (*warn)(void *user, const char *message);
+    void (*progress)(void *user, const Progress *progress); /* many times a second */
+    /* Whether nothing but a running kernel can change device memory: the program is waiting for
+     * the device, and no copy or other launch can start. Only then is spinning a deadlock. */
+    bool (*is_on_its_own)(void *user);
+    void *user;
+} GpuOptions;

@@ -1,0 +1,10 @@
+/* residents.h: blocks and warps starting on an SM, and leaving it. */
+#pragma once
+
+#include "sim/sm/state.h"
+
+/* Gives each of the block's warps a slot. */
+void start_block(Sm *sm, const BlockArrival *arrival);
+
+/* Frees the slot of a warp that has exited. The block ends with its last warp. */
+void retire_warp(Sm *sm, WarpSlot *slot, Cycle now);

@@ -1,0 +1,13 @@
+/* stalls.c: settling a warp that is not about to issue. */
+#include "sim/sm/stalls.h"
+
+void warp_settle(Sm *sm, WarpSlot *slot, Cycle now)
+{
+    if (now <= slot->charged)
+        return;
+    Cycle from = settle_hold(sm, slot, now);
+    if (from < now)
+        settle_wait(sm, slot, (Account){&sm->sample.counts, slot->kernel->rows + slot->next->index},
+                    from, now);
+    slot->charged = now;
+}

@@ -1,0 +1,47 @@
+/* stalls.h: attributes every cycle that a resident warp does not issue in to one stall reason.
+ *
+ * Nothing is counted cycle by cycle. A warp's wait has up to three parts, in this order: its hold,
+ * the wait for its operands, and the time for which it is ready but not issued. Settling a warp
+ * adds each part, up to the present, to its counter as one span.
+ */
+#pragma once
+
+#include "sim/sm/state.h"
+
+static_assert(COUNT_STALL_LSU == COUNT_STALL_PIPE + 1,
+              "settle_wait chooses between them by adding");
+
+/* Counts the warp's cycles before `now` that are not yet counted. */
+void warp_settle(Sm *sm, WarpSlot *slot, Cycle now);
+
+/* The total cycles for which the unit that the warp needs next has been busy. */
+static inline Cycle busy_cycles(const Sm *sm, const WarpSlot *slot, Cycle now)
+{
+    Unit unit = slot->next->unit;
+    return pipe_busy_cycles(&sm->subcores[slot->subcore].pipes[unit], now) +
+           only_if(unit == UNIT_LSU, pipe_busy_cycles(&sm->lsu.gate, now));
+}
+
+/* Charges the cycles from `from` that are before both `due` and `now`. Returns where they end. */
+static inline Cycle charge_until(Account account, ReadyTime due, Cycle from, Cycle now)
+{
+    Cycle to = MIN(MAX(ready_cycle(due), from), now);
+    charge(account, ready_stall(due), to - from);
+    return to;
+}
+
+static inline Cycle settle_hold(Sm *sm, WarpSlot *slot, Cycle now)
+{
+    Account account = {&sm->sample.counts, slot->kernel->rows + slot->hold_op};
+    return charge_until(account, slot->hold, slot->charged, now);
+}
+
+static inline void settle_wait(Sm *sm, WarpSlot *slot, Account account, Cycle from, Cycle now)
+{
+    Cycle ready_for = now - charge_until(account, slot->operands, from, now);
+    Cycle busy_when_ready = busy_cycles(sm, slot, now),
+          busy = MIN(busy_when_ready - slot->busy_when_ready, ready_for);
+    slot->busy_when_ready = busy_when_ready;
+    charge(account, COUNT_STALL_PIPE + (slot->next->unit == UNIT_LSU), busy);
+    charge(account, COUNT_STALL_NOT_SELECTED, ready_for - busy);
+}
