@@ -1,7 +1,7 @@
 /* comparison.h: simulated kernels beside the hardware's, summed over each kernel's launches. */
 #pragma once
 
-#include "logparse/csv.h"
+#include "logparse/base/csv.h"
 #include "tests/bench/process.h"
 
 typedef struct comparison Comparison;

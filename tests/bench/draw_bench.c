@@ -7,9 +7,10 @@
 #include <glib/gstdio.h>
 #include <time.h>
 
+#include "logparse/read/open.h"
 #include "tests/support/long_log.h"
-#include "visualizer/plot/offer.h"
-#include "visualizer/plot/pointer.h"
+#include "visualizer/plot/timeline/offer.h"
+#include "visualizer/plot/timeline/pointer.h"
 
 enum { WIDTH = 1600, HEIGHT = 900, USUAL_COPIES = 200, ZOOM_STEPS = 24, PANS = 4 };
 

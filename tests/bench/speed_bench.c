@@ -3,7 +3,7 @@
  * Usage: speed_bench [--runs N] [--peer CSV] [NAME]...
  * A NAME is a part or a workload. Where none of a kind is named, all of that kind are run.
  */
-#include "logparse/csv.h"
+#include "logparse/base/csv.h"
 #include "tests/bench/process.h"
 
 #include <math.h>

@@ -1,5 +1,6 @@
 #include "tests/fuzz/examine.h"
 
+#include "logparse/read/open.h"
 #include "visualizer/cli/command.h"
 
 enum { DRAW_ONE_IN = 499 };

@@ -101,14 +101,14 @@ static void print_metrics(void)
                 "warpscope computes these, by the first formula that a log has the tags for.",
                 "Name | Unit | Meaning | Formulas");
 #define DERIVED(name, unit, group, meaning, formulas) ROW(name, unit, meaning, ("`" formulas "`"));
-#include "logparse/derived.def"
+#include "logparse/series/derived.def"
 
     print_warpsim_metrics();
 
     print_table("GPGPU-Sim's tags", "", "Tag | AerialVision's name | Unit | Time | Meaning");
 #define TAG(tag, alias, shape, row, time, bits, unit, group, meaning)                              \
     ROW(tag, alias, unit, words(#time), meaning);
-#include "logparse/log/tags.def"
+#include "logparse/read/log/tags.def"
 }
 
 int main(int argc, char **argv)

@@ -1,10 +1,10 @@
 /* diff_test.c: aligning runs along an axis, and comparing their kernels. */
 #include <math.h>
 
-#include "logparse/axis.h"
-#include "logparse/diff.h"
-#include "logparse/extent.h"
-#include "logparse/names.h"
+#include "logparse/analysis/diff.h"
+#include "logparse/base/names.h"
+#include "logparse/series/axis.h"
+#include "logparse/series/extent.h"
 #include "tests/viewer/logs.h"
 
 static Run *open_launches(const char *launches, int interval)

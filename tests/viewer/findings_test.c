@@ -1,13 +1,14 @@
 /* findings_test.c: findings, the memory chart and the roofline, for each kind of run. */
 #include <math.h>
 
-#include "logparse/kernel/findings.h"
-#include "logparse/kernel/roofline.h"
-#include "logparse/quantity.h"
+#include "logparse/analysis/kernel/findings.h"
+#include "logparse/analysis/kernel/roofline.h"
+#include "logparse/base/quantity.h"
 #include "tests/support/command.h"
 #include "tests/viewer/opened.h"
-#include "visualizer/plot/image.h"
-#include "visualizer/plot/kernel_charts.h"
+#include "visualizer/plot/charts/kernel_charts.h"
+#include "visualizer/plot/charts/memory_chart.h"
+#include "visualizer/plot/draw/image.h"
 
 #define NSIGHT "tests/data/nsight/transpose.raw.csv"
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "logparse/read/open.h"
 #include "tests/viewer/logs.h"
 
 static void test_contents(void)

@@ -4,8 +4,8 @@
 #include "tests/support/command.h"
 #include "tests/viewer/opened.h"
 #include "tests/viewer/picture.h"
-#include "visualizer/plot/aerialvision.h"
-#include "visualizer/plot/layout_file.h"
+#include "visualizer/plot/layout/aerialvision.h"
+#include "visualizer/plot/layout/layout_file.h"
 
 static void write_aerialvision_file(const char *name, const char *text)
 {

@@ -1,6 +1,6 @@
 /* legacy_test.c: real GPGPU-Sim folders: their raw figures, and the launches found in them. */
-#include "logparse/csv.h"
-#include "logparse/extent.h"
+#include "logparse/base/csv.h"
+#include "logparse/series/extent.h"
 #include "tests/viewer/logs.h"
 
 static void test_expected(const void *name)

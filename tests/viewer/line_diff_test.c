@@ -1,8 +1,8 @@
 /* line_diff_test.c: lines matched across edits, and what changed on them. */
 #include <math.h>
 
-#include "logparse/source/line_diff.h"
-#include "logparse/source/line_match.h"
+#include "logparse/analysis/source/line_diff.h"
+#include "logparse/analysis/source/line_match.h"
 #include "tests/viewer/opened.h"
 
 static GPtrArray *lines_of(const char *text)

@@ -1,7 +1,8 @@
 /* log_test.c: the log reader: shapes, spellings, damage, limits, and logs that grow. */
 #include <math.h>
 
-#include "logparse/bounds.h"
+#include "logparse/base/bounds.h"
+#include "logparse/read/open.h"
 #include "tests/viewer/logs.h"
 
 #define SAMPLE(cycle, value)                                                                       \
@@ -300,12 +301,12 @@ static void test_options(void)
 {
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
     g_autoptr(GError) error = NULL;
-    RunOptions options = {cancellable, cancel_half_way, cancellable, false, NULL};
+    LogOptions options = {cancellable, cancel_half_way, cancellable, false, NULL};
     g_assert_null(run_open(LEGACY("bfs-gtx480"), &options, &error));
     g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 
     g_autoptr(Run) run =
-        run_open(scratch_file("a.log", THREE_SAMPLES), &(RunOptions){.skip_cflog = true}, NULL);
+        run_open(scratch_file("a.log", THREE_SAMPLES), &(LogOptions){.skip_cflog = true}, NULL);
     g_assert_cmpuint(run->cflogs->len, ==, 0);
     g_assert_cmpuint(run->samples->len, ==, 3);
 }
@@ -314,7 +315,7 @@ static void test_variables(void)
 {
     const char *log = scratch_file("a.log", "globalcyclecount: 9\ndone: 5\nbins: 1 4\npair: 0 3\n"
                                             "globalcyclecount: 9\ndone: 7\nbins: 1 5\npair: 0 2\n");
-    RunOptions options = {.variables =
+    LogOptions options = {.variables =
                               scratch_file("variables.txt", "\xef\xbb\xbf# mine\r\n\r\n"
                                                             "Done, scalar, 1, scalar, int\r\n"
                                                             "bins,\tStackedBar, 0, index, float\r\n"

@@ -4,6 +4,9 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "logparse/read/open.h"
+#include "logparse/series/derived.h"
+
 enum { COPY_CYCLES = 1000 };
 
 static char *owned(char *text)

@@ -1,7 +1,7 @@
 /* logs.h: small logs and run folders, written for a test and opened. The test owns every result. */
 #pragma once
 
-#include "logparse/series.h"
+#include "logparse/series/series.h"
 #include "tests/support/command.h"
 #include "tests/viewer/opened.h"
 

@@ -1,7 +1,7 @@
 /* nsight_test.c: Nsight Compute's CSV in both shapes, and as people and spreadsheets leave it. */
 #include <math.h>
 
-#include "logparse/csv.h"
+#include "logparse/base/csv.h"
 #include "tests/viewer/logs.h"
 
 #define RAW "tests/data/nsight/transpose.raw.csv"

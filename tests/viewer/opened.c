@@ -1,6 +1,7 @@
 /* opened.c: opens runs, and alters copies of them. */
 #include "tests/viewer/opened.h"
 
+#include "logparse/read/open.h"
 #include "tests/support/command.h"
 
 Opened *opened_new(const char *path)

@@ -1,7 +1,7 @@
 /* opened.h: a run with its profile, for the tests of lines and kernels. */
 #pragma once
 
-#include "logparse/kernel/kernel_stats.h"
+#include "logparse/analysis/kernel/kernel_stats.h"
 
 #define HANDMADE "tests/data/handmade"
 #define LEGACY(name) "tests/data/legacy/" name

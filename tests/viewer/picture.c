@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "logparse/read/open.h"
+
 GPtrArray *open_runs(const char *const *paths)
 {
     GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_unref);

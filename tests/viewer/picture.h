@@ -1,8 +1,8 @@
 /* picture.h: a figure drawn in memory, to read its pixels, its text and where its panels lie. */
 #pragma once
 
-#include "visualizer/plot/figure.h"
-#include "visualizer/plot/timeline.h"
+#include "visualizer/plot/timeline/figure.h"
+#include "visualizer/plot/timeline/timeline.h"
 
 typedef struct picture {
     Figure *figure;

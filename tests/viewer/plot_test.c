@@ -6,8 +6,8 @@
 #include "tests/support/made_run.h"
 #include "tests/viewer/opened.h"
 #include "tests/viewer/picture.h"
-#include "visualizer/plot/pointer.h"
-#include "visualizer/plot/range_report.h"
+#include "visualizer/plot/timeline/pointer.h"
+#include "visualizer/plot/timeline/range_report.h"
 
 #define BFS LEGACY("bfs-gtx480-coarse")
 #define LIGHT theme_get(false)

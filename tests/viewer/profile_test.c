@@ -1,8 +1,8 @@
 /* profile_test.c: statistics by line, from run folders and from GPGPU-Sim's. */
 #include <math.h>
 
-#include "logparse/source/breakdown.h"
-#include "logparse/source/line_view.h"
+#include "logparse/analysis/source/breakdown.h"
+#include "logparse/analysis/source/line_view.h"
 #include "tests/support/command.h"
 #include "tests/viewer/opened.h"
 

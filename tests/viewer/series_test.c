@@ -1,8 +1,9 @@
 /* series_test.c: forms of a metric, expressions, and summaries of ranges. */
 #include <math.h>
 
-#include "logparse/expression/expression.h"
-#include "logparse/extent.h"
+#include "logparse/series/derived.h"
+#include "logparse/series/expression.h"
+#include "logparse/series/extent.h"
 #include "tests/viewer/logs.h"
 
 #define SAMPLE(cycle, instructions, per_sm, hits, misses)                                          \

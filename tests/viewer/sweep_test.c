@@ -5,10 +5,10 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "logparse/sweep/rows.h"
+#include "logparse/analysis/sweep/rows.h"
 #include "tests/support/command.h"
-#include "visualizer/plot/image.h"
-#include "visualizer/plot/sweep_chart.h"
+#include "visualizer/plot/charts/sweep_chart.h"
+#include "visualizer/plot/draw/image.h"
 
 #define FORMAT_1 "tests/data/sweep/format1"
 #define HEADER "suite,program,arguments,gpu,sst,a,b,status,error,folder,cycles\n"

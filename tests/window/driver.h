@@ -14,7 +14,7 @@
 
 #include <gtk/gtk.h>
 
-#include "visualizer/plot/theme.h"
+#include "visualizer/plot/draw/theme.h"
 #include "visualizer/ui/app.h"
 
 typedef struct driver Driver;

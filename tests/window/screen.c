@@ -1,8 +1,8 @@
 /* screen.c: reading each kind of widget. */
 #include "tests/window/screen.h"
 
-#include "visualizer/plot/text.h"
-#include "visualizer/ui/canvas.h"
+#include "visualizer/plot/draw/text.h"
+#include "visualizer/ui/widgets/canvas.h"
 
 /* `area` is in the widget's coordinates. */
 static Sight *note(GArray *sights, GtkWidget *widget, GdkRectangle area, const char *text)

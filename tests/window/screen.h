@@ -3,7 +3,7 @@
 
 #include <gtk/gtk.h>
 
-#include "visualizer/plot/theme.h"
+#include "visualizer/plot/draw/theme.h"
 
 typedef struct sight {
     char *text;

@@ -4,7 +4,7 @@
 #include "tests/support/command.h"
 #include "tests/support/made_run.h"
 #include "tests/window/driver.h"
-#include "visualizer/ui/time_view.h"
+#include "visualizer/ui/timeline/time_view.h"
 
 #define LEGACY(name) "tests/data/legacy/" name
 

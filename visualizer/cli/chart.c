@@ -1,8 +1,8 @@
 /* chart.c: warpscope chart. */
 #include "visualizer/cli/command.h"
 #include "visualizer/cli/sections.h"
-#include "visualizer/plot/figure.h"
-#include "visualizer/plot/kernel_charts.h"
+#include "visualizer/plot/charts/kernel_charts.h"
+#include "visualizer/plot/timeline/figure.h"
 
 enum { EVERY_LAUNCH = -1 };
 

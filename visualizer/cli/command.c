@@ -3,8 +3,9 @@
 
 #include <errno.h>
 
-#include "logparse/names.h"
-#include "logparse/sweep/sweep.h"
+#include "logparse/base/names.h"
+#include "logparse/read/open.h"
+#include "logparse/read/sweep.h"
 #include "visualizer/cli/document.h"
 
 static void print_options(const GOptionEntry *options)
@@ -111,7 +112,7 @@ static void warn_about(const Run *run)
 GPtrArray *command_open_runs(const Invocation *call, GError **error)
 {
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_unref);
-    RunOptions options = {.skip_cflog = call->skip_cflog, .variables = call->variables};
+    LogOptions options = {.skip_cflog = call->skip_cflog, .variables = call->variables};
     for (char **path = call->paths; *path; path++) {
         if (sweep_recognize(*path)) {
             logparse_fail(error, LOGPARSE_ERROR_FORMAT,

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-#include "logparse/run.h"
+#include "logparse/model/run.h"
 
 enum { STATUS_OK, STATUS_CHECK_FAILED, STATUS_BAD_INPUT };
 enum { ANY_NUMBER = G_MAXINT };

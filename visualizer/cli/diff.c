@@ -1,10 +1,10 @@
 /* diff.c: warpscope diff. */
 #include <math.h>
 
-#include "logparse/names.h"
+#include "logparse/base/names.h"
 #include "visualizer/cli/command.h"
 #include "visualizer/cli/sections.h"
-#include "visualizer/plot/correlation.h"
+#include "visualizer/plot/charts/correlation.h"
 
 enum { USUAL_TOP = 8 };
 

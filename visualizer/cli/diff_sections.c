@@ -1,14 +1,14 @@
 /* diff_sections.c: the tables that compare two runs, or a simulation with hardware. */
 #include <math.h>
 
-#include "logparse/names.h"
-#include "logparse/source/line_diff.h"
+#include "logparse/analysis/source/line_diff.h"
+#include "logparse/base/names.h"
 #include "visualizer/cli/sections.h"
 
 /* Each kernel's own changes are listed for this many, unless the user asks for all. */
 enum { MOST_KERNELS_DETAILED = 5 };
 
-static Sheet *change_table(const RunDiff *diff, CellKind kind, const char *subject)
+static Sheet *change_table(const RunDiff *diff, DocumentCellKind kind, const char *subject)
 {
     bool hardware = runs_against_hardware(diff->before, diff->after);
     Sheet *table = sheet_new();

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "logparse/names.h"
+#include "logparse/base/names.h"
 
 enum { MAX_CODE_WIDTH = 72 };
 
@@ -22,14 +22,14 @@ char *printable_text(const char *text)
 
 static void clear_cell(void *cell)
 {
-    g_free(((Cell *)cell)->text);
+    g_free(((DocumentCell *)cell)->text);
 }
 
 Sheet *sheet_new(void)
 {
     Sheet *table = g_new(Sheet, 1);
-    *table = (Sheet){g_array_new(FALSE, FALSE, sizeof(CellKind)),
-                     g_array_new(FALSE, FALSE, sizeof(Cell))};
+    *table = (Sheet){g_array_new(FALSE, FALSE, sizeof(DocumentCellKind)),
+                     g_array_new(FALSE, FALSE, sizeof(DocumentCell))};
     g_array_set_clear_func(table->cells, clear_cell);
     return table;
 }
@@ -43,7 +43,7 @@ void sheet_free(Sheet *table)
 
 void sheet_take(Sheet *table, char *text, double heat)
 {
-    Cell cell = {g_strstrip(printable_text(text)), heat};
+    DocumentCell cell = {g_strstrip(printable_text(text)), heat};
     g_array_append_val(table->cells, cell);
     g_free(text);
 }
@@ -58,7 +58,7 @@ void sheet_add_number(Sheet *table, double value)
     sheet_take(table, number_text(value), 0);
 }
 
-void sheet_add_column(Sheet *table, CellKind kind, const char *title)
+void sheet_add_column(Sheet *table, DocumentCellKind kind, const char *title)
 {
     g_array_append_val(table->kinds, kind);
     sheet_add_text(table, title);
@@ -67,7 +67,7 @@ void sheet_add_column(Sheet *table, CellKind kind, const char *title)
 size_t sheet_first_cell(const Sheet *table)
 {
     for (size_t column = 0; column < table->kinds->len; column++)
-        if (*g_array_index(table->cells, Cell, column).text)
+        if (*g_array_index(table->cells, DocumentCell, column).text)
             return 0;
     return table->kinds->len;
 }
@@ -99,7 +99,7 @@ static void text_item(GString *out, const char *text, const char *detail)
         g_string_append_printf(out, "    %s\n", detail);
 }
 
-static void append_cell(GString *out, CellKind kind, const char *text, int width)
+static void append_cell(GString *out, DocumentCellKind kind, const char *text, int width)
 {
     int length = (int)g_utf8_strlen(text, -1), padding = MAX(width - length, 0);
     if (kind == CELL_NUMBER)
@@ -114,7 +114,7 @@ static void append_cell(GString *out, CellKind kind, const char *text, int width
 
 static void text_table(GString *out, const Sheet *table)
 {
-    const Cell *cells = (Cell *)table->cells->data;
+    const DocumentCell *cells = (DocumentCell *)table->cells->data;
     size_t columns = table->kinds->len;
     g_autofree int *widths = g_new0(int, columns);
     for (size_t i = 0; i < table->cells->len; i++) {
@@ -123,7 +123,7 @@ static void text_table(GString *out, const Sheet *table)
     }
     start_block(out);
     for (size_t i = sheet_first_cell(table); i < table->cells->len; i++) {
-        append_cell(out, g_array_index(table->kinds, CellKind, i % columns), cells[i].text,
+        append_cell(out, g_array_index(table->kinds, DocumentCellKind, i % columns), cells[i].text,
                     widths[i % columns]);
         if ((i + 1) % columns != 0)
             continue;

@@ -5,14 +5,14 @@
  */
 #pragma once
 
-#include "visualizer/plot/image.h"
+#include "visualizer/plot/draw/image.h"
 
-typedef enum cell_kind { CELL_TEXT, CELL_NUMBER, CELL_CODE } CellKind;
+typedef enum document_cell_kind { CELL_TEXT, CELL_NUMBER, CELL_CODE } DocumentCellKind;
 
-typedef struct cell {
+typedef struct document_cell {
     char *text;
     double heat; /* 0 to 1: the length of a bar behind it */
-} Cell;
+} DocumentCell;
 
 /* Add the columns, then the cells row by row. */
 typedef struct sheet {
@@ -25,7 +25,7 @@ void sheet_free(Sheet *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
 
 /* A table whose titles are all empty has no header row. */
-void sheet_add_column(Sheet *table, CellKind kind, const char *title);
+void sheet_add_column(Sheet *table, DocumentCellKind kind, const char *title);
 void sheet_add_text(Sheet *table, const char *text);
 void sheet_add_number(Sheet *table, double value);
 

@@ -1,6 +1,7 @@
 /* export.c: warpscope export: choose the series, and hand them to a format. */
 #include "visualizer/cli/export.h"
 
+#include "logparse/series/derived.h"
 #include "visualizer/cli/command.h"
 
 typedef struct format {

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "logparse/series.h"
+#include "logparse/series/series.h"
 
 /* A run, and the series chosen from it. */
 typedef struct exported_run {

@@ -2,7 +2,7 @@
  * lack. */
 #include <math.h>
 
-#include "logparse/csv.h"
+#include "logparse/base/csv.h"
 #include "visualizer/cli/command.h"
 #include "visualizer/cli/export.h"
 

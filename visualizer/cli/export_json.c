@@ -148,34 +148,36 @@ void export_json(FILE *file, const GArray *runs)
 /* ---- Perfetto ------------------------------------------------------------------------------- */
 
 /* A run is a process, and each of its streams a thread. */
-typedef struct trace {
+typedef struct perfetto_trace {
     List *events;
     const Run *run;
     unsigned process;
     GHashTable *streams; /* those that have been named */
-} Trace;
+} PerfettoTrace;
 
 /* Events are timed in microseconds. Where the clock is not known, a cycle shows as a nanosecond. */
-static json_t *microseconds(const Trace *trace, double cycles)
+static json_t *microseconds(const PerfettoTrace *trace, double cycles)
 {
     double megahertz = trace->run->gpu.clock_mhz;
     return number(cycles / (megahertz > 0 ? megahertz : 1000));
 }
 
 /* Takes `args`. */
-static json_t *event_new(const Trace *trace, const char *phase, const char *name, json_t *args)
+static json_t *event_new(const PerfettoTrace *trace, const char *phase, const char *name,
+                         json_t *args)
 {
     return json_pack("{ss so so so}", "ph", phase, "name", text(name), "pid",
                      number(trace->process), "args", args);
 }
 
-static void add_to_stream(Trace *trace, unsigned stream, json_t *event)
+static void add_to_stream(PerfettoTrace *trace, unsigned stream, json_t *event)
 {
     json_object_set_new(event, "tid", number(stream + 1.0));
     list_add(trace->events, event, 0);
 }
 
-static void add_slice(Trace *trace, unsigned stream, json_t *event, double start, double cycles)
+static void add_slice(PerfettoTrace *trace, unsigned stream, json_t *event, double start,
+                      double cycles)
 {
     if (g_hash_table_add(trace->streams, GUINT_TO_POINTER(stream))) {
         json_t *name = json_pack("{so}", "name", json_sprintf("Stream %u", stream));
@@ -186,7 +188,7 @@ static void add_slice(Trace *trace, unsigned stream, json_t *event, double start
     add_to_stream(trace, stream, event);
 }
 
-static void add_slices(Trace *trace)
+static void add_slices(PerfettoTrace *trace)
 {
     const Run *run = trace->run;
     g_autoptr(GPtrArray) names = run_counter_names(run);
@@ -205,7 +207,7 @@ static void add_slices(Trace *trace)
 }
 
 /* With a sample past the last, all zeros. */
-static void add_count(Trace *trace, const Series *series, size_t sample, double cycle)
+static void add_count(PerfettoTrace *trace, const Series *series, size_t sample, double cycle)
 {
     json_t *values = json_object();
     for (size_t row = 0; row < series->row_count; row++) {
@@ -221,7 +223,7 @@ static void add_count(Trace *trace, const Series *series, size_t sample, double 
 }
 
 /* A counter keeps its value until its next event, so each gap starts with zeros. */
-static void add_counts(Trace *trace, const Series *series)
+static void add_counts(PerfettoTrace *trace, const Series *series)
 {
     for (size_t s = 0; s < series->samples; s++) {
         const Sample *sample = run_sample(trace->run, s);
@@ -238,7 +240,7 @@ void export_perfetto(FILE *file, const GArray *runs)
     for (unsigned i = 0; i < runs->len; i++) {
         const ExportedRun *exported = &g_array_index(runs, ExportedRun, i);
         g_autoptr(GHashTable) streams = g_hash_table_new(NULL, NULL);
-        Trace trace = {&events, exported->run, i + 1, streams};
+        PerfettoTrace trace = {&events, exported->run, i + 1, streams};
         json_t *name = json_pack("{so}", "name", text(exported->run->name));
         list_add(&events, event_new(&trace, "M", "process_name", name), 0);
         add_slices(&trace);

@@ -52,10 +52,10 @@ static void html_table(GString *out, const Sheet *table)
     size_t columns = table->kinds->len;
     g_string_append(out, "<div><table>\n");
     for (size_t i = sheet_first_cell(table); i < table->cells->len; i++) {
-        const Cell *cell = &g_array_index(table->cells, Cell, i);
+        const DocumentCell *cell = &g_array_index(table->cells, DocumentCell, i);
         const char *element = i < columns ? "th" : "td";
         g_string_append_printf(out, "%s<%s class=\"%s\"", i % columns ? "" : "<tr>", element,
-                               classes[g_array_index(table->kinds, CellKind, i % columns)]);
+                               classes[g_array_index(table->kinds, DocumentCellKind, i % columns)]);
         if (cell->heat >= 0.01)
             g_string_append_printf(
                 out, " style=\"background:linear-gradient(90deg,#fdd9a5 %d%%,#fff 0)\"",

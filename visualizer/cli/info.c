@@ -1,6 +1,6 @@
 /* info.c: warpscope info. */
-#include "logparse/csv.h"
-#include "logparse/sweep/sweep.h"
+#include "logparse/base/csv.h"
+#include "logparse/read/sweep.h"
 #include "visualizer/cli/sections.h"
 #include "visualizer/cli/sweep.h"
 

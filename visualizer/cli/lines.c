@@ -1,5 +1,5 @@
 /* lines.c: warpscope lines. */
-#include "logparse/csv.h"
+#include "logparse/base/csv.h"
 #include "visualizer/cli/command.h"
 #include "visualizer/cli/sections.h"
 

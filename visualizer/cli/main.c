@@ -1,7 +1,7 @@
 /* main.c: warpscope: find the command, run it, and report its error. */
 #include <locale.h>
 
-#include "logparse/names.h"
+#include "logparse/base/names.h"
 #include "visualizer/cli/command.h"
 
 static const Command COMMANDS[] = {

@@ -1,7 +1,7 @@
 /* plot.c: warpscope plot. */
-#include "logparse/sweep/sweep.h"
+#include "logparse/read/sweep.h"
 #include "visualizer/cli/sweep.h"
-#include "visualizer/plot/figure.h"
+#include "visualizer/plot/timeline/figure.h"
 
 int command_plot(Invocation *call, GError **error)
 {

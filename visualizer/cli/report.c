@@ -1,9 +1,9 @@
 /* report.c: warpscope report. */
 #include "visualizer/cli/command.h"
 #include "visualizer/cli/sections.h"
-#include "visualizer/plot/correlation.h"
-#include "visualizer/plot/figure.h"
-#include "visualizer/plot/kernel_charts.h"
+#include "visualizer/plot/charts/correlation.h"
+#include "visualizer/plot/charts/kernel_charts.h"
+#include "visualizer/plot/timeline/figure.h"
 
 enum { MOST_KERNELS = 20, MOST_LINES = 15, MOST_CHANGES = 12 };
 

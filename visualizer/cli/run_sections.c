@@ -1,9 +1,10 @@
 /* run_sections.c: a run's summary, and its tables of kernels, launches, metrics and lines. */
 #include <math.h>
 
-#include "logparse/kernel/findings.h"
-#include "logparse/names.h"
-#include "logparse/series.h"
+#include "logparse/analysis/kernel/findings.h"
+#include "logparse/base/names.h"
+#include "logparse/series/derived.h"
+#include "logparse/series/series.h"
 #include "visualizer/cli/command.h"
 #include "visualizer/cli/sections.h"
 

@@ -1,8 +1,8 @@
 /* sections.h: what warpscope has to say about runs, for a terminal and for the report alike. */
 #pragma once
 
-#include "logparse/diff.h"
-#include "logparse/kernel/kernel_stats.h"
+#include "logparse/analysis/diff.h"
+#include "logparse/analysis/kernel/kernel_stats.h"
 #include "visualizer/cli/document.h"
 
 /* ---- One run (run_sections.c) --------------------------------------------------------------- */

@@ -1,10 +1,10 @@
 /* sweep.c: a sweep as a table on the terminal, and as a figure. */
 #include "visualizer/cli/sweep.h"
 
-#include "logparse/sweep/rows.h"
+#include "logparse/analysis/sweep/rows.h"
 #include "visualizer/cli/document.h"
-#include "visualizer/plot/figure.h"
-#include "visualizer/plot/sweep_chart.h"
+#include "visualizer/plot/charts/sweep_chart.h"
+#include "visualizer/plot/timeline/figure.h"
 
 enum { MOST_PANELS = 16 };
 

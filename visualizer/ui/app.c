@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 
-#include "visualizer/plot/layout_file.h"
+#include "visualizer/plot/layout/layout_file.h"
 #include "visualizer/ui/window.h"
 
 typedef struct start {

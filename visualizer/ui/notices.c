@@ -1,7 +1,7 @@
 /* notices.c: two info bars that follow the session's "loading" and "problem" signals. */
 #include "visualizer/ui/notices.h"
 
-#include "visualizer/ui/widgets.h"
+#include "visualizer/ui/widgets/widgets.h"
 
 enum { MOST_PROBLEMS = 5 };
 

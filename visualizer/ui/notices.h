@@ -3,6 +3,6 @@
 
 #include <gtk/gtk.h>
 
-#include "visualizer/ui/session.h"
+#include "visualizer/ui/session/session.h"
 
 GtkWidget *notices_new(Session *session);

@@ -1,8 +1,8 @@
 /* opener.c: the form behind the Open button and on the welcome page. */
 #include "visualizer/ui/opener.h"
 
-#include "visualizer/plot/aerialvision.h"
-#include "visualizer/ui/widgets.h"
+#include "visualizer/plot/layout/aerialvision.h"
+#include "visualizer/ui/widgets/widgets.h"
 
 enum { MOST_RECENT = 7 };
 

@@ -3,7 +3,7 @@
 
 #include <gtk/gtk.h>
 
-#include "visualizer/ui/session.h"
+#include "visualizer/ui/session/session.h"
 
 /* A path entry, buttons for the file dialogs, and the recent runs: ours and AerialVision's. */
 GtkWidget *opener_new(Session *session);

@@ -1,8 +1,8 @@
 /* run_list.c: a popover with a row for each open run. */
 #include "visualizer/ui/run_list.h"
 
-#include "visualizer/plot/ruler.h"
-#include "visualizer/ui/widgets.h"
+#include "visualizer/plot/draw/ruler.h"
+#include "visualizer/ui/widgets/widgets.h"
 
 typedef struct run_list {
     Session *session;

@@ -1,14 +1,17 @@
 /* window.c: the header bar, the main menu and its actions, the welcome page, and turning pages. */
 #include "visualizer/ui/window.h"
 
+#include "visualizer/ui/analysis/compare_page.h"
+#include "visualizer/ui/analysis/kernels_page.h"
+#include "visualizer/ui/analysis/source_page.h"
 #include "visualizer/ui/notices.h"
 #include "visualizer/ui/opener.h"
-#include "visualizer/ui/pages.h"
 #include "visualizer/ui/preferences.h"
 #include "visualizer/ui/run_list.h"
 #include "visualizer/ui/shortcuts.h"
-#include "visualizer/ui/time_page.h"
-#include "visualizer/ui/widgets.h"
+#include "visualizer/ui/sweep/sweep_page.h"
+#include "visualizer/ui/timeline/time_page.h"
+#include "visualizer/ui/widgets/widgets.h"
 
 #define SUMMARY "See what a GPU did over time, which line caused it, and what a change did"
 
@@ -30,7 +33,7 @@ static const char style_sheet[] =
     ".plot-tabs > header button.image-button { min-width: 16px; min-height: 16px; padding: 2px; }"
     ".plot-tools button.image-button { min-width: 16px; min-height: 16px; padding: 1px 3px; }";
 
-static const struct page {
+static const struct page_info {
     const char *name, *title, *signals;
     GtkWidget *(*create)(Session *session);
 } pages[] = {
@@ -197,7 +200,7 @@ static GtkWidget *welcome_new(Session *session)
 
 static void add_page(Window *window, unsigned index)
 {
-    const struct page *page = &pages[index];
+    const struct page_info *page = &pages[index];
     GtkWidget *widget = page->create(window->session);
     gtk_stack_add_titled(window->pages, widget, page->name, page->title);
     g_auto(GStrv) signals = g_strsplit(page->signals ? page->signals : "", " ", -1);

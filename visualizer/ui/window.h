@@ -3,8 +3,8 @@
 
 #include <gtk/gtk.h>
 
-#include "visualizer/plot/layout.h"
-#include "visualizer/ui/app.h"
+#include "visualizer/plot/layout/layout.h"
+#include "visualizer/ui/view_options.h"
 
 /* Sets up what the windows of a registered application share: keys, style and icon. */
 void window_prepare_application(GtkApplication *application);

@@ -1,8 +1,9 @@
 /* folder.c: the files of a run folder or of GPGPU-Sim's, and the user's own settings. */
-#include "logparse/run.h"
+#include "logparse/model/run.h"
+#include "logparse/read/open.h"
 #include "tests/fuzz/examine.h"
-#include "visualizer/plot/aerialvision.h"
-#include "visualizer/plot/figure.h"
+#include "visualizer/plot/layout/aerialvision.h"
+#include "visualizer/plot/timeline/figure.h"
 
 #define AERIALVISION ".gpgpu_sim/aerialvision/"
 

@@ -1,8 +1,8 @@
 /* results.c: a sweep's sweep.json and results.csv, as titles and as a chart. */
-#include "logparse/sweep/rows.h"
+#include "logparse/analysis/sweep/rows.h"
 #include "tests/fuzz/fuzz.h"
-#include "visualizer/plot/image.h"
-#include "visualizer/plot/sweep_chart.h"
+#include "visualizer/plot/charts/sweep_chart.h"
+#include "visualizer/plot/draw/image.h"
 
 static void draw(cairo_t *cr, const Theme *theme, double width, double height, void *chart)
 {

@@ -1,10 +1,10 @@
 /* code_pane.c: the text view, its colours, and the lines marked in it. */
 #include "visualizer/ui/analysis/code_pane.h"
 
-#include "visualizer/plot/aerialvision.h"
-#include "visualizer/ui/analysis/choice.h"
+#include "visualizer/plot/layout/aerialvision.h"
 #include "visualizer/ui/analysis/value_gutter.h"
-#include "visualizer/ui/canvas.h"
+#include "visualizer/ui/widgets/canvas.h"
+#include "visualizer/ui/widgets/choice.h"
 
 typedef struct code_pane {
     GtkTextView *view;

@@ -4,7 +4,7 @@
 
 #include <gtk/gtk.h>
 
-#include "logparse/source/line_table.h"
+#include "logparse/analysis/source/line_table.h"
 
 /* The user has put the cursor on this line. */
 typedef void CodeHandler(void *data, Place place);

@@ -1,19 +1,20 @@
 /* compare_page.c: the Compare page: what changed from the baseline to another run, by kernel, by
  * metric, by source line and by option. */
+#include "visualizer/ui/analysis/compare_page.h"
+
 #include <math.h>
 
-#include "logparse/diff.h"
-#include "logparse/names.h"
-#include "logparse/quantity.h"
-#include "logparse/source/line_diff.h"
-#include "visualizer/plot/correlation.h"
-#include "visualizer/ui/analysis/choice.h"
-#include "visualizer/ui/analysis/follower.h"
-#include "visualizer/ui/analysis/parts.h"
-#include "visualizer/ui/analysis/table.h"
-#include "visualizer/ui/canvas.h"
-#include "visualizer/ui/pages.h"
-#include "visualizer/ui/widgets.h"
+#include "logparse/analysis/diff.h"
+#include "logparse/analysis/source/line_diff.h"
+#include "logparse/base/names.h"
+#include "logparse/base/quantity.h"
+#include "visualizer/plot/charts/correlation.h"
+#include "visualizer/ui/session/follower.h"
+#include "visualizer/ui/widgets/canvas.h"
+#include "visualizer/ui/widgets/choice.h"
+#include "visualizer/ui/widgets/parts.h"
+#include "visualizer/ui/widgets/table.h"
+#include "visualizer/ui/widgets/widgets.h"
 
 /* A titled table, and what to say when it is empty. */
 typedef struct section {

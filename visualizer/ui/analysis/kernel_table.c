@@ -3,11 +3,11 @@
 
 #include <math.h>
 
-#include "logparse/quantity.h"
-#include "visualizer/ui/analysis/table.h"
+#include "logparse/base/quantity.h"
+#include "visualizer/ui/widgets/table.h"
 
 /* The columns after the cycles, where the run has them: a counter, or `scale` times a ratio. */
-static const struct figure {
+static const struct kernel_figure {
     const char *title, *counter, *divisor;
     double scale;
     Quantity (*format)(double value);
@@ -28,7 +28,7 @@ static const struct figure {
     {"DRAM written", "dram_write_bytes", NULL, 1, quantity_bytes, NULL},
 };
 
-static double figure_value(const struct figure *figure, const Counters *counters)
+static double figure_value(const struct kernel_figure *figure, const Counters *counters)
 {
     if (!counters)
         return NAN;
@@ -38,7 +38,7 @@ static double figure_value(const struct figure *figure, const Counters *counters
 
 static void add_figure_columns(GtkWidget *table, const Run *run)
 {
-    for (const struct figure *figure = figures; figure < figures + G_N_ELEMENTS(figures);
+    for (const struct kernel_figure *figure = figures; figure < figures + G_N_ELEMENTS(figures);
          figure++) {
         const CounterInfo *info = run_counter(run, figure->counter);
         if (!isnan(figure_value(figure, run->totals)))
@@ -49,7 +49,7 @@ static void add_figure_columns(GtkWidget *table, const Run *run)
 
 static void add_figures(GtkWidget *table, const Run *run, const Counters *counters)
 {
-    for (const struct figure *figure = figures; figure < figures + G_N_ELEMENTS(figures);
+    for (const struct kernel_figure *figure = figures; figure < figures + G_N_ELEMENTS(figures);
          figure++) {
         double value = figure_value(figure, counters);
         if (!isnan(figure_value(figure, run->totals)))

@@ -3,7 +3,7 @@
 
 #include <gtk/gtk.h>
 
-#include "logparse/kernel/kernel_stats.h"
+#include "logparse/analysis/kernel/kernel_stats.h"
 
 /* Each row's item is one of the KernelStats. `whole` comes last, where it adds anything. */
 void kernel_table_list_kernels(GtkWidget *table, const GPtrArray *kernels,

@@ -1,19 +1,20 @@
 /* kernels_page.c: the Kernels page: a table of kernels or launches, and for the one selected its
  * findings, limits, memory chart and roofline. */
+#include "visualizer/ui/analysis/kernels_page.h"
+
 #include <math.h>
 
-#include "logparse/kernel/findings.h"
-#include "logparse/names.h"
-#include "logparse/quantity.h"
-#include "visualizer/plot/kernel_charts.h"
-#include "visualizer/ui/analysis/choice.h"
-#include "visualizer/ui/analysis/follower.h"
+#include "logparse/analysis/kernel/findings.h"
+#include "logparse/base/names.h"
+#include "logparse/base/quantity.h"
+#include "visualizer/plot/charts/kernel_charts.h"
 #include "visualizer/ui/analysis/kernel_table.h"
-#include "visualizer/ui/analysis/parts.h"
-#include "visualizer/ui/analysis/table.h"
-#include "visualizer/ui/canvas.h"
-#include "visualizer/ui/pages.h"
-#include "visualizer/ui/widgets.h"
+#include "visualizer/ui/session/follower.h"
+#include "visualizer/ui/widgets/canvas.h"
+#include "visualizer/ui/widgets/choice.h"
+#include "visualizer/ui/widgets/parts.h"
+#include "visualizer/ui/widgets/table.h"
+#include "visualizer/ui/widgets/widgets.h"
 
 enum { MOST_ROWS_IN_SIGHT = 7, LEAST_WIDTH_FOR_PAIRS = 1100 };
 

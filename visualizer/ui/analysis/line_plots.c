@@ -3,11 +3,11 @@
 
 #include <math.h>
 
-#include "visualizer/plot/aerialvision.h"
-#include "visualizer/plot/line_charts.h"
-#include "visualizer/ui/analysis/choice.h"
-#include "visualizer/ui/canvas.h"
-#include "visualizer/ui/widgets.h"
+#include "visualizer/plot/charts/line_charts.h"
+#include "visualizer/plot/layout/aerialvision.h"
+#include "visualizer/ui/widgets/canvas.h"
+#include "visualizer/ui/widgets/choice.h"
+#include "visualizer/ui/widgets/widgets.h"
 
 enum { CLICK_SLACK = 4 };
 #define ZOOM_STEP 1.3

@@ -3,10 +3,10 @@
 
 #include <math.h>
 
-#include "logparse/names.h"
-#include "visualizer/plot/scale.h"
-#include "visualizer/ui/analysis/choice.h"
-#include "visualizer/ui/analysis/parts.h"
+#include "logparse/base/names.h"
+#include "visualizer/plot/draw/scale.h"
+#include "visualizer/ui/widgets/choice.h"
+#include "visualizer/ui/widgets/parts.h"
 
 /* A longer menu is of no use. The Kernels page leads to any launch. */
 enum { MOST_LAUNCHES = 200, MENU_COLUMNS_FROM = 24 };

@@ -4,8 +4,8 @@
 
 #include <gtk/gtk.h>
 
-#include "logparse/source/line_view.h"
-#include "visualizer/ui/session.h"
+#include "logparse/analysis/source/line_view.h"
+#include "visualizer/ui/session/session.h"
 
 typedef void SourceBarHandler(void *data);
 

@@ -1,8 +1,9 @@
 /* source_page.c: the Source page: its tabs, and the dialog that chooses files by hand. */
-#include "visualizer/ui/analysis/parts.h"
+#include "visualizer/ui/analysis/source_page.h"
+
 #include "visualizer/ui/analysis/source_tab.h"
-#include "visualizer/ui/pages.h"
-#include "visualizer/ui/widgets.h"
+#include "visualizer/ui/widgets/parts.h"
+#include "visualizer/ui/widgets/widgets.h"
 
 static Session *session_of(GtkWidget *page)
 {

@@ -1,19 +1,19 @@
 /* source_tab.c: keeps a LineView of the user's choice, and the selection that its parts share. */
 #include "visualizer/ui/analysis/source_tab.h"
 
-#include "logparse/quantity.h"
-#include "visualizer/ui/analysis/choice.h"
-#include "visualizer/ui/analysis/follower.h"
+#include "logparse/base/quantity.h"
 #include "visualizer/ui/analysis/line_plots.h"
-#include "visualizer/ui/analysis/parts.h"
 #include "visualizer/ui/analysis/source_bar.h"
-#include "visualizer/ui/analysis/table.h"
-#include "visualizer/ui/widgets.h"
+#include "visualizer/ui/session/follower.h"
+#include "visualizer/ui/widgets/choice.h"
+#include "visualizer/ui/widgets/parts.h"
+#include "visualizer/ui/widgets/table.h"
+#include "visualizer/ui/widgets/widgets.h"
 
 /* CUDA or PTX. */
-typedef struct side {
+typedef struct code_side {
     GtkWidget *box, *files, *summary, *code;
-} Side;
+} CodeSide;
 
 typedef struct source_tab {
     Session *session;
@@ -26,7 +26,7 @@ typedef struct source_tab {
     GtkLabel *title;
     GtkWidget *bar, *missing, *body, *calls, *table, *plots;
     GtkToggleButton *ptx_rows, *all_columns;
-    Side source, ptx;
+    CodeSide source, ptx;
 } SourceTab;
 
 static SourceTab *tab_of(GtkWidget *widget)
@@ -104,7 +104,7 @@ static void fill_table(SourceTab *tab)
 /* ---- The selection -------------------------------------------------------------------------- */
 
 /* Shows `wanted` if it is among `files`; or else the file already on show, or else the first. */
-static void show_file(const SourceTab *tab, const Side *side, const GPtrArray *files,
+static void show_file(const SourceTab *tab, const CodeSide *side, const GPtrArray *files,
                       const char *wanted)
 {
     const char *shown = code_pane_file(side->code), *file = NULL;
@@ -120,8 +120,8 @@ static void show_file(const SourceTab *tab, const Side *side, const GPtrArray *f
     code_pane_show(side->code, tab->view->profile, file);
 }
 
-static void mark_line(const SourceTab *tab, const Side *side, const LineTable *table, Place place,
-                      const GArray *linked)
+static void mark_line(const SourceTab *tab, const CodeSide *side, const LineTable *table,
+                      Place place, const GArray *linked)
 {
     bool on_show = place.file && g_strcmp0(place.file, code_pane_file(side->code)) == 0;
     const LineRow *row = line_table_row(table, place);
@@ -268,7 +268,7 @@ void source_tab_show_statistic(GtkWidget *widget, const char *kernel, int launch
 
 /* ---- The widgets ---------------------------------------------------------------------------- */
 
-static GtkWidget *side_new(SourceTab *tab, Side *side, const char *name, const char *tooltip)
+static GtkWidget *side_new(SourceTab *tab, CodeSide *side, const char *name, const char *tooltip)
 {
     side->files = choice_new(tooltip, on_file_chosen, tab);
     side->summary = widgets_label("", NULL);

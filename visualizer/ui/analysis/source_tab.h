@@ -6,7 +6,7 @@
 
 #include <gtk/gtk.h>
 
-#include "visualizer/ui/session.h"
+#include "visualizer/ui/session/session.h"
 
 /* `title` is a label that the tab keeps up to date with what it shows. */
 GtkWidget *source_tab_new(Session *session, GtkLabel *title);

@@ -3,10 +3,10 @@
 
 #include <math.h>
 
-#include "logparse/quantity.h"
-#include "visualizer/plot/text.h"
-#include "visualizer/ui/analysis/heat_cell.h"
-#include "visualizer/ui/canvas.h"
+#include "logparse/base/quantity.h"
+#include "visualizer/plot/draw/text.h"
+#include "visualizer/ui/widgets/canvas.h"
+#include "visualizer/ui/widgets/heat_cell.h"
 
 enum { VALUE_WIDTH = 100, DIGIT_WIDTH = 7, SHARE_WIDTH = 44 };
 

@@ -3,7 +3,7 @@
 
 #include <gtksourceview/gtksource.h>
 
-#include "logparse/source/line_table.h"
+#include "logparse/analysis/source/line_table.h"
 
 /* The view owns the gutter. */
 GtkSourceGutterRenderer *value_gutter_attach(GtkSourceView *view);

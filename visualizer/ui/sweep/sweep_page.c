@@ -1,18 +1,19 @@
 /* sweep_page.c: a sweep's plot over its table. It reads the sweep in the background, follows it as
  * runs finish, and has the session open the rows that the user picks. */
-#include "logparse/sweep/rows.h"
-#include "visualizer/plot/ruler.h"
-#include "visualizer/plot/sweep_chart.h"
-#include "visualizer/ui/analysis/choice.h"
-#include "visualizer/ui/analysis/parts.h"
-#include "visualizer/ui/analysis/table.h"
-#include "visualizer/ui/canvas.h"
-#include "visualizer/ui/pages.h"
+#include "visualizer/ui/sweep/sweep_page.h"
+
+#include "logparse/analysis/sweep/rows.h"
+#include "visualizer/plot/charts/sweep_chart.h"
+#include "visualizer/plot/draw/ruler.h"
 #include "visualizer/ui/sweep/sweep_table.h"
+#include "visualizer/ui/widgets/canvas.h"
+#include "visualizer/ui/widgets/choice.h"
+#include "visualizer/ui/widgets/parts.h"
+#include "visualizer/ui/widgets/table.h"
 
 enum { FOLLOW_MS = 1000, LEAST_PLOT_HEIGHT = 180 };
 
-typedef struct page {
+typedef struct sweep_page {
     Session *session;
     GtkWidget *metric_choice, *key_choice, *relative, *logarithmic, *filter, *open_button;
     GtkWidget *status, *fault, *canvas, *table;
@@ -27,9 +28,9 @@ typedef struct page {
     bool is_refresh;       /* what is being read is the open sweep, again */
     guint follow_timer;
     const char *destination; /* the page to turn to once the session has its runs, or NULL */
-} Page;
+} SweepPage;
 
-static Page *page_of(GtkWidget *widget)
+static SweepPage *page_of(GtkWidget *widget)
 {
     return g_object_get_data(G_OBJECT(widget), "page");
 }
@@ -43,7 +44,7 @@ static bool is_on(GtkWidget *button)
 
 static void on_selection_changed(void *data)
 {
-    Page *page = data;
+    SweepPage *page = data;
     g_autoptr(GPtrArray) rows = table_selected_items(page->table);
     g_hash_table_remove_all(page->chart.marked);
     for (unsigned i = 0; i < rows->len; i++)
@@ -56,7 +57,7 @@ static void on_selection_changed(void *data)
     gtk_widget_queue_draw(page->canvas);
 }
 
-static void show_selection(Page *page, bool scroll)
+static void show_selection(SweepPage *page, bool scroll)
 {
     table_select_items(page->table, page->chart.marked, scroll);
     on_selection_changed(page);
@@ -65,7 +66,7 @@ static void show_selection(Page *page, bool scroll)
 /* They take the place of the runs that were open. The topmost is the baseline. */
 static void open_selection(void *data)
 {
-    Page *page = data;
+    SweepPage *page = data;
     g_autoptr(GPtrArray) rows = table_selected_items(page->table);
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i < rows->len; i++) {
@@ -93,7 +94,7 @@ static void open_selection(void *data)
 
 static void on_loading(GtkWidget *widget)
 {
-    Page *page = page_of(widget);
+    SweepPage *page = page_of(widget);
     double fraction;
     if (!page->destination || session_loading(page->session, &fraction))
         return;
@@ -106,14 +107,14 @@ static void on_loading(GtkWidget *widget)
 
 static void draw(cairo_t *cr, const Theme *theme, double width, double height, void *data)
 {
-    Page *page = data;
+    SweepPage *page = data;
     page->chart.curves = page->curves;
     page->chart.logarithmic = is_on(page->logarithmic);
     if (page->curves)
         sweep_chart_draw(cr, theme, width, height, &page->chart);
 }
 
-static gboolean on_press(G_GNUC_UNUSED GtkWidget *canvas, GdkEventButton *event, Page *page)
+static gboolean on_press(G_GNUC_UNUSED GtkWidget *canvas, GdkEventButton *event, SweepPage *page)
 {
     const SweepSpot *spot = sweep_chart_spot_at(&page->chart, event->x, event->y);
     if (event->button != GDK_BUTTON_PRIMARY)
@@ -133,7 +134,7 @@ static gboolean on_press(G_GNUC_UNUSED GtkWidget *canvas, GdkEventButton *event,
 }
 
 static gboolean on_tooltip(G_GNUC_UNUSED GtkWidget *canvas, int x, int y,
-                           G_GNUC_UNUSED gboolean by_keyboard, GtkTooltip *tooltip, Page *page)
+                           G_GNUC_UNUSED gboolean by_keyboard, GtkTooltip *tooltip, SweepPage *page)
 {
     const SweepSpot *spot = sweep_chart_spot_at(&page->chart, x, y);
     if (!spot)
@@ -146,13 +147,13 @@ static gboolean on_tooltip(G_GNUC_UNUSED GtkWidget *canvas, int x, int y,
     return TRUE;
 }
 
-static void forget_plot(Page *page)
+static void forget_plot(SweepPage *page)
 {
     g_array_set_size(page->chart.spots, 0);
     g_clear_pointer(&page->curves, curves_free);
 }
 
-static void replot(Page *page)
+static void replot(SweepPage *page)
 {
     forget_plot(page);
     if (page->sweep)
@@ -166,7 +167,7 @@ static void replot(Page *page)
 /* ---- What is on show ------------------------------------------------------------------------ */
 
 /* A filter with a fault in it, as while it is being typed, lets every row pass. */
-static void apply_filter(Page *page)
+static void apply_filter(SweepPage *page)
 {
     const char *text = gtk_entry_get_text(GTK_ENTRY(page->filter));
     g_auto(GStrv) terms = NULL;
@@ -185,7 +186,7 @@ static void apply_filter(Page *page)
     gtk_label_set_text(GTK_LABEL(page->status), line);
 }
 
-static void refill(Page *page)
+static void refill(SweepPage *page)
 {
     if (!page->sweep)
         return;
@@ -202,17 +203,17 @@ static void refill(Page *page)
 
 static void on_metric_chosen(void *page, const char *name)
 {
-    choice_keep(&((Page *)page)->metric, name);
+    choice_keep(&((SweepPage *)page)->metric, name);
     refill(page);
 }
 
 static void on_key_chosen(void *page, const char *name)
 {
-    choice_keep(&((Page *)page)->key, name);
+    choice_keep(&((SweepPage *)page)->key, name);
     replot(page);
 }
 
-static void offer_choices(Page *page)
+static void offer_choices(SweepPage *page)
 {
     const Sweep *sweep = page->sweep;
     g_autoptr(GArray) telling = sweep_telling_keys(sweep);
@@ -237,7 +238,7 @@ static void offer_choices(Page *page)
 /* ---- Reading -------------------------------------------------------------------------------- */
 
 /* Rows are known again by their folders. */
-static void carry_selection(Page *page, const Sweep *next)
+static void carry_selection(SweepPage *page, const Sweep *next)
 {
     g_autoptr(GHashTable) folders = g_hash_table_new(g_str_hash, g_str_equal);
     GHashTableIter marked;
@@ -251,7 +252,7 @@ static void carry_selection(Page *page, const Sweep *next)
 }
 
 /* Takes the sweep, which may be NULL. */
-static void replace_sweep(Page *page, Sweep *sweep)
+static void replace_sweep(SweepPage *page, Sweep *sweep)
 {
     g_autoptr(Sweep) old = page->sweep;
     carry_selection(page, sweep);
@@ -283,7 +284,7 @@ static void on_read(GObject *widget, GAsyncResult *result, G_GNUC_UNUSED void *d
     Sweep *sweep = g_task_propagate_pointer(G_TASK(result), &error);
     if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         return;
-    Page *page = page_of(GTK_WIDGET(widget));
+    SweepPage *page = page_of(GTK_WIDGET(widget));
     g_clear_object(&page->reading);
     if (!sweep) {
         g_signal_emit_by_name(page->session, "problem", error->message);
@@ -298,7 +299,7 @@ static void on_read(GObject *widget, GAsyncResult *result, G_GNUC_UNUSED void *d
     g_signal_emit_by_name(page->session, "opened", sweep->folder);
 }
 
-static void stop_reading(Page *page)
+static void stop_reading(SweepPage *page)
 {
     g_cancellable_cancel(page->reading);
     g_clear_object(&page->reading);
@@ -306,7 +307,7 @@ static void stop_reading(Page *page)
 
 static void read_sweep(GtkWidget *widget, const char *path, bool is_refresh)
 {
-    Page *page = page_of(widget);
+    SweepPage *page = page_of(widget);
     stop_reading(page);
     page->reading = g_cancellable_new();
     page->is_refresh = is_refresh;
@@ -322,14 +323,14 @@ static void on_open_sweep(GtkWidget *widget, const char *path)
 
 static gboolean follow(void *widget)
 {
-    Page *page = page_of(widget);
+    SweepPage *page = page_of(widget);
     if (page->sweep && !page->reading && session_is_following(page->session) &&
         sweep_check_for_change(page->sweep))
         read_sweep(widget, page->sweep->folder, true);
     return G_SOURCE_CONTINUE;
 }
 
-static void close_sweep(Page *page)
+static void close_sweep(SweepPage *page)
 {
     stop_reading(page);
     replace_sweep(page, NULL);
@@ -338,7 +339,7 @@ static void close_sweep(Page *page)
 
 /* ---- The page ------------------------------------------------------------------------------- */
 
-static void on_destroy(Page *page)
+static void on_destroy(SweepPage *page)
 {
     stop_reading(page);
     g_clear_handle_id(&page->follow_timer, g_source_remove);
@@ -347,7 +348,7 @@ static void on_destroy(Page *page)
 
 static void page_free(void *data)
 {
-    Page *page = data;
+    SweepPage *page = data;
     g_hash_table_unref(page->chart.marked);
     g_array_unref(page->chart.spots);
     g_free(page->metric);
@@ -355,7 +356,7 @@ static void page_free(void *data)
     g_free(page);
 }
 
-static GtkWidget *check_new(Page *page, const char *label, const char *tooltip)
+static GtkWidget *check_new(SweepPage *page, const char *label, const char *tooltip)
 {
     GtkWidget *check = gtk_check_button_new_with_label(label);
     gtk_widget_set_tooltip_text(check, tooltip);
@@ -363,7 +364,7 @@ static GtkWidget *check_new(Page *page, const char *label, const char *tooltip)
     return check;
 }
 
-static GtkWidget *plot_half_new(Page *page)
+static GtkWidget *plot_half_new(SweepPage *page)
 {
     page->metric_choice = choice_new("Metric", on_metric_chosen, page);
     gtk_combo_box_set_wrap_width(GTK_COMBO_BOX(page->metric_choice), 4);
@@ -388,7 +389,7 @@ static GtkWidget *plot_half_new(Page *page)
                           page->canvas, NULL);
 }
 
-static GtkWidget *table_half_new(Page *page)
+static GtkWidget *table_half_new(SweepPage *page)
 {
     page->filter = g_object_new(GTK_TYPE_SEARCH_ENTRY, "name", "filter", "hexpand", TRUE,
                                 "placeholder-text", "Filter by words, or by KEY=VALUE,VALUE", NULL);
@@ -405,10 +406,10 @@ static GtkWidget *table_half_new(Page *page)
 
 GtkWidget *sweep_page_new(Session *session)
 {
-    Page *page = g_new(Page, 1);
-    *page = (Page){.session = session,
-                   .chart = {.marked = g_hash_table_new(NULL, NULL),
-                             .spots = g_array_new(FALSE, FALSE, sizeof(SweepSpot))}};
+    SweepPage *page = g_new(SweepPage, 1);
+    *page = (SweepPage){.session = session,
+                        .chart = {.marked = g_hash_table_new(NULL, NULL),
+                                  .spots = g_array_new(FALSE, FALSE, sizeof(SweepSpot))}};
     GtkWidget *widget =
         parts_split(GTK_ORIENTATION_VERTICAL, 0.55, plot_half_new(page), table_half_new(page));
     g_object_set_data_full(G_OBJECT(widget), "page", page, page_free);

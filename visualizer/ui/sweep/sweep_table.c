@@ -1,9 +1,9 @@
 /* sweep_table.c: the columns and cells of the Sweep page's table. */
 #include "visualizer/ui/sweep/sweep_table.h"
 
-#include "logparse/names.h"
-#include "logparse/sweep/rows.h"
-#include "visualizer/ui/analysis/table.h"
+#include "logparse/analysis/sweep/rows.h"
+#include "logparse/base/names.h"
+#include "visualizer/ui/widgets/table.h"
 
 static GArray *shown_metrics(const Sweep *sweep, unsigned chosen)
 {
@@ -14,7 +14,7 @@ static GArray *shown_metrics(const Sweep *sweep, unsigned chosen)
     return g_array_prepend_val(metrics, chosen);
 }
 
-static void add_column(GtkWidget *table, CellKind kind, const SweepColumn *column)
+static void add_column(GtkWidget *table, TableCellKind kind, const SweepColumn *column)
 {
     g_autofree char *title = sweep_column_title(column);
     table_add_column(table, kind, title, column->meaning);

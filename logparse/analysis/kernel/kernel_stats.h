@@ -1,0 +1,61 @@
+/* kernel_stats.h: everything known about one kernel or one launch, whichever tool measured it.
+ *
+ * This joins a run's counters to the sums over the kernel's lines, which is where a GPGPU-Sim
+ * folder keeps most of its figures. Findings, the memory chart and the roofline start from here.
+ */
+#pragma once
+
+#include "logparse/analysis/source/line_table.h"
+
+enum { WARP_SIZE = 32 };
+
+typedef struct kernel_stats {
+    const Run *run;
+    const Profile *profile;
+    const char *kernel;
+    bool whole;                  /* all kernels together */
+    unsigned launches;           /* 0 for a kernel that only the per-line statistics know */
+    unsigned timed;              /* how many of them; if any, the counters are of those alone */
+    double cycles;               /* NAN if not timed */
+    double blocks;               /* in a launch, on average; NAN if unknown */
+    double block_threads;        /* NAN if unknown, or not the same in all launches */
+    const char *occupancy_limit; /* or NULL */
+    const Counters *counters;    /* or NULL */
+    LineTable *lines;            /* by LINES_USER; NULL if no row is known to be this one's */
+    LineStats *launch_lines;     /* private */
+} KernelStats;
+
+/* A KernelStats for each kernel, over all its launches, in order of first launch. The run and the
+ * profile must outlive them. */
+GPtrArray *kernel_stats_list(const Run *run, const Profile *profile);
+
+/* All kernels together. */
+KernelStats *kernel_stats_of_run(const Run *run, const Profile *profile);
+
+/* Fails if the file of lines per launch is malformed. */
+KernelStats *kernel_stats_of_launch(const Run *run, const Profile *profile, unsigned launch,
+                                    GError **error);
+void kernel_stats_free(KernelStats *stats);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KernelStats, kernel_stats_free)
+
+/* A counter by the run folder's name, or a column of the line table. NAN if it is not known. */
+double kernel_stats_get(const KernelStats *stats, const char *name);
+
+/* A sum such as "l2_read_sectors -l1_load_bypasses ?l2_atomic_sectors", never below 0. It is NAN if
+ * a term is not known, unless "?" marks that as optional. */
+double kernel_stats_sum(const KernelStats *stats, const char *terms);
+
+/* The most of `resource` ("dram_bytes", "warp_instructions") that the GPU does a cycle, or NAN. */
+double kernel_stats_peak(const KernelStats *stats, const char *resource);
+
+/* The threads in a warp, on average: fewer than WARP_SIZE if its blocks do not fill their last. */
+double kernel_stats_lanes(const KernelStats *stats);
+
+/* Whether all its launches ran without timing, and so counted only instructions. */
+bool kernel_stats_is_functional(const KernelStats *stats);
+
+/* Its share of the cycles of all kernels, or NAN. */
+double kernel_stats_time_pct(const KernelStats *stats);
+
+/* Why it has no lines, in a sentence; NULL if it has. */
+const char *kernel_stats_missing(const KernelStats *stats);

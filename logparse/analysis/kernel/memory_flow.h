@@ -1,0 +1,49 @@
+/* memory_flow.h: the numbers of the memory chart: a kernel's traffic at each level of memory.
+ *
+ *     kernel -- L1 ------------- L2 -- DRAM
+ *           \-- shared memory      \-- host memory
+ *
+ * A hop is one of these memories together with the links that lead to it. What a run did not
+ * measure is left out or NAN, never 0.
+ */
+#pragma once
+
+#include "logparse/analysis/kernel/kernel_stats.h"
+
+typedef enum hop_id { HOP_L1, HOP_SHARED, HOP_L2, HOP_DRAM, HOP_HOST, HOP_COUNT } HopId;
+
+typedef enum link_way { TO_KERNEL = 1, FROM_KERNEL = 2, BOTH_WAYS = 3 } LinkWay;
+
+typedef struct memory_link {
+    const char *label;
+    LinkWay way;
+    double count;
+    const char *count_unit; /* "requests", "sectors" */
+    double bytes;
+    double peak_pct; /* of the memory that it leads to */
+} MemoryLink;
+
+/* A figure about the memory itself, such as a hit rate. */
+typedef struct memory_fact {
+    const char *label;
+    double value;
+    bool percent;
+} MemoryFact;
+
+typedef struct hop {
+    const char *name;
+    GArray *links; /* MemoryLink; empty if the run measured none */
+    GArray *facts; /* MemoryFact */
+    double peak_pct;
+} Hop;
+
+typedef struct memory_flow {
+    Hop hops[HOP_COUNT];
+    bool empty;         /* no hop has a link */
+    bool has_peaks;     /* some link has a share of peak */
+    const char *caveat; /* a sentence on what the figures lack, or why it is empty; or NULL */
+} MemoryFlow;
+
+MemoryFlow *memory_flow_new(const KernelStats *stats);
+void memory_flow_free(MemoryFlow *flow);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(MemoryFlow, memory_flow_free)

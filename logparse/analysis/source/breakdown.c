@@ -1,0 +1,89 @@
+/* breakdown.c: gathers the `lanes_*` and `stall_*` columns of a row. */
+#include "logparse/analysis/source/breakdown.h"
+
+#include <string.h>
+
+static const char *const stall_labels[][2] = {
+#define STALL(counter, label, ...) {counter, label},
+#include "logparse/analysis/source/stalls.def"
+#undef STALL
+};
+
+/* Any other counter is labelled by what follows the prefix, with `joint` in place of each
+ * underscore. */
+static void add_part(GArray *parts, const char *name, double value, const char *prefix,
+                     const char *joint)
+{
+    if (!g_str_has_prefix(name, prefix) || g_str_equal(name, "stall_cycles"))
+        return;
+    Part part = {.value = value};
+    g_auto(GStrv) words = g_strsplit(name + strlen(prefix), "_", -1);
+    g_autofree char *label = g_strjoinv(joint, words);
+    g_strlcpy(part.label, label, sizeof part.label);
+    for (size_t i = 0; i < G_N_ELEMENTS(stall_labels); i++)
+        if (g_str_equal(stall_labels[i][0], name))
+            g_strlcpy(part.label, stall_labels[i][1], sizeof part.label);
+    g_array_append_val(parts, part);
+}
+
+static GArray *with_shares(GArray *parts)
+{
+    double sum = 0;
+    for (unsigned i = 0; i < parts->len; i++)
+        sum += g_array_index(parts, Part, i).value;
+    if (sum == 0)
+        g_array_set_size(parts, 0);
+    for (unsigned i = 0; i < parts->len; i++)
+        g_array_index(parts, Part, i).share_pct = 100 * g_array_index(parts, Part, i).value / sum;
+    return parts;
+}
+
+static GArray *gather(const LineTable *table, const LineRow *row, const char *prefix,
+                      const char *joint)
+{
+    GArray *parts = g_array_new(false, false, sizeof(Part));
+    for (unsigned i = 0; i < table->n_columns; i++)
+        add_part(parts, table->columns[i].name, row ? row->values[i] : table->columns[i].total,
+                 prefix, joint);
+    return with_shares(parts);
+}
+
+static int compare_lanes(const void *left, const void *right)
+{
+    return strverscmp(((const Part *)left)->label, ((const Part *)right)->label);
+}
+
+GArray *breakdown_lanes(const LineTable *table, const LineRow *row)
+{
+    GArray *parts = gather(table, row, "lanes_", "\u2013");
+    g_array_sort(parts, compare_lanes);
+    return parts;
+}
+
+static int compare_values(const void *left, const void *right)
+{
+    double a = ((const Part *)left)->value, b = ((const Part *)right)->value;
+    return (a < b) - (a > b);
+}
+
+static GArray *ranked(GArray *parts)
+{
+    g_array_sort(parts, compare_values);
+    while (parts->len > 0 && g_array_index(parts, Part, parts->len - 1).value == 0)
+        g_array_set_size(parts, parts->len - 1);
+    return parts;
+}
+
+GArray *breakdown_stalls(const LineTable *table, const LineRow *row)
+{
+    return ranked(gather(table, row, "stall_", " "));
+}
+
+GArray *breakdown_counted_stalls(const Counters *counters)
+{
+    GArray *parts = g_array_new(false, false, sizeof(Part));
+    g_autoptr(GList) names = counters ? g_hash_table_get_keys((Counters *)counters) : NULL;
+    for (const GList *name = names; name; name = name->next)
+        add_part(parts, name->data, counters_get(counters, name->data), "stall_", " ");
+    return ranked(with_shares(parts));
+}

@@ -1,0 +1,158 @@
+/* line_diff.c: pairs the files and lines of two line tables, and subtracts one column. */
+#include "logparse/analysis/source/line_diff.h"
+
+#include <math.h>
+
+#include "logparse/analysis/source/line_match.h"
+
+typedef struct line_diff_builder {
+    const Profile *before, *after;
+    LineDiff *diff;
+    GHashTable *paired; /* the rows of diff->before that have a partner */
+} LineDiffBuilder;
+
+static bool has_values(const LineTable *table, const char *name)
+{
+    return line_table_value(table, NULL, name) > 0;
+}
+
+/* Nothing can be told from a run that has no lines at all. */
+static void choose_column(LineDiff *diff, const char *wanted)
+{
+    if (diff->before->n_rows == 0 || diff->after->n_rows == 0 || diff->after->cost < 0)
+        return;
+    if (!wanted) {
+        const char *cost = diff->after->columns[diff->after->cost].name;
+        wanted = has_values(diff->before, cost) ? cost : "thread_instructions";
+    }
+    for (unsigned i = 0; i < diff->after->n_columns; i++) {
+        LineColumn *column = &diff->after->columns[i];
+        if (line_table_column(diff->before, column->name) < 0)
+            continue;
+        if (has_values(diff->before, column->name) || column->total > 0)
+            g_ptr_array_add(diff->columns, column);
+        if (g_str_equal(column->name, wanted)) {
+            diff->column = column->name;
+            diff->title = column->title;
+        }
+    }
+}
+
+static int find_file(const GPtrArray *files, const char *name, bool by_base_name)
+{
+    for (unsigned i = 0; i < files->len; i++)
+        if (by_base_name ? g_str_equal(file_base_name(files->pdata[i]), file_base_name(name))
+                         : g_str_equal(files->pdata[i], name))
+            return (int)i;
+    return -1;
+}
+
+/* After's file -> before's: by path, then by base name; a lone pair left over was renamed. */
+static GHashTable *pair_files(const LineDiff *diff)
+{
+    GHashTable *pairs = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) before = line_table_files(diff->before);
+    g_autoptr(GPtrArray) after = line_table_files(diff->after);
+    for (int by_base_name = 0; by_base_name <= 1; by_base_name++) {
+        for (unsigned i = after->len; i-- > 0;) {
+            int partner = find_file(before, after->pdata[i], by_base_name);
+            if (partner >= 0)
+                g_hash_table_insert(pairs, g_ptr_array_steal_index(after, i),
+                                    g_ptr_array_steal_index(before, partner));
+        }
+    }
+    if (before->len == 1 && after->len == 1)
+        g_hash_table_insert(pairs, after->pdata[0], before->pdata[0]);
+    return pairs;
+}
+
+static double value_at(const LineDiff *diff, const LineTable *table, Place place)
+{
+    const LineRow *row = line_table_row(table, place);
+    return row ? line_table_value(table, row, diff->column) : 0;
+}
+
+static void add_change(const LineDiffBuilder *comparison, Place before, Place after)
+{
+    LineDiff *diff = comparison->diff;
+    const char *old_text = profile_line_text(comparison->before, before);
+    const char *new_text = profile_line_text(comparison->after, after);
+    LineChange change = {.before = before,
+                         .after = after,
+                         .text = *new_text ? new_text : old_text,
+                         .edited = *old_text && *new_text && line_match_edited(old_text, new_text),
+                         .value_before = value_at(diff, diff->before, before),
+                         .value_after = value_at(diff, diff->after, after)};
+    change.change = change.value_after - change.value_before;
+    change.change_pct = change.value_before > 0 ? 100 * change.change / change.value_before : NAN;
+    g_hash_table_add(comparison->paired, (void *)line_table_row(diff->before, before));
+    if (change.change != 0)
+        g_array_append_val(diff->changes, change);
+}
+
+/* `old_file` may be NULL. */
+static void compare_file(const LineDiffBuilder *comparison, const char *old_file,
+                         const char *new_file)
+{
+    const GPtrArray *old_text = profile_text(comparison->before, old_file);
+    const GPtrArray *new_text = profile_text(comparison->after, new_file);
+    g_autofree unsigned *partners = old_text && new_text ? line_match(old_text, new_text) : NULL;
+    unsigned matched_lines = partners ? new_text->len : 0;
+    for (unsigned line = 1; line <= matched_lines; line++)
+        add_change(comparison, (Place){partners[line] ? old_file : NULL, partners[line]},
+                   (Place){new_file, line});
+
+    /* The rest go by number: line 0, and every line where a text is missing. */
+    const LineTable *after = comparison->diff->after;
+    for (unsigned i = 0; i < after->n_rows; i++) {
+        Place place = after->rows[i].place;
+        if (!g_str_equal(place.file, new_file) || (place.line >= 1 && place.line <= matched_lines))
+            continue;
+        Place before = {old_file, place.line};
+        const LineRow *row = line_table_row(comparison->diff->before, before);
+        bool taken = row && g_hash_table_contains(comparison->paired, row);
+        add_change(comparison, old_file && !taken ? before : (Place){0}, place);
+    }
+}
+
+static int compare_changes(const void *left, const void *right)
+{
+    double a = fabs(((const LineChange *)left)->change);
+    double b = fabs(((const LineChange *)right)->change);
+    return (a < b) - (a > b);
+}
+
+LineDiff *line_diff_new(const Profile *before, const Profile *after, const char *column,
+                        const char *kernel)
+{
+    LineQuery query = {.level = LINES_USER, .kernel = kernel};
+    LineDiff *diff = g_new(LineDiff, 1);
+    *diff = (LineDiff){.before = line_table_new(before, &query),
+                       .after = line_table_new(after, &query),
+                       .columns = g_ptr_array_new(),
+                       .changes = g_array_new(false, false, sizeof(LineChange))};
+    choose_column(diff, column);
+    if (!diff->column)
+        return diff;
+
+    g_autoptr(GHashTable) paired = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) old_files = pair_files(diff);
+    g_autoptr(GPtrArray) files = line_table_files(diff->after);
+    LineDiffBuilder comparison = {before, after, diff, paired};
+    for (unsigned i = 0; i < files->len; i++)
+        compare_file(&comparison, g_hash_table_lookup(old_files, files->pdata[i]), files->pdata[i]);
+    for (unsigned i = 0; i < diff->before->n_rows; i++)
+        if (!g_hash_table_contains(paired, &diff->before->rows[i]))
+            add_change(&comparison, diff->before->rows[i].place, (Place){0});
+    g_array_sort(diff->changes, compare_changes);
+    return diff;
+}
+
+void line_diff_free(LineDiff *diff)
+{
+    line_table_free(diff->before);
+    line_table_free(diff->after);
+    g_ptr_array_unref(diff->columns);
+    g_array_unref(diff->changes);
+    g_free(diff);
+}

@@ -1,0 +1,32 @@
+/* line_diff.h: what changed on each source line between two runs.
+ *
+ * Files are paired by name, and their lines by text (line_match.h), so a line keeps its partner
+ * when the source is edited. Without the source text, lines are paired by number.
+ */
+#pragma once
+
+#include "logparse/analysis/source/line_table.h"
+
+typedef struct line_change {
+    Place before, after; /* `file` is NULL on the side that lacks the line */
+    const char *text;    /* as it is after, if it is still there */
+    bool edited;
+    double value_before, value_after;
+    double change;
+    double change_pct; /* NAN where it was 0 before */
+} LineChange;
+
+typedef struct line_diff {
+    LineTable *before, *after;
+    GPtrArray *columns; /* LineColumn: those that both runs have */
+    const char *column; /* the name of the one compared; NULL if the runs do not share it */
+    const char *title;
+    GArray *changes; /* LineChange, largest change first; lines that did not change are left out */
+} LineDiff;
+
+/* Compares one column, or with NULL the best measure of time that both runs have. `kernel` may be
+ * NULL for all. The result points into both profiles. */
+LineDiff *line_diff_new(const Profile *before, const Profile *after, const char *column,
+                        const char *kernel);
+void line_diff_free(LineDiff *diff);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LineDiff, line_diff_free)

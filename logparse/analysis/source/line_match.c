@@ -1,0 +1,154 @@
+/* line_match.c: Heckel's matching (unique lines, then their equal neighbours), then likeness. */
+#include "logparse/analysis/source/line_match.h"
+
+#include <string.h>
+
+/* How far from a paired line to look for an edited line's partner. It bounds the time taken. */
+enum { REACH = 64 };
+
+typedef struct matched_file {
+    unsigned count;
+    char **text;       /* without spaces, by line number; "" at 0 and past the end */
+    unsigned *partner; /* by line number; 0 for none */
+} MatchedFile;
+
+static char *without_spaces(const char *text)
+{
+    char *copy = g_malloc(strlen(text) + 1), *end = copy;
+    for (; *text; text++)
+        if (!g_ascii_isspace(*text))
+            *end++ = *text;
+    *end = '\0';
+    return copy;
+}
+
+bool line_match_edited(const char *before, const char *after)
+{
+    g_autofree char *a = without_spaces(before), *b = without_spaces(after);
+    return !g_str_equal(a, b);
+}
+
+static MatchedFile side_new(const GPtrArray *lines)
+{
+    MatchedFile side = {lines->len, g_new0(char *, lines->len + 3),
+                        g_new0(unsigned, lines->len + 2)};
+    for (unsigned line = 0; line <= side.count + 1; line++)
+        side.text[line] =
+            without_spaces(line >= 1 && line <= side.count ? lines->pdata[line - 1] : "");
+    return side;
+}
+
+static bool is_free(const MatchedFile *side, unsigned line)
+{
+    return line >= 1 && line <= side->count && !side->partner[line];
+}
+
+static void pair(MatchedFile *before, unsigned old, MatchedFile *after, unsigned now)
+{
+    before->partner[old] = now;
+    after->partner[now] = old;
+}
+
+/* Text -> its line number, or 0 if several lines have it. */
+static GHashTable *unique_lines(const MatchedFile *side)
+{
+    GHashTable *lines = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned line = 1; line <= side->count; line++) {
+        bool repeated = g_hash_table_contains(lines, side->text[line]);
+        g_hash_table_insert(lines, side->text[line], GUINT_TO_POINTER(repeated ? 0 : line));
+    }
+    return lines;
+}
+
+static void pair_unique_lines(MatchedFile *before, MatchedFile *after)
+{
+    g_autoptr(GHashTable) old_lines = unique_lines(before), new_lines = unique_lines(after);
+    for (unsigned now = 1; now <= after->count; now++) {
+        unsigned old = GPOINTER_TO_UINT(g_hash_table_lookup(old_lines, after->text[now]));
+        if (old && g_hash_table_lookup(new_lines, after->text[now]))
+            pair(before, old, after, now);
+    }
+}
+
+/* Going down (step 1) or up (-1), pairs the equal lines that follow a pair or the file's edge. */
+static void pair_neighbours(MatchedFile *before, MatchedFile *after, int step)
+{
+    unsigned old = step > 0 ? 1 : before->count;
+    for (unsigned now = step > 0 ? 1 : after->count; now >= 1 && now <= after->count; now += step) {
+        if (is_free(after, now) && is_free(before, old) &&
+            g_str_equal(before->text[old], after->text[now]))
+            pair(before, old, after, now);
+        old = after->partner[now] ? after->partner[now] + step : 0;
+    }
+}
+
+/* Dice's coefficient over pairs of adjacent characters, from 0 to 1. */
+static double likeness(const char *a, const char *b)
+{
+    enum { BUCKETS = 1021 };
+    if (!*a || !*b)
+        return 0;
+    unsigned waiting[BUCKETS] = {0}, shared = 0, total = 0;
+    for (; *a; a++, total++)
+        waiting[((guchar)a[0] << 8 | (guchar)a[1]) % BUCKETS]++;
+    for (; *b; b++, total++) {
+        unsigned *count = &waiting[((guchar)b[0] << 8 | (guchar)b[1]) % BUCKETS];
+        if (*count > 0) {
+            --*count;
+            shared++;
+        }
+    }
+    return 2.0 * shared / total;
+}
+
+typedef struct candidate {
+    unsigned line;
+    double likeness;
+} Candidate;
+
+/* Looks among the free lines beside the partner of the nearest paired line in one direction. */
+static void seek_partner(const MatchedFile *before, const MatchedFile *after, unsigned now,
+                         int step, Candidate *best)
+{
+    unsigned anchor = now;
+    for (unsigned i = 0; i < REACH && is_free(after, anchor); i++)
+        anchor -= step;
+    if (is_free(after, anchor))
+        return;
+    unsigned old = anchor > after->count ? before->count + 1 : after->partner[anchor];
+    for (unsigned i = 0; i < REACH && is_free(before, old + step); i++) {
+        old += step;
+        double score = likeness(before->text[old], after->text[now]);
+        if (score > best->likeness)
+            *best = (Candidate){old, score};
+    }
+}
+
+static void pair_alike_lines(MatchedFile *before, MatchedFile *after, double least_likeness)
+{
+    for (unsigned now = 1; now <= after->count; now++) {
+        if (!is_free(after, now))
+            continue;
+        Candidate best = {.likeness = least_likeness};
+        seek_partner(before, after, now, 1, &best);
+        seek_partner(before, after, now, -1, &best);
+        if (best.line)
+            pair(before, best.line, after, now);
+    }
+}
+
+unsigned *line_match(const GPtrArray *before_lines, const GPtrArray *after_lines)
+{
+    MatchedFile before = side_new(before_lines), after = side_new(after_lines);
+    pair_unique_lines(&before, &after);
+    pair_neighbours(&before, &after, 1);
+    pair_neighbours(&before, &after, -1);
+    /* The closest go first, so that a new line does not take the partner of an edited one. */
+    static const double thresholds[] = {0.99, 0.85, 0.7, 0.45};
+    for (size_t i = 0; i < G_N_ELEMENTS(thresholds); i++)
+        pair_alike_lines(&before, &after, thresholds[i]);
+    g_strfreev(before.text);
+    g_strfreev(after.text);
+    g_free(before.partner);
+    return after.partner;
+}

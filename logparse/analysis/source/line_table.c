@@ -1,0 +1,464 @@
+/* line_table.c: sums a profile's records by PTX line, then by source line. */
+#include "logparse/analysis/source/line_table.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "logparse/base/names.h"
+#include "logparse/base/quantity.h"
+
+typedef enum role { DETAIL = 0, HEADLINE = 1, COST = 2, GAUGE = 4 } Role;
+
+typedef struct definition {
+    const char *name, *title, *unit, *sum, *divisor;
+    Role role;
+    const char *meaning;
+} Definition;
+
+static const Definition definitions[] = {
+#define COLUMN(...) {__VA_ARGS__},
+#include "logparse/analysis/source/line_columns.def"
+#undef COLUMN
+};
+
+/* A column's value is `scale` times a sum of counters, divided by another if it is a ratio. */
+typedef struct term {
+    unsigned counter;
+    int sign;
+} Term;
+
+typedef struct formula {
+    GArray *sum, *divisor; /* Term */
+    double scale;
+} Formula;
+
+/* A line's counters, followed by its executions in the range. */
+typedef struct sums {
+    Place place;
+    Place ptx;
+    double *values;
+} Sums;
+
+typedef struct line_table_builder {
+    const Profile *profile;
+    const LineQuery *query;
+    const LineStats *stats;
+    unsigned width;   /* of Sums.values */
+    GArray *columns;  /* LineColumn */
+    GArray *formulas; /* Formula, for each column but the query's own ratio */
+    int numerator, denominator;
+    LineTable *table;
+} LineTableBuilder;
+
+/* ---- Columns -------------------------------------------------------------------------------- */
+
+static GArray *single_term(unsigned counter)
+{
+    GArray *terms = g_array_new(false, false, sizeof(Term));
+    return g_array_append_vals(terms, &(Term){counter, 1}, 1);
+}
+
+/* NULL if a counter is missing. */
+static GArray *parse_terms(const LineStats *stats, const char *text)
+{
+    g_autoptr(GArray) terms = g_array_new(false, false, sizeof(Term));
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    for (char **word = words; *word; word++) {
+        bool negative = **word == '-';
+        const char *name = *word + negative;
+        size_t length = strcspn(name, "*");
+        unsigned before = terms->len;
+        for (unsigned i = 0; i < stats->counters->len; i++) {
+            const CounterInfo *info = stats->counters->pdata[i];
+            if (name[length] ? strncmp(name, info->name, length) == 0
+                             : g_str_equal(name, info->name))
+                g_array_append_vals(terms, &(Term){i, negative ? -1 : 1}, 1);
+        }
+        if (terms->len == before)
+            return NULL;
+    }
+    return g_steal_pointer(&terms);
+}
+
+static void formula_clear(void *data)
+{
+    Formula *formula = data;
+    g_clear_pointer(&formula->sum, g_array_unref);
+    g_clear_pointer(&formula->divisor, g_array_unref);
+}
+
+static int find_column(const LineColumn *columns, unsigned count, const char *name)
+{
+    for (unsigned i = 0; i < count; i++)
+        if (g_strcmp0(columns[i].name, name) == 0)
+            return (int)i;
+    return -1;
+}
+
+static int builder_column(const LineTableBuilder *builder, const char *name)
+{
+    return find_column((void *)builder->columns->data, builder->columns->len, name);
+}
+
+static const char *keep_title(const LineTableBuilder *builder, char *title)
+{
+    g_ptr_array_add(builder->table->titles, title);
+    return title;
+}
+
+static void add_column(LineTableBuilder *builder, LineColumn column, Formula formula)
+{
+    g_array_append_val(builder->columns, column);
+    g_array_append_val(builder->formulas, formula);
+}
+
+static void add_defined_column(LineTableBuilder *builder, const Definition *definition)
+{
+    if (builder_column(builder, definition->name) >= 0)
+        return;
+    const LineStats *stats = builder->stats;
+    Formula formula = {.sum = parse_terms(stats, definition->sum),
+                       .divisor =
+                           definition->divisor ? parse_terms(stats, definition->divisor) : NULL,
+                       .scale = g_str_equal(definition->unit, "%") ? 100 : 1};
+    if (!formula.sum || (definition->divisor && !formula.divisor)) {
+        formula_clear(&formula);
+        return;
+    }
+    const CounterInfo *own = stats->counters->pdata[g_array_index(formula.sum, Term, 0).counter];
+    if (definition->role == COST)
+        builder->table->cost = (int)builder->columns->len;
+    add_column(builder,
+               (LineColumn){.name = definition->name,
+                            .title = definition->title,
+                            .unit = *definition->unit ? definition->unit : own->unit,
+                            .meaning = *definition->meaning ? definition->meaning : own->meaning,
+                            .ratio = formula.divisor != NULL,
+                            .more_is_better = definition->role & GAUGE,
+                            .headline = definition->role & (HEADLINE | COST)},
+               formula);
+}
+
+static void add_columns(LineTableBuilder *builder)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(definitions); i++)
+        add_defined_column(builder, &definitions[i]);
+    const GPtrArray *counters = builder->stats->counters;
+    for (unsigned i = 0; i < counters->len; i++) {
+        const CounterInfo *info = counters->pdata[i];
+        if (builder_column(builder, info->name) < 0)
+            add_column(builder,
+                       (LineColumn){.name = info->name,
+                                    .title = keep_title(builder, counter_title(info->name)),
+                                    .unit = info->unit,
+                                    .meaning = info->meaning},
+                       (Formula){.sum = single_term(i), .scale = 1});
+    }
+    if (builder->query->executions)
+        add_column(builder,
+                   (LineColumn){.name = RANGE_COLUMN,
+                                .title = "Executions in range",
+                                .unit = "CFLog count",
+                                .meaning = "CFLog's count over the selected time: threads in a run "
+                                           "folder, and only a relative weight from GPGPU-Sim",
+                                .headline = true},
+                   (Formula){.sum = single_term(counters->len), .scale = 1});
+}
+
+static void add_ratio_column(LineTableBuilder *builder)
+{
+    const LineQuery *query = builder->query;
+    builder->numerator = builder_column(builder, query->numerator);
+    builder->denominator = builder_column(builder, query->denominator);
+    if (builder->numerator < 0 || builder->denominator < 0)
+        return;
+    char *title = g_strdup_printf(
+        "%s / %s", g_array_index(builder->columns, LineColumn, builder->numerator).title,
+        g_array_index(builder->columns, LineColumn, builder->denominator).title);
+    LineColumn column = {.name = RATIO_COLUMN,
+                         .title = keep_title(builder, title),
+                         .unit = "",
+                         .meaning = "The ratio of the two sums; 0 where the second is 0",
+                         .ratio = true,
+                         .headline = true};
+    g_array_append_val(builder->columns, column);
+}
+
+static double add_terms(const GArray *terms, const double *counters)
+{
+    double sum = 0;
+    for (unsigned i = 0; i < terms->len; i++) {
+        const Term *term = &g_array_index(terms, Term, i);
+        sum += term->sign * counters[term->counter];
+    }
+    return sum;
+}
+
+static double divide(double dividend, double divisor)
+{
+    return divisor != 0 ? dividend / divisor : 0;
+}
+
+/* The value of every column, from a line's counters. */
+static double *evaluate(const LineTableBuilder *builder, const double *counters)
+{
+    double *values = g_new0(double, builder->columns->len);
+    for (unsigned i = 0; i < builder->formulas->len; i++) {
+        const Formula *formula = &g_array_index(builder->formulas, Formula, i);
+        values[i] = formula->scale * add_terms(formula->sum, counters);
+        if (formula->divisor)
+            values[i] = divide(values[i], add_terms(formula->divisor, counters));
+    }
+    if (builder->columns->len > builder->formulas->len)
+        values[builder->formulas->len] =
+            divide(values[builder->numerator], values[builder->denominator]);
+    return values;
+}
+
+/* ---- Rows ----------------------------------------------------------------------------------- */
+
+Place line_place(const Profile *profile, Place ptx, LineLevel level)
+{
+    const Origin *origin = level == LINES_PTX ? NULL : profile_origin(profile, ptx);
+    while (origin && origin->caller &&
+           (level == LINES_CALLERS ||
+            (level == LINES_USER && file_is_toolkit_header(origin->place.file))))
+        origin = origin->caller;
+    return origin ? origin->place : ptx;
+}
+
+static void add_into(double *sums, const double *values, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        sums[i] += values[i];
+}
+
+static Sums *append_sums(const LineTableBuilder *builder, GArray *lines, Place ptx)
+{
+    Sums sums = {line_place(builder->profile, ptx, builder->query->level), ptx,
+                 g_new0(double, builder->width)};
+    g_array_append_val(lines, sums);
+    return &g_array_index(lines, Sums, lines->len - 1);
+}
+
+static void sums_clear(void *sums)
+{
+    g_free(((Sums *)sums)->values);
+}
+
+static int compare_sums(const void *left, const void *right)
+{
+    const Sums *a = left, *b = right;
+    int order = place_compare(a->place, b->place);
+    return order ? order : place_compare(a->ptx, b->ptx);
+}
+
+/* CFLog names no kernel, so with one chosen, only the lines that it has records for count. */
+static void append_executions(const LineTableBuilder *builder, GArray *lines, GHashTable *recorded)
+{
+    const char *file = profile_main_ptx(builder->profile);
+    bool any_line = !builder->query->kernel && !builder->query->launch;
+    const GArray *executions = builder->query->executions;
+    for (unsigned line = 1; file && line < executions->len; line++) {
+        double count = g_array_index(executions, double, line);
+        if (count > 0 && (any_line || g_hash_table_contains(recorded, GUINT_TO_POINTER(line))))
+            append_sums(builder, lines, (Place){file, line})->values[builder->width - 1] = count;
+    }
+}
+
+/* The selected records as Sums, in order of the table's lines and then of PTX lines. */
+static GArray *select_records(const LineTableBuilder *builder)
+{
+    GArray *lines = g_array_new(false, false, sizeof(Sums));
+    g_array_set_clear_func(lines, sums_clear);
+    g_autoptr(GHashTable) recorded = g_hash_table_new(NULL, NULL);
+    const char *kernel = builder->query->kernel;
+    for (unsigned i = 0; i < builder->stats->records->len; i++) {
+        const LineRecord *record = line_stats_record(builder->stats, i);
+        if (kernel && g_strcmp0(record->kernel, kernel) != 0)
+            continue;
+        add_into(append_sums(builder, lines, record->ptx)->values, record->values,
+                 builder->width - 1);
+        if (g_strcmp0(record->ptx.file, profile_main_ptx(builder->profile)) == 0)
+            g_hash_table_add(recorded, GUINT_TO_POINTER(record->ptx.line));
+    }
+    if (builder->query->executions)
+        append_executions(builder, lines, recorded);
+    g_array_sort(lines, compare_sums);
+    return lines;
+}
+
+/* Replaces each value but the query's ratio by its largest over the PTX lines of `lines`. */
+static void take_maxima(const LineTableBuilder *builder, const Sums *lines, unsigned count,
+                        double *values)
+{
+    memset(values, 0, builder->formulas->len * sizeof *values);
+    for (unsigned first = 0, end = 0; first < count; first = end) {
+        g_autofree double *counters = g_new0(double, builder->width);
+        while (end < count && place_equal(lines[end].ptx, lines[first].ptx))
+            add_into(counters, lines[end++].values, builder->width);
+        g_autofree double *own = evaluate(builder, counters);
+        for (unsigned i = 0; i < builder->formulas->len; i++)
+            values[i] = fmax(values[i], own[i]);
+    }
+}
+
+/* Fills in the rows, and adds every counter into `totals`. */
+static void add_rows(const LineTableBuilder *builder, double *totals)
+{
+    g_autoptr(GArray) selected = select_records(builder);
+    const Sums *lines = (void *)selected->data;
+    GArray *rows = g_array_new(false, false, sizeof(LineRow));
+    for (unsigned first = 0, end = 0; first < selected->len; first = end) {
+        Place place = lines[first].place;
+        g_autofree double *counters = g_new0(double, builder->width);
+        while (end < selected->len && place_equal(lines[end].place, place))
+            add_into(counters, lines[end++].values, builder->width);
+        add_into(totals, counters, builder->width);
+        LineRow row = {place, profile_line_text(builder->profile, place),
+                       evaluate(builder, counters)};
+        if (builder->query->maximum)
+            take_maxima(builder, lines + first, end - first, row.values);
+        g_array_append_val(rows, row);
+    }
+    builder->table->n_rows = rows->len;
+    builder->table->rows = (void *)g_array_free(rows, false);
+}
+
+static void summarise_columns(LineTable *table, const double *totals)
+{
+    for (unsigned i = 0; i < table->n_columns; i++) {
+        LineColumn *column = &table->columns[i];
+        column->total = totals[i];
+        for (unsigned row = 0; row < table->n_rows; row++)
+            column->largest = fmax(column->largest, table->rows[row].values[i]);
+        column->headline &= column->largest > 0;
+    }
+    /* A functional run has no stalls. */
+    if (table->cost < 0 || table->columns[table->cost].largest == 0)
+        table->cost = table->n_columns > 0 ? 0 : -1;
+}
+
+LineTable *line_table_new(const Profile *profile, const LineQuery *query)
+{
+    const LineStats *stats = query->launch ? query->launch : profile_stats(profile);
+    g_autoptr(GArray) formulas = g_array_new(false, false, sizeof(Formula));
+    g_array_set_clear_func(formulas, formula_clear);
+    LineTable *table = g_new0(LineTable, 1);
+    table->cost = -1;
+    table->titles = g_ptr_array_new_with_free_func(g_free);
+    LineTableBuilder builder = {.profile = profile,
+                                .query = query,
+                                .stats = stats,
+                                .width = stats->counters->len + 1,
+                                .columns = g_array_new(false, false, sizeof(LineColumn)),
+                                .formulas = formulas,
+                                .table = table};
+    add_columns(&builder);
+    add_ratio_column(&builder);
+
+    g_autofree double *counters = g_new0(double, builder.width);
+    add_rows(&builder, counters);
+    g_autofree double *totals = evaluate(&builder, counters);
+    table->n_columns = builder.columns->len;
+    table->columns = (void *)g_array_free(builder.columns, false);
+    summarise_columns(table, totals);
+    return table;
+}
+
+void line_table_free(LineTable *table)
+{
+    for (unsigned i = 0; i < table->n_rows; i++)
+        g_free(table->rows[i].values);
+    g_free(table->rows);
+    g_free(table->columns);
+    g_ptr_array_unref(table->titles);
+    g_free(table);
+}
+
+/* ---- Looking things up ---------------------------------------------------------------------- */
+
+int line_table_column(const LineTable *table, const char *name)
+{
+    return find_column(table->columns, table->n_columns, name);
+}
+
+static int compare_place_to_row(const void *place, const void *row)
+{
+    return place_compare(*(const Place *)place, ((const LineRow *)row)->place);
+}
+
+const LineRow *line_table_row(const LineTable *table, Place place)
+{
+    if (table->n_rows == 0)
+        return NULL;
+    return bsearch(&place, table->rows, table->n_rows, sizeof(LineRow), compare_place_to_row);
+}
+
+double line_table_value(const LineTable *table, const LineRow *row, const char *name)
+{
+    int column = line_table_column(table, name);
+    if (column < 0)
+        return NAN;
+    return row ? row->values[column] : table->columns[column].total;
+}
+
+double line_table_heat(const LineTable *table, const LineRow *row, unsigned column)
+{
+    return divide(row->values[column], table->columns[column].largest);
+}
+
+double line_table_share_pct(const LineTable *table, const LineRow *row, unsigned column)
+{
+    const LineColumn *own = &table->columns[column];
+    return own->ratio ? NAN : 100 * divide(row->values[column], own->total);
+}
+
+static int compare_by_falling_value(const void *left, const void *right, void *column)
+{
+    double a = (*(const LineRow *const *)left)->values[GPOINTER_TO_UINT(column)];
+    double b = (*(const LineRow *const *)right)->values[GPOINTER_TO_UINT(column)];
+    return (a < b) - (a > b);
+}
+
+GPtrArray *line_table_ranked(const LineTable *table, unsigned column)
+{
+    GPtrArray *rows = g_ptr_array_sized_new(table->n_rows);
+    for (unsigned i = 0; i < table->n_rows; i++)
+        g_ptr_array_add(rows, &table->rows[i]);
+    g_ptr_array_sort_with_data(rows, compare_by_falling_value, GUINT_TO_POINTER(column));
+    return rows;
+}
+
+GPtrArray *line_table_files(const LineTable *table)
+{
+    GPtrArray *files = g_ptr_array_new();
+    for (unsigned i = 0; i < table->n_rows; i++)
+        if (i == 0 || !g_str_equal(table->rows[i].place.file, table->rows[i - 1].place.file))
+            g_ptr_array_add(files, (void *)table->rows[i].place.file);
+    return files;
+}
+
+static void describe_value(GString *text, const LineTable *table, const LineRow *row,
+                           unsigned column)
+{
+    g_string_append_printf(text, "%s %s", table->columns[column].title,
+                           quantity_count(row->values[column]).text);
+}
+
+char *line_table_describe(const LineTable *table, const LineRow *row, unsigned column,
+                          const char *separator)
+{
+    GString *text = g_string_new(NULL);
+    describe_value(text, table, row, column);
+    if (!table->columns[column].ratio)
+        g_string_append_printf(text, " (%s)",
+                               quantity_percent(line_table_share_pct(table, row, column)).text);
+    for (unsigned i = 0; i < table->n_columns; i++) {
+        if (i != column && table->columns[i].headline && row->values[i] != 0) {
+            g_string_append(text, separator);
+            describe_value(text, table, row, i);
+        }
+    }
+    return g_string_free(text, false);
+}

@@ -1,0 +1,156 @@
+/* rows.c: filters, the usual columns, and titles. */
+#include "logparse/analysis/sweep/rows.h"
+
+#include <string.h>
+
+/* ---- Filters -------------------------------------------------------------------------------- */
+
+enum { STATUS_KEY = -1 };
+
+static bool has_word(const Sweep *sweep, const SweepRow *row, const char *word)
+{
+    for (unsigned k = 0; k < sweep->keys->len; k++)
+        if (strcasestr(row->keys[k], word))
+            return true;
+    return strcasestr(row->status, word) != NULL;
+}
+
+static bool has_value(const SweepRow *row, int key, const char *value)
+{
+    char *end = NULL;
+    double number = g_ascii_strtod(value, &end);
+    if (key == STATUS_KEY)
+        return g_ascii_strcasecmp(row->status, value) == 0;
+    return g_ascii_strcasecmp(row->keys[key], value) == 0 ||
+           (end > value && !*end && number == row->numbers[key]);
+}
+
+static bool has_any(const SweepRow *row, int key, const char *list, char *const *values)
+{
+    bool found = has_value(row, key, list); /* a value may have a comma of its own */
+    for (; !found && *values; values++)
+        found = has_value(row, key, *values);
+    return found;
+}
+
+static bool apply_term(const Sweep *sweep, GPtrArray *rows, const char *term, GError **error)
+{
+    const char *equals = strchr(term, '=');
+    g_autofree char *name = equals ? g_strstrip(g_strndup(term, equals - term)) : NULL;
+    g_auto(GStrv) values = equals ? g_strsplit(equals + 1, ",", -1) : NULL;
+    int key = STATUS_KEY;
+    if (name && g_ascii_strcasecmp(name, "status") != 0) {
+        key = sweep_find_key(sweep, name, error);
+        if (key < 0)
+            return false;
+    }
+    for (char **value = values; value && *value; value++)
+        g_strstrip(*value);
+    unsigned kept = 0;
+    for (unsigned i = 0; i < rows->len; i++) {
+        SweepRow *row = rows->pdata[i];
+        if (equals ? has_any(row, key, equals + 1, values) : has_word(sweep, row, term))
+            rows->pdata[kept++] = row;
+    }
+    g_ptr_array_set_size(rows, (int)kept);
+    return true;
+}
+
+GPtrArray *sweep_select(const Sweep *sweep, const char *const *terms, GError **error)
+{
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    g_ptr_array_extend(rows, sweep->rows, NULL, NULL);
+    for (; terms && *terms; terms++)
+        if (!apply_term(sweep, rows, *terms, error))
+            return NULL;
+    return g_steal_pointer(&rows);
+}
+
+/* ---- Columns -------------------------------------------------------------------------------- */
+
+GArray *sweep_headline_metrics(const Sweep *sweep)
+{
+    static const char *const names[] = {
+        "cycles",    "cycles_over_standalone", "ipc", "occupancy_pct", "l1_hit_pct", "l2_hit_pct",
+        "dram_bytes"};
+    GArray *metrics = g_array_new(FALSE, FALSE, sizeof(unsigned));
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        int metric = sweep_find_metric(sweep, names[i], NULL);
+        if (metric >= 0)
+            g_array_append_val(metrics, metric);
+    }
+    return metrics;
+}
+
+GArray *sweep_telling_keys(const Sweep *sweep)
+{
+    GArray *keys = g_array_new(FALSE, FALSE, sizeof(unsigned));
+    for (unsigned k = 0; k < sweep->keys->len; k++)
+        if (k == KEY_PROGRAM || sweep_column(sweep->keys, k)->varies)
+            g_array_append_val(keys, k);
+    return keys;
+}
+
+/* ---- Titles --------------------------------------------------------------------------------- */
+
+char *sweep_signature(const SweepRow *row, const GArray *keys)
+{
+    GString *signature = g_string_new(NULL);
+    for (unsigned i = 0; i < keys->len; i++)
+        g_string_append_c(g_string_append(signature, row->keys[g_array_index(keys, unsigned, i)]),
+                          '\xff'); /* which no UTF-8 text has */
+    return g_string_free(signature, FALSE);
+}
+
+unsigned sweep_count_distinct(const GPtrArray *rows, const GArray *keys)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < rows->len; i++)
+        g_hash_table_add(seen, sweep_signature(rows->pdata[i], keys));
+    return g_hash_table_size(seen);
+}
+
+/* The suite goes first if it can, then the last keys, and the program last of all. */
+static GArray *fewest_keys(const GPtrArray *rows, const GArray *candidates)
+{
+    GArray *keys = g_array_copy((GArray *)candidates);
+    unsigned distinct = sweep_count_distinct(rows, keys);
+    if (keys->len > 0 && g_array_index(keys, unsigned, 0) == KEY_SUITE) {
+        if (sweep_count_distinct(rows, g_array_remove_index(keys, 0)) < distinct)
+            g_array_prepend_vals(keys, &(unsigned){KEY_SUITE}, 1);
+    }
+    for (unsigned i = keys->len; i-- > 0;) {
+        unsigned key = g_array_index(keys, unsigned, i);
+        if (sweep_count_distinct(rows, g_array_remove_index(keys, i)) < distinct)
+            g_array_insert_val(keys, i, key);
+    }
+    return keys;
+}
+
+static char *title_of(const Sweep *sweep, const SweepRow *row, const GArray *keys)
+{
+    GString *title = g_string_new(NULL);
+    for (unsigned i = 0; i < keys->len; i++) {
+        unsigned k = g_array_index(keys, unsigned, i);
+        const SweepColumn *key = sweep_column(sweep->keys, k);
+        if (!*row->keys[k])
+            continue;
+        g_string_append(title, title->len == 0 ? "" : k == KEY_ARGUMENTS ? " " : ", ");
+        if (k == KEY_SST || key->numeric)
+            g_string_append_printf(title, "%s=", key->name);
+        g_string_append(title, row->keys[k]);
+    }
+    if (title->len == 0)
+        g_string_append(title, row->keys[KEY_PROGRAM]);
+    return g_string_free(title, FALSE);
+}
+
+char **sweep_row_titles(const Sweep *sweep, const GPtrArray *rows, const GArray *keys)
+{
+    g_autoptr(GArray) all = sweep_telling_keys(sweep);
+    g_autoptr(GArray) needed = fewest_keys(rows, keys ? keys : all);
+    char **titles = g_new0(char *, rows->len + 1);
+    for (unsigned i = 0; i < rows->len; i++)
+        titles[i] = title_of(sweep, rows->pdata[i], needed);
+    return titles;
+}

@@ -1,0 +1,27 @@
+/* rows.h: choosing some of a sweep's rows, and naming them by how they differ.
+ *
+ * An array of rows holds SweepRow pointers into the sweep, and owns none.
+ */
+#pragma once
+
+#include "logparse/read/sweep.h"
+
+/* The rows that match every term, of which there may be none. A term is KEY=VALUE[,VALUE]..., where
+ * the key may also be "status"; or else a word to look for in any key or the status. */
+GPtrArray *sweep_select(const Sweep *sweep, const char *const *terms, GError **error);
+
+/* The indices (unsigned) of the metrics that a table shows unasked. */
+GArray *sweep_headline_metrics(const Sweep *sweep);
+
+/* The indices (unsigned) of the keys that a table shows: the program, and those that vary. */
+GArray *sweep_telling_keys(const Sweep *sweep);
+
+/* A text that is equal for rows that agree in these keys (unsigned). */
+char *sweep_signature(const SweepRow *row, const GArray *keys);
+
+/* How many different combinations of these keys the rows have. */
+unsigned sweep_count_distinct(const GPtrArray *rows, const GArray *keys);
+
+/* A short title for each row, such as "gather, l2.size=4096", from as few of `keys` as tell the
+ * rows apart. With NULL for `keys`, all are candidates. Where none differs, it is the program. */
+char **sweep_row_titles(const Sweep *sweep, const GPtrArray *rows, const GArray *keys);

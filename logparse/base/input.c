@@ -1,0 +1,124 @@
+/* input.c: read whole text files, and keep paths inside a folder. */
+#include "logparse/base/input.h"
+
+#include <stdint.h>
+#include <sys/stat.h>
+
+#include "logparse/base/bounds.h"
+#include "logparse/base/stream.h"
+
+/* Reads to the end, or until there are more than `enough` bytes. */
+static bool read_bytes(const char *path, size_t enough, GString *bytes, GError **error)
+{
+    g_autoptr(Stream) stream = stream_open(path, error);
+    if (!stream)
+        return false;
+    GError *failure = NULL;
+    TextBlock block;
+    while (stream_next(stream, &block, &failure)) {
+        if (block.damage)
+            return logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s: the gzip data is damaged",
+                                 path);
+        if (g_string_append_len(bytes, block.text, (gssize)block.length)->len > enough)
+            return true;
+    }
+    if (failure) {
+        g_propagate_error(error, failure);
+        return false;
+    }
+    if (stream_is_cut(stream))
+        return logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s: the gzip data is cut short", path);
+    stream_end_line(stream);
+    if (stream_next(stream, &block, NULL))
+        g_string_append_len(bytes, block.text, (gssize)block.length - 1);
+    return true;
+}
+
+static void use_plain_line_ends(char *text)
+{
+    char *out = text;
+    for (const char *in = text; *in; in++)
+        if (*in != '\r')
+            *out++ = *in;
+        else if (in[1] != '\n')
+            *out++ = '\n';
+    *out = '\0';
+}
+
+/* Takes the bytes. NULL if they are not text. */
+static char *decode(GString *bytes)
+{
+    char *text = NULL;
+    if (g_str_has_prefix(bytes->str, "\xff\xfe") || g_str_has_prefix(bytes->str, "\xfe\xff")) {
+        gsize converted = 0; /* asking for it permits half a character at the end */
+        text = g_convert(bytes->str, (gssize)bytes->len, "UTF-8", "UTF-16", &converted, NULL, NULL);
+    } else if (g_utf8_validate_len(bytes->str, bytes->len, NULL)) {
+        if (g_str_has_prefix(bytes->str, "\xef\xbb\xbf"))
+            g_string_erase(bytes, 0, 3);
+        text = g_string_free(g_steal_pointer(&bytes), FALSE);
+    } else if (strlen(bytes->str) == bytes->len) {
+        text = g_convert(bytes->str, -1, "UTF-8", "WINDOWS-1252", NULL, NULL, NULL);
+        if (!text)
+            text = g_utf8_make_valid(bytes->str, -1);
+    }
+    if (bytes)
+        g_string_free(bytes, TRUE);
+    if (text)
+        use_plain_line_ends(text);
+    return text;
+}
+
+size_t input_count(const char *text, char character)
+{
+    size_t count = 0;
+    for (; (text = strchr(text, character)); text++)
+        count++;
+    return count;
+}
+
+char *input_read_text(const char *path, GError **error)
+{
+    g_autoptr(GString) bytes = g_string_new("");
+    if (!read_bytes(path, MAX_TEXT_BYTES, bytes, error))
+        return NULL;
+    if (bytes->len > MAX_TEXT_BYTES) {
+        logparse_fail(error, LOGPARSE_ERROR_LIMIT, "%s: longer than the limit of %zu MiB", path,
+                      MAX_TEXT_BYTES / MIB);
+        return NULL;
+    }
+    g_autofree char *text = decode(g_steal_pointer(&bytes));
+    if (!text)
+        logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s: not a text file", path);
+    else if (input_count(text, '\n') > MAX_TEXT_LINES)
+        logparse_fail(error, LOGPARSE_ERROR_LIMIT, "%s: longer than the limit of %d lines", path,
+                      MAX_TEXT_LINES);
+    else
+        return g_steal_pointer(&text);
+    return NULL;
+}
+
+char *input_read_start(const char *path, size_t length)
+{
+    GString *bytes = g_string_new("");
+    read_bytes(path, length, bytes, NULL);
+    return decode(bytes);
+}
+
+char *input_path_inside(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *real_folder = realpath(folder, NULL);
+    g_autofree char *real_path = realpath(path, NULL);
+    if (!real_folder || !real_path || !g_file_test(real_path, G_FILE_TEST_IS_REGULAR))
+        return NULL;
+    g_autofree char *prefix = g_build_filename(real_folder, G_DIR_SEPARATOR_S, NULL);
+    return g_str_has_prefix(real_path, prefix) ? g_steal_pointer(&path) : NULL;
+}
+
+char *input_stamp(const char *path)
+{
+    struct stat status = {0};
+    stat(path, &status);
+    return g_strdup_printf("%ju %jd %jd.%ld", (uintmax_t)status.st_ino, (intmax_t)status.st_size,
+                           (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}

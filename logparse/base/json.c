@@ -1,0 +1,24 @@
+/* json.c: counts what a file would cost before Jansson parses it. */
+#include "logparse/base/json.h"
+
+#include "logparse/base/bounds.h"
+#include "logparse/base/input.h"
+
+json_t *json_read_file(const char *path, GError **error)
+{
+    g_autofree char *text = input_read_text(path, error);
+    if (!text)
+        return NULL;
+    if (input_count(text, ',') > MAX_JSON_VALUES ||
+        input_count(text, '{') + input_count(text, '[') > MAX_JSON_CONTAINERS) {
+        logparse_fail(error, LOGPARSE_ERROR_LIMIT,
+                      "%s: it passes the limit of %d values, or %d objects and arrays", path,
+                      MAX_JSON_VALUES, MAX_JSON_CONTAINERS);
+        return NULL;
+    }
+    json_error_t fault;
+    json_t *root = json_loads(text, JSON_DECODE_INT_AS_REAL, &fault);
+    if (!root)
+        logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s:%d: %s", path, fault.line, fault.text);
+    return root;
+}

@@ -1,0 +1,155 @@
+/* names.c: demangle kernels, spell out counters, and format numbers. */
+#include "logparse/base/names.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The C++ ABI's demangler, from libstdc++. Its result is the caller's to free(). */
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
+
+/* Where the brackets that close at text[close] opened. */
+static size_t opening_of(const char *text, size_t close)
+{
+    int depth = 0;
+    for (size_t at = close; at > 0; at--) {
+        depth += (text[at] == ')') - (text[at] == '(');
+        if (depth == 0)
+            return at;
+    }
+    return close + 1;
+}
+
+char *kernel_name(const char *symbol)
+{
+    int status = 0;
+    char *demangled =
+        g_str_has_prefix(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, &status) : NULL;
+    const char *text = demangled ? demangled : symbol;
+    if (g_str_has_prefix(text, "void "))
+        text += strlen("void ");
+    size_t length = strlen(text);
+    if (length && text[length - 1] == ')')
+        length = opening_of(text, length - 1);
+    char *name = g_utf8_make_valid(text, (gssize)length);
+    free(demangled);
+    return name;
+}
+
+static gboolean respell(const GMatchInfo *match, GString *out, void *data)
+{
+    (void)data;
+    g_autofree char *text = g_match_info_fetch(match, 0);
+    if (g_str_equal(text, "true") || g_str_equal(text, "false"))
+        g_string_append_c(out, *text == 't' ? '1' : '0');
+    else if (g_ascii_isdigit(*text))
+        g_string_append_len(out, text, (gssize)strspn(text, "0123456789"));
+    return FALSE;
+}
+
+char *kernel_key(const char *name)
+{
+    if (!strpbrk(name, "<("))
+        return g_strdup(name);
+    g_autoptr(GRegex) variable_parts =
+        g_regex_new("\\([\\w: ]+\\)|<?unnamed>| |\\b(true|false|\\d+[uUlL]+)\\b", 0, 0, NULL);
+    char *key = g_regex_replace_eval(variable_parts, name, -1, 0, 0, respell, NULL, NULL);
+    return key ? key : g_strdup(name);
+}
+
+char *kernel_brief(const char *name)
+{
+    enum { SHORT_ENOUGH = 32 };
+    if (strlen(name) <= SHORT_ENOUGH)
+        return g_strdup(name);
+    GString *brief = g_string_new(name);
+    g_string_replace(brief, "(anonymous namespace)::", "", 0);
+    size_t kept = 0, word = 0;
+    for (const char *at = brief->str; *at; at++) {
+        if (at[0] == ':' && at[1] == ':' && word < kept) {
+            kept = word;
+            at++;
+            continue;
+        }
+        brief->str[kept++] = *at;
+        word = g_ascii_isalnum(*at) || *at == '_' || (*at & 0x80) ? word : kept;
+    }
+    return g_string_free(g_string_truncate(brief, kept), FALSE);
+}
+
+char *counter_title(const char *name)
+{
+    static const char *const initials[] = {"l1",   "l2",   "dram", "sm",  "lsu", "fp16",
+                                           "fp32", "fp64", "gpu",  "ipc", NULL};
+    g_auto(GStrv) words = g_strsplit(name, "_", -1);
+    for (char **word = words; *word; word++) {
+        if (g_strv_contains(initials, *word))
+            for (char *letter = *word; *letter; letter++)
+                *letter = g_ascii_toupper(*letter);
+        if (g_str_equal(*word, "pct"))
+            g_strlcpy(*word, "%", sizeof "%");
+    }
+    return g_strjoinv(" ", words);
+}
+
+char *number_text(double value)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    if (isnan(value))
+        return g_strdup("-");
+    if (fabs(value) >= 1e18 || (fabs(value) < 999.5 && value != round(value)))
+        return g_strdup(g_ascii_formatd(digits, sizeof digits, "%.3g", value));
+    GString *text = g_string_new(g_ascii_formatd(digits, sizeof digits, "%.0f", fabs(value)));
+    for (gssize at = (gssize)text->len - 3; at > 0; at -= 3)
+        g_string_insert_c(text, at, ',');
+    if (value < 0)
+        g_string_prepend_c(text, '-');
+    return g_string_free(text, FALSE);
+}
+
+char *percent_text(double percent)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    if (!isfinite(percent))
+        return g_strdup(isnan(percent) ? "-" : "new");
+    if (percent > 200) {
+        g_autofree char *factor = number_text(1 + percent / 100);
+        return g_strconcat("x", factor, NULL);
+    }
+    g_ascii_formatd(digits, sizeof digits, percent != 0 && fabs(percent) < 0.05 ? "%.1g" : "%.1f",
+                    percent);
+    return g_strconcat(percent > 0 ? "+" : "", digits, "%", NULL);
+}
+
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t length = strlen(b);
+    g_autofree size_t *costs = g_new(size_t, length + 1);
+    for (size_t j = 0; j <= length; j++)
+        costs[j] = j;
+    for (; *a; a++) {
+        size_t diagonal = costs[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            size_t replace = diagonal + (g_ascii_tolower(*a) != g_ascii_tolower(b[j - 1]));
+            diagonal = costs[j];
+            costs[j] = MIN(replace, MIN(costs[j], costs[j - 1]) + 1);
+        }
+    }
+    return costs[length];
+}
+
+const char *nearest_name(const char *name, const GPtrArray *candidates)
+{
+    const char *nearest = NULL;
+    size_t least = SIZE_MAX;
+    for (unsigned i = 0; i < candidates->len; i++) {
+        const char *candidate = candidates->pdata[i];
+        size_t distance = edit_distance(name, candidate);
+        bool close = distance <= strlen(name) / 3 + 1 || strcasestr(candidate, name);
+        if (close && distance < least) {
+            least = distance;
+            nearest = candidate;
+        }
+    }
+    return nearest;
+}

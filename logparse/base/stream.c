@@ -1,0 +1,251 @@
+/* stream.c: inflate gzip members one by one, and cut their text into blocks of lines. */
+#include "logparse/base/stream.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "logparse/base/bounds.h"
+
+enum {
+    STEP = 1 << 16,      /* bytes read or inflated at a time: the text stays in the host's cache */
+    HOLD_BACK = 4 << 20, /* a longer member is passed on before its checksum is known */
+    GZIP_WINDOW = 16 + MAX_WBITS,
+};
+
+static const unsigned char GZIP_MAGIC[] = {0x1f, 0x8b, Z_DEFLATED};
+
+struct stream {
+    char *path;
+    int fd;
+    struct stat opened;
+    off_t offset; /* of the next byte to read */
+
+    bool gzip;
+    z_stream zlib;
+    unsigned char input[STEP];
+    off_t member; /* where the current member starts */
+    bool in_member;
+    bool passed_on; /* some of the current member's text is already trusted */
+
+    GString *text;   /* what has been decoded and not yet consumed */
+    size_t trusted;  /* how much of it may be given out */
+    size_t given;    /* how much the last block took */
+    char covered[2]; /* the bytes under that block's NULs */
+    const char *damage;
+};
+
+static bool fail_to_read(const char *path, GError **error)
+{
+    return logparse_fail(error, LOGPARSE_ERROR_READ, "%s: %s", path, g_strerror(errno));
+}
+
+Stream *stream_open(const char *path, GError **error)
+{
+    g_autoptr(Stream) stream = g_new0(Stream, 1);
+    stream->path = g_strdup(path);
+    stream->text = g_string_new("");
+    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
+    stream->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (stream->fd < 0 || fstat(stream->fd, &stream->opened) != 0) {
+        fail_to_read(path, error);
+        return NULL;
+    }
+    if (!S_ISREG(stream->opened.st_mode)) {
+        logparse_fail(error, LOGPARSE_ERROR_READ, "%s: not a regular file", path);
+        return NULL;
+    }
+    if (inflateInit2(&stream->zlib, GZIP_WINDOW) != Z_OK)
+        g_error("zlib is out of memory");
+    return g_steal_pointer(&stream);
+}
+
+void stream_free(Stream *stream)
+{
+    if (stream->fd >= 0)
+        close(stream->fd);
+    inflateEnd(&stream->zlib);
+    g_string_free(stream->text, TRUE);
+    g_free(stream->path);
+    g_free(stream);
+}
+
+/* Where the first gzip header at or after `from` is, or the file's end. */
+static off_t find_member(Stream *stream, off_t from, bool *found)
+{
+    for (;;) {
+        ssize_t count = pread(stream->fd, stream->input, STEP, from);
+        const unsigned char *magic =
+            count > 0 ? memmem(stream->input, count, GZIP_MAGIC, sizeof GZIP_MAGIC) : NULL;
+        *found = magic != NULL;
+        if (magic)
+            return from + (magic - stream->input);
+        if (count < STEP)
+            return from + MAX(count, 0);
+        from += STEP - sizeof GZIP_MAGIC;
+    }
+}
+
+static void skip_damaged_member(Stream *stream)
+{
+    bool more = false;
+    stream->offset = find_member(stream, stream->member + 1, &more);
+    /* A file that is one long member would lose everything, so there the text is kept. */
+    if (stream->passed_on || (stream->member == 0 && !more)) {
+        stream->damage = "the gzip data is damaged at or before here: what follows is lost, and "
+                         "values before it may be wrong";
+    } else {
+        stream->damage = "a damaged gzip member was skipped";
+        g_string_truncate(stream->text, stream->trusted);
+    }
+    stream->trusted = stream->text->len;
+    stream->zlib.avail_in = 0;
+    stream->in_member = false;
+}
+
+static void inflate_some(Stream *stream)
+{
+    z_stream *zlib = &stream->zlib;
+    if (!stream->in_member) {
+        inflateReset(zlib);
+        stream->member = stream->offset - zlib->avail_in;
+        stream->in_member = true;
+        stream->passed_on = false;
+    }
+    size_t length = stream->text->len;
+    g_string_set_size(stream->text, length + STEP);
+    zlib->next_out = (unsigned char *)stream->text->str + length;
+    zlib->avail_out = STEP;
+    int result = inflate(zlib, Z_NO_FLUSH);
+    g_string_truncate(stream->text, length + STEP - zlib->avail_out);
+
+    if (result == Z_STREAM_END)
+        stream->in_member = false;
+    else if (result != Z_OK && result != Z_BUF_ERROR)
+        skip_damaged_member(stream);
+    else if (stream->text->len - stream->trusted > HOLD_BACK)
+        stream->passed_on = true;
+    if (!stream->in_member || stream->passed_on)
+        stream->trusted = stream->text->len;
+}
+
+/* A member that runs into the end of the file was cut short, unless another starts after it. */
+static void end_inside_member(Stream *stream)
+{
+    bool more = false;
+    if (!stream->passed_on)
+        find_member(stream, stream->member + 1, &more);
+    if (more) {
+        skip_damaged_member(stream);
+    } else {
+        stream->passed_on = true;
+        stream->trusted = stream->text->len;
+    }
+}
+
+typedef enum progress { ADVANCED, AT_END, READ_FAILED } Progress;
+
+static Progress decode_some(Stream *stream)
+{
+    z_stream *zlib = &stream->zlib;
+    bool output_waits = stream->in_member && zlib->avail_out == 0;
+    if (zlib->avail_in == 0 && !output_waits) {
+        ssize_t count = pread(stream->fd, stream->input, STEP, stream->offset);
+        if (count < 0)
+            return READ_FAILED;
+        if (count == 0) {
+            if (stream->in_member)
+                end_inside_member(stream);
+            return AT_END;
+        }
+        if (stream->offset == 0)
+            stream->gzip = stream->input[0] == GZIP_MAGIC[0];
+        stream->offset += count;
+        if (!stream->gzip) {
+            stream->trusted = g_string_append_len(stream->text, (char *)stream->input, count)->len;
+            return ADVANCED;
+        }
+        zlib->next_in = stream->input;
+        zlib->avail_in = count;
+    }
+    inflate_some(stream);
+    return ADVANCED;
+}
+
+/* The length of the whole lines in the trusted text, given that none ends before `from`. */
+static size_t whole_lines(const Stream *stream, size_t from)
+{
+    const char *text = stream->text->str;
+    const char *end = memrchr(text + from, '\n', stream->trusted - from);
+    if (!end)
+        end = memrchr(text + from, '\r', stream->trusted - from);
+    return end ? (size_t)(end + 1 - text) : 0;
+}
+
+static void drop_given_block(Stream *stream)
+{
+    if (stream->given == 0 && !stream->damage)
+        return;
+    memcpy(stream->text->str + stream->given, stream->covered, sizeof stream->covered);
+    size_t dropped = stream->damage ? stream->trusted : stream->given;
+    g_string_erase(stream->text, 0, (gssize)dropped);
+    stream->trusted -= dropped;
+    stream->given = 0;
+    stream->damage = NULL;
+}
+
+bool stream_next(Stream *stream, TextBlock *block, GError **error)
+{
+    drop_given_block(stream);
+    size_t length = whole_lines(stream, 0);
+    for (Progress progress = ADVANCED; !length && !stream->damage && progress == ADVANCED;) {
+        size_t searched = stream->trusted;
+        if (searched > MAX_LINE_BYTES)
+            return logparse_fail(error, LOGPARSE_ERROR_LIMIT,
+                                 "%s: a line is longer than the limit of %zu MiB", stream->path,
+                                 MAX_LINE_BYTES / MIB);
+        progress = decode_some(stream);
+        if (progress == READ_FAILED)
+            return fail_to_read(stream->path, error);
+        length = whole_lines(stream, searched);
+    }
+    if (!length && !stream->damage)
+        return false;
+
+    size_t used = stream->text->len;
+    g_string_truncate(g_string_set_size(stream->text, used + sizeof stream->covered), used);
+    memcpy(stream->covered, stream->text->str + length, sizeof stream->covered);
+    memset(stream->text->str + length, 0, sizeof stream->covered);
+    stream->given = length;
+    *block = (TextBlock){stream->text->str, length, stream->damage};
+    return true;
+}
+
+bool stream_is_cut(const Stream *stream)
+{
+    return stream->in_member;
+}
+
+const char *stream_tail(const Stream *stream)
+{
+    return stream->text->str;
+}
+
+void stream_end_line(Stream *stream)
+{
+    stream->trusted = g_string_append_c(stream->text, '\n')->len;
+}
+
+double stream_fraction(const Stream *stream)
+{
+    return (double)stream->offset / (double)MAX(MAX(stream->opened.st_size, stream->offset), 1);
+}
+
+bool stream_was_replaced(const Stream *stream)
+{
+    struct stat now;
+    return stat(stream->path, &now) != 0 || now.st_ino != stream->opened.st_ino ||
+           now.st_size < stream->offset;
+}

@@ -1,0 +1,42 @@
+/* launch.h: one launch of a kernel, and the sums over several launches. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "logparse/model/counters.h"
+
+typedef struct launch {
+    char *kernel;          /* demangled, without arguments; "kernel 3" where no file names it */
+    char *symbol;          /* mangled, or NULL */
+    char *occupancy_limit; /* "warps", "registers", "shared memory", "blocks" or NULL */
+    unsigned stream;
+    unsigned grid[3], block[3]; /* 0 where unknown */
+    bool named;                 /* false if `kernel` is only a number */
+    bool timed;                 /* false if it ran functionally, and so has no cycles */
+    double start_cycle, cycles;
+    size_t first_sample, end_sample; /* the samples that end while it runs: first <= s < end */
+    Counters *counters;
+} Launch;
+
+/* All the launches of one name. Counts are summed; "occupancy_pct", "registers" and the like are
+ * means weighted by cycles. If some launches were timed, only those count, so that rates are true.
+ */
+typedef struct kernel {
+    const char *name;
+    GPtrArray *launches; /* Launch */
+    unsigned timed;      /* how many of them were */
+    double cycles;
+    Counters *counters;
+} Kernel;
+
+void launch_free(Launch *launch);
+
+/* How many of these Launches were timed. */
+unsigned launches_timed(const GPtrArray *launches);
+
+/* The counters of these Launches, combined as for a Kernel. */
+Counters *launches_combine(const GPtrArray *launches);
+
+/* Takes the array of Launch, and borrows the name. */
+Kernel *kernel_new(const char *name, GPtrArray *launches);
+void kernel_free(Kernel *kernel);

@@ -1,0 +1,135 @@
+/* run.c: allocates and frees a Run, and looks things up in it. */
+#include "logparse/model/run.h"
+
+#include <math.h>
+
+#include "logparse/base/text.h"
+
+static void copy_free(void *copy)
+{
+    g_free(((Copy *)copy)->kind);
+    g_free(copy);
+}
+
+static void counter_info_free(void *data)
+{
+    CounterInfo *info = data;
+    g_free(info->name);
+    g_free(info->unit);
+    g_free(info->group);
+    g_free(info->meaning);
+    g_free(info);
+}
+
+Run *run_new(const char *path, RunKind kind)
+{
+    Run *run = g_atomic_rc_box_new(Run);
+    *run = (Run){
+        .path = g_strdup(path),
+        .kind = kind,
+        .warnings = g_ptr_array_new_with_free_func(g_free),
+        .interval = NAN,
+        .samples = g_array_new(FALSE, TRUE, sizeof(Sample)),
+        .metrics = g_ptr_array_new_with_free_func((GDestroyNotify)metric_free),
+        .cflogs = g_ptr_array_new(),
+        .launches = g_ptr_array_new_with_free_func((GDestroyNotify)launch_free),
+        .kernels = g_ptr_array_new_with_free_func((GDestroyNotify)kernel_free),
+        .copies = g_ptr_array_new_with_free_func(copy_free),
+        .counters = g_ptr_array_new_with_free_func(counter_info_free),
+        .totals = counters_new(),
+        .config = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .gpu = {NULL, NAN, NAN, NAN, NAN, counters_new()},
+        .files.ptx = g_ptr_array_new_with_free_func(g_free),
+        .files.sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .metrics_by_name = caseless_table_new(NULL, NULL),
+        .kernels_by_name = g_hash_table_new(g_str_hash, g_str_equal),
+    };
+    return run;
+}
+
+static void clear_run(void *data)
+{
+    Run *run = data;
+    const RunFiles *files = &run->files;
+    g_clear_pointer(&run->reader, run->free_reader);
+    char *strings[] = {run->path,     run->name,           run->failure,     run->command,
+                       run->gpu.name, files->folder,       files->log,       files->manifest,
+                       files->lines,  files->launch_lines, files->inst_stats};
+    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
+        g_free(strings[i]);
+    GPtrArray *arrays[] = {run->warnings, run->metrics, run->cflogs,   run->kernels,
+                           run->launches, run->copies,  run->counters, files->ptx};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_ptr_array_unref(arrays[i]);
+    GHashTable *tables[] = {run->totals,    run->config,          run->gpu.peak_per_cycle,
+                            files->sources, run->metrics_by_name, run->kernels_by_name};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        g_hash_table_unref(tables[i]);
+    g_array_unref(run->samples);
+}
+
+Run *run_ref(Run *run)
+{
+    return g_atomic_rc_box_acquire(run);
+}
+
+void run_unref(Run *run)
+{
+    g_atomic_rc_box_release_full(run, clear_run);
+}
+
+/* ---- Look-ups ------------------------------------------------------------------------------- */
+
+const char *run_kind_name(RunKind kind)
+{
+    static const char *const names[] = {
+        [RUN_WARPSIM] = "warpsim", [RUN_GPGPUSIM] = "GPGPU-Sim", [RUN_NSIGHT] = "Nsight Compute"};
+    return names[kind];
+}
+
+char *run_status_text(const Run *run)
+{
+    if (run->status == RUN_FAILED)
+        return g_strconcat("incomplete: it failed", run->failure ? ": " : "", run->failure, NULL);
+    return g_strdup(run->status == RUN_RUNNING ? "incomplete: it is still running, or was killed"
+                                               : "complete");
+}
+
+const Metric *run_metric(const Run *run, const char *name)
+{
+    return g_hash_table_lookup(run->metrics_by_name, name);
+}
+
+const Kernel *run_kernel(const Run *run, const char *name)
+{
+    return g_hash_table_lookup(run->kernels_by_name, name);
+}
+
+const CounterInfo *run_counter(const Run *run, const char *name)
+{
+    for (unsigned i = 0; i < run->counters->len; i++)
+        if (g_str_equal(((CounterInfo *)run->counters->pdata[i])->name, name))
+            return run->counters->pdata[i];
+    return NULL;
+}
+
+GPtrArray *run_counter_names(const Run *run)
+{
+    GPtrArray *names = g_ptr_array_new();
+    g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(run->totals), (GCompareFunc)strcmp);
+    for (const GList *key = keys; key; key = key->next)
+        if (!run_counter(run, key->data))
+            g_ptr_array_add(names, key->data);
+    for (unsigned i = 0; i < run->counters->len; i++)
+        g_ptr_array_add(names, ((CounterInfo *)run->counters->pdata[i])->name);
+    return names;
+}
+
+const char *run_source_path(const Run *run, const char *name)
+{
+    const char *path = g_hash_table_lookup(run->files.sources, name);
+    if (path || run->files.manifest)
+        return path;
+    g_autofree char *base_name = g_path_get_basename(name);
+    return g_hash_table_lookup(run->files.sources, base_name);
+}

@@ -1,0 +1,110 @@
+/* run_builder.c: adds to a Run, and keeps its indexes and sums up to date. */
+#include "logparse/model/run_builder.h"
+
+#include "logparse/base/bounds.h"
+
+void run_warn(Run *run, const char *format, ...)
+{
+    if (++run->warning_count > MAX_WARNINGS) {
+        if (run->warning_count > MAX_WARNINGS + 1)
+            g_ptr_array_remove_index(run->warnings, run->warnings->len - 1);
+        g_ptr_array_add(run->warnings, g_strdup_printf("%s: and %zu more warnings", run->path,
+                                                       run->warning_count - MAX_WARNINGS));
+        return;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *warning = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(run->warnings, g_utf8_make_valid(warning, -1));
+}
+
+void run_add_metric(Run *run, Metric *metric)
+{
+    GHashTable *by_name = run->metrics_by_name;
+    g_ptr_array_add(run->metrics, metric);
+    if (*metric->alias && !g_hash_table_contains(by_name, metric->alias))
+        g_hash_table_insert(by_name, metric->alias, metric);
+    g_hash_table_insert(by_name, metric->tag, metric);
+    if (metric->shape != SHAPE_CFLOG)
+        return;
+    unsigned at = run->cflogs->len;
+    while (at > 0 && ((Metric *)run->cflogs->pdata[at - 1])->sm > metric->sm)
+        at--;
+    g_ptr_array_insert(run->cflogs, (int)at, metric);
+}
+
+Launch *run_add_launch(Run *run, char *kernel)
+{
+    Launch *launch = g_new(Launch, 1);
+    *launch = (Launch){
+        .kernel = kernel ? kernel : g_strdup_printf("kernel %u", run->launches->len + 1),
+        .named = kernel != NULL,
+        .timed = true,
+        .counters = counters_new(),
+    };
+    g_ptr_array_add(run->launches, launch);
+    return launch;
+}
+
+void run_add_counter(Run *run, const char *name, const char *unit, const char *group,
+                     const char *meaning)
+{
+    CounterInfo *info = g_new(CounterInfo, 1);
+    *info = (CounterInfo){g_strdup(name), g_strdup(unit), g_strdup(group), g_strdup(meaning)};
+    g_ptr_array_add(run->counters, info);
+}
+
+void run_clear_launches(Run *run)
+{
+    g_hash_table_remove_all(run->kernels_by_name);
+    g_ptr_array_set_size(run->kernels, 0);
+    g_ptr_array_set_size(run->launches, 0);
+    g_ptr_array_set_size(run->copies, 0);
+    g_ptr_array_set_size(run->counters, 0);
+}
+
+static size_t samples_ended_by(const Run *run, double cycle)
+{
+    size_t low = 0, high = run->samples->len;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (run_sample(run, middle)->start + run_sample(run, middle)->cycles <= cycle)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void run_finish_launches(Run *run)
+{
+    GHashTable *by_name = run->kernels_by_name;
+    g_hash_table_remove_all(by_name);
+    g_ptr_array_set_size(run->kernels, 0);
+    g_autoptr(GHashTable) groups = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) in_order = g_ptr_array_new();
+    for (unsigned i = 0; i < run->launches->len; i++) {
+        Launch *launch = run->launches->pdata[i];
+        launch->first_sample = samples_ended_by(run, launch->start_cycle);
+        launch->end_sample = samples_ended_by(run, launch->start_cycle + launch->cycles);
+        if (launch->timed)
+            counters_set(launch->counters, "cycles", launch->cycles);
+        else
+            g_hash_table_remove(launch->counters, "cycles");
+        GPtrArray *group = g_hash_table_lookup(groups, launch->kernel);
+        if (!group) {
+            g_hash_table_insert(groups, launch->kernel, group = g_ptr_array_new());
+            g_ptr_array_add(in_order, group);
+        }
+        g_ptr_array_add(group, launch);
+    }
+    for (unsigned i = 0; i < in_order->len; i++) {
+        GPtrArray *group = in_order->pdata[i];
+        Kernel *kernel = kernel_new(((Launch *)group->pdata[0])->kernel, group);
+        g_ptr_array_add(run->kernels, kernel);
+        g_hash_table_insert(by_name, (char *)kernel->name, kernel);
+    }
+    g_hash_table_unref(run->totals);
+    run->totals = launches_combine(run->launches);
+}

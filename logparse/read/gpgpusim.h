@@ -1,0 +1,15 @@
+/* gpgpusim.h: make a run of a folder that GPGPU-Sim ran in, or of a log alone. */
+#pragma once
+
+#include "logparse/model/run.h"
+
+#define GPGPUSIM_LOG_PREFIX "gpgpusim_visualizer"
+#define GPGPUSIM_INST_STATS "gpgpu_inst_stats.txt"
+
+/* Sets run->files.log to the newest log in the folder. A folder with statistics per line does not
+ * need one. */
+bool gpgpusim_find_log(Run *run, GError **error);
+
+/* Once the log is read: finds the files beside it, and from all of them the run's launches, their
+ * names and their counters. `own_times` is what timeline_read_times() returned. */
+void gpgpusim_find_launches(Run *run, bool own_times);

@@ -1,0 +1,21 @@
+/* nsight_table.h: either shape of Nsight Compute's CSV, as a value for each metric and launch. */
+#pragma once
+
+#include "logparse/model/run.h"
+
+typedef struct nsight_table NsightTable;
+
+NsightTable *nsight_table_new(void);
+void nsight_table_free(NsightTable *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NsightTable, nsight_table_free)
+
+/* Only the metrics asked for are read, so that the many which hold words are no error. `name` is
+ * the metric's own, or its label on the details page. */
+void nsight_table_ask(NsightTable *table, const char *name, const char *metric);
+
+/* Reads run->path. Adds the launches with their names, streams and sizes, and the GPU's name. */
+bool nsight_table_read(NsightTable *table, Run *run, GError **error);
+
+/* Doubles by launch, in base units; NAN where there is none. It may be shorter than the launches.
+ * NULL if no launch has the metric. */
+const GArray *nsight_table_values(const NsightTable *table, const char *metric);

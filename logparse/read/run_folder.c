@@ -1,0 +1,280 @@
+/* run_folder.c: from run.json to a Run. A key that is absent or of the wrong type is not known. */
+#include "logparse/read/run_folder.h"
+
+#include <math.h>
+
+#include "logparse/base/bounds.h"
+#include "logparse/base/csv.h"
+#include "logparse/base/input.h"
+#include "logparse/base/json.h"
+#include "logparse/base/text.h"
+#include "logparse/model/run_builder.h"
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static const char *text_or_empty(const json_t *object, const char *key)
+{
+    const char *text = text_at(object, key);
+    return text ? text : "";
+}
+
+static double number_at(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+/* A time or a size: 0 where it is not known. */
+static double amount_at(const json_t *object, const char *key)
+{
+    return fmax(number_at(object, key), 0);
+}
+
+static unsigned whole_number(const json_t *value)
+{
+    return (unsigned)CLAMP(json_number_value(value), 0, G_MAXUINT);
+}
+
+static void replace(char **field, char *text)
+{
+    g_free(*field);
+    *field = text;
+}
+
+static void read_numbers(json_t *object, Counters *counters)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (object, key, value)
+        if (json_is_number(value))
+            counters_set(counters, key, json_number_value(value));
+}
+
+static char *value_text(const json_t *value)
+{
+    if (json_is_string(value))
+        return g_strdup(json_string_value(value));
+    if (json_is_number(value)) {
+        GString *text = g_string_new("");
+        csv_append_number(text, json_number_value(value));
+        return g_string_free(text, FALSE);
+    }
+    return json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
+}
+
+static char **strings_of(const json_t *array)
+{
+    char **strings = g_new0(char *, json_array_size(array) + 1);
+    for (size_t i = 0; i < json_array_size(array); i++)
+        strings[i] = value_text(json_array_get(array, i));
+    return strings;
+}
+
+static void read_header(Run *run, json_t *root)
+{
+    const char *status = text_or_empty(root, "status");
+    run->status = g_str_equal(status, "complete") ? RUN_COMPLETE
+                  : g_str_equal(status, "failed") ? RUN_FAILED
+                                                  : RUN_RUNNING;
+    replace(&run->failure, g_strdup(text_at(root, "error")));
+    g_auto(GStrv) command = strings_of(json_object_get(root, "command"));
+    replace(&run->command, *command ? g_strjoinv(" ", command) : NULL);
+    run->interval = number_at(root, "interval");
+
+    json_t *gpu = json_object_get(root, "gpu");
+    replace(&run->gpu.name, g_strdup(text_at(gpu, "name")));
+    run->gpu.sms = number_at(gpu, "sms");
+    run->gpu.clock_mhz = number_at(gpu, "clock_mhz");
+    run->gpu.warps_per_sm = number_at(gpu, "warps_per_sm");
+    run->gpu.schedulers_per_sm = number_at(gpu, "schedulers_per_sm");
+    read_numbers(json_object_get(gpu, "peak_per_cycle"), run->gpu.peak_per_cycle);
+
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (json_object_get(root, "config"), key, value)
+        g_hash_table_insert(run->config, g_strdup(key), value_text(value));
+}
+
+/* A tag of a shape that this version does not know is read as any unknown tag is. */
+static void read_metric(Catalog *catalog, const json_t *object)
+{
+    const char *tag = text_at(object, "tag");
+    Shape shape = SHAPE_SCALAR;
+    while (shape <= SHAPE_CFLOG && !g_str_equal(shape_name(shape), text_or_empty(object, "shape")))
+        shape++;
+    if (!tag || shape > SHAPE_CFLOG)
+        return;
+    Metric *entry = catalog_entry(catalog, tag);
+    entry->columns = whole_number(json_object_get(object, "columns"));
+    bool bad_grid = shape == SHAPE_GRID && (entry->columns == 0 || entry->columns > MAX_BANK);
+    entry->shape = bad_grid ? SHAPE_VECTOR : shape;
+    for (TimeKind time = TIME_INTERVAL; time <= TIME_RATIO; time++)
+        if (g_str_equal(time_kind_name(time), text_or_empty(object, "time")))
+            entry->time = time;
+    set_text(&entry->unit, text_at(object, "unit"));
+    set_text(&entry->group, text_at(object, "group"));
+    set_text(&entry->meaning, text_at(object, "meaning"));
+    if (shape != SHAPE_CFLOG)
+        set_text(&entry->per, text_at(object, "per"));
+    const json_t *bins = json_object_get(object, "bins");
+    g_strfreev(entry->bins);
+    entry->bins = bins ? strings_of(bins) : NULL;
+}
+
+static gboolean is_zero(void *name G_GNUC_UNUSED, void *value, void *data G_GNUC_UNUSED)
+{
+    return *(double *)value == 0;
+}
+
+static void read_launch(Run *run, json_t *object)
+{
+    Launch *launch = run_add_launch(run, g_strdup(text_at(object, "kernel")));
+    launch->symbol = g_strdup(text_at(object, "symbol"));
+    launch->occupancy_limit = g_strdup(text_at(object, "occupancy_limit"));
+    launch->stream = whole_number(json_object_get(object, "stream"));
+    for (size_t i = 0; i < G_N_ELEMENTS(launch->grid); i++) {
+        launch->grid[i] = whole_number(json_array_get(json_object_get(object, "grid"), i));
+        launch->block[i] = whole_number(json_array_get(json_object_get(object, "block"), i));
+    }
+    launch->timed =
+        !json_is_false(json_object_get(object, "timed")) && !isnan(number_at(object, "cycles"));
+    launch->start_cycle = amount_at(object, "start_cycle");
+    launch->cycles = launch->timed ? amount_at(object, "cycles") : 0;
+    read_numbers(object, launch->counters);
+    static const char *const not_counters[] = {"index", "stream", "start_cycle"};
+    for (size_t i = 0; i < G_N_ELEMENTS(not_counters); i++)
+        g_hash_table_remove(launch->counters, not_counters[i]);
+    if (!launch->timed) /* what only the timing model counts is not 0, but unknown */
+        g_hash_table_foreach_remove(launch->counters, is_zero, NULL);
+}
+
+static void read_work(Run *run, const json_t *root)
+{
+    size_t index = 0;
+    json_t *object = NULL;
+    run_clear_launches(run);
+    json_array_foreach (json_object_get(root, "counters"), index, object)
+        if (text_at(object, "name"))
+            run_add_counter(run, text_at(object, "name"), text_or_empty(object, "unit"),
+                            text_or_empty(object, "group"), text_or_empty(object, "meaning"));
+    json_array_foreach (json_object_get(root, "launches"), index, object)
+        read_launch(run, object);
+    json_array_foreach (json_object_get(root, "copies"), index, object) {
+        Copy copy = {g_strdup(text_or_empty(object, "kind")),
+                     whole_number(json_object_get(object, "stream")), amount_at(object, "bytes"),
+                     amount_at(object, "start_cycle"), amount_at(object, "cycles")};
+        g_ptr_array_add(run->copies, g_memdup2(&copy, sizeof copy));
+    }
+}
+
+static void find_files(Run *run, const json_t *root)
+{
+    RunFiles *files = &run->files;
+    replace(&files->lines, input_path_inside(files->folder, "lines.csv"));
+    replace(&files->launch_lines, input_path_inside(files->folder, "launch_lines.csv.gz"));
+    char *ptx = files->ptx->len ? NULL : input_path_inside(files->folder, "program.ptx");
+    if (ptx)
+        g_ptr_array_add(files->ptx, ptx);
+
+    const char *name = NULL;
+    json_t *copy = NULL;
+    json_object_foreach (json_object_get(root, "sources"), name, copy) {
+        char *path =
+            json_is_string(copy) ? input_path_inside(files->folder, json_string_value(copy)) : NULL;
+        if (path)
+            g_hash_table_insert(files->sources, g_strdup(name), path);
+    }
+}
+
+static void find_log(Run *run)
+{
+    RunFiles *files = &run->files;
+    if (!files->log)
+        files->log = input_path_inside(files->folder, RUN_LOG);
+    if (!files->log) /* where gunzip leaves it */
+        files->log = input_path_inside(files->folder, "intervals.log");
+}
+
+static json_t *load_manifest(const char *path, GError **error)
+{
+    json_t *root = json_read_file(path, error);
+    if (!root)
+        return NULL;
+    double format = number_at(root, "format");
+    if (format >= 1 && format <= RUN_FORMAT)
+        return root;
+    if (format > RUN_FORMAT)
+        logparse_fail(error, LOGPARSE_ERROR_FORMAT,
+                      "%s: the run folder has format %g, from a newer warpsim; warpscope " VERSION
+                      " reads up to format %d",
+                      path, format, RUN_FORMAT);
+    else
+        logparse_fail(error, LOGPARSE_ERROR_FORMAT,
+                      "%s: not a run folder's: it has no \"format\" number", path);
+    json_decref(root);
+    return NULL;
+}
+
+/* A live run's file is extended in place, and may be caught half written. */
+static json_t *load_settled_manifest(const char *path, char **stamp, GError **error)
+{
+    enum { RETRIES = 20 };
+    for (int i = 0; i < RETRIES; i++) {
+        json_t *root = load_manifest(path, NULL);
+        if (root)
+            return root;
+        g_autofree char *before = *stamp;
+        *stamp = input_stamp(path);
+        if (g_str_equal(before, *stamp))
+            break;
+    }
+    return load_manifest(path, error);
+}
+
+bool run_folder_read(Run *run, Catalog *catalog, char **last_stamp, bool *changed, GError **error)
+{
+    g_autofree char *stamp = input_stamp(run->files.manifest);
+    find_log(run);
+    if (g_strcmp0(stamp, *last_stamp) == 0)
+        return true;
+    json_t *root = load_settled_manifest(run->files.manifest, &stamp, error);
+    if (!root)
+        return false;
+    read_header(run, root);
+    size_t index = 0;
+    json_t *metric = NULL;
+    json_array_foreach (json_object_get(root, "metrics"), index, metric)
+        read_metric(catalog, metric);
+    read_work(run, root);
+    find_files(run, root);
+    json_decref(root);
+
+    if (!run->files.log && run->status == RUN_COMPLETE)
+        run_warn(run, "%s: the folder has no " RUN_LOG ", so there are no samples", run->path);
+    replace(last_stamp, g_steal_pointer(&stamp));
+    *changed = true;
+    return true;
+}
+
+void run_folder_check_log(Run *run)
+{
+    if (run->status != RUN_COMPLETE || run->warnings->len > 0)
+        return;
+    double logged = 0, ran = 0;
+    if (run->samples->len > 0) {
+        const Sample *last = run_sample(run, run->samples->len - 1);
+        logged = last->start + last->cycles;
+    }
+    for (unsigned i = 0; i < run->launches->len; i++) {
+        const Launch *launch = run->launches->pdata[i];
+        if (launch->timed)
+            ran = fmax(ran, launch->start_cycle + launch->cycles);
+    }
+    if (logged < ran)
+        run_warn(run,
+                 "%s: the log is cut short: it ends at cycle %.0f, and the last launch at %.0f",
+                 run->files.log, logged, ran);
+}

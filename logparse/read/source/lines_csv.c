@@ -1,0 +1,177 @@
+/* lines_csv.c: turns the rows of lines.csv into records. */
+#include "logparse/read/source/lines_csv.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "logparse/base/csv.h"
+
+enum { MOST_COUNTERS = 1024 };
+
+typedef enum key { LAUNCH, KERNEL, PTX_LINE, SOURCE_FILE, SOURCE_LINE, INLINED_AT, KEYS } Key;
+
+static const char *const key_names[] = {"launch", "kernel",     "ptx_line", "file",
+                                        "line",   "inlined_at", NULL};
+
+typedef struct lines_csv_reader {
+    const char *path;
+    Csv *csv;
+    LineStats *stats;
+    int keys[KEYS];  /* columns; -1 where there is none */
+    GArray *columns; /* int: the column of each counter */
+} LinesCsvReader;
+
+static void reader_clear(LinesCsvReader *reader)
+{
+    g_clear_pointer(&reader->csv, csv_free);
+    g_clear_pointer(&reader->stats, line_stats_free);
+    g_clear_pointer(&reader->columns, g_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LinesCsvReader, reader_clear)
+
+/* Where there is a catalogue, a column outside it is someone's own notes, and is passed over. */
+static bool add_counter(LineStats *stats, const char *name, const GPtrArray *catalogue)
+{
+    for (unsigned i = 0; catalogue && i < catalogue->len; i++) {
+        const CounterInfo *info = catalogue->pdata[i];
+        if (g_str_equal(info->name, name)) {
+            line_stats_add_counter(stats, name, info->unit, info->meaning);
+            return true;
+        }
+    }
+    bool wanted = !catalogue || catalogue->len == 0 || g_str_equal(name, "executions");
+    if (wanted)
+        line_stats_add_counter(stats, name, "", "");
+    return wanted;
+}
+
+static bool reader_open(LinesCsvReader *reader, const GPtrArray *catalogue, GError **error)
+{
+    reader->csv = csv_open(reader->path, key_names[PTX_LINE], error);
+    if (!reader->csv)
+        return false;
+    if (csv_column_count(reader->csv) > MOST_COUNTERS)
+        return logparse_fail(error, LOGPARSE_ERROR_LIMIT, "%s: more than %d columns", reader->path,
+                             MOST_COUNTERS);
+    reader->stats = line_stats_new();
+    reader->columns = g_array_new(false, false, sizeof(int));
+    for (Key key = 0; key < KEYS; key++)
+        reader->keys[key] = csv_column(reader->csv, key_names[key]);
+    for (int column = 0; column < csv_column_count(reader->csv); column++) {
+        g_autofree char *name = g_ascii_strdown(csv_column_name(reader->csv, column), -1);
+        if (!*name || g_strv_contains(key_names, name))
+            continue;
+        if (line_stats_find(reader->stats, name) >= 0)
+            return logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s: two columns are named \"%s\"",
+                                 reader->path, name);
+        if (add_counter(reader->stats, name, catalogue))
+            g_array_append_val(reader->columns, column);
+    }
+    return true;
+}
+
+static bool fail_field(const LinesCsvReader *reader, int column, const char *wanted, GError **error)
+{
+    return logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s:%zu: %s is \"%s\", not %s", reader->path,
+                         csv_line(reader->csv), csv_column_name(reader->csv, column),
+                         csv_text(reader->csv, column), wanted);
+}
+
+static bool read_count(const LinesCsvReader *reader, int column, double *value, GError **error)
+{
+    if (!csv_number(reader->csv, column, value, error))
+        return false;
+    return (isfinite(*value) && *value >= 0) || fail_field(reader, column, "a count", error);
+}
+
+static bool read_index(const LinesCsvReader *reader, Key key, unsigned *index, GError **error)
+{
+    double value;
+    if (!read_count(reader, reader->keys[key], &value, error))
+        return false;
+    if (value > G_MAXINT || value != floor(value))
+        return fail_field(reader, reader->keys[key], "a whole number below 2^31", error);
+    *index = (unsigned)value;
+    return true;
+}
+
+static const LineRecord *read_record(LinesCsvReader *reader, GError **error)
+{
+    Place ptx = {.file = PROGRAM_PTX};
+    if (!read_index(reader, PTX_LINE, &ptx.line, error))
+        return NULL;
+    LineRecord *record = line_stats_add_record(reader->stats, ptx);
+    const char *kernel = csv_text(reader->csv, reader->keys[KERNEL]);
+    record->kernel = *kernel ? line_stats_intern(reader->stats, kernel) : NULL;
+    for (unsigned i = 0; i < reader->columns->len; i++)
+        if (!read_count(reader, g_array_index(reader->columns, int, i), &record->values[i], error))
+            return NULL;
+    return record;
+}
+
+/* Cuts "file:line" in two, in place. */
+static bool split_place(char *text, Place *place)
+{
+    char *colon = strrchr(text, ':');
+    guint64 line;
+    if (!colon || !g_ascii_string_to_unsigned(colon + 1, 10, 0, G_MAXINT, &line, NULL))
+        return false;
+    *colon = '\0';
+    *place = (Place){text, (unsigned)line};
+    return true;
+}
+
+static bool read_origin(const LinesCsvReader *reader, unsigned ptx_line, PtxMap *origins,
+                        GError **error)
+{
+    const char *file = csv_text(reader->csv, reader->keys[SOURCE_FILE]);
+    unsigned line = 0;
+    if (*csv_text(reader->csv, reader->keys[SOURCE_LINE]) &&
+        !read_index(reader, SOURCE_LINE, &line, error))
+        return false;
+    /* A spreadsheet's row of totals looks like this, and would double every count. */
+    if (!*file)
+        return line == 0 ||
+               fail_field(reader, reader->keys[SOURCE_LINE], "0, though there is no file", error);
+    g_auto(GStrv) calls = g_strsplit(csv_text(reader->csv, reader->keys[INLINED_AT]), "|", -1);
+    unsigned count = 1 + g_strv_length(calls);
+    g_autofree Place *places = g_new(Place, count);
+    places[0] = (Place){file, line};
+    for (unsigned i = 1; i < count; i++)
+        if (!split_place(calls[i - 1], &places[i]))
+            return fail_field(reader, reader->keys[INLINED_AT], "a list of file:line", error);
+    ptx_map_set_origin(origins, ptx_line, places, count);
+    return true;
+}
+
+LineStats *lines_csv_read(const char *path, const Run *run, PtxMap *origins, GError **error)
+{
+    g_auto(LinesCsvReader) reader = {.path = path};
+    if (!reader_open(&reader, run && run->files.manifest ? run->counters : NULL, error))
+        return NULL;
+    while (csv_next(reader.csv)) {
+        const LineRecord *record = read_record(&reader, error);
+        if (!record || !read_origin(&reader, record->ptx.line, origins, error))
+            return NULL;
+    }
+    return g_steal_pointer(&reader.stats);
+}
+
+LineStats *lines_csv_read_launch(const char *path, unsigned launch, const LineStats *whole,
+                                 GError **error)
+{
+    g_auto(LinesCsvReader) reader = {.path = path};
+    if (!reader_open(&reader, whole->counters, error))
+        return NULL;
+    if (reader.keys[LAUNCH] < 0) {
+        logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s: no column \"launch\"", path);
+        return NULL;
+    }
+    while (csv_next(reader.csv)) {
+        unsigned index = 0;
+        if (!read_index(&reader, LAUNCH, &index, error) ||
+            (index == launch && !read_record(&reader, error)))
+            return NULL;
+    }
+    return g_steal_pointer(&reader.stats);
+}

@@ -1,0 +1,136 @@
+/* extent.c: the pyramid of block summaries behind each row of a series. */
+#include "logparse/series/extent.h"
+
+#include <math.h>
+
+enum {
+    BASE_SHIFT = 3, /* the smallest block has 8 samples, so a pyramid is no larger than its row */
+    MAX_LEVELS = 48,
+};
+
+/* Level k has a block for each whole 2^(k + BASE_SHIFT) samples. */
+typedef struct pyramid {
+    size_t starts[MAX_LEVELS];
+    Extent blocks[];
+} Pyramid;
+
+/* While an extent is gathered, its bounds start inside out. */
+static const Extent NOTHING = {INFINITY, -INFINITY, 0, 0};
+
+static inline void merge(Extent *extent, const Extent *part)
+{
+    extent->min = part->min < extent->min ? part->min : extent->min;
+    extent->max = part->max > extent->max ? part->max : extent->max;
+    extent->sum += part->sum;
+    extent->count += part->count;
+}
+
+static inline void merge_samples(Extent *extent, const Column *values, size_t first, size_t end)
+{
+    for (size_t s = first; s < end; s++) {
+        double value = column_get(values, s);
+        if (!isnan(value))
+            merge(extent, &(Extent){value, value, value, 1});
+    }
+}
+
+static inline Extent finished(Extent extent)
+{
+    return extent.count ? extent : (Extent){NAN, NAN, 0, 0};
+}
+
+static const Pyramid *pyramid_of(const Series *series, size_t row)
+{
+    if (series->rows[row].pyramid)
+        return series->rows[row].pyramid;
+    size_t count = series->samples >> BASE_SHIFT;
+    Pyramid *pyramid = g_malloc0(sizeof *pyramid + 2 * count * sizeof(Extent));
+    Extent *next = pyramid->blocks;
+    for (size_t block = 0; block < count; block++, next++) {
+        *next = NOTHING;
+        merge_samples(next, &series->rows[row].values, block << BASE_SHIFT,
+                      (block + 1) << BASE_SHIFT);
+    }
+    for (size_t level = 1; (count /= 2) > 0; level++) {
+        const Extent *below = pyramid->blocks + pyramid->starts[level - 1];
+        pyramid->starts[level] = next - pyramid->blocks;
+        for (size_t block = 0; block < count; block++, next++) {
+            *next = below[2 * block];
+            merge(next, &below[2 * block + 1]);
+        }
+    }
+    return series->rows[row].pyramid = pyramid;
+}
+
+Extent series_extent(const Series *series, size_t row, size_t first, size_t end)
+{
+    const Column *values = &series->rows[row].values;
+    Extent extent = NOTHING;
+    end = MIN(end, series->samples);
+    size_t low = (first + (1 << BASE_SHIFT) - 1) >> BASE_SHIFT, high = end >> BASE_SHIFT;
+    if (first >= end || low >= high) {
+        merge_samples(&extent, values, first, end);
+        return finished(extent);
+    }
+    merge_samples(&extent, values, first, low << BASE_SHIFT);
+    merge_samples(&extent, values, high << BASE_SHIFT, end);
+    const Pyramid *pyramid = pyramid_of(series, row);
+    for (size_t level = 0; low < high; level++, low /= 2, high /= 2) {
+        const Extent *blocks = pyramid->blocks + pyramid->starts[level];
+        if (low % 2)
+            merge(&extent, &blocks[low++]);
+        if (high % 2)
+            merge(&extent, &blocks[--high]);
+    }
+    return finished(extent);
+}
+
+/* Rounds an edge to a block of at most half the narrower of the buckets on its two sides. */
+static size_t snapped(const size_t *edges, size_t i, size_t count)
+{
+    if (i == 0 || i == count)
+        return edges[i];
+    size_t width = MIN(edges[i] - edges[i - 1], edges[i + 1] - edges[i]);
+    if (width < 2 << BASE_SHIFT)
+        return edges[i];
+    size_t block = (size_t)1 << (g_bit_storage(width) - 2);
+    return (edges[i] + block / 2) & ~(block - 1);
+}
+
+void series_buckets(const Series *series, size_t row, const size_t *edges, size_t count,
+                    Extent *out)
+{
+    size_t first = edges[0];
+    for (size_t i = 0; i < count; i++) {
+        size_t end = snapped(edges, i + 1, count);
+        out[i] = series_extent(series, row, first, MAX(end, first + 1));
+        first = end;
+    }
+}
+
+RangeStatistics series_statistics(const Run *run, const Series *series, size_t row, size_t first,
+                                  size_t end)
+{
+    RangeStatistics range = {.min = NAN, .max = NAN};
+    double weights = 0, squares = 0;
+    for (size_t s = first; s < MIN(end, series->samples); s++) {
+        double value = series_value(series, row, s), cycles = run_sample(run, s)->cycles;
+        if (isnan(value))
+            continue;
+        range.samples++;
+        range.cycles += cycles;
+        range.min = fmin(range.min, value);
+        range.max = fmax(range.max, value);
+        range.sum += value;
+        range.integral += value * cycles;
+
+        /* West's update, which loses no digits when the deviation is small beside the mean. */
+        double weight = series->additive ? 1 : cycles, offset = value - range.mean;
+        weights += weight;
+        range.mean += weight > 0 ? offset * weight / weights : 0;
+        squares += weight * offset * (value - range.mean);
+    }
+    range.mean = weights > 0 ? range.mean : NAN;
+    range.deviation = weights > 0 ? sqrt(fmax(squares, 0) / weights) : NAN;
+    return range;
+}

@@ -1,0 +1,18 @@
+/* kernel_charts.h: the limits, the memory chart and the roofline of a kernel.
+ *
+ * Each says what is missing if it cannot be drawn.
+ */
+#pragma once
+
+#include "logparse/analysis/kernel/kernel_stats.h"
+#include "visualizer/plot/draw/image.h"
+
+typedef enum kernel_chart { CHART_LIMITS, CHART_MEMORY, CHART_ROOFLINE } KernelChart;
+
+typedef struct charted_kernel {
+    const GPtrArray *all;     /* KernelStats, for the roofline */
+    const KernelStats *stats; /* nothing is drawn while this is NULL */
+} ChartedKernel;
+
+/* At the size at which it reads best. It reads `kernel` whenever it is drawn. */
+Drawing kernel_chart_drawing(KernelChart chart, ChartedKernel *kernel);

@@ -1,0 +1,244 @@
+/* memory_chart.c: draws a kernel's MemoryFlow as boxes joined by arrows. */
+#include "visualizer/plot/charts/memory_chart.h"
+
+#include <math.h>
+
+#include "logparse/analysis/kernel/memory_flow.h"
+#include "logparse/base/names.h"
+#include "logparse/base/quantity.h"
+#include "visualizer/plot/charts/chart.h"
+#include "visualizer/plot/draw/ruler.h"
+
+enum {
+    MARGIN = 12,
+
+    KEY_ROOM = 30,
+    GAP = 14, /* between two boxes in a column */
+    KERNEL_WIDTH = 58,
+    MEMORY_WIDTH = 126,
+    LINK_ROOM = 38, /* the least height of an arrow with its text */
+    FACT_ROOM = 16,
+    HEAD = 9, /* an arrowhead's length */
+};
+
+typedef struct memory_chart {
+    cairo_t *cr;
+    const Theme *theme;
+    const MemoryFlow *flow;
+} MemoryChart;
+
+/* Little traffic still has to stand out from the ground, so the colormap's pale end is left out. */
+static Color peak_color(const Theme *theme, double peak_pct)
+{
+    return colormap_color(colormap_sequential(theme), 0.3 + 0.7 * peak_pct / 100);
+}
+
+static void draw_arrowhead(cairo_t *cr, double tip_x, double y, double length)
+{
+    cairo_move_to(cr, tip_x, y);
+    cairo_rel_line_to(cr, length, -length * 0.6);
+    cairo_rel_line_to(cr, 0, length * 1.2);
+    cairo_fill(cr);
+}
+
+static void draw_arrow(const MemoryChart *chart, const MemoryLink *link, Box room, bool idle)
+{
+    cairo_t *cr = chart->cr;
+    double y = room.y + room.height / 2, left = room.x, right = room.x + room.width;
+    color_set(cr, idle                    ? chart->theme->axis
+                  : isnan(link->peak_pct) ? chart->theme->muted
+                                          : peak_color(chart->theme, link->peak_pct));
+    if (link->way & TO_KERNEL) {
+        draw_arrowhead(cr, left, y, HEAD);
+        left += HEAD - 1;
+    }
+    if (link->way & FROM_KERNEL) {
+        draw_arrowhead(cr, right, y, -HEAD);
+        right -= HEAD - 1;
+    }
+    cairo_set_line_width(cr, idle ? 1 : 3);
+    cairo_move_to(cr, left, y);
+    cairo_line_to(cr, right, y);
+    cairo_stroke(cr);
+}
+
+static void draw_link(const MemoryChart *chart, const MemoryLink *link, Box room)
+{
+    bool idle = !(link->count > 0 || link->bytes > 0);
+    draw_arrow(chart, link, room, idle);
+
+    g_autoptr(GString) above = g_string_new(link->label);
+    g_autoptr(GString) below = g_string_new(idle ? "none" : "");
+    if (!idle && !isnan(link->peak_pct))
+        g_string_append_printf(above, " \u00b7 %s", quantity_percent(link->peak_pct).text);
+    if (!idle && !isnan(link->count))
+        g_string_append_printf(below, "%s %s", quantity_count(link->count).text, link->count_unit);
+    if (!idle && !isnan(link->bytes))
+        g_string_append_printf(below, "%s%s", below->len ? " \u00b7 " : "",
+                               quantity_bytes(link->bytes).text);
+
+    double x = room.x + room.width / 2, y = room.y + room.height / 2;
+    TextStyle style = {.color = idle ? chart->theme->muted : chart->theme->text,
+                       .size = CHART_SMALL_TEXT,
+                       .align = TEXT_MIDDLE,
+                       .valign = TEXT_END,
+                       .max_width = room.width};
+    text_draw(chart->cr, x, y - 3, style, above->str);
+    style.valign = TEXT_START;
+    style.color = chart->theme->muted;
+    text_draw(chart->cr, x, y + 4, style, below->str);
+}
+
+static void draw_links(const MemoryChart *chart, const Hop *hop, Box room)
+{
+    if (hop->links->len == 0)
+        text_draw(chart->cr, room.x + room.width / 2, room.y + room.height / 2,
+                  (TextStyle){.color = chart->theme->muted,
+                              .size = CHART_SMALL_TEXT,
+                              .align = TEXT_MIDDLE,
+                              .valign = TEXT_MIDDLE},
+                  "not measured");
+    for (unsigned i = 0; i < hop->links->len; i++) {
+        double height = room.height / hop->links->len;
+        draw_link(chart, &g_array_index(hop->links, MemoryLink, i),
+                  (Box){room.x + 3, room.y + i * height, room.width - 6, height});
+    }
+}
+
+static void draw_frame(const MemoryChart *chart, Box box)
+{
+    box_rounded_path(chart->cr, box, 6);
+    color_set(chart->cr, chart->theme->panel);
+    cairo_fill_preserve(chart->cr);
+    color_set(chart->cr, chart->theme->axis);
+    cairo_set_line_width(chart->cr, 1);
+    cairo_stroke(chart->cr);
+}
+
+static void draw_fact(const MemoryChart *chart, Box row, const char *label, Quantity value)
+{
+    TextStyle style = {.color = chart->theme->muted, .size = CHART_SMALL_TEXT};
+    text_draw(chart->cr, row.x, row.y, style, label);
+    style.color = chart->theme->text;
+    style.align = TEXT_END;
+    text_draw(chart->cr, row.x + row.width, row.y, style, value.text);
+}
+
+static double contents_height(const Hop *hop)
+{
+    return 22 + FACT_ROOM * hop->facts->len + (isnan(hop->peak_pct) ? 0 : FACT_ROOM + 8);
+}
+
+static void draw_memory(const MemoryChart *chart, const Hop *hop, Box box)
+{
+    const Theme *theme = chart->theme;
+    draw_frame(chart, box);
+    Box row = {box.x + 8, box.y + (box.height - contents_height(hop)) / 2, box.width - 16, 5};
+    text_draw(chart->cr, box.x + box.width / 2, row.y,
+              (TextStyle){.color = theme->text, .bold = true, .align = TEXT_MIDDLE}, hop->name);
+    row.y += 22;
+    for (unsigned i = 0; i < hop->facts->len; i++, row.y += FACT_ROOM) {
+        const MemoryFact *fact = &g_array_index(hop->facts, MemoryFact, i);
+        draw_fact(chart, row, fact->label,
+                  fact->percent ? quantity_percent(fact->value) : quantity_count(fact->value));
+    }
+    if (isnan(hop->peak_pct))
+        return;
+    draw_fact(chart, row, "Of peak", quantity_percent(hop->peak_pct));
+    row.y += FACT_ROOM + 1;
+    box_fill(chart->cr, row, color_mix(theme->panel, theme->axis, 0.4));
+    row.width *= fmin(1, hop->peak_pct / 100);
+    box_fill(chart->cr, row, peak_color(theme, hop->peak_pct));
+}
+
+static double hop_height(const Hop *hop)
+{
+    return fmax(LINK_ROOM * hop->links->len, contents_height(hop) + 16);
+}
+
+/* The columns of memories from left to right; HOP_COUNT where there is no second one. */
+static const HopId columns[][2] = {{HOP_L1, HOP_SHARED}, {HOP_L2, HOP_COUNT}, {HOP_DRAM, HOP_HOST}};
+
+/* The share of the room between boxes that each column's links get; the last have least to say. */
+static const double link_shares[] = {0.38, 0.36, 0.26};
+
+/* L2's links must lie beside L1, which they come from. */
+static double l1_height(const MemoryFlow *flow)
+{
+    return fmax(hop_height(&flow->hops[HOP_L1]), hop_height(&flow->hops[HOP_L2]));
+}
+
+static void draw_diagram(const MemoryChart *chart, Box area)
+{
+    const Hop *hops = chart->flow->hops;
+    draw_frame(chart, (Box){area.x, area.y, KERNEL_WIDTH, area.height});
+    text_draw(
+        chart->cr, area.x + KERNEL_WIDTH / 2.0, area.y + area.height / 2,
+        (TextStyle){
+            .color = chart->theme->text, .bold = true, .align = TEXT_MIDDLE, .valign = TEXT_MIDDLE},
+        "Kernel");
+
+    double upper = l1_height(chart->flow);
+    upper *= (area.height - GAP) / (upper + hop_height(&hops[HOP_SHARED]));
+    double x = area.x + KERNEL_WIDTH;
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
+        double width = link_shares[i] * (area.width - KERNEL_WIDTH - 3 * MEMORY_WIDTH);
+        Box top = {x, area.y, width, upper};
+        Box bottom = {x, area.y + upper + GAP, width, area.height - upper - GAP};
+        bool alone = columns[i][1] == HOP_COUNT;
+        x += width;
+        draw_links(chart, &hops[columns[i][0]], top);
+        draw_memory(chart, &hops[columns[i][0]],
+                    (Box){x, area.y, MEMORY_WIDTH, alone ? area.height : upper});
+        if (!alone) {
+            draw_links(chart, &hops[columns[i][1]], bottom);
+            draw_memory(chart, &hops[columns[i][1]],
+                        (Box){x, bottom.y, MEMORY_WIDTH, bottom.height});
+        }
+        x += MEMORY_WIDTH;
+    }
+}
+
+static void draw_key(const MemoryChart *chart, double x, double y)
+{
+    enum { STEPS = 40, STEP_WIDTH = 3 };
+    TextStyle style = {
+        .color = chart->theme->muted, .size = CHART_SMALL_TEXT, .valign = TEXT_MIDDLE};
+    if (chart->flow->caveat) {
+        text_draw(chart->cr, x, y, style, chart->flow->caveat);
+        return;
+    }
+    x += text_draw(chart->cr, x, y, style, "Share of peak bandwidth:  0%").width + 6;
+    for (int i = 0; i < STEPS; i++)
+        box_fill(chart->cr, (Box){x + i * STEP_WIDTH, y - 4, STEP_WIDTH + 0.5, 8},
+                 peak_color(chart->theme, 100.0 * i / (STEPS - 1)));
+    text_draw(chart->cr, x + STEPS * STEP_WIDTH + 6, y, style, "100%");
+}
+
+void memory_chart_draw(cairo_t *cr, const Theme *theme, double width, double height,
+                       const KernelStats *stats)
+{
+    g_autoptr(MemoryFlow) flow = memory_flow_new(stats);
+    g_autofree char *name = kernel_brief(stats->kernel);
+    g_autofree char *title = g_strconcat("Memory: ", name, NULL);
+    if (flow->empty) {
+        chart_draw_title(cr, theme, width, 0, title);
+        chart_draw_notice(cr, theme, width, height, flow->caveat);
+        return;
+    }
+    /* Text cannot be set closer, so a small chart is the full-sized one scaled down. */
+    double needed =
+        CHART_TITLE_ROOM + l1_height(flow) + GAP + hop_height(&flow->hops[HOP_SHARED]) + KEY_ROOM;
+    double zoom = fmin(1, fmin(width / MEMORY_CHART_WIDTH, height / needed));
+    if (!(zoom > 0))
+        return;
+    chart_draw_title(cr, theme, width, 0, title);
+    cairo_save(cr);
+    cairo_scale(cr, zoom, zoom);
+    MemoryChart chart = {cr, theme, flow};
+    double top = CHART_TITLE_ROOM / zoom;
+    draw_diagram(&chart,
+                 (Box){MARGIN, top, width / zoom - 2 * MARGIN, height / zoom - top - KEY_ROOM});
+    draw_key(&chart, MARGIN, height / zoom - KEY_ROOM / 2.0);
+    cairo_restore(cr);
+}

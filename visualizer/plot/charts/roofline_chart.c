@@ -1,0 +1,210 @@
+/* roofline_chart.c: draws a Roofline on logarithmic axes. */
+#include "visualizer/plot/charts/roofline_chart.h"
+
+#include <math.h>
+
+#include "logparse/analysis/kernel/roofline.h"
+#include "logparse/base/names.h"
+#include "logparse/base/quantity.h"
+#include "visualizer/plot/charts/chart.h"
+#include "visualizer/plot/draw/ruler.h"
+
+enum { RIGHT_ROOM = 18, LEGEND_ROOM = 22, POINT_RADIUS = 5 };
+
+typedef struct roofline_chart {
+    cairo_t *cr;
+    const Theme *theme;
+    const Roofline *roofline;
+    Box area;
+    Scale x, y;
+    double top_ceiling, top_bandwidth; /* NAN if there is none */
+} RooflineChart;
+
+static void include(Scale *scale, double value)
+{
+    scale->low = fmin(scale->low, value);
+    scale->high = fmax(scale->high, value);
+}
+
+/* Whole decades, with some room around the values. */
+static Scale in_decades(Scale scale, double room)
+{
+    return (Scale){pow(10, floor(log10(scale.low / 2))), pow(10, ceil(log10(scale.high * room))),
+                   true};
+}
+
+/* Every point is in view, with the roof above it and every ridge. */
+static void choose_scales(RooflineChart *chart)
+{
+    const Roofline *roofline = chart->roofline;
+    Scale x = {NAN, NAN, true}, y = x;
+    chart->top_ceiling = chart->top_bandwidth = NAN;
+    for (unsigned i = 0; i < roofline->ceilings->len; i++) {
+        double rate = g_array_index(roofline->ceilings, Roof, i).rate;
+        chart->top_ceiling = fmax(chart->top_ceiling, rate);
+        include(&y, rate);
+    }
+    for (RoofLevel level = 0; level < ROOF_LEVELS; level++) {
+        chart->top_bandwidth = fmax(chart->top_bandwidth, roofline->bandwidths[level].rate);
+        include(&x, chart->top_ceiling / roofline->bandwidths[level].rate);
+    }
+    for (unsigned i = 0; i < roofline->points->len; i++) {
+        const RoofPoint *point = &g_array_index(roofline->points, RoofPoint, i);
+        include(&x, point->intensity);
+        include(&y, point->rate);
+    }
+    include(&y, chart->top_ceiling / 20);
+    include(&x, chart->top_ceiling / chart->top_bandwidth / 5);
+    chart->x = in_decades(x, 6); /* for the names of the ceilings */
+    chart->y = in_decades(y, 2);
+}
+
+static double x_of(const RooflineChart *chart, double intensity)
+{
+    return scale_x(chart->x, chart->area, intensity);
+}
+
+static double y_of(const RooflineChart *chart, double rate)
+{
+    return scale_y(chart->y, chart->area, rate);
+}
+
+static void draw_bandwidth(const RooflineChart *chart, RoofLevel level)
+{
+    double rate = chart->roofline->bandwidths[level].rate;
+    double from = fmax(chart->x.low, chart->y.low / rate);
+    double to = fmin(chart->x.high, fmin(chart->top_ceiling, chart->y.high) / rate);
+    if (isnan(rate) || from >= to)
+        return;
+    color_set(chart->cr, theme_series(chart->theme, level));
+    cairo_move_to(chart->cr, x_of(chart, from), y_of(chart, from * rate));
+    cairo_line_to(chart->cr, x_of(chart, to), y_of(chart, to * rate));
+    cairo_stroke(chart->cr);
+}
+
+static void draw_ceilings(const RooflineChart *chart)
+{
+    const GArray *ceilings = chart->roofline->ceilings;
+    color_set(chart->cr, chart->theme->text);
+    for (unsigned i = 0; i < ceilings->len; i++) {
+        double rate = g_array_index(ceilings, Roof, i).rate, y = y_of(chart, rate);
+        cairo_move_to(chart->cr, x_of(chart, fmax(chart->x.low, rate / chart->top_bandwidth)), y);
+        cairo_line_to(chart->cr, chart->area.x + chart->area.width, y);
+        cairo_stroke(chart->cr);
+    }
+}
+
+static int highest_first(const void *left, const void *right)
+{
+    double a = ((const Roof *)left)->rate, b = ((const Roof *)right)->rate;
+    return (a < b) - (a > b);
+}
+
+/* Ceilings can lie close: the highest is named above its line, and each other below its own. */
+static void label_ceilings(const RooflineChart *chart, GArray *taken)
+{
+    g_autoptr(GArray) ceilings = g_array_copy(chart->roofline->ceilings);
+    g_array_sort(ceilings, highest_first);
+    TextStyle style = {.color = chart->theme->text, .size = CHART_SMALL_TEXT, .align = TEXT_END};
+    double free_from = 0;
+    for (unsigned i = 0; i < ceilings->len; i++) {
+        const Roof *ceiling = &g_array_index(ceilings, Roof, i);
+        double y = fmax(y_of(chart, ceiling->rate) + (i ? 2 : -1), free_from);
+        style.valign = i ? TEXT_START : TEXT_END;
+        Box box = text_printf(chart->cr, chart->area.x + chart->area.width - 4, y, style, "%s %s",
+                              ceiling->name, label_short(ceiling->rate).text);
+        free_from = box.y + box.height;
+        g_array_append_val(taken, box);
+    }
+}
+
+/* The chosen kernel's points often coincide, so each is smaller than the one drawn before it. */
+static Box point_box(const RooflineChart *chart, const RoofPoint *point)
+{
+    double radius = point->chosen ? POINT_RADIUS + 2.5 - 2 * point->level : POINT_RADIUS;
+    return (Box){x_of(chart, point->intensity) - radius, y_of(chart, point->rate) - radius,
+                 2 * radius, 2 * radius};
+}
+
+static void label_point(const RooflineChart *chart, const RoofPoint *point, GArray *taken)
+{
+    TextStyle style = {.color = point->chosen ? chart->theme->text : chart->theme->muted,
+                       .size = CHART_SMALL_TEXT,
+                       .bold = point->chosen,
+                       .max_width = chart->area.width / 2.2};
+    g_autofree char *name = kernel_brief(point->kernel);
+    chart_label_point(chart->cr, style, chart->area, point_box(chart, point), taken, name);
+}
+
+static void draw_points(const RooflineChart *chart)
+{
+    const GArray *points = chart->roofline->points;
+    g_autoptr(GArray) taken = g_array_new(false, false, sizeof(Box));
+    label_ceilings(chart, taken);
+    bool any_chosen = g_array_index(points, RoofPoint, points->len - 1).chosen;
+    for (unsigned i = 0; i < points->len; i++) {
+        const RoofPoint *point = &g_array_index(points, RoofPoint, i);
+        Box box = point_box(chart, point);
+        g_array_append_val(taken, box);
+        box_rounded_path(chart->cr, box, box.width / 2);
+        color_set(chart->cr, theme_series(chart->theme, point->level));
+        if (point->chosen || !any_chosen)
+            cairo_fill(chart->cr);
+        else
+            cairo_stroke(chart->cr);
+    }
+    /* The chosen kernel's points come last, and share one name, which is placed first. */
+    unsigned others = 0;
+    while (others < points->len && !g_array_index(points, RoofPoint, others).chosen)
+        others++;
+    for (unsigned i = others + any_chosen; i-- > 0;)
+        label_point(chart, &g_array_index(points, RoofPoint, i), taken);
+}
+
+static void draw_legend(const RooflineChart *chart, Box room)
+{
+    const Roofline *roofline = chart->roofline;
+    LegendEntry entries[ROOF_LEVELS];
+    char labels[ROOF_LEVELS][64];
+    for (RoofLevel level = 0; level < ROOF_LEVELS; level++) {
+        const Roof *roof = &roofline->bandwidths[level];
+        if (isnan(roof->rate))
+            g_snprintf(labels[level], sizeof labels[level], "%s (no peak known)", roof->name);
+        else
+            g_snprintf(labels[level], sizeof labels[level], "%s %s/%s", roof->name,
+                       quantity_bytes(roof->rate).text, roofline->time);
+        entries[level] = (LegendEntry){labels[level], theme_series(chart->theme, level)};
+    }
+    legend_draw(chart->cr, chart->theme, room, entries, ROOF_LEVELS, CHART_SMALL_TEXT);
+}
+
+void roofline_draw(cairo_t *cr, const Theme *theme, double width, double height,
+                   const GPtrArray *kernels, const KernelStats *chosen)
+{
+    g_autoptr(Roofline) roofline = roofline_new(kernels, chosen);
+    chart_draw_title(cr, theme, width, 0, "Roofline");
+    if (roofline->missing) {
+        g_autofree char *notice = g_strconcat("No roofline. ", roofline->missing, NULL);
+        chart_draw_notice(cr, theme, width, height, notice);
+        return;
+    }
+    double top = CHART_TITLE_ROOM + LEGEND_ROOM;
+    RooflineChart chart = {.cr = cr,
+                           .theme = theme,
+                           .roofline = roofline,
+                           .area = {RULER_LEFT_ROOM, top, width - RULER_LEFT_ROOM - RIGHT_ROOM,
+                                    height - top - RULER_BOTTOM_ROOM}};
+    choose_scales(&chart);
+    g_autofree char *x_title = g_strdup_printf("Intensity (%s/byte)", roofline->work);
+    g_autofree char *y_title = g_strdup_printf("Rate (%s/%s)", roofline->work, roofline->time);
+    ruler_draw_bottom(cr, theme, chart.area,
+                      &(Ruler){.scale = chart.x, .title = x_title, .grid = true});
+    ruler_draw_left(cr, theme, chart.area,
+                    &(Ruler){.scale = chart.y, .title = y_title, .grid = true});
+    draw_legend(&chart, (Box){12, CHART_TITLE_ROOM - 2, width - 24, LEGEND_ROOM});
+    cairo_set_line_width(cr, 1.5);
+    for (RoofLevel level = 0; level < ROOF_LEVELS; level++)
+        draw_bandwidth(&chart, level);
+    draw_ceilings(&chart);
+    draw_points(&chart);
+}

@@ -1,0 +1,32 @@
+/* sweep_chart.h: a sweep's curves: lines against a numeric option, and bars against any other key.
+ *
+ * The x axis is logarithmic where that spaces the option's values more evenly. A run to which the
+ * option does not apply is a dashed level line.
+ */
+#pragma once
+
+#include "logparse/analysis/sweep/curves.h"
+#include "visualizer/plot/draw/theme.h"
+
+/* The size at which it reads best. */
+enum { SWEEP_CHART_WIDTH = 860, SWEEP_CHART_HEIGHT = 420 };
+
+/* Where a point or a bar was drawn. */
+typedef struct sweep_spot {
+    Box box;
+    const Curve *curve;
+    const CurvePoint *point;
+} SweepSpot;
+
+typedef struct sweep_chart {
+    const Curves *curves;
+    bool logarithmic;   /* the y axis; values of 0 and less are left out */
+    GHashTable *marked; /* the SweepRows to pick out, or NULL */
+    GArray *spots;      /* SweepSpot, replaced by each drawing; or NULL */
+} SweepChart;
+
+void sweep_chart_draw(cairo_t *cr, const Theme *theme, double width, double height,
+                      const SweepChart *chart);
+
+/* The spot at this place whose middle is nearest, or NULL. */
+const SweepSpot *sweep_chart_spot_at(const SweepChart *chart, double x, double y);

@@ -1,0 +1,18 @@
+/* legend.h: what each colour of a plot stands for. A `text_size` of 0 is TEXT_SIZE. */
+#pragma once
+
+#include "visualizer/plot/draw/text.h"
+
+typedef struct legend_entry {
+    const char *label;
+    Color color;
+} LegendEntry;
+
+/* The width of the entries in one row, and the height of a row. */
+double legend_width(cairo_t *cr, const LegendEntry *entries, unsigned count, double text_size);
+double legend_row_height(double text_size);
+
+/* Lays the entries out in rows within `room`, ending in "+N more" if they do not all fit. Returns
+ * the height used. */
+double legend_draw(cairo_t *cr, const Theme *theme, Box room, const LegendEntry *entries,
+                   unsigned count, double text_size);

@@ -1,0 +1,131 @@
+/* scale.c: mapping values to shares, and choosing and labelling ticks. */
+#include "visualizer/plot/draw/scale.h"
+
+#include <glib.h>
+#include <math.h>
+#include <string.h>
+
+double scale_share(Scale scale, double value)
+{
+    if (scale.logarithmic)
+        return value > 0 ? log(value / scale.low) / log(scale.high / scale.low) : -1;
+    return (value - scale.low) / (scale.high - scale.low);
+}
+
+double scale_value(Scale scale, double share)
+{
+    if (scale.logarithmic)
+        return scale.low * pow(scale.high / scale.low, share);
+    return scale.low + share * (scale.high - scale.low);
+}
+
+double scale_x(Scale scale, Box area, double value)
+{
+    return area.x + scale_share(scale, value) * area.width;
+}
+
+double scale_y(Scale scale, Box area, double value)
+{
+    return area.y + (1 - scale_share(scale, value)) * area.height;
+}
+
+/* The least of 1, 2 and 5 times a power of ten that is no smaller than `step`. */
+static double round_step(double step)
+{
+    double decade = pow(10, floor(log10(step))), digit = step / decade - 1e-9;
+    return decade * (digit <= 1 ? 1 : digit <= 2 ? 2 : digit <= 5 ? 5 : 10);
+}
+
+Scale scale_rounded(Scale scale)
+{
+    if (scale.logarithmic) {
+        double low = pow(10, floor(log10(scale.low > 0 ? scale.low : 1)));
+        return (Scale){low, fmax(pow(10, ceil(log10(scale.high))), low * 10), true};
+    }
+    if (!isfinite(scale.high - scale.low))
+        return (Scale){0, 1, false};
+    if (scale.high <= scale.low)
+        scale.high = scale.low + fmax(1, fabs(scale.low));
+    double step = round_step((scale.high - scale.low) / 10);
+    return (Scale){floor(scale.low / step + 1e-9) * step, ceil(scale.high / step - 1e-9) * step,
+                   false};
+}
+
+/* `value` with the SI prefix that suits `magnitude`, and enough decimals to show `resolution`. */
+static Label label_scaled(double value, double magnitude, double resolution)
+{
+    static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", "E"};
+    Label label;
+    if (value == 0 || !isfinite(value))
+        return value == 0 ? (Label){"0"} : (Label){"–"};
+    if (magnitude < 1e-4 || magnitude >= 1e21) {
+        g_ascii_formatd(label.text, sizeof label.text, "%.3g", value);
+        return label;
+    }
+    int prefix = magnitude < 1e4 ? 0 : (int)(log10(magnitude) / 3);
+    double unit = pow(1000, prefix);
+    int decimals = (int)ceil(-log10(resolution / unit) - 1e-9);
+    char format[8];
+    g_snprintf(format, sizeof format, "%%.%df", CLAMP(decimals, 0, 12));
+    g_ascii_formatd(label.text, sizeof label.text, format, value / unit);
+    if (strchr(label.text, '.')) {
+        char *end = strchr(label.text, '\0');
+        while (end[-1] == '0')
+            end--;
+        end[end[-1] == '.' ? -1 : 0] = '\0';
+    }
+    g_strlcat(label.text, prefixes[prefix], sizeof label.text);
+    return label;
+}
+
+Label label_short(double value)
+{
+    return label_scaled(value, fabs(value), pow(10, floor(log10(fabs(value))) - 2));
+}
+
+Label label_exact(double value)
+{
+    if (!(fabs(value) < 1e18))
+        return label_short(value);
+    if (fabs(value) < 999.95)
+        return label_scaled(value, fabs(value), pow(10, floor(log10(fabs(value))) - 3));
+    char digits[24];
+    int count = g_snprintf(digits, sizeof digits, "%.0f", fabs(value));
+    Label label = {"-"};
+    char *out = label.text + (value < 0);
+    for (int i = 0; i < count; i++) {
+        if (i > 0 && (count - i) % 3 == 0)
+            *out++ = ',';
+        *out++ = digits[i];
+    }
+    return label;
+}
+
+static void add_tick(Ticks *ticks, double value, Label label)
+{
+    ticks->values[ticks->count] = value;
+    ticks->labels[ticks->count++] = label;
+}
+
+Ticks ticks_choose(Scale scale, double wanted, double least_step)
+{
+    Ticks ticks = {0};
+    if (!(scale.high > scale.low) || !isfinite(scale.high - scale.low))
+        return ticks;
+    wanted = CLAMP(wanted, 2, MOST_TICKS - 1);
+    if (scale.logarithmic) {
+        int first = (int)ceil(log10(scale.low) - 1e-9), last = (int)floor(log10(scale.high) + 1e-9);
+        int stride = MAX(1, (int)ceil((last - first) / wanted));
+        for (int power = first; power <= last; power += stride)
+            add_tick(&ticks, pow(10, power), label_short(pow(10, power)));
+        return ticks;
+    }
+    double step = round_step(fmax((scale.high - scale.low) / wanted, least_step));
+    double magnitude = fmax(fabs(scale.low), fabs(scale.high));
+    double first = ceil(scale.low / step - 1e-9);
+    while (ticks.count < MOST_TICKS && (first + ticks.count) * step <= scale.high + step * 1e-9) {
+        double value = (first + ticks.count) * step;
+        add_tick(&ticks, value, label_scaled(value, magnitude, step));
+    }
+    return ticks;
+}

@@ -1,0 +1,41 @@
+/* scale.h: linear and logarithmic scales, round ticks on them, and labels for numbers. */
+#pragma once
+
+#include "visualizer/plot/draw/theme.h"
+
+/* Maps the values `low` to `high` onto a share from 0 to 1. */
+typedef struct scale {
+    double low, high;
+    bool logarithmic; /* needs 0 < low */
+} Scale;
+
+double scale_share(Scale scale, double value);
+double scale_value(Scale scale, double share);
+
+/* Where a value lies in a plot's area; y grows upwards. */
+double scale_x(Scale scale, Box area, double value);
+double scale_y(Scale scale, Box area, double value);
+
+/* Widened to round ends, and never empty. */
+Scale scale_rounded(Scale scale);
+
+/* A short label for a value: 0.25, 980, 12.3k, 4.5M, 1.2G. */
+typedef struct label {
+    char text[32];
+} Label;
+
+Label label_short(double value);
+
+/* Every digit of the whole part, in groups: 1,234,567 or 0.6522. */
+Label label_exact(double value);
+
+enum { MOST_TICKS = 64 };
+
+typedef struct ticks {
+    unsigned count;
+    double values[MOST_TICKS];
+    Label labels[MOST_TICKS]; /* with as many digits as tell them apart */
+} Ticks;
+
+/* At most about `wanted` round values within the scale, no closer than `least_step`. */
+Ticks ticks_choose(Scale scale, double wanted, double least_step);

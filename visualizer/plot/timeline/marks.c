@@ -1,0 +1,303 @@
+/* marks.c: one function for each kind of plot, over slices of time no narrower than a pixel. */
+#include "visualizer/plot/timeline/marks.h"
+
+#include <math.h>
+
+#include "logparse/series/extent.h"
+#include "visualizer/plot/draw/brush.h"
+
+enum {
+    SHADES = 256,
+    MOST_SLICES = 220000, /* over all rows; a panel with more rows gets wider slices */
+    MOST_PRINTED_ROWS = 16,
+};
+
+static const double fill_alpha = 0.16, band_alpha = 0.42, dot_radius = 1.5;
+
+/* The samples in view, grouped so that each slice is a sample or a pixel, whichever is wider. */
+typedef struct slices {
+    size_t count;
+    size_t *edges;          /* count + 1, for series_buckets */
+    double *lefts, *rights; /* from the area's left side */
+    Extent *values;         /* of the row last loaded */
+} Slices;
+
+/* A trace being drawn. */
+typedef struct painter {
+    Brush *brush;
+    const Theme *theme;
+    const Panel *panel;
+    const Trace *trace;
+    Slices slices;
+} Painter;
+
+static Slices slices_new(const Axis *axis, Span time, double width, size_t rows)
+{
+    double step = ceil(width * rows / MOST_SLICES), per_unit = width / span_width(time);
+    size_t columns = (size_t)ceil(width / step);
+    g_autofree size_t *edges = g_new(size_t, columns + 1);
+    axis_buckets(axis, time.from, span_at(time, columns * step / width), columns, edges);
+
+    Slices slices = {.edges = g_new(size_t, columns + 2),
+                     .lefts = g_new(double, columns + 1),
+                     .rights = g_new(double, columns + 1),
+                     .values = g_new(Extent, columns + 1)};
+    slices.edges[0] = edges[0];
+    double free_from = 0;
+    for (size_t i = 0; i <= columns && edges[i] < axis->samples; i++) {
+        /* The slice closes in the column where its samples end; one more runs off the right. */
+        size_t first = edges[i], end = i < columns ? edges[i + 1] : first + 1;
+        if (first == end)
+            continue;
+        double right = (i + 1) * step, left = (axis->start[first] - time.from) * per_unit;
+        left = fmin(floor(left / step) * step, right - step);
+        slices.lefts[slices.count] = fmax(left, free_from);
+        slices.rights[slices.count] = free_from = right;
+        slices.edges[++slices.count] = end;
+    }
+    return slices;
+}
+
+static void slices_clear(Slices *slices)
+{
+    g_free(slices->edges);
+    g_free(slices->lefts);
+    g_free(slices->rights);
+    g_free(slices->values);
+}
+
+static void load_row(Painter *painter, const Series *series, size_t row)
+{
+    Slices *slices = &painter->slices;
+    series_buckets(series, row, slices->edges, slices->count, slices->values);
+}
+
+/* From the area's top; a value on the scale's end stays just inside it. */
+static inline double height_of(const Panel *panel, double value)
+{
+    return 0.5 + (1 - scale_share(panel->scale, value)) * (panel->area.height - 1);
+}
+
+static double mean_of(const Extent *values)
+{
+    return values->sum / values->count;
+}
+
+static void dip_row(Painter *painter, size_t row, double alpha)
+{
+    Color color = panel_color(painter->panel, painter->theme, painter->trace, row);
+    brush_dip(painter->brush, pixel_from(color, alpha));
+}
+
+static inline void fill_between(Painter *painter, size_t slice, double a, double b, double margin)
+{
+    brush_fill(painter->brush, painter->slices.lefts[slice], MIN(a, b) - margin,
+               painter->slices.rights[slice], MAX(a, b) + margin);
+}
+
+/* ---- Lines */
+
+static void draw_shadow(Painter *painter)
+{
+    const Slices *slices = &painter->slices;
+    double zero = height_of(painter->panel, 0);
+    for (size_t i = 0; i < slices->count; i++)
+        if (slices->values[i].count > 0)
+            fill_between(painter, i, height_of(painter->panel, mean_of(&slices->values[i])), zero,
+                         0);
+}
+
+static void draw_band(Painter *painter)
+{
+    const Slices *slices = &painter->slices;
+    for (size_t i = 0; i < slices->count; i++)
+        if (slices->values[i].count > 1)
+            fill_between(painter, i, height_of(painter->panel, slices->values[i].max),
+                         height_of(painter->panel, slices->values[i].min), 0.5);
+}
+
+/* A sample's value holds for its whole length, so the line goes in steps. They are as thick as the
+ * band if `spread`, and otherwise follow the mean. */
+static void draw_steps(Painter *painter, bool spread)
+{
+    const Slices *slices = &painter->slices;
+    Span before = {NAN, NAN};
+    for (size_t i = 0; i < slices->count; i++) {
+        const Extent *values = &slices->values[i];
+        if (values->count == 0) {
+            before.from = NAN;
+            continue;
+        }
+        Span step = {height_of(painter->panel, spread ? values->max : mean_of(values)), 0};
+        step.to = spread ? height_of(painter->panel, values->min) : step.from;
+        fill_between(painter, i, step.from, step.to, 0.5);
+        double left = slices->lefts[i];
+        if (!isnan(before.from) && left == slices->rights[i - 1])
+            brush_fill(painter->brush, left, MIN(step.to, before.to), left + 1,
+                       MAX(step.from, before.from));
+        before = step;
+    }
+}
+
+static void draw_lines(Painter *painter)
+{
+    const Series *series = painter->trace->track->series;
+    size_t lines = series->row_count * painter->panel->traces->len;
+    bool crowded = panel_is_crowded(painter->panel);
+    for (size_t row = 0; row < series->row_count; row++) {
+        load_row(painter, series, row);
+        if (lines <= 2) {
+            dip_row(painter, row, fill_alpha / lines);
+            draw_shadow(painter);
+        }
+        if (!crowded) {
+            dip_row(painter, row, band_alpha);
+            draw_band(painter);
+        }
+        dip_row(painter, row, 1);
+        draw_steps(painter, crowded);
+    }
+}
+
+/* ---- Stacks */
+
+static void draw_stack(Painter *painter)
+{
+    const Panel *panel = painter->panel;
+    const Slices *slices = &painter->slices;
+    const Series *series = painter->trace->track->series;
+    brush_dip(painter->brush, pixel_from(painter->theme->axis, 0.55));
+    for (size_t edge = OUTLINE_TOP; edge <= OUTLINE_BOTTOM; edge++) {
+        load_row(painter, track_outline(painter->trace->track), edge);
+        for (size_t i = 0; i < slices->count; i++) {
+            const Extent *total = &slices->values[i];
+            if (total->count > 1)
+                fill_between(painter, i,
+                             height_of(panel, edge == OUTLINE_TOP ? total->max : total->min),
+                             height_of(panel, 0), 0);
+        }
+    }
+
+    /* Positive values pile up from 0, and negative ones down. */
+    g_autofree double *piles = g_new0(double, 2 * slices->count + 1);
+    for (size_t row = 0; row < series->row_count; row++) {
+        if (series->rows[row].values.length == 0)
+            continue;
+        load_row(painter, series, row);
+        dip_row(painter, row, 1);
+        for (size_t i = 0; i < slices->count; i++) {
+            if (slices->values[i].sum == 0)
+                continue;
+            double value = mean_of(&slices->values[i]), *pile = &piles[2 * i + (value < 0)];
+            fill_between(painter, i, height_of(panel, *pile), height_of(panel, *pile + value), 0);
+            *pile += value;
+        }
+    }
+}
+
+/* ---- Dots */
+
+static void draw_dot(Painter *painter, size_t slice, double y, double radius)
+{
+    double x = (painter->slices.lefts[slice] + painter->slices.rights[slice]) / 2;
+    brush_fill(painter->brush, x - radius, y - radius, x + radius, y + radius);
+}
+
+static void draw_dots(Painter *painter)
+{
+    const Series *series = painter->trace->track->series;
+    for (size_t row = 0; row < series->row_count; row++) {
+        load_row(painter, series, row);
+        dip_row(painter, row, 1);
+        for (size_t i = 0; i < painter->slices.count; i++) {
+            const Extent *values = &painter->slices.values[i];
+            if (values->count > 0)
+                draw_dot(painter, i, height_of(painter->panel, values->max), dot_radius);
+            if (values->count > 1)
+                draw_dot(painter, i, height_of(painter->panel, values->min), dot_radius);
+        }
+    }
+}
+
+/* ---- Rows down the y axis, values as colours */
+
+static void shade_row(const Painter *painter, const Pixel *shades, Pixel *inks)
+{
+    Scale scale = painter->panel->scale;
+    /* A float's logarithm is near enough, and there is one for every cell. */
+    float stretch =
+        (SHADES - 1) / (scale.logarithmic ? log2(scale.high / scale.low) : scale.high - scale.low);
+    for (size_t i = 0; i < painter->slices.count; i++) {
+        const Extent *values = &painter->slices.values[i];
+        double value = -values->min > values->max ? values->min : values->max;
+        if (values->count == 0 || (value == 0 && scale.low >= 0)) {
+            inks[i] = values->count ? shades[0] : 0;
+            continue;
+        }
+        float shade =
+            stretch * (scale.logarithmic ? log2f((float)(value / scale.low)) : value - scale.low);
+        /* Shade 0 is kept for zero, so that the smallest count stands out from it. */
+        inks[i] = shades[shade >= SHADES - 1 ? SHADES - 1 : shade >= 1 ? (int)(shade + 0.5F) : 1];
+    }
+}
+
+static void draw_row_map(Painter *painter, size_t band_size)
+{
+    const Panel *panel = painter->panel;
+    const Slices *slices = &painter->slices;
+    Pixel shades[SHADES];
+    const Colormap *colormap = panel_colormap(panel, painter->theme);
+    for (unsigned i = 0; i < SHADES; i++)
+        shades[i] = pixel_from(colormap_color(colormap, (double)i / (SHADES - 1)), 1);
+
+    const Series *bands = track_bands(painter->trace->track, band_size);
+    double row_height = panel->area.height / (panel->end_row - panel->first_row);
+    g_autofree Pixel *inks = g_new(Pixel, slices->count + 1);
+    for (size_t band = panel->first_row / band_size; band * band_size < panel->end_row; band++) {
+        double top = ((double)(band * band_size) - panel->first_row) * row_height;
+        double bottom = top + band_size * row_height;
+        load_row(painter, bands, band);
+        shade_row(painter, shades, inks);
+        if (panel_kind(panel) == PLOT_HEATMAP) {
+            brush_cells(painter->brush, top, bottom, slices->lefts, slices->rights, inks,
+                        slices->count);
+            continue;
+        }
+        for (size_t i = 0; i < slices->count; i++) {
+            brush_dip(painter->brush, inks[i]);
+            if (slices->values[i].min < 0 || slices->values[i].max > 0)
+                draw_dot(painter, i, (top + bottom) / 2, dot_radius + 1);
+        }
+    }
+}
+
+static void draw_trace(Painter *painter, Span time)
+{
+    const Panel *panel = painter->panel;
+    size_t rows = painter->trace->track->series->row_count * panel->traces->len, band_size = 1;
+    if (panel_maps_rows(panel)) {
+        rows = panel->end_row - panel->first_row;
+        for (; rows > MAX(painter->brush->height, 1); rows = (rows + 1) / 2)
+            band_size *= 2;
+    }
+    painter->slices = slices_new(painter->trace->axis, time, panel->area.width, rows);
+    if (panel_maps_rows(panel))
+        draw_row_map(painter, band_size);
+    else if (panel_kind(panel) == PLOT_STACKED)
+        draw_stack(painter);
+    else if (panel_kind(panel) == PLOT_SCATTER)
+        draw_dots(painter);
+    else
+        draw_lines(painter);
+    slices_clear(&painter->slices);
+}
+
+void marks_draw(cairo_t *cr, const Theme *theme, const Panel *panel, Span time)
+{
+    bool as_image = panel_kind(panel) == PLOT_HEATMAP ||
+                    panel_trace(panel, 0)->track->series->row_count > MOST_PRINTED_ROWS;
+    Brush brush = brush_begin(cr, panel->area, as_image);
+    for (unsigned i = 0; i < panel->traces->len; i++)
+        draw_trace(&(Painter){&brush, theme, panel, panel_trace(panel, i), {0}}, time);
+    brush_end(&brush);
+}

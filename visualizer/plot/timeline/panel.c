@@ -1,0 +1,182 @@
+/* panel.c: what a panel shows, in which colours and on which scale. See panel_draw.c for how. */
+#include "visualizer/plot/timeline/panel.h"
+
+#include <math.h>
+
+#include "logparse/series/extent.h"
+
+enum { MOST_AUTOMATIC_LINES = 4 };
+
+/* How far a logarithmic scale reaches below the greatest value, where the least is 0. */
+static const double logarithmic_reach = 1e4;
+
+Panel *panel_new(const Plot *plot, int plot_index)
+{
+    Panel *panel = g_new(Panel, 1);
+    *panel = (Panel){.plot = plot,
+                     .plot_index = plot_index,
+                     .opens_strip = true,
+                     .traces = g_array_new(FALSE, FALSE, sizeof(Trace)),
+                     .missing = g_string_new(NULL)};
+    return panel;
+}
+
+void panel_free(void *data)
+{
+    Panel *panel = data;
+    g_array_unref(panel->traces);
+    g_string_free(panel->missing, TRUE);
+    g_free(panel->runs);
+    g_free(panel);
+}
+
+PlotKind plot_kind_for(const Plot *plot, const Track *track)
+{
+    const Series *series = track->series;
+    if (plot->kind != PLOT_AUTO)
+        return plot->kind;
+    if (series->shape == SHAPE_STACKED)
+        return PLOT_STACKED;
+    if (series->shape == SHAPE_SPARSE)
+        return PLOT_SCATTER;
+    size_t most_lines = track->joined ? THEME_SERIES_COLORS : MOST_AUTOMATIC_LINES;
+    return series->row_count > most_lines || series->shape == SHAPE_CFLOG ? PLOT_HEATMAP
+                                                                          : PLOT_LINE;
+}
+
+static const Series *first_series(const Panel *panel)
+{
+    return panel_trace(panel, 0)->track->series;
+}
+
+PlotKind panel_kind(const Panel *panel)
+{
+    return plot_kind_for(panel->plot, panel_trace(panel, 0)->track);
+}
+
+const char *panel_unit(const Panel *panel)
+{
+    return first_series(panel)->unit;
+}
+
+const char *panel_title(const Panel *panel)
+{
+    if (*panel->plot->title)
+        return panel->plot->title;
+    return panel->traces->len ? first_series(panel)->name : panel->plot->metric;
+}
+
+bool panel_maps_rows(const Panel *panel)
+{
+    return panel_kind(panel) == PLOT_HEATMAP ||
+           (panel_kind(panel) == PLOT_SCATTER && first_series(panel)->shape == SHAPE_SPARSE);
+}
+
+bool panel_is_crowded(const Panel *panel)
+{
+    size_t rows = 0;
+    for (unsigned i = 0; i < panel->traces->len; i++)
+        rows = MAX(rows, panel_trace(panel, i)->track->series->row_count);
+    return rows > 1 && rows * (panel->traces->len > 1 ? panel->run_count : 1) > THEME_SERIES_COLORS;
+}
+
+bool panel_has_colorbar(const Panel *panel)
+{
+    return panel->traces->len == 1 && (panel_maps_rows(panel) || panel_is_crowded(panel));
+}
+
+const Colormap *panel_colormap(const Panel *panel, const Theme *theme)
+{
+    if (panel->plot->colormap)
+        return panel->plot->colormap;
+    if (!panel_maps_rows(panel))
+        return colormap_find("viridis");
+    return panel->scale.low < 0 ? colormap_diverging(theme) : colormap_sequential(theme);
+}
+
+Color panel_color(const Panel *panel, const Theme *theme, const Trace *trace, size_t row)
+{
+    size_t rows = trace->track->series->row_count;
+    bool crowded = panel_is_crowded(panel), overlaid = panel->traces->len > 1;
+    if (rows == 1 || (overlaid && crowded))
+        return theme_series(theme, trace->run);
+    if (crowded)
+        return colormap_color(panel_colormap(panel, theme), (double)row / (rows - 1));
+    return theme_series(theme, overlaid ? row * panel->run_count + trace->run : row);
+}
+
+char *panel_row_name(const Panel *panel, const Trace *trace, size_t row)
+{
+    const Series *series = trace->track->series;
+    const char *label = series->rows[row].label;
+    GString *name = g_string_new(panel->traces->len > 1 ? trace->title : "");
+    if (series->row_count > 1 || series->shape == SHAPE_CFLOG) {
+        bool numbered = label[strspn(label, "0123456789.")] == '\0' && *series->per;
+        g_string_append_printf(name, "%s%s%s%s", name->len ? ": " : "", numbered ? series->per : "",
+                               numbered ? " " : "", label);
+    }
+    return g_string_free(name, FALSE);
+}
+
+Span panel_extent(const Panel *panel, Span time)
+{
+    Span extent = {NAN, NAN};
+    for (unsigned i = 0; i < panel->traces->len; i++) {
+        const Trace *trace = panel_trace(panel, i);
+        const Series *series =
+            panel_kind(panel) == PLOT_STACKED ? track_outline(trace->track) : trace->track->series;
+        size_t first = axis_sample_at(trace->axis, time.from);
+        size_t end = MIN(axis_sample_at(trace->axis, time.to) + 1, series->samples);
+        for (size_t row = 0; row < series->row_count && first < end; row++) {
+            Extent values = series_extent(series, row, first, end);
+            extent = (Span){fmin(extent.from, values.min), fmax(extent.to, values.max)};
+        }
+    }
+    return extent;
+}
+
+static Scale automatic_scale(const Panel *panel, Span extent)
+{
+    if (panel->plot->logarithmic && extent.from >= 0 && extent.to > 0) {
+        double low = extent.from > 0 ? extent.from : extent.to / logarithmic_reach;
+        return scale_rounded((Scale){low, extent.to, true});
+    }
+    Scale scale = {fmin(extent.from, 0), fmax(extent.to, 0), false};
+    if (panel->difference || (scale.low < 0 && panel_maps_rows(panel))) {
+        double reach = fmax(scale.high, -scale.low);
+        scale = (Scale){reach > 0 ? -reach : -1, reach > 0 ? reach : 1, false};
+    }
+    return scale_rounded(scale);
+}
+
+static void set_rows(Panel *panel, Span upright)
+{
+    const Track *track = panel_trace(panel, 0)->track;
+    size_t first = 0, end = track->series->row_count;
+    while (first + 1 < end && track_row_number(track, first) < panel->plot->first_row)
+        first++;
+    while (first + 1 < end && track_row_number(track, end - 1) > panel->plot->last_row)
+        end--;
+    /* Rows go down the page. */
+    Span rows = {(double)end, (double)first};
+    panel->first_row = MIN((size_t)span_at(rows, upright.to), end - 1);
+    panel->end_row = MAX((size_t)ceil(span_at(rows, upright.from)), panel->first_row + 1);
+}
+
+void panel_set_scale(Panel *panel, Span extent, Span upright)
+{
+    const Plot *plot = panel->plot;
+    Scale scale = automatic_scale(panel, extent);
+    if (scale.logarithmic ? plot->low > 0 : !isnan(plot->low))
+        scale.low = plot->low;
+    if (!isnan(plot->high))
+        scale.high = plot->high;
+    if (scale.high <= scale.low)
+        scale = scale_rounded(scale);
+    if (panel_maps_rows(panel))
+        set_rows(panel, upright);
+    else
+        scale = (Scale){scale_value(scale, upright.from), scale_value(scale, upright.to),
+                        scale.logarithmic};
+    panel->scale = scale;
+}

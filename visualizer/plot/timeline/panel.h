@@ -1,0 +1,90 @@
+/* panel.h: one framed plot: its title, legend, y axis or colour bar, and the tracks drawn in it.
+ *
+ * A Plot of a layout gives one panel, or one for each run where the runs cannot share it.
+ */
+#pragma once
+
+#include "visualizer/plot/draw/ruler.h"
+#include "visualizer/plot/timeline/track.h"
+#include "visualizer/plot/timeline/viewport.h"
+
+/* A track, placed on the time axis. */
+typedef struct trace {
+    Track *track; /* has a series */
+    const Axis *axis;
+    const Subject *subject; /* whose samples these are */
+    unsigned run;           /* the place among the open runs of the one that it shows */
+    const char *title;      /* of that run */
+} Trace;
+
+typedef struct panel {
+    const Plot *plot;
+    int plot_index;
+    unsigned column;
+    bool opens_strip; /* otherwise it lies beside the panel before */
+    bool difference;
+    unsigned run_count; /* of the open runs */
+    char *runs;         /* whose it is, where several are open; or NULL */
+    GArray *traces;     /* Trace; several only for lines */
+    GString *missing;   /* a sentence for each run that lacks the data */
+
+    /* Set before each drawing. */
+    Box frame, area;           /* the whole, and the part that holds data */
+    double top;                /* of the frame, from that of the first panel */
+    double header;             /* the height of the title and legend */
+    Span extent;               /* of its own values, in the whole run or in view */
+    Scale scale;               /* of the values */
+    size_t first_row, end_row; /* on show, where rows make the y axis */
+} Panel;
+
+/* How the text of all panels looks. */
+typedef struct lettering {
+    const Theme *theme;
+    double label_size, tick_size;
+} Lettering;
+
+Panel *panel_new(const Plot *plot, int plot_index);
+void panel_free(void *panel);
+
+static inline const Trace *panel_trace(const Panel *panel, unsigned index)
+{
+    return &g_array_index(panel->traces, Trace, index);
+}
+
+/* What PLOT_AUTO comes to for a track. */
+PlotKind plot_kind_for(const Plot *plot, const Track *track);
+
+/* The next functions, down to panel_draw, need a panel with a trace. */
+PlotKind panel_kind(const Panel *panel);
+const char *panel_unit(const Panel *panel);
+
+/* Whether the y axis lists the rows, and colour shows the values. */
+bool panel_maps_rows(const Panel *panel);
+
+/* Whether there are too many rows for a legend, so that their colours run along a colour bar. */
+bool panel_is_crowded(const Panel *panel);
+
+const Colormap *panel_colormap(const Panel *panel, const Theme *theme);
+Color panel_color(const Panel *panel, const Theme *theme, const Trace *trace, size_t row);
+
+/* "SM 3", "memory" or "before: l2_misses"; empty for the only row of the only trace. */
+char *panel_row_name(const Panel *panel, const Trace *trace, size_t row);
+
+/* The least and greatest value drawn within `time`; NAN if there is none. */
+Span panel_extent(const Panel *panel, Span time);
+
+/* Sets the scale and the rows on show from the values' extent, the plot's limits and a zoom. */
+void panel_set_scale(Panel *panel, Span extent, Span upright);
+
+/* Draws all but the time axis's labels, whose grid `time` describes. */
+void panel_draw(cairo_t *cr, const Lettering *lettering, const Panel *panel, const Ruler *time);
+
+const char *panel_title(const Panel *panel);
+bool panel_has_colorbar(const Panel *panel);
+
+/* The height that the title and legend need in this width. */
+double panel_header_height(cairo_t *cr, const Lettering *lettering, const Panel *panel,
+                           double width);
+
+/* A ruler's density, and whether it is labelled. */
+void ruler_set_ticks(Ruler *ruler, TickLabels ticks);

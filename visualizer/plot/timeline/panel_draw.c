@@ -1,0 +1,227 @@
+/* panel_draw.c: a panel's title, legend, y axis and colour bar, around its marks. */
+#include <math.h>
+
+#include "visualizer/plot/timeline/marks.h"
+
+enum { MOST_LEGEND_ROWS = 3, GAP = 10, BAR_WIDTH = 10 };
+
+void ruler_set_ticks(Ruler *ruler, TickLabels ticks)
+{
+    ruler->density = ticks == TICKS_MORE ? 2 : ticks == TICKS_FEWER ? 0.5 : 1;
+    ruler->unlabelled = ticks == TICKS_NONE;
+}
+
+static const char *label_or(const char *label, const char *otherwise)
+{
+    return *label ? label : otherwise;
+}
+
+/* ---- The header */
+
+static void legend_entry_clear(void *entry)
+{
+    g_free((char *)((LegendEntry *)entry)->label);
+}
+
+static GArray *legend_of(const Panel *panel, const Theme *theme)
+{
+    GArray *legend = g_array_new(FALSE, FALSE, sizeof(LegendEntry));
+    g_array_set_clear_func(legend, legend_entry_clear);
+    for (unsigned i = 0; i < panel->traces->len && !panel_has_colorbar(panel); i++) {
+        const Trace *trace = panel_trace(panel, i);
+        const Series *series = trace->track->series;
+        bool by_run = panel_is_crowded(panel);
+        if (series->row_count * panel->traces->len == 1)
+            break;
+        for (size_t row = 0; row < (by_run ? 1 : series->row_count); row++) {
+            if (panel_kind(panel) == PLOT_STACKED && series->rows[row].values.length == 0)
+                continue;
+            LegendEntry entry = {by_run ? g_strdup(trace->title)
+                                        : panel_row_name(panel, trace, row),
+                                 panel_color(panel, theme, trace, row)};
+            g_array_append_val(legend, entry);
+        }
+    }
+    return legend;
+}
+
+static TextStyle title_style(const Lettering *lettering, double width)
+{
+    return (TextStyle){.color = lettering->theme->text,
+                       .size = lettering->label_size,
+                       .bold = true,
+                       .valign = TEXT_MIDDLE,
+                       .max_width = width};
+}
+
+static TextStyle note_style(const Lettering *lettering, double width)
+{
+    return (TextStyle){.color = lettering->theme->muted,
+                       .size = lettering->label_size - 1,
+                       .valign = TEXT_MIDDLE,
+                       .max_width = width};
+}
+
+static double title_height(const Lettering *lettering)
+{
+    return round(lettering->label_size * 1.4) + 6;
+}
+
+/* The legend goes beside the title where it fits, and otherwise under it. */
+double panel_header_height(cairo_t *cr, const Lettering *lettering, const Panel *panel,
+                           double width)
+{
+    g_autoptr(GArray) legend = legend_of(panel, lettering->theme);
+    double taken =
+        text_measure(cr, title_style(lettering, width), panel_title(panel)).width + 2 * GAP;
+    if (panel->runs)
+        taken += text_measure(cr, note_style(lettering, width), panel->runs).width + GAP;
+    double row = legend_row_height(lettering->label_size);
+    double needed =
+        legend_width(cr, (LegendEntry *)(void *)legend->data, legend->len, lettering->label_size);
+    if (legend->len == 0 || taken + needed <= width)
+        return title_height(lettering);
+    return title_height(lettering) + row * fmin(ceil(needed * 1.08 / width), MOST_LEGEND_ROWS);
+}
+
+static void draw_header(cairo_t *cr, const Lettering *lettering, const Panel *panel)
+{
+    Box area = panel->area;
+    double top = area.y - panel->header, middle = top + title_height(lettering) / 2 - 1;
+    double right = area.x + area.width, row = legend_row_height(lettering->label_size);
+    Box box = text_draw(cr, area.x, middle, title_style(lettering, area.width), panel_title(panel));
+    double x = box.x + box.width + GAP;
+    if (panel->runs && right - x > GAP) {
+        TextStyle style = note_style(lettering, right - x);
+        style.color = lettering->theme->text;
+        x += text_draw(cr, x, middle, style, panel->runs).width + GAP;
+    }
+
+    g_autoptr(GArray) legend = legend_of(panel, lettering->theme);
+    const LegendEntry *entries = (LegendEntry *)(void *)legend->data;
+    if (panel->header > title_height(lettering)) {
+        double under = title_height(lettering) - 3;
+        legend_draw(cr, lettering->theme,
+                    (Box){area.x, top + under, area.width, panel->header - under}, entries,
+                    legend->len, lettering->label_size);
+    } else if (legend->len > 0) {
+        legend_draw(cr, lettering->theme, (Box){x + GAP, middle - row / 2, 2 * area.width, row},
+                    entries, legend->len, lettering->label_size);
+        if (panel->missing->len == 0)
+            return;
+        x += GAP + legend_width(cr, entries, legend->len, lettering->label_size);
+    }
+    if (panel->traces->len == 0 || right - x < 8 * GAP)
+        return;
+    TextStyle style = note_style(lettering, right - x);
+    if (panel->missing->len)
+        style.color = lettering->theme->warning;
+    const char *meaning = panel->runs ? "" : panel_trace(panel, 0)->track->series->meaning;
+    text_draw(cr, x, middle, style, label_or(panel->missing->str, meaning));
+}
+
+/* ---- The y axis and the colour bar */
+
+static void draw_row_labels(cairo_t *cr, const Lettering *lettering, const Panel *panel,
+                            const Ruler *ruler)
+{
+    const Track *track = panel_trace(panel, 0)->track;
+    const Series *series = track->series;
+    size_t count = panel->end_row - panel->first_row;
+    double row_height = panel->area.height / count, spacing = lettering->tick_size - 2;
+    if (series->shape != SHAPE_CFLOG && row_height < spacing)
+        spacing *= 2;
+    size_t step = (size_t)ceil(spacing / ruler->density / row_height);
+    if (step > 2)
+        step = (size_t)1 << g_bit_storage(step - 1);
+
+    TextStyle style = {.color = lettering->theme->muted,
+                       .size = lettering->tick_size - 2,
+                       .align = TEXT_END,
+                       .valign = TEXT_MIDDLE,
+                       .max_width = panel->area.x - panel->frame.x - 6,
+                       .keep_end = true};
+    double widest = 0, free_from = -INFINITY;
+    size_t first = (panel->first_row + step - 1) / step * step;
+    for (size_t row = first; row < panel->end_row && !ruler->unlabelled; row += step) {
+        double y = panel->area.y + (row - panel->first_row + 0.5) * row_height;
+        if (y < free_from)
+            continue;
+        free_from = y + style.size - 0.5;
+        const char *label = series->rows[row].label;
+        if (track->files && track->files->len == 1 && strrchr(label, ':'))
+            label = strrchr(label, ':') + 1;
+        box_fill(cr, (Box){panel->area.x - 4, floor(y), 4, 1}, lettering->theme->axis);
+        widest = fmax(widest, text_draw(cr, panel->area.x - 6, y, style, label).width);
+    }
+    /* Long labels explain themselves, and take the title's room. */
+    Ruler title = *ruler;
+    title.unlabelled = true;
+    title.title = widest < lettering->tick_size * 3.2 ? ruler->title : NULL;
+    ruler_draw_left(cr, lettering->theme, panel->area, &title);
+}
+
+static void draw_scales(cairo_t *cr, const Lettering *lettering, const Panel *panel)
+{
+    const Plot *plot = panel->plot;
+    const Track *track = panel_trace(panel, 0)->track;
+    Ruler values = {
+        .scale = panel->scale, .title = panel_unit(panel), .text_size = lettering->tick_size};
+    Ruler rows = {.scale = {track_row_number(track, 0),
+                            track_row_number(track, track->series->row_count - 1)},
+                  .title = track->series->shape == SHAPE_GRID ? "channel.bank" : track->series->per,
+                  .whole = true,
+                  .text_size = lettering->tick_size};
+    g_autofree char *file =
+        track->files && track->files->len == 1 ? g_path_get_basename(track->files->pdata[0]) : NULL;
+    if (file)
+        rows.title = file;
+
+    bool maps_rows = panel_maps_rows(panel);
+    Ruler *upright = maps_rows ? &rows : &values, *colors = maps_rows ? &values : &rows;
+    upright->title = label_or(plot->y_label, upright->title);
+    colors->title = label_or(plot->color_label, colors->title);
+    ruler_set_ticks(upright, plot->y_ticks);
+    upright->grid = !maps_rows;
+    if (maps_rows)
+        draw_row_labels(cr, lettering, panel, upright);
+    else
+        ruler_draw_left(cr, lettering->theme, panel->area, upright);
+    Box area = panel->area;
+    if (panel_has_colorbar(panel))
+        colorbar_draw(cr, lettering->theme,
+                      (Box){area.x + area.width + GAP, area.y, BAR_WIDTH, area.height},
+                      panel_colormap(panel, lettering->theme), colors);
+}
+
+static void draw_message(cairo_t *cr, const Lettering *lettering, Box area, const char *message)
+{
+    TextStyle style = note_style(lettering, area.width - 2 * GAP);
+    style.align = TEXT_MIDDLE;
+    style.wrap = true;
+    text_draw(cr, area.x + area.width / 2, area.y + area.height / 2, style, message);
+}
+
+void panel_draw(cairo_t *cr, const Lettering *lettering, const Panel *panel, const Ruler *time)
+{
+    draw_header(cr, lettering, panel);
+    if (panel->traces->len == 0) {
+        box_fill(cr, panel->area, lettering->theme->panel);
+        draw_message(cr, lettering, panel->area, panel->missing->str);
+        return;
+    }
+    Ruler grid = *time;
+    grid.title = NULL;
+    grid.unlabelled = true;
+    grid.grid = panel_kind(panel) != PLOT_HEATMAP;
+    draw_scales(cr, lettering, panel);
+    ruler_draw_bottom(cr, lettering->theme, panel->area, &grid);
+    marks_draw(cr, lettering->theme, panel, (Span){time->scale.low, time->scale.high});
+
+    Span extent = panel->extent;
+    if (isnan(extent.from) || (extent.from == 0 && extent.to == 0))
+        draw_message(cr, lettering, panel->area,
+                     isnan(extent.from)  ? "No sample has a value"
+                     : panel->difference ? "No difference"
+                                         : "Every value is 0");
+}

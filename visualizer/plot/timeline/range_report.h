@@ -1,0 +1,25 @@
+/* range_report.h: the statistics of everything plotted, over a selected time. */
+#pragma once
+
+#include "visualizer/plot/timeline/timeline.h"
+
+typedef enum range_figure {
+    RANGE_MIN,
+    RANGE_MEAN,
+    RANGE_MAX,
+    RANGE_DEVIATION,
+    RANGE_TOTAL,
+    RANGE_FIGURES
+} RangeFigure;
+
+typedef struct range_line {
+    char *name, *unit;
+    bool detail;                   /* one row of the latest line that is no detail */
+    double figures[RANGE_FIGURES]; /* NAN where there is none, as for the total of a ratio */
+} RangeLine;
+
+/* RangeLines over the samples whose middle lies within `time`; or else the one at its middle. */
+GArray *range_report(const Timeline *timeline, Span time);
+
+/* "GPU-busy cycles 1,000 to 3,500 (2,500)" */
+char *range_title(const Timeline *timeline, Span time);

@@ -1,0 +1,41 @@
+/* subject.c: telling runs of one name apart. */
+#include "visualizer/plot/timeline/subject.h"
+
+/* "before/run": the name, after that of the folder which holds the run's. */
+static char *longer_title(const Run *run)
+{
+    g_autofree char *folder = g_canonicalize_filename(run->files.folder, NULL);
+    g_autofree char *own = g_path_get_basename(folder);
+    g_autofree char *above = g_path_get_dirname(folder);
+    g_autofree char *outer = g_path_get_basename(g_str_equal(own, run->name) ? above : folder);
+    return g_build_filename(outer, run->name, NULL);
+}
+
+void subjects_entitle(GPtrArray *subjects)
+{
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < subjects->len; i++) {
+        Subject *subject = subjects->pdata[i];
+        const Run *run = subject->run;
+        bool ambiguous = false;
+        for (unsigned j = 0; j < subjects->len; j++) {
+            const Run *other = ((Subject *)subjects->pdata[j])->run;
+            ambiguous |= g_str_equal(run->name, other->name) &&
+                         g_strcmp0(run->files.folder, other->files.folder) != 0;
+        }
+        g_autofree char *name = ambiguous ? longer_title(run) : g_strdup(run->name);
+        g_autofree char *title = g_utf8_make_valid(name, -1);
+        g_free(subject->title);
+        subject->title = g_hash_table_contains(taken, title)
+                             ? g_strdup_printf("%s (%u)", title, i + 1)
+                             : g_steal_pointer(&title);
+        g_hash_table_add(taken, subject->title);
+    }
+}
+
+void subject_clear(Subject *subject)
+{
+    g_clear_pointer(&subject->run, run_unref);
+    g_clear_pointer(&subject->profile, profile_free);
+    g_clear_pointer(&subject->title, g_free);
+}

@@ -1,0 +1,308 @@
+/* timeline_draw.c: sharing out the room and the scales among a timeline's parts, and drawing them.
+ *
+ * The lanes stay at the top and the time axis at the bottom; the panels scroll between them.
+ */
+#include <math.h>
+
+#include "visualizer/plot/timeline/timeline.h"
+
+enum {
+    LEAST_AREA = 52, /* the height of a plot's data, at 100% */
+    NATURAL_AREA = 110,
+    LEAST_WIDTH = 20,
+    STRIP_GAP = 12,
+    MOST_LANES = 8, /* at full height, over all runs; more share that room */
+};
+
+static Lettering lettering_of(const Timeline *timeline, const Theme *theme)
+{
+    return (Lettering){theme, timeline->layout->label_size, timeline->layout->tick_size};
+}
+
+static Ruler time_ruler(const Timeline *timeline)
+{
+    const Layout *layout = timeline->layout;
+    Span time = timeline->viewport.now.time;
+    Ruler ruler = {.scale = {time.from, time.to, false},
+                   .title = timeline_axis_title(timeline),
+                   .whole = true,
+                   .angle = layout->tick_angle,
+                   .text_size = layout->tick_size};
+    ruler_set_ticks(&ruler, layout->x_ticks);
+    return ruler;
+}
+
+static double line_height(const Timeline *timeline)
+{
+    return round(timeline->layout->label_size * 1.6);
+}
+
+/* Under the heading. */
+static double lanes_top(const Timeline *timeline)
+{
+    return timeline->layout->margin +
+           (*timeline->layout->heading ? round(1.6 * line_height(timeline)) : 0);
+}
+
+Box timeline_column(const Timeline *timeline, unsigned column)
+{
+    return (Box){timeline->left + column * timeline->column_width, lanes_top(timeline),
+                 timeline->area_width,
+                 timeline->window.y + timeline->window.height - lanes_top(timeline)};
+}
+
+/* ---- Room */
+
+static void arrange_columns(Timeline *timeline, double width)
+{
+    const Layout *layout = timeline->layout;
+    bool colorbar = false;
+    for (unsigned i = 0; i < timeline->panels->len; i++)
+        colorbar |= panel_has_colorbar(timeline->panels->pdata[i]);
+    double left = round(layout->tick_size * 5 + 10);
+    double right = round(colorbar ? layout->tick_size * 4.3 + 32 : layout->tick_size * 1.5);
+    timeline->left = layout->margin + left;
+    timeline->column_width = floor((width - 2 * layout->margin) / timeline->columns);
+    timeline->area_width = fmax(timeline->column_width - left - right, LEAST_WIDTH);
+}
+
+/* Returns where they end. */
+static double arrange_lanes(Timeline *timeline)
+{
+    unsigned streams = 0;
+    for (unsigned i = 0; i < timeline->runs->len; i++)
+        streams += timeline_run(timeline, i)->lanes->streams->len;
+    double lane = round(timeline->layout->tick_size * 1.8);
+    lane *= fmin(1, (double)MOST_LANES * timeline->columns / MAX(streams, 1));
+
+    double y = lanes_top(timeline), bottom = y;
+    for (unsigned i = 0; i < timeline->runs->len; i++) {
+        const ShownRun *run = timeline_run(timeline, i);
+        run->lanes->area = (Box){0};
+        if (!timeline->layout->kernels)
+            continue;
+        y = (run->column > 0 ? lanes_top(timeline) : y) +
+            (timeline->runs->len > 1 || run->lanes->note) * line_height(timeline);
+        run->lanes->area = (Box){timeline_column(timeline, run->column).x, y, timeline->area_width,
+                                 round(lane * run->lanes->streams->len)};
+        y += run->lanes->area.height;
+        bottom = fmax(bottom, y);
+    }
+    return bottom + 2;
+}
+
+/* The panels from `first` that lie side by side end before the returned index. */
+static unsigned strip_end(const Timeline *timeline, unsigned first)
+{
+    unsigned end = first + 1;
+    while (end < timeline->panels->len && !((Panel *)timeline->panels->pdata[end])->opens_strip)
+        end++;
+    return end;
+}
+
+typedef struct demand {
+    double fixed;  /* headers and gaps */
+    double weight; /* 1 for each strip of the usual height */
+} Demand;
+
+static Demand measure_strips(cairo_t *cr, const Lettering *lettering, Timeline *timeline)
+{
+    Demand demand = {0};
+    Panel **panels = (Panel **)timeline->panels->pdata;
+    for (unsigned first = 0, end; first < timeline->panels->len; first = end) {
+        end = strip_end(timeline, first);
+        double header = 0;
+        for (unsigned i = first; i < end; i++)
+            header =
+                fmax(header, panel_header_height(cr, lettering, panels[i], timeline->area_width));
+        for (unsigned i = first; i < end; i++)
+            panels[i]->header = header;
+        demand.fixed += header + STRIP_GAP;
+        demand.weight += panels[first]->plot->height / 100.0;
+    }
+    return demand;
+}
+
+/* Returns the height at which each panel would have its natural size. */
+static double arrange(cairo_t *cr, const Lettering *lettering, Timeline *timeline, double width,
+                      double height)
+{
+    timeline->width = width;
+    timeline->height = height;
+    arrange_columns(timeline, width);
+    Ruler ruler = time_ruler(timeline);
+    double top = arrange_lanes(timeline),
+           below = ruler_bottom_room(&ruler) + timeline->layout->margin;
+    timeline->window = (Box){0, top, width, fmax(height - top - below, 1)};
+
+    /* The last panel stands on the time axis, with no gap under it. */
+    Demand demand = measure_strips(cr, lettering, timeline);
+    double fixed = demand.fixed - STRIP_GAP,
+           least = timeline->squeeze ? 2 : LEAST_AREA * lettering->tick_size / TEXT_SIZE;
+    double unit = fmax((timeline->window.height - fixed) / fmax(demand.weight, 0.5), least);
+    timeline->full_height = round(fixed + unit * demand.weight);
+    double y = 0, bottom = -STRIP_GAP;
+    for (unsigned i = 0; i < timeline->panels->len; i++) {
+        Panel *panel = timeline->panels->pdata[i];
+        if (panel->opens_strip) {
+            y = bottom + STRIP_GAP;
+            bottom = y + panel->header + unit * panel->plot->height / 100;
+        }
+        panel->top = round(y);
+        panel->area.height = round(bottom) - panel->top - panel->header;
+    }
+    return top + below + fixed + NATURAL_AREA * fmax(demand.weight, 2.5);
+}
+
+static void place_panels(Timeline *timeline)
+{
+    for (unsigned i = timeline->panels->len; i-- > 0;) {
+        const Panel *panel = timeline->panels->pdata[i];
+        double bottom = panel->top + panel->header + panel->area.height;
+        if (panel->plot_index == timeline->reveal)
+            timeline->scroll =
+                fmin(fmax(timeline->scroll, bottom - timeline->window.height), panel->top);
+    }
+    timeline->reveal = NO_PLOT;
+    timeline->scroll =
+        fmax(fmin(timeline->scroll, timeline->full_height - timeline->window.height), 0);
+    for (unsigned i = 0; i < timeline->panels->len; i++) {
+        Panel *panel = timeline->panels->pdata[i];
+        double top = timeline->window.y + panel->top - round(timeline->scroll);
+        panel->area = (Box){timeline_column(timeline, panel->column).x, top + panel->header,
+                            timeline->area_width, panel->area.height};
+        panel->frame =
+            (Box){timeline->layout->margin + panel->column * timeline->column_width, top,
+                  timeline->column_width, panel->header + panel->area.height + STRIP_GAP};
+    }
+}
+
+double timeline_natural_height(Timeline *timeline, double width)
+{
+    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 1, 1);
+    cairo_t *cr = cairo_create(surface);
+    Lettering lettering = lettering_of(timeline, theme_get(false));
+    double height = arrange(cr, &lettering, timeline, width, 0);
+    cairo_destroy(cr);
+    cairo_surface_destroy(surface);
+    return ceil(height);
+}
+
+/* ---- Scales */
+
+static bool share_scale(const Layout *layout, const Panel *a, const Panel *b)
+{
+    if (b->traces->len == 0 || !g_str_equal(panel_unit(a), panel_unit(b)))
+        return false;
+    return a->plot == b->plot || (layout->common_scale && panel_maps_rows(a) == panel_maps_rows(b));
+}
+
+static void set_scales(Timeline *timeline)
+{
+    const View *view = &timeline->viewport.now;
+    Panel **panels = (Panel **)timeline->panels->pdata;
+    unsigned count = timeline->panels->len;
+    for (unsigned i = 0; i < count; i++) {
+        if (timeline->layout->scale_to_view)
+            panels[i]->extent = panel_extent(panels[i], view->time);
+    }
+    for (unsigned i = 0; i < count; i++) {
+        if (panels[i]->traces->len == 0)
+            continue;
+        Span extent = panels[i]->extent;
+        for (unsigned j = 0; j < count; j++)
+            if (share_scale(timeline->layout, panels[i], panels[j]))
+                extent = (Span){fmin(extent.from, panels[j]->extent.from),
+                                fmax(extent.to, panels[j]->extent.to)};
+        panel_set_scale(panels[i], extent,
+                        view->plot == panels[i]->plot_index ? view->upright : (Span){0, 1});
+    }
+}
+
+/* ---- Drawing */
+
+static void draw_lanes(cairo_t *cr, const Lettering *lettering, const Timeline *timeline)
+{
+    for (unsigned i = 0; i < timeline->runs->len && timeline->layout->kernels; i++) {
+        const ShownRun *run = timeline_run(timeline, i);
+        Box area = run->lanes->area;
+        LegendEntry name = {run->subject->title, theme_series(lettering->theme, run->index)};
+        if (timeline->runs->len > 1)
+            legend_draw(cr, lettering->theme,
+                        (Box){area.x, area.y - line_height(timeline) + 1, area.width, 0}, &name, 1,
+                        lettering->label_size);
+        double named =
+            timeline->runs->len > 1 ? legend_width(cr, &name, 1, lettering->label_size) : 0;
+        TextStyle note = {.color = lettering->theme->muted,
+                          .size = lettering->label_size - 1,
+                          .valign = TEXT_END,
+                          .max_width = fmax(area.width - named, 1)};
+        if (run->lanes->note)
+            text_draw(cr, area.x + named, area.y - 4, note, run->lanes->note);
+        lanes_draw(cr, lettering->theme, run->lanes, timeline->viewport.now.time,
+                   lettering->tick_size);
+    }
+}
+
+static void draw_panel(cairo_t *cr, const Lettering *lettering, const Timeline *timeline,
+                       const Panel *panel)
+{
+    Ruler ruler = time_ruler(timeline);
+    panel_draw(cr, lettering, panel, &ruler);
+    for (unsigned i = 0; i < timeline->runs->len && timeline->layout->kernels; i++) {
+        const ShownRun *run = timeline_run(timeline, i);
+        /* Among runs overlaid, those of the first. */
+        if (panel->traces->len > 0 && panel_trace(panel, 0)->subject == run->subject)
+            lanes_draw_boundaries(cr, lettering->theme, run->lanes, timeline->viewport.now.time,
+                                  panel->area);
+    }
+}
+
+static void draw_panels(cairo_t *cr, const Lettering *lettering, const Timeline *timeline)
+{
+    Box window = timeline->window;
+    /* The lowest label of a y axis may reach into the time axis, unless a panel is cut off there.
+     */
+    bool at_end = timeline->scroll + window.height + 0.5 >= timeline->full_height;
+    cairo_save(cr);
+    cairo_rectangle(cr, window.x, window.y, window.width,
+                    window.height + (at_end ? lettering->tick_size : 0));
+    cairo_clip(cr);
+    for (unsigned i = 0; i < timeline->panels->len; i++) {
+        const Panel *panel = timeline->panels->pdata[i];
+        if (panel->frame.y < window.y + window.height &&
+            panel->frame.y + panel->frame.height > window.y)
+            draw_panel(cr, lettering, timeline, panel);
+    }
+    cairo_restore(cr);
+    TextStyle style = {
+        .color = lettering->theme->muted, .align = TEXT_MIDDLE, .valign = TEXT_MIDDLE};
+    if (timeline->panels->len == 0)
+        text_draw(cr, window.width / 2, window.y + window.height / 2, style,
+                  "No plots yet. Pick a metric from the list, or type an expression.");
+}
+
+void timeline_draw(cairo_t *cr, const Theme *theme, double width, double height, void *data)
+{
+    Timeline *timeline = data;
+    if (!timeline->layout)
+        return;
+    Lettering lettering = lettering_of(timeline, theme);
+    if (width != timeline->width || height != timeline->height)
+        arrange(cr, &lettering, timeline, width, height);
+    place_panels(timeline);
+    set_scales(timeline);
+
+    TextStyle heading = {.color = theme->text,
+                         .size = lettering.label_size * 1.3,
+                         .bold = true,
+                         .align = TEXT_MIDDLE,
+                         .max_width = width - 2 * timeline->layout->margin};
+    if (*timeline->layout->heading)
+        text_draw(cr, width / 2, timeline->layout->margin, heading, timeline->layout->heading);
+    draw_lanes(cr, &lettering, timeline);
+    draw_panels(cr, &lettering, timeline);
+    Ruler ruler = time_ruler(timeline);
+    for (unsigned column = 0; column < timeline->columns; column++)
+        ruler_draw_bottom(cr, theme, timeline_column(timeline, column), &ruler);
+}

@@ -1,0 +1,37 @@
+/* open_run.c: an open run's memory, and its profile. */
+#include "visualizer/ui/session/open_run.h"
+
+void open_run_free(OpenRun *open)
+{
+    subject_clear(&open->subject);
+    open_run_choose(open, &(ProfileFiles){0});
+    g_free(open->path);
+    g_free(open->name);
+    g_free(open);
+}
+
+void open_run_choose(OpenRun *open, const ProfileFiles *files)
+{
+    g_free(open->stats);
+    g_free(open->ptx);
+    g_strfreev(open->sources);
+    open->stats = g_strdup(files->stats);
+    open->ptx = g_strdup(files->ptx);
+    open->sources = g_strdupv((char **)files->sources);
+}
+
+ProfileFiles open_run_files(const OpenRun *open)
+{
+    return (ProfileFiles){open->stats, open->ptx, (const char *const *)open->sources};
+}
+
+Profile *open_run_load_profile(const OpenRun *open, char **problem)
+{
+    g_autoptr(GError) error = NULL;
+    ProfileFiles files = open_run_files(open);
+    Profile *profile = profile_load(open->subject.run, &files, &error);
+    if (profile)
+        return profile;
+    *problem = g_strdup(error->message);
+    return profile_load(NULL, NULL, NULL);
+}

@@ -1,0 +1,24 @@
+/* open_run.h: a run that the session holds: where it came from, and the files chosen for it. */
+#pragma once
+
+#include "visualizer/plot/timeline/subject.h"
+
+typedef struct open_run {
+    Subject subject; /* first, so that an OpenRun is a Subject */
+    char *path;      /* canonical */
+    char *name;      /* in place of the run's own, or NULL */
+    bool stuck;      /* following it has failed */
+
+    /* Chosen by hand; any may be NULL. */
+    char *stats, *ptx;
+    char **sources;
+} OpenRun;
+
+void open_run_free(OpenRun *open);
+
+/* Keeps copies of the paths, which must not be its own. */
+void open_run_choose(OpenRun *open, const ProfileFiles *files);
+ProfileFiles open_run_files(const OpenRun *open);
+
+/* Never NULL: line statistics that cannot be read give an empty profile, and a `problem`. */
+Profile *open_run_load_profile(const OpenRun *open, char **problem);

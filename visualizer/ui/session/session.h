@@ -1,0 +1,108 @@
+/* session.h: what the window's pages share: the open runs, the current one, a selected time range.
+ *
+ * Pages do not know one another. They follow the session's signals, and ask it to go somewhere.
+ * Connect with g_signal_connect_object, so that a handler goes when its page does.
+ *
+ *   "runs-changed"      (Session *)   A run was opened, closed, read again or made current, or its
+ *                                     profile was replaced. Drop every Run and Profile pointer:
+ *                                     the old ones live only until the signal returns.
+ *                                     It comes about once a second while a run is followed.
+ *   "range-changed"     (Session *)   See session_range.
+ *   "show-line"         (Session *, const char *file, guint line)   In the current run.
+ *   "show-kernel"       (Session *, const char *kernel, gint launch)
+ *   "show-statistic"    (Session *, const char *kernel, gint launch, const char *column)
+ *   "show-comparison"   (Session *, const char *how)
+ *   "show-page"         (Session *, const char *name)
+ *   "open-sweep"        (Session *, const char *path)   For the Sweep page, which reads it.
+ *   "loading"           (Session *)   See session_loading.
+ *   "opened"            (Session *, const char *path)
+ *   "problem"           (Session *, const char *message)   A run could not be read, or not all of
+ * it.
+ *
+ * On a "show-" signal the window turns to the page that pages.def names for it.
+ */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "visualizer/plot/timeline/subject.h"
+
+#define SESSION_TYPE (session_get_type())
+G_DECLARE_FINAL_TYPE(Session, session, WARPSCOPE, SESSION, GObject)
+
+/* `variables` is as in LogOptions. */
+Session *session_new(const char *variables);
+
+/* ---- Loading, which goes on in the background, one run after another. */
+
+/* A run that is open already is read again, and made current. */
+void session_open(Session *session, const char *path);
+void session_open_as(Session *session, const char *path, const char *name);
+void session_reload(Session *session, unsigned index);
+void session_close(Session *session, unsigned index);
+
+/* The path being read, and how far that has come, from 0 to 1; NULL if none. */
+const char *session_loading(Session *session, double *fraction);
+
+/* Gives up the run being read, and those that wait. */
+void session_cancel(Session *session);
+
+/* For runs opened from now on. */
+void session_set_skip_cflog(Session *session, bool skip);
+
+/* Whether to keep reading what is added to the open runs' files. */
+void session_set_following(Session *session, bool follow);
+bool session_is_following(Session *session);
+
+/* The name of the sweep that the Sweep page has open, or NULL. Setting it is a "runs-changed". */
+const char *session_sweep(Session *session);
+void session_set_sweep(Session *session, const char *name);
+
+/* ---- The open runs, in the order they were opened. The first is the baseline of comparisons. */
+
+unsigned session_count(Session *session);
+const Run *session_run(Session *session, unsigned index);
+
+/* Never NULL; see profile_missing. */
+const Profile *session_profile(Session *session, unsigned index);
+
+/* Short, and different for each open run. */
+const char *session_title(Session *session, unsigned index);
+
+/* The three together, as a Subject for each run. */
+const GPtrArray *session_subjects(Session *session);
+
+/* Moves a run to the front. */
+void session_make_baseline(Session *session, unsigned index);
+
+/* The run that pages about one run show. Meaningless while none is open. */
+unsigned session_current(Session *session);
+void session_set_current(Session *session, unsigned index);
+
+/* Reads the run's profile again with files chosen by hand, and keeps the choice for reloads. */
+bool session_choose_files(Session *session, unsigned index, const ProfileFiles *files,
+                          GError **error);
+
+/* ---- The selected time range, in the current run's own cycles. */
+
+/* False if nothing is selected. */
+bool session_range(Session *session, double *first_cycle, double *last_cycle);
+void session_select_range(Session *session, double first_cycle, double last_cycle);
+void session_clear_range(Session *session);
+
+/* ---- Going somewhere. */
+
+/* `place` is a line of a source file or of the PTX. */
+void session_show_line(Session *session, Place place);
+
+/* `launch` is an index into the run's launches; `kernel` is NULL where the run has no names. */
+void session_show_kernel(Session *session, const char *kernel, int launch);
+
+/* The source lines of a kernel, or of all if that is NULL, ranked by one column. */
+void session_show_statistic(Session *session, const char *kernel, int launch, const char *column);
+
+/* Plots all open runs over time. `how` is "overlay", "side-by-side" or "difference". */
+void session_show_comparison(Session *session, const char *how);
+
+/* `name` is as in pages.def. */
+void session_show_page(Session *session, const char *name);

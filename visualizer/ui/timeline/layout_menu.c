@@ -1,0 +1,144 @@
+/* layout_menu.c: a popover with a form to save, over a list that is read afresh at each opening. */
+#include "visualizer/ui/timeline/layout_menu.h"
+
+#include "visualizer/plot/layout/aerialvision.h"
+#include "visualizer/plot/layout/layout_file.h"
+#include "visualizer/ui/widgets/widgets.h"
+
+typedef struct layout_menu {
+    LayoutMenuCalls calls;
+    GtkWidget *button, *title, *description, *list;
+} LayoutMenu;
+
+static void put_away(LayoutMenu *menu)
+{
+    gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(menu->button), FALSE);
+}
+
+static void save(LayoutMenu *menu)
+{
+    g_autofree char *title = g_strstrip(g_strdup(gtk_entry_get_text(GTK_ENTRY(menu->title))));
+    g_autofree char *description = g_strdup(gtk_entry_get_text(GTK_ENTRY(menu->description)));
+    if (!*title) {
+        gtk_widget_grab_focus(menu->title);
+        return;
+    }
+    put_away(menu);
+    Layout *layout = menu->calls.entitle(menu->calls.data, title);
+    setting_parse(setting_find(layout_settings, "description"), layout, description, NULL);
+    layout_menu_suggest(menu->button, layout);
+    g_autoptr(GError) error = NULL;
+    if (!layout_save(layout, &error))
+        widgets_show_error(menu->button, "The layout was not saved", error);
+}
+
+static void on_delete(GtkWidget *button, LayoutMenu *menu)
+{
+    GtkWidget *row = gtk_widget_get_ancestor(button, GTK_TYPE_LIST_BOX_ROW);
+    const Layout *layout = g_object_get_data(G_OBJECT(row), "layout");
+    g_autoptr(GError) error = NULL;
+    if (layout_delete(layout->title, &error))
+        gtk_widget_destroy(row);
+    else
+        widgets_show_error(menu->button, "The layout was not deleted", error);
+}
+
+static void on_row_activated(LayoutMenu *menu, GObject *row)
+{
+    put_away(menu);
+    menu->calls.open(menu->calls.data, g_object_steal_data(row, "layout"));
+}
+
+static GtkWidget *add_row(LayoutMenu *menu, GtkWidget *content, bool activatable)
+{
+    GtkWidget *row =
+        g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", content, "activatable", activatable, NULL);
+    gtk_container_add(GTK_CONTAINER(menu->list), row);
+    return row;
+}
+
+static void add_note(LayoutMenu *menu, const char *text, const char *style_class)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GtkWidget *label = widgets_label(valid, style_class);
+    g_object_set(label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "max-width-chars", 1,
+                 "margin", 5, NULL);
+    add_row(menu, label, false);
+}
+
+/* Takes the layouts. */
+static void add_layouts(LayoutMenu *menu, const char *heading, GPtrArray *layouts, bool deletable)
+{
+    if (layouts->len > 0)
+        add_note(menu, heading, "heading");
+    while (layouts->len > 0) {
+        Layout *layout = g_ptr_array_steal_index(layouts, 0);
+        GtkWidget *content =
+            widgets_row(0, widgets_two_lines(layout->title, layout->description), NULL);
+        if (deletable) {
+            GtkWidget *button =
+                widgets_action_button("user-trash-symbolic", "Delete the layout", NULL);
+            gtk_widget_set_valign(button, GTK_ALIGN_CENTER);
+            g_signal_connect(button, "clicked", G_CALLBACK(on_delete), menu);
+            widgets_pack(content, button, NULL);
+        }
+        g_object_set_data_full(G_OBJECT(add_row(menu, content, true)), "layout", layout,
+                               (GDestroyNotify)layout_free);
+    }
+    g_ptr_array_unref(layouts);
+}
+
+static void on_opened(LayoutMenu *menu)
+{
+    widgets_destroy_children(menu->list);
+    add_row(menu, widgets_two_lines("Overview", "IPC, occupancy, stalls, cache misses and DRAM"),
+            true);
+    g_autoptr(GPtrArray) problems = g_ptr_array_new_with_free_func(g_free);
+    add_layouts(menu, "Saved", layouts_saved(problems), true);
+    add_layouts(menu, "AerialVision favourites", aerialvision_bookmarks(problems), false);
+    for (unsigned i = 0; i < problems->len; i++)
+        add_note(menu, problems->pdata[i], "detail");
+    gtk_widget_show_all(menu->list);
+    gtk_widget_grab_focus(menu->title);
+}
+
+static GtkWidget *entry_new(LayoutMenu *menu, const char *name, const char *placeholder)
+{
+    GtkWidget *entry = g_object_new(GTK_TYPE_ENTRY, "name", name, "placeholder-text", placeholder,
+                                    "hexpand", TRUE, NULL);
+    g_signal_connect_swapped(entry, "activate", G_CALLBACK(save), menu);
+    return entry;
+}
+
+GtkWidget *layout_menu_new(LayoutMenuCalls calls)
+{
+    LayoutMenu *menu = g_new(LayoutMenu, 1);
+    *menu = (LayoutMenu){.calls = calls,
+                         .title = entry_new(menu, "layout-title", "Title"),
+                         .description = entry_new(menu, "layout-description", "Description"),
+                         .list = g_object_new(GTK_TYPE_LIST_BOX, "selection-mode",
+                                              GTK_SELECTION_NONE, "width-request", 360, NULL)};
+    widgets_add_class(menu->list, "plain");
+    g_signal_connect_swapped(menu->list, "row-activated", G_CALLBACK(on_row_activated), menu);
+    GtkWidget *save_button = widgets_button("Save", G_CALLBACK(save), menu);
+    widgets_add_class(save_button, "suggested-action");
+
+    GtkWidget *content = widgets_column(
+        6, widgets_label("Save this tab's layout", "heading"), menu->title,
+        widgets_row(6, menu->description, save_button, NULL),
+        gtk_separator_new(GTK_ORIENTATION_HORIZONTAL), widgets_scrolled(menu->list), NULL);
+    menu->button = widgets_drop_down(gtk_label_new("Layouts"), content);
+    g_signal_connect_data(gtk_widget_get_parent(content), "show", G_CALLBACK(on_opened), menu, NULL,
+                          G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+    g_object_set_data_full(G_OBJECT(menu->button), "menu", menu, g_free);
+    return menu->button;
+}
+
+void layout_menu_suggest(GtkWidget *button, const Layout *layout)
+{
+    LayoutMenu *menu = g_object_get_data(G_OBJECT(button), "menu");
+    if (gtk_toggle_button_get_active(GTK_TOGGLE_BUTTON(button)))
+        return;
+    gtk_entry_set_text(GTK_ENTRY(menu->title), layout->title);
+    gtk_entry_set_text(GTK_ENTRY(menu->description), layout->description);
+}

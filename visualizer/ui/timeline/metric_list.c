@@ -1,0 +1,202 @@
+/* metric_list.c: a tree of the offers that match what is typed. */
+#include "visualizer/ui/timeline/metric_list.h"
+
+#include "visualizer/ui/widgets/widgets.h"
+
+enum { COLUMN_MARKUP, COLUMN_TOOLTIP, COLUMN_ENTRY, COLUMNS };
+
+typedef struct metric_list {
+    Session *session;
+    MetricPicked *picked;
+    void *data;
+    GPtrArray *offers; /* Offer */
+    GtkWidget *search, *hint;
+    GtkTreeView *tree;
+    GtkTreeStore *store;
+} MetricList;
+
+static MetricList *list_of(GtkWidget *widget)
+{
+    return g_object_get_data(G_OBJECT(widget), "list");
+}
+
+static void list_free(void *data)
+{
+    MetricList *list = data;
+    g_ptr_array_unref(list->offers);
+    g_object_unref(list->store);
+    g_free(list);
+}
+
+static const char *query_of(const MetricList *list)
+{
+    return gtk_entry_get_text(GTK_ENTRY(list->search));
+}
+
+static void show_hint(MetricList *list, const char *hint)
+{
+    gtk_label_set_text(GTK_LABEL(list->hint), hint);
+    gtk_widget_set_visible(list->hint, *hint != '\0');
+}
+
+static void add_row(MetricList *list, GtkTreeIter *group, const Offer *offer)
+{
+    const char *meaning = *offer->meaning ? offer->meaning : "A tag of the log";
+    g_autofree char *markup = g_markup_printf_escaped(
+        "<span alpha='%s'>%s</span>  <small><span alpha='60%%'>%s\n%s</span></small>",
+        offer->all_zero ? "50%" : "100%", offer->label, offer->all_zero ? "all 0" : offer->unit,
+        meaning);
+    g_autofree char *tooltip = g_markup_printf_escaped(
+        "<b>%s</b>  %s\n%s.\n<small>Click to plot it. With Ctrl, it joins the chosen plot.</small>",
+        offer->label, offer->unit, meaning);
+    gtk_tree_store_insert_with_values(list->store, NULL, group, -1, COLUMN_MARKUP, markup,
+                                      COLUMN_TOOLTIP, tooltip, COLUMN_ENTRY, offer, -1);
+}
+
+static void fill(MetricList *list)
+{
+    gtk_tree_view_set_model(list->tree, NULL);
+    gtk_tree_store_clear(list->store);
+    const char *query = query_of(list), *group_name = NULL;
+    GtkTreeIter group;
+    for (unsigned i = 0; i < list->offers->len; i++) {
+        const Offer *offer = list->offers->pdata[i];
+        if (!offer_matches(offer, query))
+            continue;
+        if (g_strcmp0(group_name, offer->group) != 0) {
+            g_autofree char *markup = g_markup_printf_escaped("<b>%s</b>", offer->group);
+            gtk_tree_store_insert_with_values(list->store, &group, NULL, -1, COLUMN_MARKUP, markup,
+                                              -1);
+            group_name = offer->group;
+        }
+        add_row(list, &group, offer);
+    }
+    gtk_tree_view_set_model(list->tree, GTK_TREE_MODEL(list->store));
+    gtk_tree_view_expand_all(list->tree);
+    if (!*query && g_strcmp0(group_name, OFFER_ONE_SM_GROUP) == 0) { /* which comes last */
+        g_autoptr(GtkTreePath) path = gtk_tree_model_get_path(GTK_TREE_MODEL(list->store), &group);
+        gtk_tree_view_collapse_row(list->tree, path);
+    }
+    show_hint(list, group_name ? ""
+                    : *query   ? "Press Enter to plot it as an expression"
+                               : "No metrics over time");
+}
+
+static bool same_offers(const GPtrArray *a, const GPtrArray *b)
+{
+    bool same = a->len == b->len;
+    for (unsigned i = 0; same && i < a->len; i++) {
+        const Offer *first = a->pdata[i], *second = b->pdata[i];
+        same = g_str_equal(first->words, second->words) && first->all_zero == second->all_zero;
+    }
+    return same && a->len > 0;
+}
+
+static void on_runs_changed(GtkWidget *widget)
+{
+    MetricList *list = list_of(widget);
+    g_autoptr(GPtrArray) unwanted = offers_list(session_subjects(list->session));
+    if (same_offers(unwanted, list->offers)) /* so that the list stays where it was scrolled to */
+        return;
+    GPtrArray *offers = unwanted;
+    unwanted = list->offers;
+    list->offers = offers;
+    fill(list);
+}
+
+static void pick(MetricList *list, const Offer *offer)
+{
+    GdkModifierType state = 0;
+    gtk_get_current_event_state(&state);
+    list->picked(list->data, offer, state & GDK_CONTROL_MASK);
+}
+
+static void on_row_activated(MetricList *list, GtkTreePath *path)
+{
+    GtkTreeIter row;
+    const Offer *offer;
+    gtk_tree_model_get_iter(GTK_TREE_MODEL(list->store), &row, path);
+    gtk_tree_model_get(GTK_TREE_MODEL(list->store), &row, COLUMN_ENTRY, &offer, -1);
+    gtk_tree_selection_unselect_all(gtk_tree_view_get_selection(list->tree));
+    if (offer)
+        pick(list, offer);
+    else if (!gtk_tree_view_collapse_row(list->tree, path))
+        gtk_tree_view_expand_row(list->tree, path, FALSE);
+}
+
+/* What is typed is plotted if it can be, and otherwise its first match is. */
+static void on_entered(MetricList *list)
+{
+    g_autofree char *query = g_strstrip(g_strdup(query_of(list)));
+    Offer typed = {.metric = query};
+    const Offer *offer = &typed;
+    g_autoptr(GError) error = NULL;
+    if (!*query || session_count(list->session) == 0)
+        return;
+    if (!offers_check(session_subjects(list->session), &(Plot){.metric = query}, &error)) {
+        offer = NULL;
+        for (unsigned i = list->offers->len; i-- > 0;)
+            if (offer_matches(list->offers->pdata[i], query))
+                offer = list->offers->pdata[i];
+    }
+    if (!offer) {
+        show_hint(list, error->message);
+        return;
+    }
+    gtk_entry_set_text(GTK_ENTRY(list->search), "");
+    pick(list, offer);
+}
+
+static void on_search_stopped(MetricList *list)
+{
+    gtk_entry_set_text(GTK_ENTRY(list->search), "");
+    gtk_widget_grab_focus(GTK_WIDGET(list->tree));
+}
+
+static GtkWidget *tree_new(MetricList *list)
+{
+    list->tree = g_object_new(GTK_TYPE_TREE_VIEW, "model", list->store, "headers-visible", FALSE,
+                              "activate-on-single-click", TRUE, "enable-search", FALSE,
+                              "tooltip-column", COLUMN_TOOLTIP, "name", "metrics", NULL);
+    GtkCellRenderer *cell =
+        g_object_new(GTK_TYPE_CELL_RENDERER_TEXT, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+    gtk_tree_view_insert_column_with_attributes(list->tree, -1, "Metric", cell, "markup",
+                                                COLUMN_MARKUP, NULL);
+    g_signal_connect_swapped(list->tree, "row-activated", G_CALLBACK(on_row_activated), list);
+    return g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, "vexpand",
+                        TRUE, "child", list->tree, NULL);
+}
+
+GtkWidget *metric_list_new(Session *session, MetricPicked *picked, void *data)
+{
+    MetricList *list = g_new(MetricList, 1);
+    *list = (MetricList){
+        .session = session,
+        .picked = picked,
+        .data = data,
+        .offers = g_ptr_array_new(),
+        .search = g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", "Metric or expression",
+                               "margin", 5, "name", "search", NULL),
+        .hint =
+            g_object_new(GTK_TYPE_LABEL, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "xalign",
+                         0.0, "max-width-chars", 1, "margin", 8, "no-show-all", TRUE, NULL),
+        .store = gtk_tree_store_new(COLUMNS, G_TYPE_STRING, G_TYPE_STRING, G_TYPE_POINTER),
+    };
+    g_signal_connect_swapped(list->search, "changed", G_CALLBACK(fill), list);
+    g_signal_connect_swapped(list->search, "activate", G_CALLBACK(on_entered), list);
+    g_signal_connect_swapped(list->search, "stop-search", G_CALLBACK(on_search_stopped), list);
+
+    GtkWidget *widget =
+        widgets_column(0, list->search, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL), list->hint,
+                       tree_new(list), NULL);
+    widgets_add_class(widget, "compact");
+    g_object_set_data_full(G_OBJECT(widget), "list", list, list_free);
+    g_signal_connect_object(session, "runs-changed", G_CALLBACK(on_runs_changed), widget,
+                            G_CONNECT_SWAPPED);
+    return widget;
+}
+
+void metric_list_search(GtkWidget *list)
+{
+    gtk_widget_grab_focus(list_of(list)->search);
+}

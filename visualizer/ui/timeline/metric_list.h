@@ -1,0 +1,13 @@
+/* metric_list.h: the open runs' metrics by group, under an entry for a search or an expression. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "visualizer/plot/timeline/offer.h"
+#include "visualizer/ui/session/session.h"
+
+/* `join` asks for the metric in the chosen plot, and not in a new one. */
+typedef void MetricPicked(void *data, const Offer *offer, bool join);
+
+GtkWidget *metric_list_new(Session *session, MetricPicked *picked, void *data);
+void metric_list_search(GtkWidget *list);

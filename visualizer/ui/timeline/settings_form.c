@@ -1,0 +1,199 @@
+/* settings_form.c: each type of setting has a widget, and values pass between them as text. */
+#include "visualizer/ui/timeline/settings_form.h"
+
+#include "visualizer/plot/draw/colormap.h"
+#include "visualizer/ui/widgets/widgets.h"
+
+struct settings_form {
+    Session *session;
+    SettingChanged *changed;
+    void *data;
+    GPtrArray *fields; /* GtkWidget */
+    void *record;      /* NULL while the fields are being filled */
+};
+
+static void form_free(void *data)
+{
+    SettingsForm *form = data;
+    g_ptr_array_unref(form->fields);
+    g_free(form);
+}
+
+SettingsForm *settings_form_new(GtkWidget *owner, Session *session, SettingChanged *changed,
+                                void *data)
+{
+    SettingsForm *form = g_new(SettingsForm, 1);
+    *form = (SettingsForm){session, changed, data, g_ptr_array_new(), NULL};
+    g_autofree char *key = g_strdup_printf("form %p", (void *)form);
+    g_object_set_data_full(G_OBJECT(owner), key, form, form_free);
+    return form;
+}
+
+static const Setting *setting_of(GtkWidget *field)
+{
+    return g_object_get_data(G_OBJECT(field), "setting");
+}
+
+static char *field_text(GtkWidget *field)
+{
+    if (GTK_IS_COMBO_BOX(field))
+        return g_strdup(gtk_combo_box_get_active_id(GTK_COMBO_BOX(field)));
+    if (GTK_IS_TOGGLE_BUTTON(field))
+        return g_strdup(gtk_toggle_button_get_active(GTK_TOGGLE_BUTTON(field)) ? "true" : "false");
+    return g_strdup(gtk_entry_get_text(GTK_ENTRY(field)));
+}
+
+static void show_error(GtkWidget *field, const GError *error)
+{
+    if (!GTK_IS_ENTRY(field) || GTK_IS_SPIN_BUTTON(field))
+        return;
+    g_object_set(field, "secondary-icon-name", error ? "dialog-warning-symbolic" : NULL,
+                 "tooltip-text", error ? error->message : NULL, NULL);
+    GtkStyleContext *style = gtk_widget_get_style_context(field);
+    (error ? gtk_style_context_add_class : gtk_style_context_remove_class)(style, "error");
+}
+
+static void on_edited(GtkWidget *field, SettingsForm *form)
+{
+    const Setting *setting = setting_of(field);
+    g_autofree char *text = field_text(field);
+    if (!form->record || !text)
+        return;
+    g_autofree char *before = setting_format(setting, form->record);
+    g_autoptr(GError) error = NULL;
+    setting_parse(setting, form->record, text, &error);
+    show_error(field, error);
+    g_autofree char *after = setting_format(setting, form->record);
+    if (!g_str_equal(before, after))
+        form->changed(form->data, setting);
+}
+
+static gboolean on_left(GtkWidget *field, GdkEvent *event G_GNUC_UNUSED, SettingsForm *form)
+{
+    on_edited(field, form);
+    return GDK_EVENT_PROPAGATE;
+}
+
+/* The wheel scrolls the form, and does not change whatever field passes under the pointer. */
+static gboolean on_wheel(GtkWidget *field)
+{
+    g_signal_stop_emission_by_name(field, "scroll-event");
+    return GDK_EVENT_PROPAGATE;
+}
+
+static GtkWidget *combo_new(const Setting *setting)
+{
+    /* A wrap width makes the list drop down; centred on its choice, it would run off the screen. */
+    GtkComboBoxText *combo =
+        g_object_new(GTK_TYPE_COMBO_BOX_TEXT, "focus-on-click", FALSE, "wrap-width", 1, NULL);
+    for (const SettingChoice *choice = setting->choices; choice && choice->name; choice++)
+        gtk_combo_box_text_append(combo, choice->name, choice->label);
+    if (setting->type == SETTING_COLORMAP) {
+        gtk_combo_box_text_append(combo, "", "Automatic");
+        for (unsigned i = 0; colormap_nth(i); i++)
+            gtk_combo_box_text_append(combo, colormap_name(colormap_nth(i)),
+                                      colormap_name(colormap_nth(i)));
+    }
+    return GTK_WIDGET(combo);
+}
+
+GtkWidget *settings_form_field(SettingsForm *form, const Setting *setting)
+{
+    GtkWidget *field;
+    const char *signal = "changed";
+    if (setting->type == SETTING_TEXT || setting->type == SETTING_NUMBER) {
+        field =
+            g_object_new(GTK_TYPE_ENTRY, "width-chars", 8, "placeholder-text", "automatic", NULL);
+        g_signal_connect(field, "focus-out-event", G_CALLBACK(on_left), form);
+        signal = "activate";
+    } else if (setting->type == SETTING_WHOLE) {
+        field = gtk_spin_button_new_with_range(setting->least, setting->most,
+                                               setting->least >= 50 ? 25 : 1);
+        signal = "value-changed";
+    } else if (setting->type == SETTING_FLAG) {
+        field = gtk_check_button_new_with_label(setting->label);
+        signal = "toggled";
+    } else {
+        field = combo_new(setting);
+    }
+    gtk_widget_set_name(field, setting->key);
+    g_object_set_data(G_OBJECT(field), "setting", (void *)setting);
+    g_signal_connect(field, signal, G_CALLBACK(on_edited), form);
+    g_signal_connect(field, "scroll-event", G_CALLBACK(on_wheel), NULL);
+    g_ptr_array_add(form->fields, field);
+    return field;
+}
+
+GtkWidget *settings_form_grid(SettingsForm *form, const Setting *table)
+{
+    GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "row-spacing", 4, "column-spacing", 8, NULL);
+    int row = 0;
+    for (const Setting *setting = table; setting->key; setting++) {
+        if (!setting->label)
+            continue;
+        GtkWidget *field = settings_form_field(form, setting);
+        gtk_widget_set_hexpand(field, TRUE);
+        if (setting->type == SETTING_FLAG) {
+            gtk_grid_attach(grid, field, 0, row++, 2, 1);
+            continue;
+        }
+        GtkWidget *label = widgets_label(setting->label, "dim-label");
+        gtk_label_set_width_chars(GTK_LABEL(label), 12);
+        gtk_label_set_mnemonic_widget(GTK_LABEL(label), field);
+        gtk_grid_attach(grid, label, 0, row, 1, 1);
+        gtk_grid_attach(grid, field, 1, row++, 1, 1);
+    }
+    return GTK_WIDGET(grid);
+}
+
+static void list_runs(GtkComboBoxText *combo, Session *session)
+{
+    enum { LONGEST = 18 };
+    g_autoptr(GString) titles = g_string_new(NULL);
+    for (unsigned i = 0; i < session_count(session); i++)
+        g_string_append_printf(titles, "%s\n", session_title(session, i));
+    /* Its menu may be open, or in the middle of a choice. */
+    if (g_strcmp0(g_object_get_data(G_OBJECT(combo), "titles"), titles->str) == 0)
+        return;
+    g_object_set_data_full(G_OBJECT(combo), "titles", g_strdup(titles->str), g_free);
+
+    gtk_combo_box_text_remove_all(combo);
+    gtk_combo_box_text_append(combo, "0", "As the tab");
+    for (unsigned i = 0; i < session_count(session); i++) {
+        g_autofree char *id = g_strdup_printf("%u", i + 1);
+        const char *title = session_title(session, i);
+        long excess = g_utf8_strlen(title, -1) - LONGEST;
+        g_autofree char *label =
+            excess > 0 ? g_strconcat("…", g_utf8_offset_to_pointer(title, excess + 1), NULL)
+                       : g_strdup(title);
+        gtk_combo_box_text_append(combo, id, label);
+    }
+}
+
+static void fill_field(SettingsForm *form, GtkWidget *field, const char *text)
+{
+    if (setting_of(field)->type == SETTING_RUN)
+        list_runs(GTK_COMBO_BOX_TEXT(field), form->session);
+    if (GTK_IS_COMBO_BOX(field))
+        gtk_combo_box_set_active_id(GTK_COMBO_BOX(field), text);
+    else if (GTK_IS_TOGGLE_BUTTON(field))
+        gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(field), g_str_equal(text, "true"));
+    else if (GTK_IS_SPIN_BUTTON(field))
+        gtk_spin_button_set_value(GTK_SPIN_BUTTON(field), g_ascii_strtod(text, NULL));
+    else
+        gtk_entry_set_text(GTK_ENTRY(field), text);
+    show_error(field, NULL);
+}
+
+void settings_form_show(SettingsForm *form, void *record)
+{
+    form->record = NULL;
+    for (unsigned i = 0; record && i < form->fields->len; i++) {
+        GtkWidget *field = form->fields->pdata[i];
+        g_autofree char *text = setting_format(setting_of(field), record);
+        /* A run that is followed must not wipe out what is being typed. */
+        if (!GTK_IS_ENTRY(field) || !gtk_widget_is_focus(field))
+            fill_field(form, field, text);
+    }
+    form->record = record;
+}

@@ -1,0 +1,315 @@
+/* time_view.c: drawing a tab, keeping its scrollbars and plot tools in step, and editing its plots.
+ */
+#include "visualizer/ui/timeline/time_view.h"
+
+#include <math.h>
+
+#include "visualizer/plot/timeline/offer.h"
+#include "visualizer/ui/widgets/canvas.h"
+#include "visualizer/ui/widgets/widgets.h"
+
+static const struct plot_tool {
+    const char *icon, *tooltip;
+    void (*act)(TimeView *view);
+} plot_tools[] = {
+    {"document-edit-symbolic", "Settings of this plot", time_view_show_settings},
+    {"go-up-symbolic", "Move this plot up", time_view_raise_plot},
+    {"go-down-symbolic", "Move this plot down", time_view_lower_plot},
+    {"window-close-symbolic", "Remove this plot", time_view_remove_plot},
+};
+
+TimeView *time_view_of(GtkWidget *widget)
+{
+    return g_object_get_data(G_OBJECT(widget), "view");
+}
+
+static void follow_selection(TimeView *view)
+{
+    Span cycles;
+    bool had = view->selecting;
+    view->selecting = session_range(view->host->session, &cycles.from, &cycles.to);
+    /* Several places on an axis may be one cycle of the current run; keep the user's own. */
+    Span own = timeline_cycles(view->timeline, view->selection);
+    if (view->selecting && (!had || own.from != cycles.from || own.to != cycles.to))
+        view->selection = timeline_time(view->timeline, cycles);
+}
+
+static void show_layout(TimeView *view)
+{
+    Session *session = view->host->session;
+    Layout *layout = view->layout;
+    if (view->overview)
+        offers_overview(session_subjects(session), layout);
+    view->chosen = MIN(view->chosen, (int)layout->plots->len - 1);
+    timeline_show(view->timeline, layout, session_subjects(session), session_current(session));
+    if (!view->placed)
+        viewport_show(&view->timeline->viewport, (Span){layout->from, layout->to});
+    view->placed = true;
+}
+
+bool time_view_prepare(TimeView *view)
+{
+    if (session_count(view->host->session) == 0)
+        return false;
+    if (!view->timeline->layout)
+        show_layout(view);
+    follow_selection(view);
+    gtk_widget_queue_draw(view->canvas);
+    return true;
+}
+
+void time_view_rebuild(TimeView *view)
+{
+    if (session_count(view->host->session) > 0)
+        show_layout(view);
+    view->host->changed(view->host->data);
+}
+
+void time_view_edited(TimeView *view, int chosen)
+{
+    view->overview = false;
+    view->chosen = chosen;
+    view->timeline->reveal = chosen;
+    view->timeline->viewport.now.plot = NO_PLOT;
+    time_view_rebuild(view);
+}
+
+void time_view_moved(TimeView *view)
+{
+    gtk_widget_queue_draw(view->canvas);
+    view->host->moved(view->host->data);
+}
+
+void time_view_select(TimeView *view, Span time)
+{
+    Span cycles = timeline_cycles(view->timeline, time);
+    view->selecting = true;
+    view->selection = time;
+    session_select_range(view->host->session, cycles.from, cycles.to);
+}
+
+double time_view_focus(const TimeView *view)
+{
+    Hit hit = timeline_hit(view->timeline, view->x, view->y);
+    return hit.zone != ZONE_NONE ? hit.time : span_at(view->timeline->viewport.now.time, 0.5);
+}
+
+/* ---- Editing */
+
+void time_view_remove_plot(TimeView *view)
+{
+    if (view->chosen == NO_PLOT)
+        return;
+    g_ptr_array_remove_index(view->layout->plots, view->chosen);
+    time_view_edited(view, view->chosen);
+}
+
+static void move_plot(TimeView *view, int to)
+{
+    if (view->chosen == NO_PLOT || to < 0 || to >= (int)view->layout->plots->len)
+        return;
+    layout_move(view->layout, view->chosen, to);
+    time_view_edited(view, to);
+}
+
+void time_view_raise_plot(TimeView *view)
+{
+    move_plot(view, view->chosen - 1);
+}
+
+void time_view_lower_plot(TimeView *view)
+{
+    move_plot(view, view->chosen + 1);
+}
+
+void time_view_duplicate_plot(TimeView *view)
+{
+    if (view->chosen == NO_PLOT)
+        return;
+    layout_duplicate(view->layout, view->chosen);
+    time_view_edited(view, view->chosen + 1);
+}
+
+void time_view_differentiate_plot(TimeView *view)
+{
+    if (view->chosen == NO_PLOT)
+        return;
+    Plot *plot = view->layout->plots->pdata[view->chosen];
+    plot->derivatives += plot->derivatives < setting_find(plot_settings, "derivatives")->most;
+    time_view_edited(view, view->chosen);
+}
+
+void time_view_show_settings(TimeView *view)
+{
+    GActionGroup *actions =
+        gtk_widget_get_action_group(gtk_widget_get_toplevel(view->widget), "timeline");
+    g_action_group_change_action_state(actions, "settings", g_variant_new_boolean(TRUE));
+}
+
+void time_view_save_image(TimeView *view)
+{
+    double width = gtk_widget_get_allocated_width(view->canvas);
+    if (time_view_prepare(view))
+        canvas_save_drawing(view->canvas, "timeline",
+                            &(Drawing){timeline_draw, view->timeline, width,
+                                       timeline_natural_height(view->timeline, width), false});
+    gtk_widget_queue_draw(view->canvas);
+}
+
+/* ---- Drawing */
+
+static void on_scrolled_across(TimeView *view)
+{
+    Viewport *viewport = &view->timeline->viewport;
+    viewport_pan(viewport, (gtk_adjustment_get_value(view->across) - viewport->now.time.from) /
+                               span_width(viewport->now.time));
+    time_view_moved(view);
+}
+
+static void on_scrolled_down(TimeView *view)
+{
+    view->timeline->scroll = gtk_adjustment_get_value(view->down);
+    gtk_widget_queue_draw(view->canvas);
+}
+
+static void configure(TimeView *view, GtkAdjustment *adjustment, double value, double page,
+                      double all)
+{
+    /* GTK would lay out and draw again even if nothing has changed, and so without end. */
+    if (gtk_adjustment_get_value(adjustment) == fmax(fmin(value, all - page), 0) &&
+        gtk_adjustment_get_page_size(adjustment) == page &&
+        gtk_adjustment_get_upper(adjustment) == all)
+        return;
+    g_signal_handlers_block_matched(adjustment, G_SIGNAL_MATCH_DATA, 0, 0, NULL, NULL, view);
+    gtk_adjustment_configure(adjustment, value, 0, all, page / 10, page, page);
+    g_signal_handlers_unblock_matched(adjustment, G_SIGNAL_MATCH_DATA, 0, 0, NULL, NULL, view);
+}
+
+/* The tools lie at the right end of the title of the plot under the pointer. */
+static void place_tools(TimeView *view)
+{
+    Hit hit = timeline_hit(view->timeline, view->x, view->y);
+    bool shown = hit.panel && !view->drag.moving;
+    gtk_widget_set_visible(view->tools, shown);
+    if (!shown)
+        return;
+    view->hovered = hit.panel->plot_index;
+    Box area = hit.panel->area;
+    gtk_widget_set_margin_top(view->tools, (int)MAX(hit.panel->frame.y, view->timeline->window.y));
+    gtk_widget_set_margin_end(view->tools,
+                              (int)MAX(view->timeline->width - area.x - area.width, 0));
+}
+
+/* Widgets may not be moved while one is being drawn, so this follows each drawing. */
+static gboolean sync_widgets(void *data)
+{
+    TimeView *view = data;
+    const Timeline *timeline = view->timeline;
+    Span time = timeline->viewport.now.time;
+    view->sync_source = 0;
+    configure(view, view->across, time.from, span_width(time), timeline->viewport.length);
+    configure(view, view->down, timeline->scroll, timeline->window.height, timeline->full_height);
+    gtk_widget_set_visible(view->upright_bar, timeline->full_height > timeline->window.height + 1);
+    place_tools(view);
+    return G_SOURCE_REMOVE;
+}
+
+static void draw(cairo_t *cr, const Theme *theme, double width, double height, void *data)
+{
+    TimeView *view = data;
+    Timeline *timeline = view->timeline;
+    timeline_draw(cr, theme, width, height, timeline);
+    if (!timeline->layout)
+        return;
+    timeline_draw_chosen(cr, theme, timeline, view->chosen);
+
+    Hit start = timeline_hit(timeline, view->drag.x, view->drag.y);
+    Hit hit = timeline_hit(timeline, view->x, view->y);
+    if (view->drag.moving && view->drag.tool == TOOL_SELECT)
+        timeline_draw_selection(
+            cr, theme, timeline,
+            span_between(view->drag.time, hit_time_at(timeline, &start, view->x)));
+    else if (view->selecting)
+        timeline_draw_selection(cr, theme, timeline, view->selection);
+    if (view->drag.moving && view->drag.tool == TOOL_BOX && start.panel)
+        timeline_draw_box(cr, theme, &start, view->x, view->y);
+    if (view->drag.moving && hit.zone != ZONE_NONE)
+        hit = (Hit){.zone = ZONE_AXIS, .x = hit.x, .column = hit.column, .time = hit.time};
+    timeline_draw_cursor(cr, theme, timeline, &hit);
+    if (!view->sync_source)
+        view->sync_source = g_idle_add_full(G_PRIORITY_HIGH_IDLE, sync_widgets, view, NULL);
+}
+
+/* ---- The widgets */
+
+static void on_plot_tool(GtkWidget *button, TimeView *view)
+{
+    const struct plot_tool *tool = g_object_get_data(G_OBJECT(button), "tool");
+    gtk_widget_grab_focus(view->canvas);
+    view->chosen = MIN(view->hovered, (int)view->layout->plots->len - 1);
+    tool->act(view);
+    view->host->changed(view->host->data);
+}
+
+static GtkWidget *tools_new(TimeView *view)
+{
+    GtkWidget *tools =
+        g_object_new(GTK_TYPE_BOX, "halign", GTK_ALIGN_END, "valign", GTK_ALIGN_START, NULL);
+    for (unsigned i = 0; i < G_N_ELEMENTS(plot_tools); i++) {
+        GtkWidget *button = widgets_icon_button(plot_tools[i].icon, plot_tools[i].tooltip);
+        g_object_set_data(G_OBJECT(button), "tool", (void *)&plot_tools[i]);
+        g_signal_connect(button, "clicked", G_CALLBACK(on_plot_tool), view);
+        widgets_pack(tools, button, NULL);
+    }
+    widgets_add_class(tools, "linked");
+    widgets_add_class(tools, "plot-tools");
+    gtk_widget_show_all(tools);
+    g_object_set(tools, "visible", FALSE, "no-show-all", TRUE, NULL);
+    return tools;
+}
+
+static void on_destroy(TimeView *view)
+{
+    g_clear_handle_id(&view->sync_source, g_source_remove);
+}
+
+static void view_free(void *data)
+{
+    TimeView *view = data;
+    timeline_free(view->timeline);
+    layout_free(view->layout);
+    g_free(view);
+}
+
+TimeView *time_view_new(const TimeHost *host, Layout *layout)
+{
+    TimeView *view = g_new(TimeView, 1);
+    *view = (TimeView){.host = host,
+                       .layout = layout ? layout : layout_new("Overview"),
+                       .timeline = timeline_new(),
+                       .overview = !layout,
+                       .chosen = NO_PLOT,
+                       .x = -1,
+                       .widget = gtk_grid_new(),
+                       .canvas = canvas_new("timeline", draw, view),
+                       .tools = tools_new(view),
+                       .across = gtk_adjustment_new(0, 0, 1, 0, 0, 1),
+                       .down = gtk_adjustment_new(0, 0, 1, 0, 0, 1)};
+    g_signal_connect_swapped(view->across, "value-changed", G_CALLBACK(on_scrolled_across), view);
+    g_signal_connect_swapped(view->down, "value-changed", G_CALLBACK(on_scrolled_down), view);
+    g_object_set(view->canvas, "expand", TRUE, "can-focus", TRUE, "width-request", 320,
+                 "height-request", 200, NULL);
+
+    GtkWidget *overlay = g_object_new(GTK_TYPE_OVERLAY, "child", view->canvas, NULL);
+    gtk_overlay_add_overlay(GTK_OVERLAY(overlay), view->tools);
+    view->upright_bar = gtk_scrollbar_new(GTK_ORIENTATION_VERTICAL, view->down);
+    gtk_widget_set_no_show_all(view->upright_bar, TRUE);
+    gtk_grid_attach(GTK_GRID(view->widget), overlay, 0, 0, 1, 1);
+    gtk_grid_attach(GTK_GRID(view->widget), view->upright_bar, 1, 0, 1, 1);
+    gtk_grid_attach(GTK_GRID(view->widget),
+                    gtk_scrollbar_new(GTK_ORIENTATION_HORIZONTAL, view->across), 0, 1, 1, 1);
+    g_signal_connect_swapped(view->widget, "destroy", G_CALLBACK(on_destroy), view);
+    g_object_set_data_full(G_OBJECT(view->widget), "view", view, view_free);
+    gtk_widget_show_all(view->widget);
+    return view;
+}

@@ -1,0 +1,83 @@
+/* time_view.h: one tab of the Timeline page: a layout drawn on a canvas, with its scrollbars.
+ *
+ * time_input.c gives it the pointer. The page drives it through the functions here.
+ */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "visualizer/plot/timeline/pointer.h"
+#include "visualizer/ui/session/session.h"
+
+/* What a drag does. */
+typedef enum tool { TOOL_PAN, TOOL_SELECT, TOOL_BOX } Tool;
+
+/* What all the tabs of a page share. */
+typedef struct time_host {
+    Session *session;
+    Tool tool;
+    void (*changed)(void *data); /* the plots, the chosen one or the selection */
+    void (*moved)(void *data);   /* only the viewport */
+    void *data;
+} TimeHost;
+
+typedef struct drag {
+    bool pressed;
+    bool moving; /* far enough to be no click */
+    Tool tool;
+    double x, y;   /* where it began */
+    double last_x; /* where the last step of a pan ended */
+    double time;   /* under the pointer when it began */
+} Drag;
+
+typedef struct time_view {
+    const TimeHost *host;
+    Layout *layout;
+    Timeline *timeline;
+    bool overview; /* its plots follow the open runs, until the user changes one */
+    bool placed;   /* it has been moved to the layout's range */
+    int chosen;    /* the plot that the settings edit, or NO_PLOT */
+    int hovered;   /* the plot that the tools lie on, or NO_PLOT */
+
+    bool selecting; /* there is a selection */
+    Span selection;
+    double x, y; /* of the pointer; negative while it is elsewhere */
+    Drag drag;
+
+    GtkWidget *widget, *canvas, *tools, *upright_bar;
+    GtkAdjustment *across, *down;
+    guint sync_source;
+} TimeView;
+
+/* Takes the layout; NULL for the overview. The view lives as long as its widget. */
+TimeView *time_view_new(const TimeHost *host, Layout *layout);
+TimeView *time_view_of(GtkWidget *widget);
+
+/* Brings the timeline up to date with the runs, the layout and the selected range. False if no run
+ * is open. */
+bool time_view_prepare(TimeView *view);
+
+/* After the layout was changed. */
+void time_view_rebuild(TimeView *view);
+
+/* After a change to its plots, with the one to choose and scroll to. */
+void time_view_edited(TimeView *view, int chosen);
+
+/* After the viewport was changed. */
+void time_view_moved(TimeView *view);
+
+/* Makes `time` the session's selected range. */
+void time_view_select(TimeView *view, Span time);
+
+/* The time under the pointer, or else in the middle of the view. */
+double time_view_focus(const TimeView *view);
+
+/* These act on the chosen plot. */
+void time_view_remove_plot(TimeView *view);
+void time_view_raise_plot(TimeView *view);
+void time_view_lower_plot(TimeView *view);
+void time_view_duplicate_plot(TimeView *view);
+void time_view_differentiate_plot(TimeView *view);
+void time_view_show_settings(TimeView *view);
+
+void time_view_save_image(TimeView *view);

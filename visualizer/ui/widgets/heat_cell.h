@@ -1,0 +1,17 @@
+/* heat_cell.h: a text cell renderer with a bar behind its text. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "visualizer/plot/draw/theme.h"
+
+G_DECLARE_FINAL_TYPE(HeatCell, heat_cell, WARPSCOPE, HEAT_CELL, GtkCellRendererText)
+
+GtkCellRenderer *heat_cell_new(void);
+
+/* The bar's length as a share of the cell, from -1 to 1; the sign picks its colour. */
+void heat_cell_set(GtkCellRenderer *cell, double heat);
+
+/* The same bar, anywhere. */
+void heat_bar_draw(cairo_t *cr, const Theme *theme, const GdkRectangle *area, bool selected,
+                   double heat);

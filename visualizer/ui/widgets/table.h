@@ -1,0 +1,62 @@
+/* table.h: a sortable table of plain text, with heat bars behind its numbers.
+ *
+ *     table_reset(table);
+ *     table_add_column(table, CELLS_TEXT, "Kernel", NULL);
+ *     table_add_row(table, kernel);
+ *     table_add_text(table, kernel->name);
+ *     table_show(table, NULL);
+ *
+ * The order that the user chose outlasts a reset, if a column of that title comes back.
+ */
+#pragma once
+
+#include <gtk/gtk.h>
+
+typedef enum table_cell_kind {
+    CELLS_TEXT,
+    CELLS_NAME, /* a kernel's name, which is shown in brief */
+    CELLS_CODE,
+    CELLS_NUMBER,
+    CELLS_HEAT,  /* a number with a bar in proportion to its size, in another colour if negative */
+    CELLS_GAUGE, /* the same in a calm colour, where more is better */
+} TableCellKind;
+
+typedef void TableHandler(void *data, const void *item);
+
+/* `chosen` is called when the user moves to a row; or with `on_activation`, only for a click or
+ * Enter. It may be NULL. */
+GtkWidget *table_new(const char *name, TableHandler *chosen, gboolean on_activation, void *data);
+
+void table_reset(GtkWidget *widget);
+
+/* `meaning` becomes the heading's tooltip, and may be NULL. */
+void table_add_column(GtkWidget *widget, TableCellKind kind, const char *title,
+                      const char *meaning);
+
+/* A row takes a cell for each column, in order. Texts are copied. Rows sort by `value`. */
+void table_add_row(GtkWidget *widget, const void *item);
+void table_add_text(GtkWidget *widget, const char *text);
+void table_add_value(GtkWidget *widget, const char *text, double value);
+
+/* The same, as quantity_count() writes it. */
+void table_add_count(GtkWidget *widget, double value);
+
+/* Shows what was added. With a `sort_title`, sorts by that column, the largest first. */
+void table_show(GtkWidget *widget, const char *sort_title);
+
+/* Selects the item's row, or none, without calling the handler. */
+void table_select(GtkWidget *widget, const void *item);
+
+/* Asks for the height that shows all rows, up to `most_rows`. */
+void table_fit(GtkWidget *widget, unsigned most_rows);
+
+/* Lets the user select many rows of a table that has no `chosen`. The functions get its `data`:
+ * the first when the user changes the selection, and the second for a double click or Enter. */
+typedef void TableSignal(void *data);
+void table_allow_many(GtkWidget *widget, TableSignal *selected, TableSignal *activated);
+
+/* In the order in which they are shown. Free the array alone. */
+GPtrArray *table_selected_items(GtkWidget *widget);
+
+/* Selects just the items of this set, without calling the handler. */
+void table_select_items(GtkWidget *widget, GHashTable *items, gboolean scroll);
