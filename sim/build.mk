@@ -34,8 +34,9 @@ $(BUILD)/obj/sim/config/known.c.o: $(BUILD)/gen/sim/config/known.inc
 
 # Every instruction and request passes through these files, so gcc optimises them as one, at link
 # time. The arithmetic is only called through pointers, and would gain nothing.
-HOT_SOURCES := $(filter-out $(foreach kind,arith vector tensor texture,sim/exec/$(kind)/%), \
+HOT_SOURCES := $(filter-out $(foreach kind,arith vector tensor texture decode,sim/exec/$(kind)/%), \
 	$(call sources,sim/sm sim/memory sim/policy sim/exec)) \
+	sim/exec/texture/image_access.c sim/exec/texture/image_check.c \
 	sim/gpu/functional.c sim/base/slab.c
 
 # gcc's SLP vectoriser pairs scalar moves, which makes loads wait for narrower stores before them.

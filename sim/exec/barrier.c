@@ -1,7 +1,7 @@
-/* barrier.c: a block's named barriers. They count whole warps, as the hardware's do. */
-#include "sim/exec/collective.h"
+/* barrier.c: count the warps at each barrier, and release them when all have arrived. */
+#include "sim/exec/barrier.h"
+
 #include "sim/exec/diagnose.h"
-#include "sim/exec/transfer.h"
 
 /* Gives the lanes just past a bar.red its result. */
 static void give_result(Warp *warp, uint32_t pc, LaneMask lanes, const Barrier *barrier)
@@ -36,10 +36,10 @@ static void release_if_full(Block *block, unsigned id, Effect *effect)
     block->barriers_in_use &= ~(1u << id);
 }
 
-void barrier_arrive(Warp *warp, const Meeting *meeting, Effect *effect)
+void barrier_arrive(Warp *warp, const SyncGroup *sync, Effect *effect)
 {
-    const Step *step = meeting->parties[0].step;
-    unsigned lane = first_lane(meeting->parties[0].lanes);
+    const Step *step = sync->arrivals[0].step;
+    unsigned lane = first_lane(sync->arrivals[0].lanes);
     uint32_t id = read_word(&warp->registers, step->op->src[0])[lane];
     uint32_t threads = read_word(&warp->registers, step->op->src[1])[lane];
     if (id >= BARRIER_COUNT || threads % WARP_SIZE != 0) {
@@ -54,13 +54,13 @@ void barrier_arrive(Warp *warp, const Meeting *meeting, Effect *effect)
     block->barriers_in_use |= 1u << id;
     barrier->arrived++;
     barrier->expected = threads / WARP_SIZE;
-    for (const struct party *party = meeting->parties;
-         party < meeting->parties + meeting->party_count; party++) {
-        const Op *op = party->step->op;
+    for (const SyncArrival *arrival = sync->arrivals;
+         arrival < sync->arrivals + sync->arrival_count; arrival++) {
+        const Op *op = arrival->step->op;
         if (op_has(op, MOD_RED)) {
-            barrier->voters += lane_count(party->lanes);
+            barrier->voters += lane_count(arrival->lanes);
             barrier->votes +=
-                lane_count(party->lanes & read_predicate(&warp->registers, op->src[2]));
+                lane_count(arrival->lanes & read_predicate(&warp->registers, op->src[2]));
         }
     }
     if (!op_has(step->op, MOD_ARRIVE)) {

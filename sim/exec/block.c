@@ -1,6 +1,7 @@
 /* block.c: lay out a block's warps, registers, shared and local memory. */
+#include "sim/exec/block.h"
+
 #include "sim/base/bits.h"
-#include "sim/exec/warp.h"
 
 static size_t whole_lines(size_t bytes)
 {

@@ -9,8 +9,6 @@
 #include "sim/exec/compute.h"
 #include "sim/exec/effect.h"
 
-#include <glib.h>
-
 typedef struct warp Warp;
 typedef struct step Step;
 
@@ -21,7 +19,7 @@ struct step {
     ComputeFn *compute; /* NULL for an action, and for a filler that is a stop */
     const Op *op;
     Operand guard;
-    bool stops;
+    bool ends_batch;
     bool polls;     /* it may be how a thread waits for another */
     bool writes;    /* it may change what other threads see */
     uint32_t index; /* of the op */
@@ -43,11 +41,7 @@ typedef struct code {
     bool warned;          /* of a stray access */
 } Code;
 
-/* Fails with FAULT_UNSUPPORTED, naming the line, if an operation has no implementation. */
-Code *code_new(const Kernel *kernel, VectorPath path, GError **error);
-void code_free(Code *code);
-
-static inline bool code_stops_at(const Code *code, uint32_t index)
+static inline bool code_ends_batch(const Code *code, uint32_t index)
 {
-    return code->step_at[index]->index == index && code->step_at[index]->stops;
+    return code->step_at[index]->index == index && code->step_at[index]->ends_batch;
 }

@@ -1,67 +1,57 @@
 /* collective.c: make the lanes that an instruction names wait for each other. */
 #include "sim/exec/collective.h"
 
-#include "sim/exec/actions.h"
+#include "sim/exec/barrier.h"
+#include "sim/exec/exchange.h"
 
-LaneMask collective_members(const Warp *warp, const Op *op, LaneMask lanes)
+static void complete(Warp *warp, const SyncGroup *sync, Effect *effect)
 {
-    if (op->opcode == OP_BAR)
-        return warp->alive;
-    const uint32_t *masks = read_word(&warp->registers, op->src[op->src_count - 1]);
-    LaneMask members = lanes;
-    FOR_EACH_LANE (lane, lanes)
-        members |= masks[lane];
-    return members & warp->alive;
-}
-
-static void complete(Warp *warp, const Meeting *meeting, Effect *effect)
-{
-    Opcode opcode = meeting->parties[0].step->op->opcode;
+    Opcode opcode = sync->arrivals[0].step->op->opcode;
     if (opcode == OP_BAR)
-        barrier_arrive(warp, meeting, effect);
+        barrier_arrive(warp, sync, effect);
     else if (opcode != OP_BAR_WARP)
-        exchange(&warp->registers, meeting);
+        exchange(&warp->registers, sync);
 }
 
 /* Gathers the waiting groups that `first` needs, and those that they need. False if some lanes are
  * still elsewhere. */
-static bool gather(const Warp *warp, const Parked *first, Meeting *meeting)
+static bool gather(const Warp *warp, const WarpSplit *first, SyncGroup *sync)
 {
     Opcode opcode = warp->step_at[first->pc]->op->opcode;
-    meeting->lanes = 0;
-    meeting->party_count = 0;
-    for (LaneMask needed = first->lanes; needed & ~meeting->lanes;) {
-        LaneMask missing = needed & ~meeting->lanes;
-        const Parked *group = warp->parked, *end = group + warp->parked_count;
-        while (group < end && !(group->state == PARKED_WAITING && group->lanes & missing))
+    sync->lanes = 0;
+    sync->arrival_count = 0;
+    for (LaneMask needed = first->lanes; needed & ~sync->lanes;) {
+        LaneMask missing = needed & ~sync->lanes;
+        const WarpSplit *group = warp->parked, *end = group + warp->parked_count;
+        while (group < end && !(group->state == SPLIT_WAITING && group->lanes & missing))
             group++;
         if (group == end || warp->step_at[group->pc]->op->opcode != opcode)
             return false;
         const Step *step = warp->step_at[group->pc];
-        meeting->parties[meeting->party_count++] = (struct party){step, group->lanes};
-        meeting->lanes |= group->lanes;
+        sync->arrivals[sync->arrival_count++] = (SyncArrival){step, group->lanes};
+        sync->lanes |= group->lanes;
         needed |= collective_members(warp, step->op, group->lanes);
     }
     return true;
 }
 
-static void send_on(Warp *warp, const Meeting *meeting)
+static void send_on(Warp *warp, const SyncGroup *sync)
 {
     for (unsigned i = warp->parked_count; i-- > 0;)
-        if (warp->parked[i].lanes & meeting->lanes)
+        if (warp->parked[i].lanes & sync->lanes)
             warp->parked[i] = warp->parked[--warp->parked_count];
-    for (const struct party *party = meeting->parties;
-         party < meeting->parties + meeting->party_count; party++)
-        warp_park(warp, party->lanes, party->step->index + 1, PARKED_READY);
+    for (const SyncArrival *arrival = sync->arrivals;
+         arrival < sync->arrivals + sync->arrival_count; arrival++)
+        warp_park(warp, arrival->lanes, arrival->step->index + 1, SPLIT_READY);
 }
 
 void collective_resume(Warp *warp, Effect *effect)
 {
     for (unsigned i = 0; i < warp->parked_count;) {
-        Meeting meeting;
-        if (warp->parked[i].state == PARKED_WAITING && gather(warp, &warp->parked[i], &meeting)) {
-            send_on(warp, &meeting);
-            complete(warp, &meeting, effect);
+        SyncGroup sync;
+        if (warp->parked[i].state == SPLIT_WAITING && gather(warp, &warp->parked[i], &sync)) {
+            send_on(warp, &sync);
+            complete(warp, &sync, effect);
             i = 0;
         } else {
             i++;
@@ -72,13 +62,13 @@ void collective_resume(Warp *warp, Effect *effect)
 void act_collective(Warp *warp, const Step *step, LaneMask lanes, Effect *effect)
 {
     if (lanes == ALL_LANES || collective_members(warp, step->op, lanes) == lanes) {
-        Meeting meeting;
-        meeting.lanes = lanes;
-        meeting.party_count = 1;
-        meeting.parties[0] = (struct party){step, lanes};
-        complete(warp, &meeting, effect);
+        SyncGroup sync;
+        sync.lanes = lanes;
+        sync.arrival_count = 1;
+        sync.arrivals[0] = (SyncArrival){step, lanes};
+        complete(warp, &sync, effect);
     } else {
-        warp_park(warp, lanes, step->index, PARKED_WAITING);
+        warp_park(warp, lanes, step->index, SPLIT_WAITING);
         collective_resume(warp, effect);
     }
 }

@@ -16,13 +16,6 @@ typedef void ComputeFn(const Op *op, const Registers *registers, LaneMask mask);
 /* The widest path that this processor has. */
 VectorPath vector_path_best(void);
 
-/* The function for this form of `op`, or NULL if there is none. */
-ComputeFn *compute_bind(const Kernel *kernel, const Op *op, VectorPath path);
-
 /* What an atomic or a reduction leaves in one element of memory that held `old`. `operand` is its
  * value operand, and `swap` the second one of a compare-and-swap. Elements are at most 64 bits. */
 typedef uint64_t AtomicFn(uint64_t old, uint64_t operand, uint64_t swap);
-
-/* The function for this atom, red or sured when its address is in `space` (global or shared,
- * which differ in flushing denormals), or NULL if there is none. */
-AtomicFn *atomic_bind(const Op *op, Space space);

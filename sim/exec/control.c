@@ -1,5 +1,7 @@
 /* control.c: branches, and the other ways in which lanes stop going straight on. */
-#include "sim/exec/actions.h"
+#include "sim/exec/control.h"
+
+#include "sim/exec/barrier.h"
 #include "sim/exec/collective.h"
 #include "sim/exec/diagnose.h"
 #include "sim/exec/spin.h"
@@ -17,14 +19,14 @@ static bool turn_loop(Warp *warp)
     bool has_polled = warp->polls != warp->polls_at_loop;
     warp->polls_at_loop = warp->polls;
     if (warp->parked_count)
-        warp->impatience += has_polled ? POLLING_TURN : 1;
-    bool yields = warp->impatience >= PATIENCE;
+        warp->yield_counter += has_polled ? POLLING_TURN : 1;
+    bool yields = warp->yield_counter >= PATIENCE;
     if (yields)
-        warp->impatience = 0;
+        warp->yield_counter = 0;
     if (has_polled)
-        spin_note_turn(warp, yields);
+        spin_note_iteration(warp, yields);
     else
-        warp->quiet_turns = 0;
+        warp->idle_iterations = 0;
     return yields;
 }
 
@@ -33,9 +35,9 @@ void act_branch(Warp *warp, const Step *step, LaneMask lanes, Effect *effect)
     uint32_t target = step->op->target;
     effect->diverged = lanes != warp->active;
     if (target <= step->index && turn_loop(warp))
-        warp_park(warp, lanes, target, PARKED_YIELDED);
+        warp_park(warp, lanes, target, SPLIT_YIELDED);
     else if (effect->diverged)
-        warp_park(warp, lanes, target, PARKED_READY);
+        warp_park(warp, lanes, target, SPLIT_READY);
     else
         warp->pc = target;
 }
@@ -68,7 +70,7 @@ void act_switch(Warp *warp, const Step *step, LaneMask lanes, Effect *effect)
             warp->pc = chosen->target;
         } else {
             effect->diverged = true;
-            warp_park(warp, alike, chosen->target, PARKED_READY);
+            warp_park(warp, alike, chosen->target, SPLIT_READY);
         }
     }
 }
@@ -97,5 +99,5 @@ void act_sleep(Warp *warp, const Step *step, LaneMask lanes, Effect *effect)
     effect->kind = EFFECT_SLEEP;
     effect->nanoseconds = MIN(asked, LONGEST_SLEEP_NS);
     if (warp->parked_count)
-        warp_park(warp, warp->active, warp->pc, PARKED_YIELDED);
+        warp_park(warp, warp->active, warp->pc, SPLIT_YIELDED);
 }

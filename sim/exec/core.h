@@ -3,6 +3,7 @@
 
 #include "sim/base/slab.h"
 #include "sim/exec/address_space.h"
+#include "sim/exec/code.h"
 
 #include <glib.h>
 #include <string.h>
@@ -23,14 +24,14 @@ typedef struct machine {
 } Machine;
 
 /* A stretch of addresses that may be accessed. */
-typedef struct region {
+typedef struct address_range {
     uint64_t start, size;
     uint64_t physical; /* of `start` */
     bool host_can_write;
     uint8_t *memory; /* of `start`, if it is an allocation */
-} Region;
+} AddressRange;
 
-enum { RECENT_REGIONS = 16 };
+enum { RECENT_RANGES = 16 };
 
 typedef struct core {
     Machine *machine;
@@ -41,34 +42,38 @@ typedef struct core {
 
     GError *fault; /* the first; no warp of the core may run until it is taken */
     char *warning; /* the first since it was last taken */
-    struct code *warned_of;
+    Code *warned_of;
 
     /* The allocations that instructions last used, good while `releases` is the machine's. */
     uint64_t releases;
-    Region recent[RECENT_REGIONS];
+    AddressRange recent[RECENT_RANGES];
 } Core;
 
-static inline bool region_holds(const Region *region, uint64_t address, uint64_t size)
+static inline bool range_holds(const AddressRange *range, uint64_t address, uint64_t size)
 {
-    uint64_t offset = address - region->start;
-    return offset < region->size && size <= region->size - offset;
+    uint64_t offset = address - range->start;
+    return offset < range->size && size <= range->size - offset;
 }
 
 /* The allocation that holds `address`, or an empty region. An instruction gives its own `hint`. */
-static inline const Region *core_find_region(Core *core, unsigned hint, uint64_t address)
+static inline const AddressRange *core_find_range(Core *core, unsigned hint, uint64_t address)
 {
     if (core->releases != core->machine->releases) {
         memset(core->recent, 0, sizeof core->recent);
         core->releases = core->machine->releases;
     }
-    Region *recent = &core->recent[hint % RECENT_REGIONS];
-    if (!region_holds(recent, address, 1)) {
+    AddressRange *recent = &core->recent[hint % RECENT_RANGES];
+    if (!range_holds(recent, address, 1)) {
         const Allocation *found = address_space_find(core->machine->memory, address);
-        *recent = found
-                      ? (Region){found->address, found->size, found->physical,
-                                 found->kind == MEMORY_MANAGED || found->physical >= PHYSICAL_HOST,
-                                 found->memory}
-                      : (Region){0};
+        *recent = found ? (AddressRange){found->address, found->size, found->physical,
+                                         found->kind == MEMORY_MANAGED ||
+                                             found->physical >= PHYSICAL_HOST,
+                                         found->memory}
+                        : (AddressRange){0};
     }
     return recent;
 }
+
+/* Tells the memory's watcher, if there is one, of a footprint that the host can write too: before
+ * it is read, and after it is written. */
+void machine_report_access(const Machine *machine, const Footprint *part, bool writes);

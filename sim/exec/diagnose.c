@@ -1,8 +1,8 @@
 /* diagnose.c: the words of faults and warnings. */
 #include "sim/exec/diagnose.h"
 
-#include "sim/exec/collective.h"
 #include "sim/exec/spin.h"
+#include "sim/exec/sync_group.h"
 
 #include <string.h>
 
@@ -31,7 +31,7 @@ static void append_place(GString *text, const Kernel *kernel, const Op *op)
                                at->line);
 }
 
-static char *locate_cause(const Warp *warp, const Step *step, unsigned lane, const char *cause)
+char *describe_fault(const Warp *warp, const Step *step, unsigned lane, const char *cause)
 {
     const Kernel *kernel = warp_kernel(warp);
     Dim3 block = warp->block->index, thread = thread_of(warp, lane);
@@ -61,75 +61,8 @@ void diagnose(const Warp *warp, const Step *step, unsigned lane, Effect *effect,
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *message = locate_cause(warp, step, lane, cause);
+    g_autofree char *message = describe_fault(warp, step, lane, cause);
     diagnose_plainly(warp, effect, code, message);
-}
-
-/* More than any GPU's memory, so no index explains it. */
-#define FAR_BYTES (UINT64_C(1) << 40)
-
-static void append_nearest(GString *text, const AddressSpace *memory, uint64_t address)
-{
-    const Allocation *nearest = address_space_nearest(memory, address);
-    if (!nearest) {
-        g_string_append(text, ", and nothing is allocated");
-        return;
-    }
-    uint64_t end = nearest->address + nearest->size;
-    uint64_t gap =
-        address < nearest->address ? nearest->address - address : address - MIN(address, end);
-    if (gap > FAR_BYTES) {
-        g_string_append(
-            text, ", far from every allocation: the pointer may be null, unset or the host's");
-        return;
-    }
-    if (address < nearest->address)
-        g_string_append_printf(text, ", %" PRIu64 " bytes before", nearest->address - address);
-    else if (address >= end)
-        g_string_append_printf(text, ", %" PRIu64 " bytes after", address - end);
-    else
-        g_string_append_printf(text, ", %" PRIu64 " bytes into", address - nearest->address);
-    g_string_append_printf(text, " the nearest allocation (%s%s%" PRIu64 " bytes at 0x%" PRIx64 ")",
-                           nearest->name ? nearest->name : "", nearest->name ? ", " : "",
-                           nearest->size, nearest->address);
-}
-
-static GString *describe_access(const Reach *reach, const char *flaw, uint64_t address, Space space)
-{
-    bool is_wide = space == SPACE_GLOBAL || space == SPACE_CONST;
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s %s of %u bytes at %s address 0x%" PRIx64, flaw,
-                    reach->writes ? "write" : "read", reach->size, memory_name(space),
-                    is_wide ? address : (uint32_t)address);
-    if (is_wide)
-        append_nearest(text, reach->warp->block->core->machine->memory, address);
-    return text;
-}
-
-void diagnose_misaligned(const Reach *reach, unsigned lane, uint64_t address, Space space,
-                         Effect *effect)
-{
-    g_autoptr(GString) cause = describe_access(reach, "misaligned", address, space);
-    diagnose(reach->warp, reach->step, lane, effect, FAULT_MISALIGNED_ADDRESS, "%s", cause->str);
-}
-
-void diagnose_out_of_bounds(const Reach *reach, unsigned lane, uint64_t address, Space space,
-                            uint64_t limit, Effect *effect)
-{
-    g_autoptr(GString) cause = describe_access(reach, "out-of-bounds", address, space);
-    if (space != SPACE_GLOBAL && space != SPACE_CONST)
-        g_string_append_printf(cause, ", where that memory ends at 0x%" PRIx64, limit);
-    if (space == SPACE_LOCAL && warp_kernel(reach->warp)->unbounded_stack)
-        g_string_append(cause, "; if the stack overflowed, raise cudaLimitStackSize");
-    diagnose(reach->warp, reach->step, lane, effect, FAULT_ILLEGAL_ADDRESS, "%s", cause->str);
-}
-
-char *diagnose_stray(const Reach *reach, unsigned lane, uint64_t address)
-{
-    g_autoptr(GString) cause = describe_access(reach, "out-of-bounds", address, SPACE_GLOBAL);
-    g_autofree char *message = locate_cause(reach->warp, reach->step, lane, cause->str);
-    return g_strconcat(
-        message, "\n  it goes on, as on hardware; --set gpu.bounds=all makes this a fault", NULL);
 }
 
 void diagnose_stuck_warp(const Warp *warp, Effect *effect)
@@ -139,7 +72,8 @@ void diagnose_stuck_warp(const Warp *warp, Effect *effect)
     g_string_printf(text,
                     "deadlock in kernel %s, block (%u,%u,%u), warp %u:", warp->block->grid->name,
                     block.x, block.y, block.z, warp->index);
-    for (const Parked *group = warp->parked; group < warp->parked + warp->parked_count; group++) {
+    for (const WarpSplit *group = warp->parked; group < warp->parked + warp->parked_count;
+         group++) {
         const Op *op = warp->step_at[group->pc]->op;
         g_string_append_printf(text, "\n  lanes 0x%08x wait at ", group->lanes);
         append_place(text, warp_kernel(warp), op);

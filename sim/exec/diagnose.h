@@ -2,12 +2,15 @@
 #pragma once
 
 #include "sim/exec/fault.h"
-#include "sim/exec/reach.h"
+#include "sim/exec/warp.h"
 
 #include <inttypes.h>
 
 const char *memory_name(Space space);
 Dim3 thread_of(const Warp *warp, unsigned lane);
+
+/* The message that diagnose gives for `cause`. The caller frees it. */
+char *describe_fault(const Warp *warp, const Step *step, unsigned lane, const char *cause);
 
 /* Gives the warp's core a fault, unless it has one, and makes that the effect if there is one. The
  * message is "file:line: cause", then the kernel, block and thread. */
@@ -16,16 +19,6 @@ void diagnose(const Warp *warp, const Step *step, unsigned lane, Effect *effect,
 
 /* The same, with the whole message given. */
 void diagnose_plainly(const Warp *warp, Effect *effect, FaultCode code, const char *message);
-
-void diagnose_misaligned(const Reach *reach, unsigned lane, uint64_t address, Space space,
-                         Effect *effect);
-
-/* `limit` is the size of a shared, local or parameter space. */
-void diagnose_out_of_bounds(const Reach *reach, unsigned lane, uint64_t address, Space space,
-                            uint64_t limit, Effect *effect);
-
-/* The warning for an access that is out of bounds but allowed. The caller frees it. */
-char *diagnose_stray(const Reach *reach, unsigned lane, uint64_t address);
 
 /* All the warp's lanes are waiting for each other. */
 void diagnose_stuck_warp(const Warp *warp, Effect *effect);

@@ -25,7 +25,7 @@ typedef struct effect {
     LaneMask lanes;       /* that passed the guard */
     bool diverged;        /* they went different ways */
     bool switched;        /* the warp turned to other lanes */
-    bool merged;          /* two groups met: on hardware, each runs the instruction where they do */
+    bool reconverged;     /* two groups met: on hardware, each runs the instruction where they do */
     bool deferred;        /* a load's result is there only once the journal is committed */
     uint32_t released;    /* the block's warps that a barrier let go */
     uint32_t nanoseconds; /* of a sleep */

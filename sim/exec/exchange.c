@@ -1,24 +1,24 @@
 /* exchange.c: what shuffles, votes, matches, reductions and elections compute. */
-#include "sim/exec/collective.h"
-#include "sim/exec/transfer.h"
+#include "sim/exec/exchange.h"
 
 /* What the lanes of a meeting brought, copied since a result may overwrite it. */
-typedef struct offer {
+typedef struct exchange_inputs {
     Lanes low, high;
     LaneMask truth; /* of a vote */
     LaneMask present;
-} Offer;
+} ExchangeInputs;
 
 typedef void ExchangeFn(const Op *op, const Registers *registers, LaneMask lanes,
-                        const Offer *offer);
+                        const ExchangeInputs *inputs);
 
-static LaneMask members_of(const Op *op, const Registers *registers, const Offer *offer,
+static LaneMask members_of(const Op *op, const Registers *registers, const ExchangeInputs *inputs,
                            uint64_t lane)
 {
-    return (read_word(registers, op->src[op->src_count - 1])[lane] | 1u << lane) & offer->present;
+    return (read_word(registers, op->src[op->src_count - 1])[lane] | 1u << lane) & inputs->present;
 }
 
-static void shuffle(const Op *op, const Registers *registers, LaneMask lanes, const Offer *offer)
+static void shuffle(const Op *op, const Registers *registers, LaneMask lanes,
+                    const ExchangeInputs *inputs)
 {
     const uint32_t *distances = read_word(registers, op->src[1]);
     const uint32_t *controls = read_word(registers, op->src[2]);
@@ -33,19 +33,20 @@ static void shuffle(const Op *op, const Registers *registers, LaneMask lanes, co
                      : butterfly ? lane ^ distance
                                  : (lane & segment) | (distance & ~segment);
         bool inside = up ? source >= limit : source <= limit;
-        result.lane[lane] = offer->low.lane[inside ? source : lane];
+        result.lane[lane] = inputs->low.lane[inside ? source : lane];
         valid |= (LaneMask)inside << lane;
     }
     lanes_copy(&registers->words[op->dst[0]], &result, lanes);
     write_predicate(registers, op->dst[1], valid, lanes);
 }
 
-static void vote(const Op *op, const Registers *registers, LaneMask lanes, const Offer *offer)
+static void vote(const Op *op, const Registers *registers, LaneMask lanes,
+                 const ExchangeInputs *inputs)
 {
     LaneMask all = 0, any = 0;
     bool is_ballot = op_has(op, MOD_BALLOT);
     FOR_EACH_LANE (lane, lanes) {
-        LaneMask members = members_of(op, registers, offer, lane), ayes = members & offer->truth;
+        LaneMask members = members_of(op, registers, inputs, lane), ayes = members & inputs->truth;
         if (is_ballot)
             registers->words[op->dst[0]].lane[lane] = ayes;
         all |= (LaneMask)(ayes == members) << lane;
@@ -57,15 +58,16 @@ static void vote(const Op *op, const Registers *registers, LaneMask lanes, const
     }
 }
 
-static void match(const Op *op, const Registers *registers, LaneMask lanes, const Offer *offer)
+static void match(const Op *op, const Registers *registers, LaneMask lanes,
+                  const ExchangeInputs *inputs)
 {
     bool wants_all = op_has(op, MOD_ALL), wide = type_bits(op->types[0]) == 64;
     LaneMask unanimous = 0;
     FOR_EACH_LANE (lane, lanes) {
-        LaneMask members = members_of(op, registers, offer, lane), alike = 0;
+        LaneMask members = members_of(op, registers, inputs, lane), alike = 0;
         FOR_EACH_LANE (other, members)
-            if (offer->low.lane[other] == offer->low.lane[lane] &&
-                (!wide || offer->high.lane[other] == offer->high.lane[lane]))
+            if (inputs->low.lane[other] == inputs->low.lane[lane] &&
+                (!wide || inputs->high.lane[other] == inputs->high.lane[lane]))
                 alike |= 1u << other;
         unanimous |= (LaneMask)(alike == members) << lane;
         registers->words[op->dst[0]].lane[lane] = wants_all && alike != members ? 0 : alike;
@@ -88,27 +90,29 @@ static uint32_t combine(const Op *op, uint32_t a, uint32_t b)
     return less == op_has(op, MOD_MIN) ? a : b;
 }
 
-static void reduce(const Op *op, const Registers *registers, LaneMask lanes, const Offer *offer)
+static void reduce(const Op *op, const Registers *registers, LaneMask lanes,
+                   const ExchangeInputs *inputs)
 {
     LaneMask reduced = 0;
     uint32_t result = 0;
     FOR_EACH_LANE (lane, lanes) {
-        LaneMask members = members_of(op, registers, offer, lane);
+        LaneMask members = members_of(op, registers, inputs, lane);
         if (members != reduced) {
-            result = offer->low.lane[first_lane(members)];
+            result = inputs->low.lane[first_lane(members)];
             FOR_EACH_LANE (other, members & (members - 1))
-                result = combine(op, result, offer->low.lane[other]);
+                result = combine(op, result, inputs->low.lane[other]);
             reduced = members;
         }
         registers->words[op->dst[0]].lane[lane] = result;
     }
 }
 
-static void elect(const Op *op, const Registers *registers, LaneMask lanes, const Offer *offer)
+static void elect(const Op *op, const Registers *registers, LaneMask lanes,
+                  const ExchangeInputs *inputs)
 {
     LaneMask leaders = 0;
     FOR_EACH_LANE (lane, lanes) {
-        unsigned leader = first_lane(members_of(op, registers, offer, lane));
+        unsigned leader = first_lane(members_of(op, registers, inputs, lane));
         registers->words[op->dst[0]].lane[lane] = leader;
         leaders |= (LaneMask)(leader == lane) << lane;
     }
@@ -116,31 +120,32 @@ static void elect(const Op *op, const Registers *registers, LaneMask lanes, cons
 }
 
 /* The first party's absent lanes come along, since a shuffle can read any lane's register. */
-static void collect(Offer *offer, const Registers *registers, const Op *op, LaneMask lanes)
+static void collect(ExchangeInputs *inputs, const Registers *registers, const Op *op,
+                    LaneMask lanes)
 {
     if (op->opcode == OP_VOTE) {
-        offer->truth = (offer->truth & ~lanes) | (read_predicate(registers, op->src[0]) & lanes);
+        inputs->truth = (inputs->truth & ~lanes) | (read_predicate(registers, op->src[0]) & lanes);
         return;
     }
-    lanes_copy(&offer->low, (const Lanes *)read_word(registers, op->src[0]), lanes);
+    lanes_copy(&inputs->low, (const Lanes *)read_word(registers, op->src[0]), lanes);
     if (type_bits(op->types[0]) == 64)
-        lanes_copy(&offer->high, (const Lanes *)read_word(registers, op->src[1]), lanes);
+        lanes_copy(&inputs->high, (const Lanes *)read_word(registers, op->src[1]), lanes);
 }
 
-void exchange(const Registers *registers, const Meeting *meeting)
+void exchange(const Registers *registers, const SyncGroup *sync)
 {
     static ExchangeFn *const functions[OPCODE_COUNT] = {
         [OP_SHFL] = shuffle, [OP_VOTE] = vote,   [OP_MATCH] = match,
         [OP_REDUX] = reduce, [OP_ELECT] = elect,
     };
-    Offer offer;
-    offer.truth = 0;
-    offer.present = meeting->lanes;
-    const struct party *parties = meeting->parties;
-    for (unsigned i = 0; i < meeting->party_count; i++)
-        collect(&offer, registers, parties[i].step->op, i == 0 ? ALL_LANES : parties[i].lanes);
-    for (unsigned i = 0; i < meeting->party_count; i++) {
-        const Op *op = parties[i].step->op;
-        functions[op->opcode](op, registers, parties[i].lanes, &offer);
+    ExchangeInputs inputs;
+    inputs.truth = 0;
+    inputs.present = sync->lanes;
+    const SyncArrival *arrivals = sync->arrivals;
+    for (unsigned i = 0; i < sync->arrival_count; i++)
+        collect(&inputs, registers, arrivals[i].step->op, i == 0 ? ALL_LANES : arrivals[i].lanes);
+    for (unsigned i = 0; i < sync->arrival_count; i++) {
+        const Op *op = arrivals[i].step->op;
+        functions[op->opcode](op, registers, arrivals[i].lanes, &inputs);
     }
 }

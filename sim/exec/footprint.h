@@ -18,18 +18,21 @@ typedef struct footprint {
 } Footprint;
 
 /* Lanes whose addresses are further apart than this go in separate footprints. */
-enum { FOOTPRINT_REACH = 1 << 30 };
+enum { MAX_FOOTPRINT_SPREAD = 1 << 30 };
 
 /* Fills in the offsets, base, extent, dense and aligned of `part`, whose lanes and size are set,
  * from the two words of each lane's address. `high` is NULL for 32-bit addresses. Returns false if
  * they are too far apart. */
 typedef bool LocateFn(Footprint *part, const uint32_t *low, const uint32_t *high);
 
-LocateFn locate_plain, locate_avx2, locate_avx512;
-
 /* Loads a word for each lane of an aligned footprint, from `memory` plus the lane's offset. */
 typedef void GatherFn(Lanes *to, const uint8_t *memory, const Footprint *part);
 
 /* Worth it up to this extent. */
-enum { GATHER_REACH = 512 };
-GatherFn gather_avx512;
+enum { MAX_GATHER_EXTENT = 512 };
+
+/* Where one byte of a thread's local memory is, counted from the start of its warp's. */
+static inline uint64_t local_position(uint64_t address, uint64_t lane)
+{
+    return address / 4 * sizeof(Lanes) + lane * 4 + address % 4;
+}

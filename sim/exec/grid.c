@@ -3,7 +3,8 @@
 
 #include "sim/base/bits.h"
 #include "sim/exec/address_space.h"
-#include "sim/exec/transfer.h"
+
+#include <glib.h>
 
 enum { SHARED_GRANULE = 128, LOCAL_GRANULE = 16 };
 

@@ -5,6 +5,7 @@
 #include "sim/isa/op.h"
 
 #include <stdalign.h>
+#include <string.h>
 
 /* One bit for each lane of a warp. */
 typedef uint32_t LaneMask;
@@ -56,4 +57,48 @@ static inline void write_predicate(const Registers *registers, Operand operand, 
 {
     LaneMask *predicate = &registers->predicates[predicate_index(operand)];
     *predicate = (*predicate & ~mask) | (value & mask);
+}
+
+/* Reads the 1, 2 or 4 bytes that go into one register, and extends them to a word. */
+static inline uint32_t piece_read(const uint8_t *bytes, unsigned size, bool sign_extends)
+{
+    if (size == 1)
+        return sign_extends ? (uint32_t)(int8_t)*bytes : *bytes;
+    if (size == 2) {
+        uint16_t half;
+        memcpy(&half, bytes, sizeof half);
+        return sign_extends ? (uint32_t)(int16_t)half : half;
+    }
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+static inline void piece_write(uint8_t *bytes, unsigned size, uint32_t value)
+{
+    if (size == 1)
+        *bytes = (uint8_t)value;
+    else if (size == 2)
+        memcpy(bytes, &(uint16_t){(uint16_t)value}, size);
+    else
+        memcpy(bytes, &value, sizeof value);
+}
+
+static inline void lanes_copy(Lanes *to, const Lanes *from, LaneMask lanes)
+{
+    if (lanes == ALL_LANES)
+        *to = *from;
+    else
+        FOR_EACH_LANE (lane, lanes)
+            to->lane[lane] = from->lane[lane];
+}
+
+static inline void lanes_fill(Lanes *to, uint32_t value, LaneMask lanes)
+{
+    if (lanes == ALL_LANES)
+        for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+            to->lane[lane] = value;
+    else
+        FOR_EACH_LANE (lane, lanes)
+            to->lane[lane] = value;
 }

@@ -12,14 +12,14 @@ void spin_note_step(Warp *warp, const Step *step, const Effect *effect)
         is_quiet = !effect->parts[i].host_can_write;
     warp->polls += step->polls;
     if (!is_quiet)
-        warp->quiet_turns = 0;
+        warp->idle_iterations = 0;
 }
 
 static uint64_t fingerprint(const Warp *warp)
 {
     const Kernel *kernel = warp_kernel(warp);
     uint64_t hash = (uint64_t)warp->pc << 32 | warp->active;
-    for (const Parked *group = warp->parked; group < warp->parked + warp->parked_count; group++)
+    for (const WarpSplit *group = warp->parked; group < warp->parked + warp->parked_count; group++)
         hash += (uint64_t)group->pc * group->lanes;
     for (uint32_t i = 0; i < kernel->predicate_count; i++)
         hash = (hash ^ warp->registers.predicates[i]) * 0x100000001b3;
@@ -29,13 +29,13 @@ static uint64_t fingerprint(const Warp *warp)
     return hash;
 }
 
-void spin_note_turn(Warp *warp, bool yields)
+void spin_note_iteration(Warp *warp, bool yields)
 {
     Spin *spin = &warp->spin;
-    if (warp->quiet_turns++ == 0)
+    if (warp->idle_iterations++ == 0)
         *spin = (Spin){.patience = 1};
     /* Other lanes that can run must have had their turn between two looks. */
-    if (warp->lowest_parked == UINT32_MAX ? warp->quiet_turns % TURNS_PER_LOOK != 0 : !yields)
+    if (warp->lowest_parked == UINT32_MAX ? warp->idle_iterations % TURNS_PER_LOOK != 0 : !yields)
         return;
     uint64_t seen = fingerprint(warp);
     if (seen == spin->fingerprint) {

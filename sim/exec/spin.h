@@ -12,11 +12,11 @@
 void spin_note_step(Warp *warp, const Step *step, const Effect *effect);
 
 /* For each turn of a loop that has polled, and whether it then `yields` to other lanes. */
-void spin_note_turn(Warp *warp, bool yields);
+void spin_note_iteration(Warp *warp, bool yields);
 
 static inline bool warp_spins(const Warp *warp)
 {
-    return warp->quiet_turns > 0 && warp->spin.repeated_at;
+    return warp->idle_iterations > 0 && warp->spin.repeated_at;
 }
 
 /* Whether each of the block's warps has exited, is at a barrier, or is spinning and was seen to

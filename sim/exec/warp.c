@@ -1,93 +1,18 @@
-/* warp.c: run a warp to its next stop, and choose which of its lanes go next. */
+/* warp.c: the table of a warp's parked splits. */
 #include "sim/exec/warp.h"
 
-#include "sim/exec/diagnose.h"
-#include "sim/exec/spin.h"
-
-void warp_park(Warp *warp, LaneMask lanes, uint32_t pc, ParkedState state)
+void warp_park(Warp *warp, LaneMask lanes, uint32_t pc, SplitState state)
 {
     warp->active &= ~lanes;
-    if (state != PARKED_WAITING)
+    if (state != SPLIT_WAITING)
         warp->lowest_parked = MIN(warp->lowest_parked, pc);
-    for (Parked *group = warp->parked; group < warp->parked + warp->parked_count; group++) {
-        if (group->pc == pc && (group->state == PARKED_WAITING) == (state == PARKED_WAITING)) {
-            warp->has_merged |= state == PARKED_READY;
+    for (WarpSplit *group = warp->parked; group < warp->parked + warp->parked_count; group++) {
+        if (group->pc == pc && (group->state == SPLIT_WAITING) == (state == SPLIT_WAITING)) {
+            warp->has_reconverged |= state == SPLIT_READY;
             group->lanes |= lanes;
             group->state = state;
             return;
         }
     }
-    warp->parked[warp->parked_count++] = (Parked){pc, lanes, state};
-}
-
-static Parked *lowest_ready(Warp *warp)
-{
-    Parked *lowest = NULL;
-    for (Parked *group = warp->parked; group < warp->parked + warp->parked_count; group++)
-        if (group->state == PARKED_READY && (!lowest || group->pc < lowest->pc))
-            lowest = group;
-    return lowest;
-}
-
-static Parked *choose_group(Warp *warp)
-{
-    Parked *chosen = lowest_ready(warp);
-    if (chosen)
-        return chosen;
-    for (Parked *group = warp->parked; group < warp->parked + warp->parked_count; group++)
-        if (group->state == PARKED_YIELDED)
-            group->state = PARKED_READY;
-    return lowest_ready(warp);
-}
-
-static void reschedule(Warp *warp, Effect *effect)
-{
-    LaneMask before = warp->active;
-    if (before)
-        warp_park(warp, before, warp->pc, PARKED_READY);
-    Parked *chosen = choose_group(warp);
-    if (!chosen) {
-        diagnose_stuck_warp(warp, effect);
-        return;
-    }
-    warp->pc = chosen->pc;
-    warp->active = chosen->lanes;
-    effect->switched = !(before & warp->active);
-    *chosen = warp->parked[--warp->parked_count];
-
-    warp->lowest_parked = UINT32_MAX;
-    for (const Parked *group = warp->parked; group < warp->parked + warp->parked_count; group++)
-        if (group->state != PARKED_WAITING)
-            warp->lowest_parked = MIN(warp->lowest_parked, group->pc);
-    effect->merged = warp->has_merged && warp->state == WARP_RUNNING && !effect->released;
-    warp->has_merged = false;
-    if (warp->parked_count == 0)
-        warp->impatience = 0;
-}
-
-const Step *warp_advance(Warp *warp, Effect *effect)
-{
-    const Registers *registers = &warp->registers;
-    const Step *step = warp->step_at[warp->pc];
-    LaneMask active = warp->active, lanes;
-    for (;; step++) {
-        lanes = active & read_predicate(registers, step->guard);
-        if (step->compute && lanes)
-            step->compute(step->op, registers, lanes);
-        if (step->stops)
-            break;
-    }
-
-    memset(effect, 0, offsetof(Effect, part_count) + sizeof effect->part_count);
-    effect->lanes = lanes;
-    warp->pc = step->index + 1;
-    if (step->act && lanes) {
-        step->act(warp, step, lanes, effect);
-        if (step->polls || step->writes)
-            spin_note_step(warp, step, effect);
-    }
-    bool others_first = warp->pc >= warp->lowest_parked || !warp->active || warp->has_merged;
-    if (others_first && warp->state != WARP_EXITED && effect->kind != EFFECT_FAULT)
-        reschedule(warp, effect);
-    return step;
+    warp->parked[warp->parked_count++] = (WarpSplit){pc, lanes, state};
 }

@@ -14,16 +14,16 @@ enum { BARRIER_COUNT = 16, MAX_BLOCK_WARPS = 32 };
 typedef enum { WARP_RUNNING, WARP_AT_BARRIER, WARP_EXITED } WarpState;
 
 typedef enum {
-    PARKED_READY,
-    PARKED_YIELDED, /* runs when no other is ready */
-    PARKED_WAITING, /* at a collective, for the other lanes that it names */
-} ParkedState;
+    SPLIT_READY,
+    SPLIT_YIELDED, /* runs when no other is ready */
+    SPLIT_WAITING, /* at a collective, for the other lanes that it names */
+} SplitState;
 
-typedef struct parked {
+typedef struct warp_split {
     uint32_t pc;
     LaneMask lanes;
-    ParkedState state;
-} Parked;
+    SplitState state;
+} WarpSplit;
 
 /* See spin.h. */
 typedef struct spin {
@@ -45,15 +45,15 @@ struct warp {
     uint32_t polls;      /* how many steps that poll it has run */
     uint8_t index, slot; /* in the block; and in the SM, which its owner sets */
     uint8_t parked_count;
-    bool has_merged; /* two groups, in this step */
+    bool has_reconverged; /* two groups, in this step */
 
-    uint32_t quiet_turns; /* of loops that poll, since it last changed anything */
+    uint32_t idle_iterations; /* of loops that poll, since it last changed anything */
 
     LaneMask alive;
-    uint32_t polls_at_loop, impatience;
+    uint32_t polls_at_loop, yield_counter;
     Spin spin;
     Lanes *local; /* word after word of each thread's local memory */
-    Parked parked[WARP_SIZE];
+    WarpSplit parked[WARP_SIZE];
 };
 
 typedef struct barrier {
@@ -78,16 +78,8 @@ struct block {
     size_t storage_bytes, local_bytes, warp_bytes, layout;
 };
 
-/* Starts block `number` of the grid in `block`, which is zeroed or has been used before. Registers
- * and shared memory hold what the last block there left, as on hardware. */
-void block_start(Block *block, const Grid *grid, Core *core, uint64_t number, uint64_t *executions);
-void block_clear(Block *block);
-
-/* Runs a running warp's active lanes through their next stop, and returns that step. */
-const Step *warp_advance(Warp *warp, Effect *effect);
-
 /* Sets these lanes aside at `pc`. */
-void warp_park(Warp *warp, LaneMask lanes, uint32_t pc, ParkedState state);
+void warp_park(Warp *warp, LaneMask lanes, uint32_t pc, SplitState state);
 
 /* The warp whose registers a ComputeFn was given. */
 static inline const Warp *warp_of(const Registers *registers)

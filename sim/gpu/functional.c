@@ -1,7 +1,9 @@
 /* functional.c: warps take long turns, and instructions are counted a run at a time. */
 #include "sim/gpu/functional.h"
 
+#include "sim/exec/block.h"
 #include "sim/exec/diagnose.h"
+#include "sim/exec/simt.h"
 #include "sim/exec/spin.h"
 
 enum {
@@ -93,7 +95,7 @@ static void run_quantum(FunctionalRun *functional, Warp *warp)
         RunCount *run = &functional->runs[pc];
         run->threads += lanes;
         run->by_lanes[(lanes - 1) / 4]++;
-        run->merges[(lanes - 1) / 4] += effect.merged;
+        run->merges[(lanes - 1) / 4] += effect.reconverged;
         run->divergences += effect.diverged;
         cycles += (stop->index - pc + 1) * CYCLES_PER_OP;
         if (stop->polls) {
@@ -193,7 +195,7 @@ void functional_settle(FunctionalRun *functional)
                     rows[op].of[COUNT_LANES_1_4 + bin] += run->by_lanes[bin];
                 }
             }
-            if (code_stops_at(code, op)) {
+            if (code_ends_batch(code, op)) {
                 rows[op].of[COUNT_DIVERGENT_BRANCHES] += run->divergences;
                 for (unsigned bin = 0; bin < LANE_BINS; bin++) {
                     rows[op].of[COUNT_WARP_INSTRUCTIONS] += run->merges[bin];

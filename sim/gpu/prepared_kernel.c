@@ -1,6 +1,8 @@
 /* prepared_kernel.c: decode a kernel, and number its lines as program.ptx does. */
 #include "sim/gpu/prepared_kernel.h"
 
+#include "sim/exec/decode/decode.h"
+
 #include <stdlib.h>
 
 typedef struct numbered {

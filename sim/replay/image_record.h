@@ -1,7 +1,7 @@
 /* image_record.h: a texture or surface object as a record, which outlives any layout of Image. */
 #pragma once
 
-#include "sim/exec/texture.h"
+#include "sim/exec/texture/image.h"
 #include "sim/replay/record.h"
 
 /* Sets the record's `sampling` and `levels`. */

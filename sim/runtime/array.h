@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "sim/exec/texture.h"
+#include "sim/exec/texture/image.h"
 #include "sim/runtime/memory.h"
 
 enum { ARRAY_LAYERED = 1, ARRAY_SURFACE = 2, ARRAY_CUBEMAP = 4, ARRAY_GATHER = 8 };

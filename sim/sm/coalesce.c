@@ -2,7 +2,8 @@
 #include "sim/sm/coalesce.h"
 
 #include "sim/base/hash.h"
-#include "sim/exec/transfer.h"
+
+#include <glib.h>
 
 enum { WORD_BYTES = 4 };
 

@@ -98,8 +98,8 @@ void time_constant_operand(Sm *sm, WarpSlot *slot, const Instruction *instructio
 {
     LsuTransaction transaction = transaction_of(sm, slot, instruction, now);
     uint64_t address = instruction->constant_address;
-    const Region *region = core_find_region(&sm->core, instruction->index, address);
-    lsu_constant_operand(&sm->lsu, region->physical + (address - region->start), &transaction);
+    const AddressRange *range = core_find_range(&sm->core, instruction->index, address);
+    lsu_constant_operand(&sm->lsu, range->physical + (address - range->start), &transaction);
     note_transaction(sm, slot, &transaction);
 }
 
@@ -192,7 +192,7 @@ static void time_flow(Sm *sm, WarpSlot *slot, const Instruction *instruction, co
                                                       : 0;
     if (effect->diverged || effect->switched)
         delay += config->divergence_latency;
-    if (effect->merged) {
+    if (effect->reconverged) {
         charge(account, COUNT_WARP_INSTRUCTIONS, 1);
         charge(account, COUNT_LANES_1_4 + (slot->lanes - 1) / 4, 1);
         slot->charged++;

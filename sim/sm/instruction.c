@@ -211,7 +211,7 @@ static Instruction describe(const Code *code, const Config *config, const Op *fi
     Instruction instruction = {
         .guard = entry_of(kernel, last->guard),
         .unit = last->unit,
-        .stops = code_stops_at(code, index),
+        .stops = code_ends_batch(code, index),
         .stall = (uint8_t)cost.stall,
         .latency = (uint16_t)cost.latency,
         .interval = (uint16_t)cost.interval,
@@ -257,7 +257,7 @@ static void find_registers_ahead(TimedKernel *timed, const Code *code)
     uint64_t bits = 0;
     for (uint32_t i = kernel->op_count; i-- > 0;) {
         const Op *op = &kernel->ops[i];
-        bits = code_stops_at(code, i) ? 0 : bits;
+        bits = code_ends_batch(code, i) ? 0 : bits;
         if (op->opcode != OP_FILLER)
             bits |= register_bits(op->dst, op->dst_count, shift) |
                     register_bits(op->src, op->src_count, shift);
@@ -277,7 +277,7 @@ TimedKernel *timed_kernel_new(const Code *code, const Config *config)
     GArray *entries = g_array_new(false, false, sizeof(ScoreboardIndex));
     g_autofree uint32_t *starts = g_new(uint32_t, kernel->op_count);
     for (uint32_t first = 0, last = 0, count = 0; last < kernel->op_count; last++) {
-        if (kernel->ops[last].unit == UNIT_NONE && !code_stops_at(code, last))
+        if (kernel->ops[last].unit == UNIT_NONE && !code_ends_batch(code, last))
             continue;
         uint32_t start = entries->len;
         Instruction instruction = describe(code, config, &kernel->ops[first], &kernel->ops[last]);

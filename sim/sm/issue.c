@@ -1,6 +1,7 @@
 /* issue.c: the SM's loop over cycles: wake warps, pick, issue, and work out when each is next
  * ready. */
 #include "sim/base/invariant.h"
+#include "sim/exec/simt.h"
 #include "sim/sm/events.h"
 #include "sim/sm/host_prefetch.h"
 #include "sim/sm/residents.h"

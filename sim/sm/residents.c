@@ -1,6 +1,7 @@
 /* residents.c: warp slots, block slots, and the kernels that have blocks on an SM. */
 #include "sim/sm/residents.h"
 
+#include "sim/exec/block.h"
 #include "sim/sm/scoreboard.h"
 #include "sim/sm/stalls.h"
 

@@ -1,6 +1,7 @@
 /* scoreboard.c: the ways in which a warp starts to wait for its next instruction's operands. */
 #include "sim/sm/scoreboard.h"
 
+#include "sim/exec/simt.h"
 #include "sim/sm/host_prefetch.h"
 
 void warp_resume(Sm *sm, WarpSlot *slot, Cycle now)

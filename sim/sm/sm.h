@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "sim/exec/journal.h"
+#include "sim/exec/memory/journal.h"
 #include "sim/memory/network/interconnect.h"
 #include "sim/memory/network/port.h"
 #include "sim/sm/instruction.h"

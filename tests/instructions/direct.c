@@ -1,6 +1,9 @@
 /* direct.c: build a trial's operation from its name, and run it a warp at a time. */
 #include "tests/instructions/direct.h"
 
+#include "sim/exec/arith/atomic.h"
+#include "sim/exec/decode/bind.h"
+
 /* A slot is a register and the predicate of the same number. */
 enum { FIRST_SLOT = 2, SLOT_COUNT = FIRST_SLOT + MAX_DESTINATIONS + MAX_SOURCES };
 

@@ -1,5 +1,6 @@
 /* routines_test.c: each routine gives the H100's results, on every vector path that this host has.
  */
+#include "sim/exec/decode/bind.h"
 #include "tests/instructions/direct.h"
 #include "tests/instructions/recording.h"
 

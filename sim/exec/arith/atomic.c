@@ -1,4 +1,6 @@
-/* atomic.c: what each atomic operation and reduction leaves in memory. */
+/* atomic.c: a function for each operation and type, and the table that lists them. */
+#include "sim/exec/arith/atomic.h"
+
 #include "sim/exec/arith/form.h"
 #include "sim/exec/arith/number.h"
 

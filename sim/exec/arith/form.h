@@ -67,12 +67,6 @@ typedef struct form {
 #define IN_EACH_PATH(name) name##_plain, name##_plain, name##_plain
 #endif
 
-#define VECTOR_TABLE(name) extern const Form name##_plain[], name##_avx2[], name##_avx512[];
-#define SCALAR_TABLE(name) extern const Form name[];
-#include "sim/exec/arith/tables.def"
-#undef VECTOR_TABLE
-#undef SCALAR_TABLE
-
 static inline bool op_has_any(const Op *op, ModifierSet modifiers)
 {
     return op->modifiers[0] & modifiers;

@@ -18,6 +18,7 @@
 
 #include "sim/exec/arith/form.h"
 #include "sim/exec/arith/lanes.h"
+#include "sim/exec/arith/nans.h"
 
 /* ---- Kinds ---------------------------------------------------------------------------------- */
 
@@ -101,9 +102,6 @@ INLINE Source take_source(const Registers *registers, const Operand **next, Stor
     return source;
 }
 
-/* Gives each NaN in those lanes of a result its payload, from the operation's sources. */
-void settle_nans(const Op *op, const Registers *registers, LaneMask lanes, Result *result);
-
 INLINE void write_result(const Op *op, const Registers *registers, Result *result,
                          const WideLanes *wide, Storage storage, LaneMask mask)
 {
@@ -113,9 +111,9 @@ INLINE void write_result(const Op *op, const Registers *registers, Result *resul
         Lanes not_finite;
         EACH_LANE (lane)
             not_finite.lane[lane] = mask_if((result->high.lane[lane] & 0x7ff00000) == 0x7ff00000);
-        LaneMask suspects = lanes_to_mask(&not_finite) & mask;
-        if (__builtin_expect(suspects, 0))
-            settle_nans(op, registers, suspects, result);
+        LaneMask maybe_nan = lanes_to_mask(&not_finite) & mask;
+        if (__builtin_expect(maybe_nan, 0))
+            settle_nans(op, registers, maybe_nan, &result->low, &result->high);
     }
     if (storage == AS_PREDICATE)
         write_predicate(registers, op->dst[0], lanes_to_mask(&result->low), mask);

@@ -117,7 +117,7 @@ static bool has_operands(const Op *op, unsigned products)
                                 fragment_words(products * op->m, op->n, op->types[C_TYPE]);
 }
 
-ComputeFn *mma_bind(const Op *op, VectorPath path)
+ComputeFn *mma_bind(const Op *op, const MmaRoutines *routines)
 {
     if (op->opcode == OP_MOVMATRIX)
         return op->types[0] == TYPE_B16 && op->dst_count == 1 && op->src_count == 1 ? transpose
@@ -132,10 +132,9 @@ ComputeFn *mma_bind(const Op *op, VectorPath path)
         !has_operands(op, 1))
         return NULL;
 
-    const MmaRoutines routines[] = {IN_EACH_PATH(mma_routines)};
     for (const Shape *shape = shapes; shape < shapes + G_N_ELEMENTS(shapes); shape++)
         if (shape->m == op->m && shape->depths & op->k &&
             has_types(op, shape->inputs, shape->accumulators))
-            return G_STRUCT_MEMBER(ComputeFn *, &routines[path], shape->routine);
+            return G_STRUCT_MEMBER(ComputeFn *, routines, shape->routine);
     return NULL;
 }

@@ -20,10 +20,8 @@ typedef struct mma_routines {
     ComputeFn *narrow_floats, *float8s, *doubles, *integers;
 } MmaRoutines;
 
-extern const MmaRoutines mma_routines_plain, mma_routines_avx2, mma_routines_avx512;
-
 /* The routine for an mma or a movmatrix, or NULL. */
-ComputeFn *mma_bind(const Op *op, VectorPath path);
+ComputeFn *mma_bind(const Op *op, const MmaRoutines *routines);
 
 static inline unsigned fragment_words(unsigned rows, unsigned columns, Type type)
 {

@@ -1,33 +1,35 @@
 /* fetch.c: the operands and results of tex, tld4 and the queries; cube faces and mipmap levels. */
+#include "sim/exec/texture/fetch.h"
+
 #include "sim/exec/arith/number.h"
 #include "sim/exec/texture/sampler.h"
 
 #include <glib.h>
 
 /* One lane's sources, read in order. */
-typedef struct reader {
+typedef struct source_cursor {
     const Registers *registers;
     const Operand *next, *end;
     unsigned lane;
-} Reader;
+} SourceCursor;
 
-static u32 take_word(Reader *reader)
+static u32 take_word(SourceCursor *cursor)
 {
-    return read_word(reader->registers, *reader->next++)[reader->lane];
+    return read_word(cursor->registers, *cursor->next++)[cursor->lane];
 }
 
 /* Reads `count` words and keeps up to three, as 32-bit elements of `values`. */
-static void take_vector(Reader *reader, unsigned count, void *values)
+static void take_vector(SourceCursor *cursor, unsigned count, void *values)
 {
     u32 words[4] = {0};
     for (unsigned i = 0; i < count; i++)
-        words[i] = take_word(reader);
+        words[i] = take_word(cursor);
     memcpy(values, words, 3 * sizeof(u32));
 }
 
-static u32 query(const Image *image, const Op *op, Reader *reader)
+static u32 query(const Image *image, const Op *op, SourceCursor *cursor)
 {
-    u32 index = op_has(op, MOD_LEVEL) ? take_word(reader) : 0;
+    u32 index = op_has(op, MOD_LEVEL) ? take_word(cursor) : 0;
     const ImageLevel *level = &image->levels[MIN(index, image->level_count - 1)];
     return op_has(op, MOD_WIDTH)    ? level->width
            : op_has(op, MOD_HEIGHT) ? level->height
@@ -73,13 +75,13 @@ static float rough_logarithm(double x)
 }
 
 /* Reads a gradient, in texels of the first level. On a cube, the point is still a direction. */
-static void take_gradient(const Sampler *sampler, Reader *reader, unsigned face,
+static void take_gradient(const Sampler *sampler, SourceCursor *cursor, unsigned face,
                           double texels[static 3])
 {
     const ImageLevel *base = &sampler->image->levels[0];
     const float *point = sampler->point;
     float gradient[3];
-    take_vector(reader, sampler->geometry->vector_words, gradient);
+    take_vector(cursor, sampler->geometry->vector_words, gradient);
     if (sampler->geometry->cube) {
         turn_to_face(gradient, face);
         for (unsigned axis = 0; axis < 2; axis++)
@@ -91,11 +93,11 @@ static void take_gradient(const Sampler *sampler, Reader *reader, unsigned face,
 }
 
 /* The level is that of the longest of a pixel's sides and, scaled down, its diagonals. */
-static float level_from_gradients(const Sampler *sampler, Reader *reader, unsigned face)
+static float level_from_gradients(const Sampler *sampler, SourceCursor *cursor, unsigned face)
 {
     double u[3], v[3];
-    take_gradient(sampler, reader, face, u);
-    take_gradient(sampler, reader, face, v);
+    take_gradient(sampler, cursor, face, u);
+    take_gradient(sampler, cursor, face, v);
     double side = fmax(rough_length(u[0], u[1], u[2]), rough_length(v[0], v[1], v[2]));
     double diagonal = fmax(rough_length(u[0] + v[0], u[1] + v[1], u[2] + v[2]),
                            rough_length(u[0] - v[0], u[1] - v[1], u[2] - v[2]));
@@ -131,30 +133,30 @@ static Texel filter_levels(Sampler *sampler, float detail)
 }
 
 /* Reads the operands into the sampler, and returns the level of detail. */
-static float aim(Sampler *sampler, const Op *op, Reader *reader)
+static float aim(Sampler *sampler, const Op *op, SourceCursor *cursor)
 {
     const Geometry *geometry = sampler->geometry;
     unsigned depth = sampler->image->levels[0].depth, faces = geometry->cube ? CUBE_FACES : 1;
-    u32 layer = geometry->layered ? take_word(reader) & 0xffff : 0;
-    take_vector(reader, geometry->coordinate_words - geometry->layered, sampler->point);
+    u32 layer = geometry->layered ? take_word(cursor) & 0xffff : 0;
+    take_vector(cursor, geometry->coordinate_words - geometry->layered, sampler->point);
     unsigned face = geometry->cube ? cube_face(sampler->point) : 0;
     sampler->layer = MIN(layer, MAX(depth / faces, 1) - 1) * faces + MIN(face, depth - 1);
     if (geometry->cube)
         turn_to_face(sampler->point, face);
 
-    float detail = op_has(op, MOD_GRAD) ? level_from_gradients(sampler, reader, face) : 0;
+    float detail = op_has(op, MOD_GRAD) ? level_from_gradients(sampler, cursor, face) : 0;
     if (op_has(op, MOD_LEVEL))
-        detail = f32_from_bits(take_word(reader));
-    if (reader->next < reader->end)
-        take_vector(reader, geometry->vector_words, sampler->offset);
+        detail = f32_from_bits(take_word(cursor));
+    if (cursor->next < cursor->end)
+        take_vector(cursor, geometry->vector_words, sampler->offset);
     for (unsigned axis = 0; geometry->cube && axis < 2; axis++)
         sampler->point[axis] = fminf(sampler->point[axis] / sampler->point[2] / 2 + 0.5f, 1);
     return detail;
 }
 
-static Texel sample(Sampler *sampler, const Op *op, Reader *reader)
+static Texel sample(Sampler *sampler, const Op *op, SourceCursor *cursor)
 {
-    float detail = aim(sampler, op, reader);
+    float detail = aim(sampler, op, cursor);
     const ImageLevel *base = &sampler->image->levels[0];
     if (op->opcode == OP_TLD4)
         return sampler_gather(sampler, base,
@@ -185,12 +187,12 @@ static void write_texel(const Op *op, const Registers *registers, unsigned lane,
 unsigned texture_fetch(const Image *image, const Op *op, const Registers *registers, unsigned lane,
                        uint64_t texels[static MAX_TEXELS_PER_LANE])
 {
-    Reader reader = {registers, &op->src[OBJECT_WORDS], &op->src[op->src_count], lane};
+    SourceCursor cursor = {registers, &op->src[OBJECT_WORDS], &op->src[op->src_count], lane};
     if (op->opcode == OP_TXQ || op->opcode == OP_SUQ) {
-        registers->words[op->dst[0]].lane[lane] = query(image, op, &reader);
+        registers->words[op->dst[0]].lane[lane] = query(image, op, &cursor);
         return 0;
     }
     Sampler sampler = {.image = image, .geometry = geometry_of(op), .texels = texels};
-    write_texel(op, registers, lane, sample(&sampler, op, &reader));
+    write_texel(op, registers, lane, sample(&sampler, op, &cursor));
     return sampler.texel_count;
 }

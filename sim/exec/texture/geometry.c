@@ -2,8 +2,6 @@
  */
 #include "sim/exec/texture/geometry.h"
 
-#include "sim/exec/texture.h"
-
 #include <glib.h>
 
 static const Geometry geometries[] = {

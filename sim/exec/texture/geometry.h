@@ -16,3 +16,6 @@ typedef struct geometry {
 
 /* NULL if the instruction names none. */
 const Geometry *geometry_of(const Op *op);
+
+/* Whether this form of tex, tld4, txq, suld, sust, sured or suq is implemented. */
+bool image_op_supported(const Op *op);

@@ -1,5 +1,7 @@
 /* quick.c: the commonest fetch, for a whole warp: one texel from inside a line or a plane that has
  * no mipmaps. It gives what the general way would. */
+#include "sim/exec/texture/quick.h"
+
 #include "sim/exec/arith/number.h"
 #include "sim/exec/texture/sampler.h"
 

@@ -8,10 +8,10 @@
 enum { OUTSIDE = -1 };
 
 /* On each axis: the texel before a point, the one after it, and the weight of the latter. */
-typedef struct footprint {
+typedef struct texel_cell {
     s64 texels[3][2];
     unsigned weights[3];
-} Footprint;
+} TexelCell;
 
 static u32 extent(const ImageLevel *level, unsigned axis)
 {
@@ -53,41 +53,41 @@ static double position(const Sampler *sampler, const ImageLevel *level, unsigned
 }
 
 static void find_sides(const Sampler *sampler, const ImageLevel *level, unsigned axis,
-                       Footprint *footprint)
+                       TexelCell *cell)
 {
     s64 fixed = (s64)floor((position(sampler, level, axis) - 0.5) * WEIGHT_ONE + 0.5);
     unsigned weight = fixed & (WEIGHT_ONE - 1);
-    s64 before = (fixed - weight) / WEIGHT_ONE, *texels = footprint->texels[axis];
+    s64 before = (fixed - weight) / WEIGHT_ONE, *texels = cell->texels[axis];
     for (unsigned side = 0; side < 2; side++)
         texels[side] = bring_inside(sampler, level, axis, before + side);
     bool is_clamped = texels[0] == texels[1] && clamps(sampler, axis);
-    footprint->weights[axis] = is_clamped ? 0 : weight;
+    cell->weights[axis] = is_clamped ? 0 : weight;
 }
 
-static Footprint find_footprint(const Sampler *sampler, const ImageLevel *level, FilterMode filter)
+static TexelCell find_cell(const Sampler *sampler, const ImageLevel *level, FilterMode filter)
 {
-    Footprint footprint = {.texels[2] = {sampler->layer}};
+    TexelCell cell = {.texels[2] = {sampler->layer}};
     const Geometry *geometry = sampler->geometry;
     for (unsigned axis = 0; axis < geometry->axes; axis++) {
         if (filter == FILTER_LINEAR)
-            find_sides(sampler, level, axis, &footprint);
+            find_sides(sampler, level, axis, &cell);
         else
-            footprint.texels[axis][0] =
+            cell.texels[axis][0] =
                 bring_inside(sampler, level, axis, (s64)floor(position(sampler, level, axis)));
     }
     /* A line is a plane of one row, read along its edge: half of it may be the border. */
     if (filter == FILTER_LINEAR && geometry->name == MOD_1D)
-        find_sides(sampler, level, 1, &footprint);
-    return footprint;
+        find_sides(sampler, level, 1, &cell);
+    return cell;
 }
 
 /* Bit i of `corner` chooses the side on axis i. */
-static Texel read_corner(Sampler *sampler, const ImageLevel *level, const Footprint *footprint,
+static Texel read_corner(Sampler *sampler, const ImageLevel *level, const TexelCell *cell,
                          unsigned corner)
 {
     const Image *image = sampler->image;
-    s64 x = footprint->texels[0][corner & 1], y = footprint->texels[1][corner >> 1 & 1];
-    s64 z = footprint->texels[2][corner >> 2];
+    s64 x = cell->texels[0][corner & 1], y = cell->texels[1][corner >> 1 & 1];
+    s64 z = cell->texels[2][corner >> 2];
     if (x == OUTSIDE || y == OUTSIDE || z == OUTSIDE)
         return image->is_buffer ? (Texel){{0}} : texel_of_border(image);
     u64 address = level->address + (z * level->height + y) * level->pitch +
@@ -98,29 +98,29 @@ static Texel read_corner(Sampler *sampler, const ImageLevel *level, const Footpr
 
 Texel sampler_fetch(Sampler *sampler, const ImageLevel *level, const int32_t place[static 3])
 {
-    Footprint footprint = {.texels[2] = {sampler->layer}};
+    TexelCell cell = {.texels[2] = {sampler->layer}};
     for (unsigned axis = 0; axis < sampler->geometry->axes; axis++) {
         s64 index = (s64)place[axis] + sampler->offset[axis];
         if (index < 0 || index >= extent(level, axis))
             return (Texel){{0}};
-        footprint.texels[axis][0] = index;
+        cell.texels[axis][0] = index;
     }
-    return texel_convert(sampler->image, read_corner(sampler, level, &footprint, 0));
+    return texel_convert(sampler->image, read_corner(sampler, level, &cell, 0));
 }
 
 Texel sampler_nearest(Sampler *sampler, const ImageLevel *level)
 {
-    Footprint footprint = find_footprint(sampler, level, FILTER_POINT);
-    return texel_convert(sampler->image, read_corner(sampler, level, &footprint, 0));
+    TexelCell cell = find_cell(sampler, level, FILTER_POINT);
+    return texel_convert(sampler->image, read_corner(sampler, level, &cell, 0));
 }
 
 Texel sampler_gather(Sampler *sampler, const ImageLevel *level, unsigned channel)
 {
     static const unsigned corners[QUAD] = {2, 3, 1, 0}; /* anticlockwise from the lower left */
-    Footprint footprint = find_footprint(sampler, level, FILTER_LINEAR);
+    TexelCell cell = find_cell(sampler, level, FILTER_LINEAR);
     Texel gathered;
     for (unsigned i = 0; i < QUAD; i++) {
-        Texel stored = read_corner(sampler, level, &footprint, corners[i]);
+        Texel stored = read_corner(sampler, level, &cell, corners[i]);
         gathered.channel[i] = texel_gather(sampler->image, stored, channel);
     }
     return gathered;
@@ -132,26 +132,26 @@ static unsigned part_of_share(unsigned share, unsigned weight)
 }
 
 /* A share is split between slices, then columns, then rows, and rounded each time. */
-static void filter_slice(Sampler *sampler, const ImageLevel *level, const Footprint *footprint,
+static void filter_slice(Sampler *sampler, const ImageLevel *level, const TexelCell *cell,
                          unsigned slice, unsigned share, Blend *blend)
 {
-    unsigned right = part_of_share(share, footprint->weights[0]), left = share - right;
-    unsigned first = part_of_share(left, WEIGHT_ONE - footprint->weights[1]);
-    unsigned last = part_of_share(right, footprint->weights[1]);
+    unsigned right = part_of_share(share, cell->weights[0]), left = share - right;
+    unsigned first = part_of_share(left, WEIGHT_ONE - cell->weights[1]);
+    unsigned last = part_of_share(right, cell->weights[1]);
     const unsigned weights[QUAD] = {first, right - last, left - first, last};
     Texel stored[QUAD] = {{{0}}};
     for (unsigned i = 0; i < QUAD; i++)
         if (weights[i])
-            stored[i] = read_corner(sampler, level, footprint, slice * QUAD + i);
+            stored[i] = read_corner(sampler, level, cell, slice * QUAD + i);
     blend_add(blend, sampler->image, stored, weights);
 }
 
 void sampler_filter(Sampler *sampler, const ImageLevel *level, unsigned share, Blend *blend)
 {
-    Footprint footprint = find_footprint(sampler, level, sampler->image->filter);
-    unsigned back = part_of_share(share, footprint.weights[2]);
+    TexelCell cell = find_cell(sampler, level, sampler->image->filter);
+    unsigned back = part_of_share(share, cell.weights[2]);
     if (back < share)
-        filter_slice(sampler, level, &footprint, 0, share - back, blend);
+        filter_slice(sampler, level, &cell, 0, share - back, blend);
     if (back > 0)
-        filter_slice(sampler, level, &footprint, 1, back, blend);
+        filter_slice(sampler, level, &cell, 1, back, blend);
 }

@@ -1,5 +1,5 @@
 /* surface.c: from a surface's coordinates to an address. */
-#include "sim/exec/texture.h"
+#include "sim/exec/texture/surface.h"
 
 #include "sim/exec/texture/geometry.h"
 

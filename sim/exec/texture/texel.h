@@ -1,7 +1,7 @@
 /* texel.h: texel formats, and the arithmetic with which the H100 blends them. */
 #pragma once
 
-#include "sim/exec/texture.h"
+#include "sim/exec/texture/image.h"
 
 enum { CHANNELS = 4, WEIGHT_ONE = 256, QUAD = 4 };
 

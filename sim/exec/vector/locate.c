@@ -1,5 +1,5 @@
 /* locate.c: sum up a warp's addresses as a footprint, without a branch for each lane. */
-#include "sim/exec/footprint.h"
+#include "sim/exec/vector/locate.h"
 
 #include <glib.h>
 
@@ -124,8 +124,8 @@ static inline bool spread_out(Spread *spread, Lanes *restrict distances, const F
 bool G_PASTE(locate_, VECTOR_PATH)(Footprint *part, const uint32_t *low, const uint32_t *high)
 {
     Spread spread;
-    if (!spread_out(&spread, &part->offsets, part, low, high) || spread.least < -FOOTPRINT_REACH ||
-        spread.most > FOOTPRINT_REACH)
+    if (!spread_out(&spread, &part->offsets, part, low, high) ||
+        spread.least < -MAX_FOOTPRINT_SPREAD || spread.most > MAX_FOOTPRINT_SPREAD)
         return false;
     if (spread.least != 0)
         for (unsigned lane = 0; lane < WARP_SIZE; lane++)

@@ -1,0 +1,9 @@
+/* block.h: start a thread block, and free its storage. warp.h defines Block itself. */
+#pragma once
+
+#include "sim/exec/warp.h"
+
+/* Starts block `number` of the grid in `block`, which is zeroed or has been used before. Registers
+ * and shared memory hold what the last block there left, as on hardware. */
+void block_start(Block *block, const Grid *grid, Core *core, uint64_t number, uint64_t *executions);
+void block_clear(Block *block);

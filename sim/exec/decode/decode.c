@@ -1,0 +1,165 @@
+/* decode.c: bind each operation to its function, and find where batches end. */
+#include "sim/exec/decode/decode.h"
+
+#include "sim/exec/arith/atomic.h"
+#include "sim/exec/collective.h"
+#include "sim/exec/control.h"
+#include "sim/exec/decode/bind.h"
+#include "sim/exec/diagnose.h"
+#include "sim/exec/memory/async_copy.h"
+#include "sim/exec/memory/load_store.h"
+#include "sim/exec/memory/matrix_move.h"
+#include "sim/exec/memory/mbarrier.h"
+#include "sim/exec/system/special.h"
+#include "sim/exec/system/system_calls.h"
+#include "sim/exec/texture/geometry.h"
+#include "sim/exec/texture/image_access.h"
+#include "sim/exec/vector/locate.h"
+
+static ActionFn *const actions[OPCODE_COUNT] = {
+#define ACTION(opcode, function) [OP_##opcode] = (function),
+#include "sim/exec/decode/actions.def"
+#undef ACTION
+};
+
+static LocateFn *locate_for(VectorPath path)
+{
+#ifdef __x86_64__
+    if (path != VECTOR_PLAIN)
+        return path == VECTOR_AVX512 ? locate_avx512 : locate_avx2;
+#endif
+    (void)path;
+    return locate_plain;
+}
+
+static GatherFn *gather_for(G_GNUC_UNUSED VectorPath path)
+{
+#ifdef __x86_64__
+    if (path == VECTOR_AVX512)
+        return gather_avx512;
+#endif
+    return NULL;
+}
+
+static bool polls(const Op *op)
+{
+    return op->opcode == OP_ATOM || op->opcode == OP_MBARRIER || op->opcode == OP_FENCE ||
+           op->opcode == OP_NANOSLEEP ||
+           (op->opcode == OP_LD &&
+            (op_has(op, MOD_VOLATILE) || op_has(op, MOD_RELAXED) || op_has(op, MOD_ACQUIRE) ||
+             op_has(op, MOD_CV) || op_has(op, MOD_CG)));
+}
+
+static bool writes(const Op *op)
+{
+    return op->opcode == OP_ST || op->opcode == OP_RED || op->opcode == OP_STMATRIX ||
+           op->opcode == OP_CP_ASYNC || op->opcode == OP_SUST || op->opcode == OP_SURED ||
+           op->opcode == OP_VPRINTF || op->opcode == OP_MALLOC || op->opcode == OP_FREE;
+}
+
+static bool bind_atomic(Step *step)
+{
+    step->global_atomic = atomic_bind(step->op, SPACE_GLOBAL);
+    step->shared_atomic = atomic_bind(step->op, SPACE_SHARED);
+    if (step->op->types[0] == TYPE_B128)
+        return op_has(step->op, MOD_CAS) || op_has(step->op, MOD_EXCH);
+    return step->global_atomic != NULL;
+}
+
+static bool bind_action(Step *step)
+{
+    const Op *op = step->op;
+    unsigned element = type_bits(op->types[0]) / 8;
+    step->size = (uint8_t)(element * MAX(op->vector, 1));
+    step->piece = (uint8_t)MIN(element, sizeof(uint32_t));
+    step->sign_extends = type_family(op->types[0]) == FAMILY_SIGNED;
+    step->polls = polls(op);
+    step->writes = writes(op);
+
+    bool is_atomic = op->opcode == OP_ATOM || op->opcode == OP_RED || op->opcode == OP_SURED;
+    if (is_atomic && !bind_atomic(step))
+        return false;
+    if (step->act == act_texture || step->act == act_surface)
+        return image_op_supported(op);
+    return true;
+}
+
+static bool bind(const Kernel *kernel, Step *step, VectorPath path)
+{
+    const Op *op = step->op;
+    step->act = actions[op->opcode];
+    step->gather = gather_for(path);
+    if (step->act)
+        return bind_action(step);
+    switch (op->opcode) {
+    case OP_FILLER:
+        return true;
+    case OP_SPECIAL:
+        if (op->special == SPECIAL_CLOCK || op->special == SPECIAL_GLOBALTIMER)
+            step->act = act_read_clock;
+        else
+            step->compute = compute_special;
+        step->polls = step->act != NULL;
+        return true;
+    case OP_ACTIVEMASK:
+        step->compute = compute_active_mask;
+        return true;
+    case OP_TALLY:
+        step->compute = compute_tally;
+        return true;
+    default:
+        step->compute = compute_bind(kernel, op, path);
+        return step->compute != NULL;
+    }
+}
+
+/* For each op, and one past the last, whether lanes can arrive there by a jump. */
+static bool *find_targets(const Kernel *kernel)
+{
+    bool *is_target = g_new0(bool, kernel->op_count + 1);
+    for (const Op *op = kernel->ops; op < kernel->ops + kernel->op_count; op++) {
+        if (op->opcode == OP_BRA)
+            is_target[op->target] = true;
+        for (uint32_t i = 0; op->opcode == OP_SWITCH && i < op->case_count; i++)
+            is_target[kernel->cases[op->first_case + i].target] = true;
+    }
+    is_target[kernel->op_count] = true;
+    return is_target;
+}
+
+Code *code_new(const Kernel *kernel, VectorPath path, GError **error)
+{
+    Code *code = g_new0(Code, 1);
+    code->kernel = kernel;
+    code->locate = locate_for(path);
+    code->steps = g_new0(Step, kernel->op_count);
+    code->step_at = g_new0(const Step *, kernel->op_count);
+
+    const bool *is_target = code->is_target = find_targets(kernel);
+    Step *step = code->steps;
+    for (uint32_t index = 0; index < kernel->op_count; index++) {
+        const Op *op = &kernel->ops[index];
+        *step = (Step){.op = op, .guard = op->guard, .index = index};
+        if (!bind(kernel, step, path)) {
+            diagnose_unsupported(kernel, op, error);
+            code_free(code);
+            return NULL;
+        }
+        /* Before a target, other lanes may be waiting to merge. Guarded arithmetic stops only so
+         * that its operations can be counted. */
+        bool counts_flops = op->flops && op->guard != PREDICATE_TRUE && op->unit != UNIT_NONE;
+        step->ends_batch = step->act || is_target[index + 1] || counts_flops;
+        code->step_at[index] = step;
+        if (step->ends_batch || step->compute)
+            step++;
+    }
+    return code;
+}
+
+void code_free(Code *code)
+{
+    g_free(code->is_target);
+    g_free(code->steps);
+    g_free(code->step_at);
+    g_free(code);
+}

@@ -1,0 +1,176 @@
+/* address_generation.c: find the space and the allocation of each address, and fault on a bad one.
+ */
+#include "sim/exec/memory/address_generation.h"
+
+#include "sim/exec/diagnose.h"
+#include "sim/exec/memory/access_fault.h"
+#include "sim/exec/memory/journal.h"
+
+enum { PAGE_BYTES = 2 << 20 };
+
+/* Addresses that an access may use, in the terms that the access gives them. */
+typedef struct space_range {
+    AddressRange range;
+    Space space;
+    uint8_t *memory;
+} SpaceRange;
+
+static bool is_narrow(Space space)
+{
+    return space == SPACE_SHARED || space == SPACE_LOCAL || space == SPACE_PARAM;
+}
+
+static Space space_of(uint64_t generic)
+{
+    uint64_t window = generic & ~(uint64_t)UINT32_MAX;
+    return window == SHARED_WINDOW  ? SPACE_SHARED
+           : window == LOCAL_WINDOW ? SPACE_LOCAL
+           : window == PARAM_WINDOW ? SPACE_PARAM
+                                    : SPACE_GLOBAL;
+}
+
+/* The area that `address` belongs to. It may not hold the address, and may be empty. */
+G_ALWAYS_INLINE static inline SpaceRange resolve(const Warp *warp, unsigned hint, Space space,
+                                                 uint64_t address)
+{
+    const Block *block = warp->block;
+    const Grid *grid = block->grid;
+    uint64_t window = address & ~(uint64_t)UINT32_MAX;
+    if (space == SPACE_GENERIC)
+        space = space_of(address);
+    switch (space) {
+    case SPACE_SHARED:
+        return (SpaceRange){{.start = window, .size = grid->shared_bytes}, space, block->shared};
+    case SPACE_LOCAL:
+        return (SpaceRange){
+            {.start = window, .size = grid->local_bytes}, space, (uint8_t *)warp->local};
+    case SPACE_PARAM:
+        return (SpaceRange){
+            {.start = window, .size = grid->code->kernel->argument_bytes}, space, grid->arguments};
+    default: {
+        const AddressRange *range = core_find_range(block->core, hint, address);
+        return (SpaceRange){*range, space, range->memory};
+    }
+    }
+}
+
+static uint64_t with_offset(const WarpAccess *access, uint64_t address)
+{
+    address += (uint64_t)(int64_t)access->offset;
+    return is_narrow(access->space) ? (uint32_t)address : address;
+}
+
+static uint64_t lane_address(const WarpAccess *access, uint64_t lane)
+{
+    return with_offset(access, access->low[lane] | (uint64_t)access->high[lane] << 32);
+}
+
+static bool locate(const WarpAccess *access, LaneMask lanes, Footprint *part)
+{
+    part->lanes = lanes;
+    part->size = access->size;
+    LocateFn *function = access->warp->block->grid->code->locate;
+    if (!function(part, access->low, is_narrow(access->space) ? NULL : access->high))
+        return false;
+    part->base = with_offset(access, part->base);
+    return true;
+}
+
+/* Widens the area to the whole page, if the hardware would allow this access and so do we. */
+static bool allow_stray(const WarpAccess *access, unsigned lane, SpaceRange *target)
+{
+    Core *core = access->warp->block->core;
+    const Machine *machine = core->machine;
+    uint64_t address = lane_address(access, lane), page = address / PAGE_BYTES * PAGE_BYTES;
+    if (is_narrow(target->space) ||
+        machine->bounds >= (access->writes ? BOUNDS_WRITES : BOUNDS_ALL) ||
+        !address_space_is_mapped(machine->memory, address))
+        return false;
+    const Allocation *nearest = address_space_nearest(machine->memory, address);
+    target->memory = host_pointer(page);
+    target->range = (AddressRange){page, PAGE_BYTES, nearest->physical + (page - nearest->address),
+                                   false, target->memory};
+
+    Code *code = access->warp->block->grid->code;
+    if (!code->warned && !core->warning) {
+        core->warning = diagnose_stray(access, lane, address);
+        core->warned_of = code;
+    }
+    return true;
+}
+
+/* The lanes that can share a footprint with the first that is left, or none if that one faults. */
+static LaneMask first_group(const WarpAccess *access, SpaceRange *target, Effect *effect)
+{
+    unsigned first = first_lane(access->remaining);
+    uint64_t address = lane_address(access, first);
+    *target = resolve(access->warp, access->step->index, access->space, address);
+    if (address % access->size != 0) {
+        diagnose_misaligned(access, first, address, target->space, effect);
+        return 0;
+    }
+    if (!range_holds(&target->range, address, access->size) &&
+        !allow_stray(access, first, target)) {
+        diagnose_out_of_bounds(access, first, address, target->space, target->range.size, effect);
+        return 0;
+    }
+    LaneMask lanes = 0;
+    FOR_EACH_LANE (lane, access->remaining) {
+        uint64_t other = lane_address(access, lane);
+        if (range_holds(&target->range, other, access->size) && other % access->size == 0 &&
+            MAX(other, address) - MIN(other, address) <= MAX_FOOTPRINT_SPREAD)
+            lanes |= 1u << lane;
+    }
+    return lanes;
+}
+
+const Footprint *generate_footprint(WarpAccess *access, Effect *effect)
+{
+    Footprint *part = &effect->parts[effect->part_count];
+    SpaceRange target;
+    bool whole = locate(access, access->remaining, part) && part->aligned &&
+                 (part->base & (access->size - 1)) == 0;
+    if (whole)
+        target = resolve(access->warp, access->step->index, access->space, part->base);
+    if (!whole || !range_holds(&target.range, part->base, part->extent)) {
+        LaneMask lanes = first_group(access, &target, effect);
+        if (!lanes)
+            return NULL;
+        locate(access, lanes, part);
+    }
+    uint64_t offset = part->base - target.range.start;
+    part->space = target.space;
+    part->host_can_write = target.range.host_can_write;
+    part->memory = target.memory + offset;
+    part->base = target.range.physical + offset;
+    if (part->host_can_write && (!access->writes || access->step->global_atomic))
+        machine_report_access(access->warp->block->core->machine, part, false);
+    access->remaining &= ~part->lanes;
+    effect->part_count++;
+    return part;
+}
+
+bool require_shared_memory(const WarpAccess *access, const Footprint *part, Effect *effect)
+{
+    if (part->space != SPACE_SHARED)
+        diagnose(access->warp, access->step, first_lane(part->lanes), effect, FAULT_ILLEGAL_ADDRESS,
+                 "this instruction needs an address in shared memory");
+    return part->space == SPACE_SHARED;
+}
+
+bool peek_generic(const Warp *warp, unsigned lane, uint64_t address, void *bytes, size_t size)
+{
+    SpaceRange target = resolve(warp, 0, SPACE_GENERIC, address);
+    if (!range_holds(&target.range, address, size))
+        return false;
+    uint64_t offset = address - target.range.start;
+    if (target.space == SPACE_LOCAL) {
+        for (size_t i = 0; i < size; i++)
+            ((uint8_t *)bytes)[i] = target.memory[local_position(offset + i, lane)];
+    } else if (target.space == SPACE_GLOBAL) {
+        journal_read(warp->block->core->journal, target.memory + offset, size, bytes);
+    } else {
+        memcpy(bytes, target.memory + offset, size);
+    }
+    return true;
+}

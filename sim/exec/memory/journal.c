@@ -1,0 +1,221 @@
+/* journal.c: entries in one growing buffer, behind a filter that lets most loads pass them by. */
+#include "sim/exec/memory/journal.h"
+
+enum { FILTER_BITS = 2048, FILTER_GRANULE = 128, FIRST_CAPACITY = 4096 };
+
+struct journal {
+    Slab *slab;
+    uint8_t *entries;
+    size_t used, capacity;
+    const uint8_t *lowest, *highest; /* around all that is written */
+    uint64_t filter[FILTER_BITS / 64];
+};
+
+static size_t entry_bytes(uint32_t word_count)
+{
+    return sizeof(JournalEntry) + word_count * sizeof(Lanes);
+}
+
+static const JournalEntry *first_entry(const Journal *journal)
+{
+    return journal->used ? (const JournalEntry *)journal->entries : NULL;
+}
+
+static const JournalEntry *next_entry(const Journal *journal, const JournalEntry *entry)
+{
+    const uint8_t *next = (const uint8_t *)entry + entry_bytes(entry->word_count);
+    return next < journal->entries + journal->used ? (const JournalEntry *)next : NULL;
+}
+
+Journal *journal_new(Slab *slab)
+{
+    Journal *journal = slab_take(slab, sizeof(Journal));
+    journal->slab = slab;
+    return journal;
+}
+
+void journal_free(Journal *journal)
+{
+    slab_give_back(journal->slab, journal->entries, journal->capacity);
+    slab_give_back(journal->slab, journal, sizeof(Journal));
+}
+
+bool journal_is_empty(const Journal *journal)
+{
+    return journal->used == 0;
+}
+
+static unsigned filter_bit(const uint8_t *memory)
+{
+    return (uint32_t)((uintptr_t)memory / FILTER_GRANULE * 0x9e3779b1u) /
+           (uint32_t)((UINT64_C(1) << 32) / FILTER_BITS);
+}
+
+static void filter_add(Journal *journal, const uint8_t *memory)
+{
+    unsigned bit = filter_bit(memory);
+    journal->filter[bit / 64] |= UINT64_C(1) << bit % 64;
+}
+
+static bool filter_has(const Journal *journal, const uint8_t *memory)
+{
+    unsigned bit = filter_bit(memory);
+    return journal->filter[bit / 64] >> bit % 64 & 1;
+}
+
+/* Then its first and last bytes stand for all of it in the filter. */
+static bool is_small(const Footprint *part)
+{
+    return part->extent <= FILTER_GRANULE;
+}
+
+static void note_written(Journal *journal, const Footprint *part)
+{
+    const uint8_t *end = part->memory + part->extent;
+    if (!journal->lowest || part->memory < journal->lowest)
+        journal->lowest = part->memory;
+    journal->highest = MAX(journal->highest, end);
+    if (is_small(part)) {
+        filter_add(journal, part->memory);
+        filter_add(journal, end - 1);
+    } else {
+        FOR_EACH_LANE (lane, part->lanes)
+            filter_add(journal, part->memory + part->offsets.lane[lane]);
+    }
+}
+
+static JournalEntry *append(Journal *journal, size_t bytes)
+{
+    if (journal->used + bytes > journal->capacity) {
+        size_t capacity = (size_t)1 << g_bit_storage(journal->used + bytes + FIRST_CAPACITY);
+        journal->entries = slab_grow(journal->slab, journal->entries, journal->capacity, capacity);
+        journal->capacity = capacity;
+    }
+    JournalEntry *entry = (JournalEntry *)(journal->entries + journal->used);
+    journal->used += bytes;
+    host_prefetch(journal->entries + journal->used, bytes);
+    return entry;
+}
+
+JournalEntry *journal_add(Warp *warp, const Step *step, EntryKind kind, const Footprint *part,
+                          ApplyFn *apply, uint32_t word_count)
+{
+    Core *core = warp->block->core;
+    JournalEntry *entry = append(core->journal, entry_bytes(word_count));
+    entry->part = *part;
+    entry->time = core->clock;
+    entry->apply = apply;
+    entry->kind = kind;
+    entry->word_count = word_count;
+    entry->warp = warp;
+    entry->machine = core->machine;
+    entry->step = step;
+    if (kind != ENTRY_OTHER)
+        note_written(core->journal, part);
+    return entry;
+}
+
+void journal_add_values(Warp *warp, const Step *step, EntryKind kind, const Footprint *part,
+                        ApplyFn *apply, const Values *values)
+{
+    JournalEntry *entry = journal_add(warp, step, kind, part, apply, values->count);
+    for (unsigned i = 0; i < values->count; i++)
+        memcpy(&entry->words[i], values->words[i], sizeof(Lanes));
+}
+
+void entry_values(const JournalEntry *entry, Values *values)
+{
+    values->count = entry->word_count;
+    for (unsigned i = 0; i < entry->word_count; i++)
+        values->words[i] = entry->words[i].lane;
+}
+
+LaneMask journal_may_overlap(const Journal *journal, const Footprint *part)
+{
+    const uint8_t *end = part->memory + part->extent;
+    if (part->memory >= journal->highest || end <= journal->lowest)
+        return 0;
+    if (is_small(part))
+        return filter_has(journal, part->memory) || filter_has(journal, end - 1) ? part->lanes : 0;
+    LaneMask suspects = 0;
+    FOR_EACH_LANE (lane, part->lanes)
+        suspects |= (LaneMask)filter_has(journal, part->memory + part->offsets.lane[lane]) << lane;
+    return suspects;
+}
+
+/* The lanes of an entry that may cover some of the bytes from `memory` to `end`. */
+static LaneMask lanes_near(const Footprint *part, const uint8_t *memory, const uint8_t *end)
+{
+    if (part->memory >= end || part->memory + part->extent <= memory)
+        return 0;
+    if (!part->dense)
+        return part->lanes;
+    unsigned first = (unsigned)(MAX(memory, part->memory) - part->memory) / part->size;
+    unsigned last =
+        (unsigned)(MIN(end, part->memory + part->extent) - 1 - part->memory) / part->size;
+    return ((2u << last) - (1u << first)) << first_lane(part->lanes);
+}
+
+bool journal_read(const Journal *journal, const uint8_t *memory, size_t size, uint8_t *bytes)
+{
+    const uint8_t *end = memory + size;
+    bool settled = true;
+    memcpy(bytes, memory, size);
+    for (const JournalEntry *entry = journal ? first_entry(journal) : NULL; entry;
+         entry = next_entry(journal, entry)) {
+        const Footprint *part = &entry->part;
+        FOR_EACH_LANE (lane, entry->kind == ENTRY_OTHER ? 0 : lanes_near(part, memory, end)) {
+            const uint8_t *place = part->memory + part->offsets.lane[lane];
+            const uint8_t *from = MAX(place, memory), *to = MIN(place + part->size, end);
+            if (from < to && entry->kind == ENTRY_ATOMIC) {
+                settled = false;
+            } else if (from < to) {
+                Values values;
+                uint8_t stored[MAX_ACCESS_BYTES];
+                entry_values(entry, &values);
+                transfer_pack(entry->step, &values, 0, (unsigned)lane, stored);
+                memcpy(bytes + (from - memory), stored + (from - place), (size_t)(to - from));
+            }
+        }
+    }
+    return settled;
+}
+
+static void empty(Journal *journal)
+{
+    journal->used = 0;
+    journal->lowest = journal->highest = NULL;
+    memset(journal->filter, 0, sizeof journal->filter);
+}
+
+void journal_commit(Journal *const *journals, unsigned count, uint64_t start, uint32_t span)
+{
+    if (count == 0)
+        return;
+    /* A counting sort, which keeps the order of entries from one cycle. */
+    g_autofree uint32_t *places = g_new0(uint32_t, span + 1);
+    for (unsigned i = 0; i < count; i++)
+        for (const JournalEntry *entry = first_entry(journals[i]); entry;
+             entry = next_entry(journals[i], entry))
+            places[entry->time - start + 1]++;
+    for (uint32_t cycle = 0; cycle < span; cycle++)
+        places[cycle + 1] += places[cycle];
+
+    uint32_t total = places[span];
+    g_autofree const JournalEntry **order = g_new(const JournalEntry *, total);
+    for (unsigned i = 0; i < count; i++)
+        for (const JournalEntry *entry = first_entry(journals[i]); entry;
+             entry = next_entry(journals[i], entry))
+            order[places[entry->time - start]++] = entry;
+
+    enum { LOOKAHEAD = 8 };
+    for (uint32_t i = 0; i < total; i++) {
+        if (i + LOOKAHEAD < total)
+            __builtin_prefetch(order[i + LOOKAHEAD]->part.memory, 1);
+        order[i]->apply(order[i]);
+        if (order[i]->part.host_can_write && order[i]->kind != ENTRY_OTHER)
+            machine_report_access(order[i]->machine, &order[i]->part, true);
+    }
+    for (unsigned i = 0; i < count; i++)
+        empty(journals[i]);
+}

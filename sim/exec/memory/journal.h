@@ -1,0 +1,56 @@
+/* journal.h: what one SM has done to the world in this epoch, held back until the epoch ends.
+ *
+ * While SMs run, global memory does not change, so they can run in any order or at once. Each sees
+ * memory as the epoch found it, plus its own stores. Then all the journals are committed together,
+ * in the order of simulated time. Atomics happen only then; their results cannot be due sooner,
+ * since no reply from L2 is as quick as an epoch.
+ */
+#pragma once
+
+#include "sim/exec/memory/transfer.h"
+#include "sim/exec/warp.h"
+
+typedef struct journal_entry JournalEntry;
+typedef void ApplyFn(const JournalEntry *entry);
+
+typedef enum {
+    ENTRY_STORE,
+    ENTRY_ATOMIC,
+    ENTRY_OTHER, /* changes no memory that a load could be waiting to see */
+} EntryKind;
+
+struct journal_entry {
+    Footprint part;
+    uint64_t time;
+    ApplyFn *apply;
+    EntryKind kind;
+    uint32_t word_count;
+    Warp *warp; /* may have been reused by then, unless it is waiting for a result */
+    Machine *machine;
+    const Step *step;
+    Lanes words[]; /* copies of its values, or whatever else it needs */
+};
+
+Journal *journal_new(Slab *slab);
+void journal_free(Journal *journal);
+bool journal_is_empty(const Journal *journal);
+
+/* Adds an entry, at the time on the clock of the warp's core, for the caller to give its words. */
+JournalEntry *journal_add(Warp *warp, const Step *step, EntryKind kind, const Footprint *part,
+                          ApplyFn *apply, uint32_t word_count);
+
+/* The same, with a copy of `values`, which entry_values gives back. */
+void journal_add_values(Warp *warp, const Step *step, EntryKind kind, const Footprint *part,
+                        ApplyFn *apply, const Values *values);
+void entry_values(const JournalEntry *entry, Values *values);
+
+/* The lanes whose bytes the journal may have written. It errs towards too many. */
+LaneMask journal_may_overlap(const Journal *journal, const Footprint *part);
+
+/* Reads global memory as the journal's stores leave it; `journal` may be NULL. Returns false if an
+ * atomic is waiting to change some of the bytes. */
+bool journal_read(const Journal *journal, const uint8_t *memory, size_t size, uint8_t *bytes);
+
+/* Applies and empties the journals: by time, and within a cycle in the order given. Their entries
+ * are from the `span` cycles that begin at `start`. */
+void journal_commit(Journal *const *journals, unsigned count, uint64_t start, uint32_t span);

@@ -1,0 +1,182 @@
+/* load_store.c: loads, stores and atomics. Those that change global memory go through the journal.
+ */
+#include "sim/exec/memory/load_store.h"
+
+#include "sim/exec/diagnose.h"
+#include "sim/exec/memory/address_generation.h"
+#include "sim/exec/memory/journal.h"
+
+static Journal *journal_for(const Warp *warp, const Footprint *part)
+{
+    return part->space == SPACE_GLOBAL ? warp->block->core->journal : NULL;
+}
+
+/* For a write that did not go through the journal. */
+static void report_write(const Warp *warp, const Footprint *part)
+{
+    if (part->host_can_write && !journal_for(warp, part))
+        machine_report_access(warp->block->core->machine, part, true);
+}
+
+static void apply_load(const JournalEntry *entry)
+{
+    transfer_load(entry->step, &entry->part, &entry->warp->registers);
+}
+
+static void apply_store(const JournalEntry *entry)
+{
+    Values values;
+    entry_values(entry, &values);
+    transfer_store(entry->step, &entry->part, &values);
+}
+
+static void apply_reduction(const JournalEntry *entry)
+{
+    Values values;
+    entry_values(entry, &values);
+    transfer_atomic(entry->step, &entry->part, &values, NULL);
+}
+
+static void apply_atomic(const JournalEntry *entry)
+{
+    Values values;
+    entry_values(entry, &values);
+    transfer_atomic(entry->step, &entry->part, &values, &entry->warp->registers);
+}
+
+/* Corrects a load for the SM's own stores. Behind an atomic, it has to wait for the commit too. */
+static void forward(Warp *warp, const Step *step, const Journal *journal, const Footprint *part,
+                    Effect *effect)
+{
+    FOR_EACH_LANE (lane, journal_may_overlap(journal, part)) {
+        uint8_t bytes[MAX_ACCESS_BYTES];
+        if (!journal_read(journal, part->memory + part->offsets.lane[lane], part->size, bytes)) {
+            journal_add(warp, step, ENTRY_OTHER, part, apply_load, 0);
+            effect->deferred = true;
+            return;
+        }
+        transfer_unpack(step, &warp->registers, (unsigned)lane, bytes);
+    }
+}
+
+void access_load(WarpAccess *access, Effect *effect)
+{
+    Warp *warp = access->warp;
+    effect->kind = EFFECT_LOAD;
+    for (const Footprint *part; (part = next_footprint(access, effect));) {
+        if (part->space == SPACE_LOCAL) {
+            transfer_load_local(access->step, part, warp->local, &warp->registers);
+            continue;
+        }
+        transfer_load(access->step, part, &warp->registers);
+        const Journal *journal = journal_for(warp, part);
+        if (journal)
+            forward(warp, access->step, journal, part, effect);
+    }
+}
+
+static bool refuse_space(const WarpAccess *access, const Footprint *part, const char *what,
+                         Effect *effect)
+{
+    diagnose(access->warp, access->step, first_lane(part->lanes), effect, FAULT_ILLEGAL_ADDRESS,
+             "%s %s memory", what, memory_name(part->space));
+    return false;
+}
+
+static bool store_part(const WarpAccess *access, const Footprint *part, const Values *values,
+                       Effect *effect)
+{
+    if (part->space == SPACE_PARAM || part->space == SPACE_CONST)
+        return refuse_space(access, part, "a store cannot change", effect);
+    if (part->space == SPACE_LOCAL)
+        transfer_store_local(access->step, part, access->warp->local, values);
+    else if (journal_for(access->warp, part))
+        journal_add_values(access->warp, access->step, ENTRY_STORE, part, apply_store, values);
+    else
+        transfer_store(access->step, part, values);
+    report_write(access->warp, part);
+    return true;
+}
+
+void access_store(WarpAccess *access, Effect *effect)
+{
+    const Step *step = access->step;
+    Values values;
+    values_of(&values, step->op, &access->warp->registers, step->size / step->piece);
+    effect->kind = EFFECT_STORE;
+    for (const Footprint *part; (part = next_footprint(access, effect));)
+        if (!store_part(access, part, &values, effect))
+            return;
+}
+
+void access_atomic(WarpAccess *access, bool returns, Effect *effect)
+{
+    Warp *warp = access->warp;
+    const Step *step = access->step;
+    unsigned operands = op_has(step->op, MOD_CAS) ? 2 : 1;
+    Values values;
+    values_of(&values, step->op, &warp->registers, operands * step->size / step->piece);
+    effect->kind = returns ? EFFECT_ATOMIC : EFFECT_REDUCTION;
+    for (const Footprint *part; (part = next_footprint(access, effect));) {
+        if (part->space != SPACE_GLOBAL && part->space != SPACE_SHARED) {
+            refuse_space(access, part, "an atomic cannot work on", effect);
+            return;
+        }
+        if (journal_for(warp, part))
+            journal_add_values(warp, step, ENTRY_ATOMIC, part,
+                               returns ? apply_atomic : apply_reduction, &values);
+        else
+            transfer_atomic(step, part, &values, returns ? &warp->registers : NULL);
+        report_write(warp, part);
+    }
+}
+
+void act_load(Warp *warp, const Step *step, LaneMask lanes, Effect *effect)
+{
+    WarpAccess access = warp_access_of(warp, step, lanes, false);
+    access_load(&access, effect);
+}
+
+void act_store(Warp *warp, const Step *step, LaneMask lanes, Effect *effect)
+{
+    WarpAccess access = warp_access_of(warp, step, lanes, true);
+    access_store(&access, effect);
+}
+
+void act_atomic(Warp *warp, const Step *step, LaneMask lanes, Effect *effect)
+{
+    bool returns = false;
+    for (unsigned i = 0; i < step->op->dst_count; i++)
+        returns |= step->op->dst[i] != REGISTER_SINK;
+    WarpAccess access = warp_access_of(warp, step, lanes, true);
+    access_atomic(&access, returns, effect);
+}
+
+void act_reduction(Warp *warp, const Step *step, LaneMask lanes, Effect *effect)
+{
+    WarpAccess access = warp_access_of(warp, step, lanes, true);
+    access_atomic(&access, false, effect);
+}
+
+/* A prefetch never faults: lanes that point at no allocation drop out. */
+void act_prefetch(Warp *warp, const Step *step, LaneMask lanes, Effect *effect)
+{
+    WarpAccess access = warp_access_of(warp, step, 0, false);
+    access.size = 1;
+    FOR_EACH_LANE (lane, access.space == SPACE_LOCAL ? 0 : lanes) {
+        uint64_t address =
+            read_pair(&warp->registers, step->op->src, (unsigned)lane) + access.offset;
+        if (address_space_find(warp->block->core->machine->memory, address))
+            access.remaining |= 1u << lane;
+    }
+    effect->kind = EFFECT_PREFETCH;
+    while (next_footprint(&access, effect))
+        continue;
+}
+
+/* Accesses already take effect in one order, so a fence only takes time. */
+void act_fence(G_GNUC_UNUSED Warp *warp, G_GNUC_UNUSED const Step *step,
+               G_GNUC_UNUSED LaneMask lanes, Effect *effect)
+{
+    effect->kind = EFFECT_FENCE;
+}

@@ -1,0 +1,41 @@
+/* transfer.h: move bytes between registers and memory that is known to be accessible. */
+#pragma once
+
+#include "sim/exec/code.h"
+
+/* The most that one lane moves in an access, and the registers that hold it. An atomic
+ * compare-and-swap has two such values. */
+enum { MAX_ACCESS_BYTES = 32, MAX_ACCESS_WORDS = 8 };
+
+/* The registers that a store or an atomic takes its values from, or copies of them. */
+typedef struct values {
+    const uint32_t *words[MAX_ACCESS_WORDS];
+    unsigned count;
+} Values;
+
+/* The last `count` sources of `op`. */
+static inline void values_of(Values *values, const Op *op, const Registers *registers,
+                             unsigned count)
+{
+    values->count = count;
+    for (unsigned i = 0; i < count; i++)
+        values->words[i] = read_word(registers, op->src[op->src_count - count + i]);
+}
+
+/* One lane's value as it lies in memory, from registers `first` on; and the other way. */
+void transfer_pack(const Step *step, const Values *values, unsigned first, unsigned lane,
+                   uint8_t *bytes);
+void transfer_unpack(const Step *step, const Registers *registers, unsigned lane,
+                     const uint8_t *bytes);
+
+/* These three work on any space but local memory. An atomic's results go to `registers`, unless
+ * that is NULL. */
+void transfer_load(const Step *step, const Footprint *part, const Registers *registers);
+void transfer_store(const Step *step, const Footprint *part, const Values *values);
+void transfer_atomic(const Step *step, const Footprint *part, const Values *values,
+                     const Registers *registers);
+
+void transfer_load_local(const Step *step, const Footprint *part, const Lanes *local,
+                         const Registers *registers);
+void transfer_store_local(const Step *step, const Footprint *part, Lanes *local,
+                          const Values *values);
