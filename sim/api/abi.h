@@ -6,7 +6,7 @@
 #pragma once
 
 #include "sim/isa/dim3.h"
-#include "sim/runtime/shapes.h"
+#include "sim/runtime/memory/shapes.h"
 
 enum { CUDA_12_VERSION = 12090, CUDA_13_VERSION = 13000 };
 
@@ -23,14 +23,14 @@ typedef struct pointer_attributes {
 
 /* cudaMemLocation. */
 enum { LOCATION_DEVICE = 1 };
-typedef struct location {
+typedef struct memory_location {
     int type, id;
-} Location;
+} MemoryLocation;
 
 /* cudaMemPoolProps. */
 typedef struct pool_properties {
     int allocation_type, handle_types;
-    Location location;
+    MemoryLocation location;
     void *security_attributes;
     unsigned char rest[64];
 } PoolProperties;
@@ -42,7 +42,7 @@ typedef struct pitched_pointer {
 } PitchedPointer;
 
 typedef struct copy_end {
-    struct array *array;
+    struct cuda_array *array;
     Extent corner;
     PitchedPointer memory;
 } CopyEnd;
@@ -109,12 +109,12 @@ typedef struct kernel_node {
 } KernelNode;
 
 /* cudaMemsetParams. */
-typedef struct fill_node {
+typedef struct memset_node {
     void *to;
     size_t pitch;
     unsigned value, value_bytes;
     size_t width, height;
-} FillNode;
+} MemsetNode;
 
 /* cudaHostNodeParams. */
 typedef struct host_node {
@@ -141,7 +141,7 @@ typedef struct any_node {
             int reserved[4];
             Copy3D parameters;
         } copy;
-        FillNode fill;
+        MemsetNode fill;
         HostNode host;
         AllocationNode allocation;
         void *handle; /* a graph, an event, or memory to free */
@@ -174,7 +174,7 @@ typedef struct driver_end_2d {
     size_t x, y;
     int place;
     void *host, *device;
-    struct array *array;
+    struct cuda_array *array;
     size_t pitch;
 } DriverEnd2D;
 typedef struct driver_copy_2d {
@@ -188,7 +188,7 @@ typedef struct driver_end_3d {
     size_t level;
     int place;
     void *host, *device;
-    struct array *array;
+    struct cuda_array *array;
     void *reserved;
     size_t pitch, height;
 } DriverEnd3D;

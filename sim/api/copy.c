@@ -3,7 +3,7 @@
 
 #include "sim/api/entry.h"
 #include "sim/api/registry.h"
-#include "sim/runtime/array.h"
+#include "sim/runtime/memory/array.h"
 
 Status copy_1d_work(const Context *context, void *to, const void *from, size_t size,
                     Direction direction, Work *work)
@@ -13,7 +13,7 @@ Status copy_1d_work(const Context *context, void *to, const void *from, size_t s
 }
 
 Status copy_end_region(const Context *context, const CopyEnd *end, Extent corner, Extent extent,
-                       Region *region)
+                       CopyRegion *region)
 {
     const PitchedPointer *memory = &end->memory;
     if (end->array)
@@ -24,14 +24,14 @@ Status copy_end_region(const Context *context, const CopyEnd *end, Extent corner
     size_t slice_pitch = memory->pitch * memory->height;
     size_t offset = corner.x + corner.y * memory->pitch + corner.z * slice_pitch;
     *region =
-        (Region){host_pointer((uintptr_t)memory->pointer + offset), memory->pitch, slice_pitch};
+        (CopyRegion){host_pointer((uintptr_t)memory->pointer + offset), memory->pitch, slice_pitch};
     return STATUS_OK;
 }
 
 static Status box_work(const Context *context, const CopyEnd *to, const CopyEnd *from,
                        Extent extent, Direction direction, Work *work)
 {
-    Region target, source;
+    CopyRegion target, source;
     TRY(copy_end_region(context, to, to->corner, extent, &target));
     TRY(copy_end_region(context, from, from->corner, extent, &source));
     return work_transfer(context, target, source, extent, direction, work);
@@ -76,54 +76,54 @@ Status copy_symbol_work(Context *context, bool to_symbol, const void *symbol, si
 }
 
 Status copy_submit(Context *context, CopyEnd to, CopyEnd from, Extent extent, Direction direction,
-                   Stream *stream, Synchrony synchrony)
+                   Stream *stream, SyncMode sync_mode)
 {
     g_auto(Work) work = NO_WORK;
     TRY(box_work(context, &to, &from, extent, direction, &work));
-    return stream_transfer(context, stream, &work, synchrony);
+    return stream_transfer(context, stream, &work, sync_mode);
 }
 
-Status fill_submit(Context *context, Region to, Extent extent, uint32_t value, uint32_t value_bytes,
-                   Stream *stream, Synchrony synchrony)
+Status memset_submit(Context *context, CopyRegion to, Extent extent, uint32_t value,
+                     uint32_t value_bytes, Stream *stream, SyncMode sync_mode)
 {
     g_auto(Work) work = NO_WORK;
-    TRY(work_fill(context, to, extent, value, value_bytes, &work));
-    return stream_transfer(context, stream, &work, synchrony);
+    TRY(work_memset(context, to, extent, value, value_bytes, &work));
+    return stream_transfer(context, stream, &work, sync_mode);
 }
 
-static Status submit_3d(Context *context, const Copy3D *copy, Stream *stream, Synchrony synchrony)
+static Status submit_3d(Context *context, const Copy3D *copy, Stream *stream, SyncMode sync_mode)
 {
     g_auto(Work) work = NO_WORK;
     TRY(copy_3d_work(context, copy, &work));
-    return stream_transfer(context, stream, &work, synchrony);
+    return stream_transfer(context, stream, &work, sync_mode);
 }
 
 static Status submit_symbol(Context *context, bool to_symbol, const void *symbol, size_t offset,
                             const void *memory, size_t size, Direction direction, Stream *stream,
-                            Synchrony synchrony)
+                            SyncMode sync_mode)
 {
     g_auto(Work) work = NO_WORK;
     TRY(copy_symbol_work(context, to_symbol, symbol, offset, memory, size, direction, &work));
-    return stream_transfer(context, stream, &work, synchrony);
+    return stream_transfer(context, stream, &work, sync_mode);
 }
 
 /* An array's rows have no padding, so a run of its bytes is a run of memory. */
 static Status submit_flat(Context *context, CopyEnd to, CopyEnd from, size_t size,
-                          Direction direction, Stream *stream, Synchrony synchrony)
+                          Direction direction, Stream *stream, SyncMode sync_mode)
 {
-    Region target, source;
+    CopyRegion target, source;
     TRY(copy_end_region(context, &to, to.corner, (Extent){0, 1, 1}, &target));
     TRY(copy_end_region(context, &from, from.corner, (Extent){0, 1, 1}, &source));
     return copy_submit(context, rows_end(target.start, size), rows_end(source.start, size),
-                       (Extent){size, 1, 1}, direction, stream, synchrony);
+                       (Extent){size, 1, 1}, direction, stream, sync_mode);
 }
 
 static Status submit_rows(Context *context, CopyEnd to, CopyEnd from, Extent extent,
-                          Direction direction, Stream *stream, Synchrony synchrony)
+                          Direction direction, Stream *stream, SyncMode sync_mode)
 {
     if (extent.y == 1 && extent.x > MIN(to.memory.pitch, from.memory.pitch))
         return STATUS_INVALID_VALUE;
-    return copy_submit(context, to, from, extent, direction, stream, synchrony);
+    return copy_submit(context, to, from, extent, direction, stream, sync_mode);
 }
 
 #define RUNTIME_TRANSFERS(name, ...) TRANSFERS(RUNTIME, name, name##Async, __VA_ARGS__)
@@ -146,30 +146,30 @@ RUNTIME_TRANSFERS(cudaMemcpyFromSymbol,
                   submit_symbol, false, symbol, offset, to, size, direction)
 
 RUNTIME_TRANSFERS(cudaMemcpyToArray,
-                  (Array * to, size_t x, size_t y, const void *from, size_t size,
+                  (CudaArray * to, size_t x, size_t y, const void *from, size_t size,
                    Direction direction),
                   submit_flat, array_end(to, x, y), rows_end(from, size), size, direction)
 RUNTIME_TRANSFERS(cudaMemcpyFromArray,
-                  (void *to, Array *from, size_t x, size_t y, size_t size, Direction direction),
+                  (void *to, CudaArray *from, size_t x, size_t y, size_t size, Direction direction),
                   submit_flat, rows_end(to, size), array_end(from, x, y), size, direction)
 RUNTIME_TRANSFERS(cudaMemcpy2DToArray,
-                  (Array * to, size_t x, size_t y, const void *from, size_t pitch, size_t width,
+                  (CudaArray * to, size_t x, size_t y, const void *from, size_t pitch, size_t width,
                    size_t height, Direction direction),
                   copy_submit, array_end(to, x, y), rows_end(from, pitch),
                   (Extent){width, height, 1}, direction)
 RUNTIME_TRANSFERS(cudaMemcpy2DFromArray,
-                  (void *to, size_t pitch, Array *from, size_t x, size_t y, size_t width,
+                  (void *to, size_t pitch, CudaArray *from, size_t x, size_t y, size_t width,
                    size_t height, Direction direction),
                   copy_submit, rows_end(to, pitch), array_end(from, x, y),
                   (Extent){width, height, 1}, direction)
 RUNTIME_BLOCKING(cudaMemcpyArrayToArray,
-                 (Array * to, size_t to_x, size_t to_y, Array *from, size_t from_x, size_t from_y,
-                  size_t size, Direction direction),
+                 (CudaArray * to, size_t to_x, size_t to_y, CudaArray *from, size_t from_x,
+                  size_t from_y, size_t size, Direction direction),
                  submit_flat(context, array_end(to, to_x, to_y), array_end(from, from_x, from_y),
                              size, direction, STREAM((Stream *)NULL), SYNCHRONOUS))
 RUNTIME_BLOCKING(cudaMemcpy2DArrayToArray,
-                 (Array * to, size_t to_x, size_t to_y, Array *from, size_t from_x, size_t from_y,
-                  size_t width, size_t height, Direction direction),
+                 (CudaArray * to, size_t to_x, size_t to_y, CudaArray *from, size_t from_x,
+                  size_t from_y, size_t width, size_t height, Direction direction),
                  copy_submit(context, array_end(to, to_x, to_y), array_end(from, from_x, from_y),
                              (Extent){width, height, 1}, direction, STREAM((Stream *)NULL),
                              SYNCHRONOUS))
@@ -191,11 +191,11 @@ RUNTIME_API(cudaMemcpyPeerAsync,
             submit_peer(context, to, from, to_device | from_device, size, stream))
 
 static Status submit_peer_3d(Context *context, const PeerCopy3D *copy, Stream *stream,
-                             Synchrony synchrony)
+                             SyncMode sync_mode)
 {
     TRY(copy ? check_device(copy->from_device | copy->to_device) : STATUS_INVALID_VALUE);
     return submit_3d(context, &(Copy3D){copy->from, copy->to, copy->extent, DIRECTION_ANY}, stream,
-                     synchrony);
+                     sync_mode);
 }
 
 RUNTIME_TRANSFERS(cudaMemcpy3DPeer, (const PeerCopy3D *copy), submit_peer_3d, copy)
@@ -224,9 +224,9 @@ VERSIONS_OF(cudaMemcpyBatchAsync_ptsz)
 BATCH(abi12_cudaMemcpyBatchAsync, size_t *failed G_GNUC_UNUSED, Stream *stream)
 BATCH(abi13_cudaMemcpyBatchAsync, Stream *stream)
 
-RUNTIME_TRANSFERS(cudaMemset, (void *to, int value, size_t size), fill_submit,
+RUNTIME_TRANSFERS(cudaMemset, (void *to, int value, size_t size), memset_submit,
                   region_rows(to, size), (Extent){size, 1, 1}, value, 1)
 RUNTIME_TRANSFERS(cudaMemset2D, (void *to, size_t pitch, int value, size_t width, size_t height),
-                  fill_submit, region_rows(to, pitch), (Extent){width, height, 1}, value, 1)
-RUNTIME_TRANSFERS(cudaMemset3D, (PitchedPointer to, int value, Extent extent), fill_submit,
-                  (Region){to.pointer, to.pitch, to.pitch *to.height}, extent, value, 1)
+                  memset_submit, region_rows(to, pitch), (Extent){width, height, 1}, value, 1)
+RUNTIME_TRANSFERS(cudaMemset3D, (PitchedPointer to, int value, Extent extent), memset_submit,
+                  (CopyRegion){to.pointer, to.pitch, to.pitch *to.height}, extent, value, 1)

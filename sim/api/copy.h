@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/api/abi.h"
-#include "sim/runtime/stream.h"
+#include "sim/runtime/queue/stream.h"
 
 /* Each of these fills in `work`, which the caller clears. */
 Status copy_1d_work(const Context *context, void *to, const void *from, size_t size,
@@ -13,23 +13,23 @@ Status copy_symbol_work(Context *context, bool to_symbol, const void *symbol, si
 
 /* Where a box lies in one end of a copy. `corner` and `extent` are in bytes, rows and slices. */
 Status copy_end_region(const Context *context, const CopyEnd *end, Extent corner, Extent extent,
-                       Region *region);
+                       CopyRegion *region);
 
-typedef enum { ASYNCHRONOUS, SYNCHRONOUS } Synchrony;
+typedef enum { ASYNCHRONOUS, SYNCHRONOUS } SyncMode;
 
 /* A copy between two ends whose corners, like `extent`, are in bytes. */
 Status copy_submit(Context *context, CopyEnd to, CopyEnd from, Extent extent, Direction direction,
-                   Stream *stream, Synchrony synchrony);
+                   Stream *stream, SyncMode sync_mode);
 
-Status fill_submit(Context *context, Region to, Extent extent, uint32_t value, uint32_t value_bytes,
-                   Stream *stream, Synchrony synchrony);
+Status memset_submit(Context *context, CopyRegion to, Extent extent, uint32_t value,
+                     uint32_t value_bytes, Stream *stream, SyncMode sync_mode);
 
 static inline CopyEnd rows_end(const void *pointer, size_t pitch)
 {
     return (CopyEnd){.memory = {(void *)pointer, pitch, 0, 0}};
 }
 
-static inline CopyEnd array_end(struct array *array, size_t x, size_t y)
+static inline CopyEnd array_end(struct cuda_array *array, size_t x, size_t y)
 {
     return (CopyEnd){.array = array, .corner = {x, y, 0}};
 }

@@ -12,7 +12,7 @@
 
 #include "sim/api/abi.h"
 #include "sim/api/process.h"
-#include "sim/runtime/stream.h"
+#include "sim/runtime/queue/stream.h"
 
 /* Starts the definition of an exported function. */
 #define EXPORTED(type, name, parameters)                                                           \
@@ -31,19 +31,19 @@
 #define STREAM(handle) (!(handle) && call.flags & CALL_PER_THREAD ? STREAM_PER_THREAD : (handle))
 
 /* A program built for per-thread default streams calls a twin, whose name has a suffix. */
-#define TWINS(name, suffix, flags, ...)                                                            \
+#define STREAM_VARIANTS(name, suffix, flags, ...)                                                  \
     ENTRY_POINT(name, flags, __VA_ARGS__)                                                          \
     ENTRY_POINT(name##suffix, (flags) | CALL_PER_THREAD, __VA_ARGS__)
 
 #define RUNTIME_API(name, ...) ENTRY_POINT(name, CALL_RUNTIME, __VA_ARGS__)
 #define RUNTIME_QUERY(name, ...) ENTRY_POINT(name, CALL_QUERY, __VA_ARGS__)
-#define RUNTIME_ASYNC(name, ...) TWINS(name, _ptsz, CALL_RUNTIME, __VA_ARGS__)
-#define RUNTIME_BLOCKING(name, ...) TWINS(name, _ptds, CALL_RUNTIME, __VA_ARGS__)
+#define RUNTIME_ASYNC(name, ...) STREAM_VARIANTS(name, _ptsz, CALL_RUNTIME, __VA_ARGS__)
+#define RUNTIME_BLOCKING(name, ...) STREAM_VARIANTS(name, _ptds, CALL_RUNTIME, __VA_ARGS__)
 
 #define DRIVER_API(name, ...) ENTRY_POINT(name, CALL_DRIVER, __VA_ARGS__)
 #define DRIVER_QUERY(name, ...) ENTRY_POINT(name, CALL_DRIVER | CALL_QUERY, __VA_ARGS__)
-#define DRIVER_ASYNC(name, ...) TWINS(name, _ptsz, CALL_DRIVER, __VA_ARGS__)
-#define DRIVER_BLOCKING(name, ...) TWINS(name, _ptds, CALL_DRIVER, __VA_ARGS__)
+#define DRIVER_ASYNC(name, ...) STREAM_VARIANTS(name, _ptsz, CALL_DRIVER, __VA_ARGS__)
+#define DRIVER_BLOCKING(name, ...) STREAM_VARIANTS(name, _ptds, CALL_DRIVER, __VA_ARGS__)
 
 /* A function that the two APIs have in common, but for its name. `kind` is API, QUERY or ASYNC. */
 #define BOTH(kind, runtime_name, driver_name, ...)                                                 \

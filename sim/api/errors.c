@@ -20,12 +20,12 @@ static const char *or_unrecognized(const char *words)
 
 EXPORTED(const char *, cudaGetErrorName, (Status status))
 {
-    return or_unrecognized(status_words(status).runtime_name);
+    return or_unrecognized(status_strings(status).runtime_name);
 }
 
 EXPORTED(const char *, cudaGetErrorString, (Status status))
 {
-    return or_unrecognized(status_words(status).text);
+    return or_unrecognized(status_strings(status).text);
 }
 
 static Status give_words(const char **place, const char *words)
@@ -36,10 +36,10 @@ static Status give_words(const char **place, const char *words)
 
 EXPORTED(Status, cuGetErrorName, (Status status, const char **name))
 {
-    return give_words(name, status_words(status).driver_name);
+    return give_words(name, status_strings(status).driver_name);
 }
 
 EXPORTED(Status, cuGetErrorString, (Status status, const char **text))
 {
-    return give_words(text, status_words(status).text);
+    return give_words(text, status_strings(status).text);
 }

@@ -61,16 +61,17 @@ static Status give_nodes(const GPtrArray *nodes, Node **place, EdgeData *edge_da
 }
 
 /* The nodes that directly follow `earlier`, or that follow none if it is NULL. */
-static Status give_followers(const Graph *graph, const Node *earlier, Node **place,
-                             EdgeData *edge_data, size_t *count)
+static Status give_dependents(const Graph *graph, const Node *earlier, Node **place,
+                              EdgeData *edge_data, size_t *count)
 {
-    g_autoptr(GPtrArray) followers = g_ptr_array_new();
+    g_autoptr(GPtrArray) dependents = g_ptr_array_new();
     for (unsigned i = 0; i < graph->nodes->len; i++) {
         Node *node = graph->nodes->pdata[i];
-        if (earlier ? g_ptr_array_find(node->before, earlier, NULL) : node->before->len == 0)
-            g_ptr_array_add(followers, node);
+        if (earlier ? g_ptr_array_find(node->dependencies, earlier, NULL)
+                    : node->dependencies->len == 0)
+            g_ptr_array_add(dependents, node);
     }
-    return give_nodes(followers, place, edge_data, count);
+    return give_nodes(dependents, place, edge_data, count);
 }
 
 static Status give_edges(const Graph *graph, Node **from, Node **to, EdgeData *edge_data,
@@ -82,7 +83,7 @@ static Status give_edges(const Graph *graph, Node **from, Node **to, EdgeData *e
     g_autoptr(GPtrArray) ends = g_ptr_array_new();
     for (unsigned i = 0; i < graph->nodes->len; i++) {
         Node *node = graph->nodes->pdata[i];
-        g_ptr_array_extend(starts, node->before, NULL, NULL);
+        g_ptr_array_extend(starts, node->dependencies, NULL, NULL);
         while (ends->len < starts->len)
             g_ptr_array_add(ends, node);
     }
@@ -93,7 +94,7 @@ static Status give_edges(const Graph *graph, Node **from, Node **to, EdgeData *e
 BOTH(API, cudaGraphGetNodes, cuGraphGetNodes, (Graph * graph, Node **nodes, size_t *count),
      THEN(check_graph(context, graph), give_nodes(graph->nodes, nodes, NULL, count)))
 BOTH(API, cudaGraphGetRootNodes, cuGraphGetRootNodes, (Graph * graph, Node **nodes, size_t *count),
-     THEN(check_graph(context, graph), give_followers(graph, NULL, nodes, NULL, count)))
+     THEN(check_graph(context, graph), give_dependents(graph, NULL, nodes, NULL, count)))
 
 RUNTIME_API(abi12_cudaGraphGetEdges, (Graph * graph, Node **from, Node **to, size_t *count),
             THEN(check_graph(context, graph), give_edges(graph, from, to, NULL, count)))
@@ -102,16 +103,16 @@ REVISED_API(cudaGraphGetEdges,
             THEN(check_graph(context, graph), give_edges(graph, from, to, data, count)))
 
 RUNTIME_API(abi12_cudaGraphNodeGetDependencies, (Node * node, Node **nodes, size_t *count),
-            THEN(check_node(context, node), give_nodes(node->before, nodes, NULL, count)))
+            THEN(check_node(context, node), give_nodes(node->dependencies, nodes, NULL, count)))
 REVISED_API(cudaGraphNodeGetDependencies,
             (Node * node, Node **nodes, EdgeData *data, size_t *count),
-            THEN(check_node(context, node), give_nodes(node->before, nodes, data, count)))
+            THEN(check_node(context, node), give_nodes(node->dependencies, nodes, data, count)))
 
 RUNTIME_API(abi12_cudaGraphNodeGetDependentNodes, (Node * node, Node **nodes, size_t *count),
-            THEN(check_node(context, node), give_followers(node->graph, node, nodes, NULL, count)))
+            THEN(check_node(context, node), give_dependents(node->graph, node, nodes, NULL, count)))
 REVISED_API(cudaGraphNodeGetDependentNodes,
             (Node * node, Node **nodes, EdgeData *data, size_t *count),
-            THEN(check_node(context, node), give_followers(node->graph, node, nodes, data, count)))
+            THEN(check_node(context, node), give_dependents(node->graph, node, nodes, data, count)))
 
 #define EDGE_SETTER(name, present)                                                                 \
     RUNTIME_API(                                                                                   \
@@ -128,7 +129,7 @@ EDGE_SETTER(cudaGraphRemoveDependencies, false)
 static const char *label_of(const Work *work)
 {
     static const char *const kinds[] = {[WORK_COPY] = "copy",
-                                        [WORK_FILL] = "memset",
+                                        [WORK_MEMSET] = "memset",
                                         [WORK_HOST_CALL] = "host function",
                                         [WORK_GRAPH] = "child graph",
                                         [WORK_EMPTY] = "empty",
@@ -149,9 +150,9 @@ static Status write_dot(const Graph *graph, const char *path)
         const Node *node = graph->nodes->pdata[i];
         fprintf(file, "  %" G_GUINT64_FORMAT " [label=\"%s\"];\n", node->serial,
                 label_of(&node->work));
-        for (unsigned j = 0; j < node->before->len; j++)
+        for (unsigned j = 0; j < node->dependencies->len; j++)
             fprintf(file, "  %" G_GUINT64_FORMAT " -> %" G_GUINT64_FORMAT ";\n",
-                    ((const Node *)node->before->pdata[j])->serial, node->serial);
+                    ((const Node *)node->dependencies->pdata[j])->serial, node->serial);
     }
     fputs("}\n", file);
     return fclose(file) == 0 ? STATUS_OK : STATUS_OPERATING_SYSTEM;
@@ -209,7 +210,7 @@ static Status update(const Context *context, GraphExec *exec, const Graph *graph
 
 static Status set_enabled(Node *node, bool enabled)
 {
-    if (node->work.kind > WORK_FILL)
+    if (node->work.kind > WORK_MEMSET)
         return STATUS_INVALID_VALUE;
     node->disabled = !enabled;
     return STATUS_OK;

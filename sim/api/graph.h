@@ -1,7 +1,7 @@
 /* graph.h: checks on the handles of graphs. CUDA calls a bad one an invalid value. */
 #pragma once
 
-#include "sim/runtime/graph_exec.h"
+#include "sim/runtime/queue/graph_exec.h"
 
 static inline Status check_graph(const Context *context, const Graph *graph)
 {

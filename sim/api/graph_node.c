@@ -8,7 +8,7 @@
 #include "sim/api/graph.h"
 #include "sim/api/launch.h"
 #include "sim/api/registry.h"
-#include "sim/runtime/memory.h"
+#include "sim/runtime/allocator.h"
 
 static Status kernel_work(Context *context, const KernelNode *node, Work *work)
 {
@@ -21,13 +21,13 @@ static Status kernel_work(Context *context, const KernelNode *node, Work *work)
     return work_launch(context, launch, node->arguments, node->extra, work);
 }
 
-static Status fill_work(const Context *context, const FillNode *node, Work *work)
+static Status memset_work(const Context *context, const MemsetNode *node, Work *work)
 {
     if (!node)
         return STATUS_INVALID_VALUE;
-    return work_fill(context, region_rows(node->to, node->pitch),
-                     (Extent){node->width * node->value_bytes, node->height, 1}, node->value,
-                     node->value_bytes, work);
+    return work_memset(context, region_rows(node->to, node->pitch),
+                       (Extent){node->width * node->value_bytes, node->height, 1}, node->value,
+                       node->value_bytes, work);
 }
 
 static Status host_work(const Context *context G_GNUC_UNUSED, const HostNode *node, Work *work)
@@ -64,8 +64,8 @@ static Status any_work(Context *context, AnyNode *node, Work *work)
         return kernel_work(context, &node->kernel, work);
     case WORK_COPY:
         return copy_3d_work(context, &node->copy.parameters, work);
-    case WORK_FILL:
-        return fill_work(context, &node->fill, work);
+    case WORK_MEMSET:
+        return memset_work(context, &node->fill, work);
     case WORK_HOST_CALL:
         return host_work(context, &node->host, work);
     case WORK_GRAPH:
@@ -98,20 +98,20 @@ static Status set(const Context *context, const GraphExec *exec, Node *node, Wor
     return node_set_work(node, work);
 }
 
-static Status add(const Context *context, Graph *graph, const Work *work, Node *const *before,
+static Status add(const Context *context, Graph *graph, const Work *work, Node *const *dependencies,
                   size_t count, Node **node)
 {
     TRY(check_graph(context, graph));
-    return graph_add(graph, work, before, count, node);
+    return graph_add(graph, work, dependencies, count, node);
 }
 
 /* `make` is called with the context, the further arguments, and the work to fill in. */
 #define ADDER(name, parameters, make, ...)                                                         \
     RUNTIME_API(name,                                                                              \
-                (Node * *node, Graph * graph, Node *const *before, size_t count,                   \
+                (Node * *node, Graph * graph, Node *const *dependencies, size_t count,             \
                  WITHOUT_PARENTHESES parameters),                                                  \
                 THEN(make(context, __VA_ARGS__, &call.work),                                       \
-                     add(context, graph, &call.work, before, count, node)))
+                     add(context, graph, &call.work, dependencies, count, node)))
 
 #define SETTERS(name, parameters, make, ...)                                                       \
     RUNTIME_API(                                                                                   \
@@ -139,7 +139,7 @@ NODE_KIND(MemcpyNodeToSymbol, MemcpyNodeSetParamsToSymbol,
 NODE_KIND(MemcpyNodeFromSymbol, MemcpyNodeSetParamsFromSymbol,
           (void *to, const void *symbol, size_t size, size_t offset, Direction direction),
           copy_symbol_work, false, symbol, offset, to, size, direction)
-NODE_KIND(MemsetNode, MemsetNodeSetParams, (const FillNode *fill), fill_work, fill)
+NODE_KIND(MemsetNode, MemsetNodeSetParams, (const MemsetNode *fill), memset_work, fill)
 NODE_KIND(HostNode, HostNodeSetParams, (const HostNode *host), host_work, host)
 NODE_KIND(EventRecordNode, EventRecordNodeSetEvent, (Event * event), event_work, WORK_RECORD, event)
 NODE_KIND(EventWaitNode, EventWaitNodeSetEvent, (Event * event), event_work, WORK_WAIT, event)
@@ -148,15 +148,16 @@ ADDER(cudaGraphAddChildGraphNode, (Graph * child), child_work, child)
 EXEC_SETTER(ChildGraphNodeSetParams, (Graph * child), child_work, child)
 ADDER(cudaGraphAddMemAllocNode, (AllocationNode * allocation), allocation_work, allocation)
 ADDER(cudaGraphAddMemFreeNode, (void *pointer), work_free, pointer)
-RUNTIME_API(cudaGraphAddEmptyNode, (Node * *node, Graph *graph, Node *const *before, size_t count),
-            add(context, graph, &NO_WORK, before, count, node))
+RUNTIME_API(cudaGraphAddEmptyNode,
+            (Node * *node, Graph *graph, Node *const *dependencies, size_t count),
+            add(context, graph, &NO_WORK, dependencies, count, node))
 
 ADDER(abi12_cudaGraphAddNode, (AnyNode * any), any_work, any)
 REVISED_API(cudaGraphAddNode,
-            (Node * *node, Graph *graph, Node *const *before, const EdgeData *data G_GNUC_UNUSED,
-             size_t count, AnyNode *any),
+            (Node * *node, Graph *graph, Node *const *dependencies,
+             const EdgeData *data G_GNUC_UNUSED, size_t count, AnyNode *any),
             THEN(any_work(context, any, &call.work),
-                 add(context, graph, &call.work, before, count, node)))
+                 add(context, graph, &call.work, dependencies, count, node)))
 SETTERS(NodeSetParams, (AnyNode * any), any_work, any)
 
 /* ---- Reading back ---- */
@@ -177,7 +178,7 @@ static KernelNode describe_kernel(Node *node)
         node->argument_pointers,        NULL};
 }
 
-static CopyEnd describe_end(Region region, Extent extent)
+static CopyEnd describe_end(CopyRegion region, Extent extent)
 {
     size_t height =
         region.pitch && region.slice_pitch ? region.slice_pitch / region.pitch : extent.y;
@@ -190,14 +191,14 @@ static Copy3D describe_copy(const Transfer *copy)
                     copy->extent, (int)copy->kind};
 }
 
-static FillNode describe_fill(const Transfer *fill)
+static MemsetNode describe_memset(const Transfer *fill)
 {
-    return (FillNode){fill->to.start,
-                      fill->to.pitch,
-                      fill->value,
-                      fill->value_bytes,
-                      fill->extent.x / fill->value_bytes,
-                      fill->extent.y};
+    return (MemsetNode){fill->to.start,
+                        fill->to.pitch,
+                        fill->value,
+                        fill->value_bytes,
+                        fill->extent.x / fill->value_bytes,
+                        fill->extent.y};
 }
 
 static AllocationNode describe_allocation(const Buffer *buffer)
@@ -219,7 +220,7 @@ static Status check_kind(const Context *context, const Node *node, WorkKind kind
 
 GETTER(KernelNodeGetParams, WORK_LAUNCH, KernelNode, describe_kernel(node))
 GETTER(MemcpyNodeGetParams, WORK_COPY, Copy3D, describe_copy(&node->work.transfer))
-GETTER(MemsetNodeGetParams, WORK_FILL, FillNode, describe_fill(&node->work.transfer))
+GETTER(MemsetNodeGetParams, WORK_MEMSET, MemsetNode, describe_memset(&node->work.transfer))
 GETTER(HostNodeGetParams, WORK_HOST_CALL, HostNode,
        (HostNode){node->work.host_call.function, node->work.host_call.user})
 GETTER(ChildGraphNodeGetGraph, WORK_GRAPH, Graph *, node->work.graph)

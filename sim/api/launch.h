@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/api/abi.h"
-#include "sim/runtime/launch.h"
+#include "sim/runtime/queue/launch.h"
 
 /* Attributes that change no result and are not modelled are accepted, and read as 0. */
 Status launch_set_attribute(Launch *launch, int id, const LaunchValue *value);

@@ -1,9 +1,9 @@
 /* memory.c: the entry points that allocate, free and describe memory. */
-#include "sim/runtime/memory.h"
 #include "sim/api/entry.h"
 #include "sim/api/registry.h"
-#include "sim/runtime/advice.h"
+#include "sim/runtime/allocator.h"
 #include "sim/runtime/attributes.h"
+#include "sim/runtime/memory/advice.h"
 
 enum {
     HOST_MAPPED = 2,
@@ -106,7 +106,7 @@ RUNTIME_API(cudaGetSymbolSize, (size_t * size, const void *symbol),
 
 /* ---- Managed memory ---- */
 
-static int place_of(Location location)
+static int place_of(MemoryLocation location)
 {
     return location.type == LOCATION_DEVICE ? location.id : CPU_DEVICE;
 }
@@ -122,14 +122,14 @@ static Status prefetch(Context *context, const void *pointer, size_t size, int p
     (const void *pointer, size_t size, int place, Stream *stream),                                 \
         prefetch(context, pointer, size, place, STREAM(stream))
 #define PREFETCH                                                                                   \
-    (const void *pointer, size_t size, Location location, unsigned flags, Stream *stream),         \
+    (const void *pointer, size_t size, MemoryLocation location, unsigned flags, Stream *stream),   \
         flags ? STATUS_INVALID_VALUE                                                               \
               : prefetch(context, pointer, size, place_of(location), STREAM(stream))
 #define OLD_ADVICE                                                                                 \
     (const void *pointer, size_t size, unsigned advice, int place),                                \
         advice_give(context, pointer, size, advice, place)
 #define ADVICE                                                                                     \
-    (const void *pointer, size_t size, unsigned advice, Location location),                        \
+    (const void *pointer, size_t size, unsigned advice, MemoryLocation location),                  \
         advice_give(context, pointer, size, advice, place_of(location))
 
 RUNTIME_ASYNC(abi12_cudaMemPrefetchAsync, OLD_PREFETCH)
@@ -165,24 +165,24 @@ BOTH(ASYNC, cudaStreamAttachMemAsync, cuStreamAttachMemAsync,
 
 /* ---- Stream-ordered memory and its pools ---- */
 
-static Status check_pool(const Context *context, const Pool *pool)
+static Status check_pool(const Context *context, const MemoryPool *pool)
 {
     return handle_find(context, HANDLE_POOL, pool) ? STATUS_OK : STATUS_INVALID_VALUE;
 }
 
-static Status create_pool(Context *context, Pool **pool, const PoolProperties *properties)
+static Status create_pool(Context *context, MemoryPool **pool, const PoolProperties *properties)
 {
     if (!properties)
         return STATUS_INVALID_VALUE;
     if (properties->handle_types != 0)
         return STATUS_NOT_SUPPORTED;
     if (properties->location.type != LOCATION_DEVICE)
-        return GIVE(pool, pool_new(context, MEMORY_PINNED));
-    return properties->location.id == 0 ? GIVE(pool, pool_new(context, MEMORY_DEVICE))
+        return GIVE(pool, memory_pool_new(context, MEMORY_PINNED));
+    return properties->location.id == 0 ? GIVE(pool, memory_pool_new(context, MEMORY_DEVICE))
                                         : STATUS_INVALID_VALUE;
 }
 
-static Status choose_pool(Context *context, int device, Pool *pool)
+static Status choose_pool(Context *context, int device, MemoryPool *pool)
 {
     TRY(check_device(device));
     TRY(check_pool(context, pool));
@@ -190,40 +190,41 @@ static Status choose_pool(Context *context, int device, Pool *pool)
     return STATUS_OK;
 }
 
-static Status trim(Pool *pool, size_t keep)
+static Status trim(MemoryPool *pool, size_t keep)
 {
-    pool_trim(pool, keep);
+    memory_pool_trim(pool, keep);
     return STATUS_OK;
 }
 
 BOTH(ASYNC, cudaMallocAsync, cuMemAllocAsync, (void **pointer, size_t size, Stream *stream),
      memory_allocate_async(context, context->pools->current, size, STREAM(stream), pointer))
 BOTH(ASYNC, cudaMallocFromPoolAsync, cuMemAllocFromPoolAsync,
-     (void **pointer, size_t size, Pool *pool, Stream *stream),
+     (void **pointer, size_t size, MemoryPool *pool, Stream *stream),
      memory_allocate_async(context, pool, size, STREAM(stream), pointer))
 BOTH(ASYNC, cudaFreeAsync, cuMemFreeAsync, (void *pointer, Stream *stream),
      memory_free_async(context, pointer, STREAM(stream)))
 
-BOTH(API, cudaDeviceGetDefaultMemPool, cuDeviceGetDefaultMemPool, (Pool * *pool, int device),
-     THEN(check_device(device), GIVE(pool, context->pools->standard)))
-BOTH(API, cudaDeviceGetMemPool, cuDeviceGetMemPool, (Pool * *pool, int device),
+BOTH(API, cudaDeviceGetDefaultMemPool, cuDeviceGetDefaultMemPool, (MemoryPool * *pool, int device),
+     THEN(check_device(device), GIVE(pool, context->pools->default_pool)))
+BOTH(API, cudaDeviceGetMemPool, cuDeviceGetMemPool, (MemoryPool * *pool, int device),
      THEN(check_device(device), GIVE(pool, context->pools->current)))
-BOTH(API, cudaDeviceSetMemPool, cuDeviceSetMemPool, (int device, Pool *pool),
+BOTH(API, cudaDeviceSetMemPool, cuDeviceSetMemPool, (int device, MemoryPool *pool),
      choose_pool(context, device, pool))
-BOTH(API, cudaMemPoolCreate, cuMemPoolCreate, (Pool * *pool, const PoolProperties *properties),
-     create_pool(context, pool, properties))
-BOTH(API, cudaMemPoolDestroy, cuMemPoolDestroy, (Pool * pool), pool_destroy(context, pool))
-BOTH(API, cudaMemPoolTrimTo, cuMemPoolTrimTo, (Pool * pool, size_t keep),
+BOTH(API, cudaMemPoolCreate, cuMemPoolCreate,
+     (MemoryPool * *pool, const PoolProperties *properties), create_pool(context, pool, properties))
+BOTH(API, cudaMemPoolDestroy, cuMemPoolDestroy, (MemoryPool * pool),
+     memory_pool_destroy(context, pool))
+BOTH(API, cudaMemPoolTrimTo, cuMemPoolTrimTo, (MemoryPool * pool, size_t keep),
      THEN(check_pool(context, pool), trim(pool, keep)))
 BOTH(API, cudaMemPoolGetAttribute, cuMemPoolGetAttribute,
-     (Pool * pool, PoolAttribute attribute, void *value),
-     THEN(check_pool(context, pool), pool_get(pool, attribute, value)))
+     (MemoryPool * pool, PoolAttribute attribute, void *value),
+     THEN(check_pool(context, pool), memory_pool_get(pool, attribute, value)))
 BOTH(API, cudaMemPoolSetAttribute, cuMemPoolSetAttribute,
-     (Pool * pool, PoolAttribute attribute, const void *value),
-     THEN(check_pool(context, pool), pool_set(pool, attribute, value)))
-BOTH(API, cudaMemPoolGetAccess, cuMemPoolGetAccess, (int *access, Pool *pool),
+     (MemoryPool * pool, PoolAttribute attribute, const void *value),
+     THEN(check_pool(context, pool), memory_pool_set(pool, attribute, value)))
+BOTH(API, cudaMemPoolGetAccess, cuMemPoolGetAccess, (int *access, MemoryPool *pool),
      THEN(check_pool(context, pool), GIVE(access, READ_WRITE)))
-BOTH(API, cudaMemPoolSetAccess, cuMemPoolSetAccess, (Pool * pool), check_pool(context, pool))
+BOTH(API, cudaMemPoolSetAccess, cuMemPoolSetAccess, (MemoryPool * pool), check_pool(context, pool))
 
 /* The pool's attribute for a cudaGraphMemAttributeType. */
 static PoolAttribute graph_attribute(unsigned attribute)
@@ -236,10 +237,10 @@ static PoolAttribute graph_attribute(unsigned attribute)
 BOTH(API, cudaDeviceGetGraphMemAttribute, cuDeviceGetGraphMemAttribute,
      (int device, unsigned attribute, void *value),
      THEN(check_device(device),
-          pool_get(context->pools->graphs, graph_attribute(attribute), value)))
+          memory_pool_get(context->pools->graphs, graph_attribute(attribute), value)))
 BOTH(API, cudaDeviceSetGraphMemAttribute, cuDeviceSetGraphMemAttribute,
      (int device, unsigned attribute, const void *value),
      THEN(check_device(device),
-          pool_set(context->pools->graphs, graph_attribute(attribute), value)))
+          memory_pool_set(context->pools->graphs, graph_attribute(attribute), value)))
 BOTH(API, cudaDeviceGraphMemTrim, cuDeviceGraphMemTrim, (int device),
      THEN(check_device(device), trim(context->pools->graphs, 0)))

@@ -3,10 +3,10 @@
 
 #include "sim/base/error.h"
 #include "sim/replay/observer.h"
-#include "sim/runtime/run_folder.h"
+#include "sim/runtime/process/run_folder.h"
+#include "sim/runtime/process/standalone.h"
+#include "sim/runtime/queue/timeline.h"
 #include "sim/runtime/runtime.h"
-#include "sim/runtime/surroundings.h"
-#include "sim/runtime/timeline.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -15,13 +15,13 @@
 enum { EXIT_SIGNAL_BASE = 128 };
 
 /* How long the program may make no call before the GPU goes on without one. It halves each time. */
-enum { TICK_MICROSECONDS = 5000, FIRST_PATIENCE_TICKS = 100 };
+enum { TICK_MICROSECONDS = 5000, FIRST_TIMEOUT_TICKS = 100 };
 
 static struct {
     pthread_once_t once;
     Context *_Atomic context;
     locale_t locale;
-    _Atomic Status refusal; /* what every call returns in a forked child, or after the end */
+    _Atomic Status unavailable; /* what every call returns in a forked child, or after the end */
     atomic_uint calls;
     atomic_int signal;
 } process = {.once = PTHREAD_ONCE_INIT};
@@ -34,7 +34,7 @@ Caller *this_caller(void)
 
 bool process_is_using_gpu(void)
 {
-    return process.context && process.refusal == STATUS_OK;
+    return process.context && process.unavailable == STATUS_OK;
 }
 
 /* ---- The end ---- */
@@ -58,7 +58,7 @@ static _Noreturn void give_up(const char *folder, const GError *error)
 
 static void finish(Context *context)
 {
-    process.refusal = STATUS_UNLOADING;
+    process.unavailable = STATUS_UNLOADING;
     runtime_finish(context);
     if (context->stop)
         give_up(context->settings->folder, context->stop);
@@ -90,12 +90,12 @@ Status call_begin(Call *call, CallFlags flags)
 {
     *call = (Call){.flags = flags, .work = NO_WORK};
     pthread_once(&process.once, start);
-    TRY(process.refusal);
+    TRY(process.unavailable);
     if (timeline_in_host_function(process.context->timeline))
         return STATUS_NOT_PERMITTED;
     process.calls++;
     enter(call);
-    TRY(process.refusal);
+    TRY(process.unavailable);
     if (!(flags & (CALL_DRIVER | CALL_QUERY)))
         call->context->primary_in_use = this_caller()->has_used_runtime = true;
     return flags & CALL_QUERY ? STATUS_OK : call->context->sticky;
@@ -135,31 +135,31 @@ static void stop_for_signal(Context *context)
 
 /* A program can wait for the GPU without calling CUDA: it can spin on mapped memory, or sleep until
  * a host function wakes it. Returns whether there was such work. */
-static bool run_unattended(Context *context, unsigned calls)
+static bool run_in_background(Context *context, unsigned calls)
 {
     bool ran = false;
     while (process.calls == calls && !context->stop && timeline_may_be_awaited(context->timeline) &&
-           timeline_step_unattended(context->timeline))
+           timeline_step_in_background(context->timeline))
         ran = true;
     return ran;
 }
 
 static void *watch(void *unused G_GNUC_UNUSED)
 {
-    unsigned patience = FIRST_PATIENCE_TICKS, quiet_ticks = 0, calls = 0;
+    unsigned timeout_ticks = FIRST_TIMEOUT_TICKS, quiet_ticks = 0, calls = 0;
     while (process_is_using_gpu()) {
         g_usleep(TICK_MICROSECONDS);
         quiet_ticks = process.calls == calls ? quiet_ticks + 1 : 0;
         calls = process.calls;
-        if (quiet_ticks < patience && !process.signal)
+        if (quiet_ticks < timeout_ticks && !process.signal)
             continue;
         quiet_ticks = 0;
         Call call;
         enter(&call);
         if (process.signal && process_is_using_gpu())
             stop_for_signal(call.context);
-        else if (process_is_using_gpu() && run_unattended(call.context, calls))
-            patience = MAX(patience / 2, 1);
+        else if (process_is_using_gpu() && run_in_background(call.context, calls))
+            timeout_ticks = MAX(timeout_ticks / 2, 1);
         leave(&call);
     }
     return NULL;
@@ -189,17 +189,16 @@ static void catch_signal(int number)
 /* As with NVIDIA's driver, a child cannot use the GPU once its parent has. */
 static void disown_after_fork(void)
 {
-    if (process.refusal == STATUS_OK)
+    if (process.unavailable == STATUS_OK)
         close(process.context->folder_lock);
-    process.refusal = STATUS_NOT_INITIALIZED;
+    process.unavailable = STATUS_NOT_INITIALIZED;
 }
 
 static void start(void)
 {
     GError *error = NULL;
     const char *packed = g_getenv(SETTINGS_VARIABLE);
-    Settings *settings =
-        packed ? settings_unpack(packed, &error) : settings_from_surroundings(&error);
+    Settings *settings = packed ? settings_unpack(packed, &error) : settings_standalone(&error);
     process.context = settings ? runtime_start(settings, &error) : NULL;
     if (!process.context) {
         console_say("%s", error->message);

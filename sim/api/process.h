@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "sim/runtime/work.h"
+#include "sim/runtime/queue/work.h"
 
 #include <fenv.h>
 #include <locale.h>

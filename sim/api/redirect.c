@@ -6,7 +6,7 @@
  * library's, ours included: nothing here uses more than the C library.
  */
 #include "sim/api/entry.h"
-#include "sim/runtime/elf_file.h"
+#include "sim/runtime/loader/elf_file.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -13,11 +13,11 @@ typedef struct fatbin {
     GSList *managed;
 } Fatbin;
 
-typedef struct symbol {
+typedef struct host_symbol {
     Fatbin *fatbin;
     const char *name;
     void **host_pointer; /* through which the host reaches a managed variable */
-} Symbol;
+} HostSymbol;
 
 /* This has its own lock, as libraries register while they hold the dynamic loader's. */
 static struct {
@@ -55,8 +55,8 @@ EXPORTED(Fatbin *, abi13___cudaRegisterFatBinary, (const void *wrapper))
 
 static void add_symbol(Fatbin *fatbin, const void *address, const char *name)
 {
-    Symbol *symbol = g_new(Symbol, 1);
-    *symbol = (Symbol){fatbin, name, NULL};
+    HostSymbol *symbol = g_new(HostSymbol, 1);
+    *symbol = (HostSymbol){fatbin, name, NULL};
     pthread_mutex_lock(&registry.lock);
     if (!registry.symbols)
         registry.symbols = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -81,7 +81,7 @@ EXPORTED(void, __cudaRegisterVar,
 EXPORTED(void, __cudaRegisterManagedVar,
          (Fatbin * fatbin, void **pointer, char *unused G_GNUC_UNUSED, const char *name))
 {
-    Symbol symbol = {fatbin, name, pointer};
+    HostSymbol symbol = {fatbin, name, pointer};
     fatbin->managed = g_slist_prepend(fatbin->managed, g_memdup2(&symbol, sizeof symbol));
 }
 
@@ -102,7 +102,7 @@ static Status load(Context *context, Fatbin *fatbin)
     }
     TRY(module_load(context, g_steal_pointer(&code), fatbin->file, &fatbin->module));
     for (const GSList *link = fatbin->managed; link; link = link->next) {
-        const Symbol *symbol = link->data;
+        const HostSymbol *symbol = link->data;
         const Variable *variable = module_variable(fatbin->module, symbol->name);
         if (variable) {
             *symbol->host_pointer = host_pointer(variable->address);
@@ -122,7 +122,7 @@ EXPORTED(char, __cudaInitModule, (Fatbin * fatbin))
 
 static gboolean belongs_to(void *address G_GNUC_UNUSED, void *symbol, void *fatbin)
 {
-    return ((const Symbol *)symbol)->fatbin == fatbin;
+    return ((const HostSymbol *)symbol)->fatbin == fatbin;
 }
 
 EXPORTED(void, __cudaUnregisterFatBinary, (Fatbin * fatbin))
@@ -144,10 +144,11 @@ EXPORTED(void, __cudaUnregisterFatBinary, (Fatbin * fatbin))
     g_free(fatbin);
 }
 
-static bool find_symbol(const void *address, Symbol *symbol)
+static bool find_symbol(const void *address, HostSymbol *symbol)
 {
     pthread_mutex_lock(&registry.lock);
-    const Symbol *found = registry.symbols ? g_hash_table_lookup(registry.symbols, address) : NULL;
+    const HostSymbol *found =
+        registry.symbols ? g_hash_table_lookup(registry.symbols, address) : NULL;
     if (found)
         *symbol = *found;
     pthread_mutex_unlock(&registry.lock);
@@ -159,7 +160,7 @@ Status registry_function(Context *context, const void *handle, Function **functi
     *function = handle_find(context, HANDLE_FUNCTION, handle);
     if (*function)
         return STATUS_OK;
-    Symbol symbol;
+    HostSymbol symbol;
     if (!find_symbol(handle, &symbol))
         return handle && registry.cuda_major != 12 ? STATUS_INVALID_HANDLE
                                                    : STATUS_INVALID_DEVICE_FUNCTION;
@@ -171,7 +172,7 @@ Status registry_function(Context *context, const void *handle, Function **functi
 
 Status registry_variable(Context *context, const void *shadow, const Variable **variable)
 {
-    Symbol symbol;
+    HostSymbol symbol;
     if (!find_symbol(shadow, &symbol))
         return STATUS_INVALID_SYMBOL;
     TRY(load(context, symbol.fatbin));

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "sim/runtime/module.h"
+#include "sim/runtime/loader/module.h"
 
 /* `handle` is a kernel's host stub, or already a Function. */
 Status registry_function(Context *context, const void *handle, Function **function);

@@ -99,7 +99,8 @@ BOTH(ASYNC, cudaEventRecordWithFlags, cuEventRecordWithFlags,
      (Event * event, Stream *stream, unsigned flags),
      THEN(check_flags(flags, FLAG_EXTERNAL), event_record(context, event, STREAM(stream), flags)))
 BOTH(ASYNC, cudaStreamWaitEvent, cuStreamWaitEvent, (Stream * stream, Event *event, unsigned flags),
-     THEN(check_flags(flags, FLAG_EXTERNAL), event_await(context, event, STREAM(stream), flags)))
+     THEN(check_flags(flags, FLAG_EXTERNAL),
+          event_enqueue_wait(context, event, STREAM(stream), flags)))
 BOTH(API, cudaEventSynchronize, cuEventSynchronize, (Event * event),
      event_synchronize(context, event))
 BOTH(API, cudaEventQuery, cuEventQuery, (Event * event), event_query(context, event))
@@ -122,32 +123,32 @@ static Status exchange_capture_mode(Context *context, CaptureMode *mode)
 }
 
 static Status get_capture_info(const Stream *stream, CaptureState *state, unsigned long long *id,
-                               Graph **graph, Node ***ends, const EdgeData **edge_data,
+                               Graph **graph, Node ***dependencies, const EdgeData **edge_data,
                                size_t *count)
 {
-    const Strand *strand = &stream->strand;
+    const CaptureBranch *branch = &stream->branch;
     if (stream->id == 0 && capture_blocks_legacy(stream->context, false))
         return STATUS_CAPTURE_IMPLICIT;
-    if (strand->capture) {
-        GIVE_IF_WANTED(id, strand->capture->id);
-        GIVE_IF_WANTED(graph, strand->capture->graph);
-        GIVE_IF_WANTED(ends, (Node **)strand->ends->pdata);
+    if (branch->capture) {
+        GIVE_IF_WANTED(id, branch->capture->id);
+        GIVE_IF_WANTED(graph, branch->capture->graph);
+        GIVE_IF_WANTED(dependencies, (Node **)branch->dependencies->pdata);
         GIVE_IF_WANTED(edge_data, NULL);
-        GIVE_IF_WANTED(count, strand->ends->len);
+        GIVE_IF_WANTED(count, branch->dependencies->len);
     }
-    return GIVE(state, capture_state(strand));
+    return GIVE(state, capture_state(branch));
 }
 
 BOTH(ASYNC, cudaStreamBeginCapture, cuStreamBeginCapture_v2, (Stream * stream, CaptureMode mode),
      stream_begin_capture(context, STREAM(stream), mode, NULL, NULL, 0))
 BOTH(ASYNC, cudaStreamBeginCaptureToGraph, cuStreamBeginCaptureToGraph,
-     (Stream * stream, Graph *graph, Node *const *before, const EdgeData *edge_data G_GNUC_UNUSED,
-      size_t count, CaptureMode mode),
+     (Stream * stream, Graph *graph, Node *const *dependencies,
+      const EdgeData *edge_data G_GNUC_UNUSED, size_t count, CaptureMode mode),
      handle_find(context, HANDLE_GRAPH, graph) && !graph->owned
-         ? stream_begin_capture(context, STREAM(stream), mode, graph, before, count)
+         ? stream_begin_capture(context, STREAM(stream), mode, graph, dependencies, count)
          : STATUS_INVALID_VALUE)
 BOTH(ASYNC, cudaStreamEndCapture, cuStreamEndCapture, (Stream * stream, Graph **graph),
-     WITH_STREAM(capture_end(context, &stream->strand, graph)))
+     WITH_STREAM(capture_end(context, &stream->branch, graph)))
 BOTH(API, cudaThreadExchangeStreamCaptureMode, cuThreadExchangeStreamCaptureMode,
      (CaptureMode * mode), exchange_capture_mode(context, mode))
 
@@ -160,15 +161,16 @@ RUNTIME_ASYNC(abi12_cudaStreamGetCaptureInfo,
               (Stream * stream, CaptureState *state, unsigned long long *id),
               WITH_STREAM(get_capture_info(stream, state, id, NULL, NULL, NULL, NULL)))
 BOTH(ASYNC, cudaStreamGetCaptureInfo_v2, cuStreamGetCaptureInfo_v2,
-     (Stream * stream, CaptureState *state, unsigned long long *id, Graph **graph, Node ***ends,
-      size_t *count),
-     WITH_STREAM(get_capture_info(stream, state, id, graph, ends, NULL, count)))
+     (Stream * stream, CaptureState *state, unsigned long long *id, Graph **graph,
+      Node ***dependencies, size_t *count),
+     WITH_STREAM(get_capture_info(stream, state, id, graph, dependencies, NULL, count)))
 
 #define NEWEST_CAPTURE_INFO(api, name)                                                             \
-    api##_ASYNC(name,                                                                              \
-                (Stream * stream, CaptureState * state, unsigned long long *id, Graph **graph,     \
-                 Node ***ends, const EdgeData **edge_data, size_t *count),                         \
-                WITH_STREAM(get_capture_info(stream, state, id, graph, ends, edge_data, count)))
+    api##_ASYNC(                                                                                   \
+        name,                                                                                      \
+        (Stream * stream, CaptureState * state, unsigned long long *id, Graph **graph,             \
+         Node ***dependencies, const EdgeData **edge_data, size_t *count),                         \
+        WITH_STREAM(get_capture_info(stream, state, id, graph, dependencies, edge_data, count)))
 
 NEWEST_CAPTURE_INFO(RUNTIME, abi13_cudaStreamGetCaptureInfo)
 NEWEST_CAPTURE_INFO(RUNTIME, cudaStreamGetCaptureInfo_v3)
@@ -176,10 +178,10 @@ NEWEST_CAPTURE_INFO(DRIVER, cuStreamGetCaptureInfo_v3)
 
 RUNTIME_ASYNC(abi12_cudaStreamUpdateCaptureDependencies,
               (Stream * stream, Node *const *nodes, size_t count, unsigned flags),
-              WITH_STREAM(capture_follow(&stream->strand, nodes, count,
-                                         flags == SET_CAPTURE_DEPENDENCIES)))
+              WITH_STREAM(capture_update_dependencies(&stream->branch, nodes, count,
+                                                      flags == SET_CAPTURE_DEPENDENCIES)))
 REVISED_ASYNC(cudaStreamUpdateCaptureDependencies,
               (Stream * stream, Node *const *nodes, const EdgeData *edge_data G_GNUC_UNUSED,
                size_t count, unsigned flags),
-              WITH_STREAM(capture_follow(&stream->strand, nodes, count,
-                                         flags == SET_CAPTURE_DEPENDENCIES)))
+              WITH_STREAM(capture_update_dependencies(&stream->branch, nodes, count,
+                                                      flags == SET_CAPTURE_DEPENDENCIES)))

@@ -1,5 +1,6 @@
 /* texture.c: the runtime API's entry points for arrays, textures and surfaces. */
 #include "sim/api/entry.h"
+#include "sim/runtime/allocator.h"
 #include "sim/runtime/texture_object.h"
 
 EXPORTED(ChannelFormat, cudaCreateChannelDesc, (int x, int y, int z, int w, int kind))
@@ -7,7 +8,7 @@ EXPORTED(ChannelFormat, cudaCreateChannelDesc, (int x, int y, int z, int w, int 
     return (ChannelFormat){{x, y, z, w}, kind};
 }
 
-static Status describe_array(const Context *context, const Array *array, ChannelFormat *format,
+static Status describe_array(const Context *context, const CudaArray *array, ChannelFormat *format,
                              Extent *extent, unsigned *flags)
 {
     TRY(handle_check(context, HANDLE_ARRAY, array));
@@ -18,17 +19,17 @@ static Status describe_array(const Context *context, const Array *array, Channel
 }
 
 RUNTIME_API(cudaMallocArray,
-            (Array * *array, const ChannelFormat *format, size_t width, size_t height,
+            (CudaArray * *array, const ChannelFormat *format, size_t width, size_t height,
              unsigned flags),
             array_create(context, format, (Extent){width, height, 0}, flags, array))
 RUNTIME_API(cudaMalloc3DArray,
-            (Array * *array, const ChannelFormat *format, Extent extent, unsigned flags),
+            (CudaArray * *array, const ChannelFormat *format, Extent extent, unsigned flags),
             array_create(context, format, extent, flags, array))
-BOTH(API, cudaFreeArray, cuArrayDestroy, (Array * array), array_destroy(context, array))
+BOTH(API, cudaFreeArray, cuArrayDestroy, (CudaArray * array), array_destroy(context, array))
 RUNTIME_API(cudaArrayGetInfo,
-            (ChannelFormat * format, Extent *extent, unsigned *flags, Array *array),
+            (ChannelFormat * format, Extent *extent, unsigned *flags, CudaArray *array),
             describe_array(context, array, format, extent, flags))
-RUNTIME_API(cudaGetChannelDesc, (ChannelFormat * format, Array *array),
+RUNTIME_API(cudaGetChannelDesc, (ChannelFormat * format, CudaArray *array),
             describe_array(context, array, format, NULL, NULL))
 
 RUNTIME_API(cudaMallocMipmappedArray,
@@ -36,7 +37,7 @@ RUNTIME_API(cudaMallocMipmappedArray,
              unsigned flags),
             mipmap_create(context, format, extent, levels, flags, mipmap))
 RUNTIME_API(cudaFreeMipmappedArray, (Mipmap * mipmap), mipmap_destroy(context, mipmap))
-RUNTIME_API(cudaGetMipmappedArrayLevel, (Array * *array, Mipmap *mipmap, unsigned level),
+RUNTIME_API(cudaGetMipmappedArrayLevel, (CudaArray * *array, Mipmap *mipmap, unsigned level),
             THEN(handle_check(context, HANDLE_MIPMAP, mipmap),
                  level < mipmap->level_count ? GIVE(array, mipmap->levels[level])
                                              : STATUS_INVALID_VALUE))

@@ -2,9 +2,9 @@
  * not supported, and fails. */
 #include "sim/api/entry.h"
 
-static Status refuse(const char *name, atomic_flag *told)
+static Status refuse(const char *name, atomic_flag *warned)
 {
-    if (!atomic_flag_test_and_set(told))
+    if (!atomic_flag_test_and_set(warned))
         console_say("%s is not supported", name);
     return STATUS_NOT_SUPPORTED;
 }
@@ -12,8 +12,8 @@ static Status refuse(const char *name, atomic_flag *told)
 #define UNSUPPORTED(name, call_flags)                                                              \
     EXPORTED(Status, name, (void))                                                                 \
     {                                                                                              \
-        static atomic_flag told = ATOMIC_FLAG_INIT;                                                \
-        return call_end(&(Call){.flags = call_flags}, refuse(#name, &told));                       \
+        static atomic_flag warned = ATOMIC_FLAG_INIT;                                              \
+        return call_end(&(Call){.flags = call_flags}, refuse(#name, &warned));                     \
     }
 
 #define RUNTIME(name) UNSUPPORTED(name, CALL_RUNTIME)

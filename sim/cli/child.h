@@ -1,7 +1,7 @@
 /* child.h: running a command with the simulator's CUDA libraries in place of NVIDIA's. */
 #pragma once
 
-#include "sim/runtime/settings.h"
+#include "sim/runtime/process/settings.h"
 
 /* The path of the simulator's library, which the caller frees. */
 char *child_library(GError **error);

@@ -2,7 +2,7 @@
 #include "sim/cli/commands.h"
 #include "sim/config/config.h"
 #include "sim/config/gpgpusim.h"
-#include "sim/runtime/console.h"
+#include "sim/runtime/process/console.h"
 
 #include <stdio.h>
 #include <stdlib.h>

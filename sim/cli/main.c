@@ -1,6 +1,6 @@
 /* main.c: warpsim's table of commands. */
 #include "sim/cli/commands.h"
-#include "sim/runtime/console.h"
+#include "sim/runtime/process/console.h"
 
 #include <locale.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
 
 #include "sim/cli/output.h"
 #include "sim/gpu/gpu.h"
-#include "sim/runtime/selection.h"
-#include "sim/runtime/surroundings.h"
+#include "sim/runtime/process/selection.h"
+#include "sim/runtime/process/standalone.h"
 
 #include <sched.h>
 #include <string.h>

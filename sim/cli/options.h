@@ -1,7 +1,7 @@
 /* options.h: the command line of a command that simulates. */
 #pragma once
 
-#include "sim/runtime/settings.h"
+#include "sim/runtime/process/settings.h"
 
 /* Reads the options, and makes the operands the settings' `command`. Checks them, and
  * chooses the run folder, but changes no file. */

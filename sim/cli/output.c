@@ -3,8 +3,8 @@
 
 #include "sim/base/error.h"
 #include "sim/replay/record.h"
-#include "sim/runtime/console.h"
-#include "sim/runtime/run_folder.h"
+#include "sim/runtime/process/console.h"
+#include "sim/runtime/process/run_folder.h"
 #include "sim/sst/remote.h"
 
 #include <errno.h>

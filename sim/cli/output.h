@@ -1,7 +1,7 @@
 /* output.h: the run folder before the program starts, and after it has ended. */
 #pragma once
 
-#include "sim/runtime/settings.h"
+#include "sim/runtime/process/settings.h"
 
 /* The absolute path of the run folder: `wanted`, or if that is NULL a new one named after
  * `program`. Fails if something is in the way. Only a run is ever overwritten. The caller frees the

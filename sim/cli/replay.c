@@ -3,13 +3,13 @@
 #include "sim/cli/commands.h"
 #include "sim/cli/options.h"
 #include "sim/cli/output.h"
-#include "sim/replay/inside.h"
+#include "sim/replay/input_error.h"
 #include "sim/replay/observer.h"
 #include "sim/replay/player.h"
-#include "sim/replay/refusal.h"
 #include "sim/replay/trace_player.h"
-#include "sim/runtime/executable.h"
-#include "sim/runtime/run_folder.h"
+#include "sim/replay/untrusted_file.h"
+#include "sim/runtime/loader/executable.h"
+#include "sim/runtime/process/run_folder.h"
 #include "sim/runtime/runtime.h"
 #include "sim/sst/remote.h"
 
@@ -44,9 +44,9 @@ static bool open_trace(Input *input, const char *path, const Settings *settings,
     input->program =
         named ? g_strdup(named) : g_build_filename(input->trace->folder, TRACE_PROGRAM, NULL);
     if (!named && !g_file_test(input->program, G_FILE_TEST_EXISTS))
-        return REFUSE(error, "%s: a trace has no kernels of its own; name its program after it",
-                      path);
-    if (named || inside_check(input->program, error))
+        return INPUT_ERROR(
+            error, "%s: a trace has no kernels of its own; name its program after it", path);
+    if (named || untrusted_file_check(input->program, error))
         input->modules =
             executable_device_code(input->program, settings->config->compute_capability, error);
     return input->modules;
@@ -80,16 +80,17 @@ static bool open_input(Input *input, Settings *settings, GError **error)
     char **operands = settings->command;
     g_autofree char *path = find_file(operands[0]);
     if (!path)
-        return REFUSE(error, "%s: " NO_RECORDING, operands[0]);
+        return INPUT_ERROR(error, "%s: " NO_RECORDING, operands[0]);
     if (is_in_folder(path, settings->folder))
-        return REFUSE(error, "%s: the replay would overwrite it; choose another folder", path);
-    g_autoptr(GBytes) file = inside_map_path(path, error);
+        return INPUT_ERROR(error, "%s: the replay would overwrite it; choose another folder", path);
+    g_autoptr(GBytes) file = untrusted_file_map(path, error);
     if (!file)
         return false;
     bool is_recording = recording_is(file) || g_str_has_suffix(path, ".zst");
     if (g_strv_length(operands) > (is_recording ? 1 : 2))
-        return REFUSE(error, "%s: a recording takes no other operand, and a trace only its program",
-                      operands[is_recording ? 1 : 2]);
+        return INPUT_ERROR(error,
+                           "%s: a recording takes no other operand, and a trace only its program",
+                           operands[is_recording ? 1 : 2]);
     if (!is_recording)
         return open_trace(input, path, settings, error);
     input->recording = recording_new(file, path, error);
@@ -146,17 +147,17 @@ static void pass_on_signal(const Listener *listener)
 
 /* ---- The replay ---- */
 
-static void play(Context *context, Input *input, Verdict *verdict)
+static void play(Context *context, Input *input, ResultCheck *check)
 {
     const Settings *settings = context->settings;
     if (input->trace) {
         context->source_reader = (SourceReader){trace_source, input->trace};
         if (settings->record)
             observer_attach(context);
-        trace_play(context, input->trace, input->modules, input->program, verdict);
+        trace_play(context, input->trace, input->modules, input->program, check);
         return;
     }
-    player_play(context, input->recording, verdict);
+    player_play(context, input->recording, check);
     size_t size;
     const char *bytes = g_bytes_get_data(recording_file(input->recording), &size);
     g_autofree char *copy = g_build_filename(settings->folder, RECORDING_FILE, NULL);
@@ -168,12 +169,12 @@ static void play(Context *context, Input *input, Verdict *verdict)
 /* Returns the exit status. */
 static int simulate(Context *context, Input *input, bool allows_differences)
 {
-    Verdict verdict = {0};
+    ResultCheck check = {0};
     context_lock(context);
-    play(context, input, &verdict);
-    g_autofree char *score = verdict_describe(&verdict);
+    play(context, input, &check);
+    g_autofree char *score = result_check_describe(&check);
     bool faulted = context->first_failure;
-    bool differs = verdict.wrong_results && !allows_differences;
+    bool differs = check.wrong_results && !allows_differences;
     if (differs && !faulted)
         context->first_failure = g_strdup(score);
     runtime_finish(context);
@@ -205,7 +206,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SstChoice, clear_sst_choice)
 static bool prepare_sst(const SstChoice *choice, Remote **remote, GError **error)
 {
     if (!choice->system)
-        return !choice->parameters || REFUSE(error, "--sst-set needs --sst");
+        return !choice->parameters || INPUT_ERROR(error, "--sst-set needs --sst");
     g_autofree char *library = child_library(error);
     g_autofree char *folder = library ? g_path_get_dirname(library) : NULL;
     *remote = folder ? remote_new(choice->system, choice->parameters, folder, error) : NULL;

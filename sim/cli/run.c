@@ -5,8 +5,8 @@
 #include "sim/cli/compiler.h"
 #include "sim/cli/options.h"
 #include "sim/cli/output.h"
-#include "sim/runtime/console.h"
-#include "sim/runtime/run_folder.h"
+#include "sim/runtime/process/console.h"
+#include "sim/runtime/process/run_folder.h"
 
 #include <errno.h>
 #include <signal.h>

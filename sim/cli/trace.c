@@ -2,7 +2,7 @@
 #include "sim/replay/trace.h"
 #include "sim/cli/commands.h"
 #include "sim/replay/trace_writer.h"
-#include "sim/runtime/console.h"
+#include "sim/runtime/process/console.h"
 
 #include <stdlib.h>
 

@@ -8,26 +8,25 @@
 
 #include "sim/base/error.h"
 #include "sim/replay/image_record.h"
-#include "sim/replay/mirror.h"
+#include "sim/replay/shadow_memory.h"
 #include "sim/replay/task_record.h"
-#include "sim/runtime/timeline.h"
+#include "sim/runtime/hooks.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 /* How far the device has got. Within a cycle, that is how many tasks have started or ended. */
-typedef struct moment {
+typedef struct timeline_position {
     Cycle cycle;
     uint64_t changes;
-} Moment;
+} TimelinePosition;
 
 typedef struct observer {
     Context *context;
-    Tap tap;
     MemoryWatcher watcher;
     SourceReader sources; /* the one that this stands in front of */
-    Tape *tape;
-    Mirror *mirror;
+    RecordingWriter *writer;
+    ShadowMemory *shadow;
 
     GHashTable *modules;     /* their numbers */
     GHashTable *allocations; /* the set of those that have a record */
@@ -36,12 +35,12 @@ typedef struct observer {
     TaskNumber task_count;
 
     uint64_t changes;
-    Moment recorded;    /* where a replay is after the last record */
-    uint64_t activity;  /* grows with each record and each cycle */
-    GArray *just_ended; /* the tasks that the last step ended */
-    TaskNumber current; /* the task that is starting or ending, or 0 */
-    bool host_has_run;  /* since its writes were last looked for */
-    bool unattended;
+    TimelinePosition recorded; /* where a replay is after the last record */
+    uint64_t activity;         /* grows with each record and each cycle */
+    GArray *just_ended;        /* the tasks that the last step ended */
+    TaskNumber current;        /* the task that is starting or ending, or 0 */
+    bool host_has_run;         /* since its writes were last looked for */
+    bool in_background;
 } Observer;
 
 G_GNUC_PRINTF(2, 3) static void refuse(Observer *observer, const char *format, ...)
@@ -57,53 +56,54 @@ G_GNUC_PRINTF(2, 3) static void refuse(Observer *observer, const char *format, .
 /* ---- Records ---- */
 
 /* Adds a record whose place among the others does not matter. */
-static void add_anywhere(Observer *observer, Record *record)
+static void add_unordered(Observer *observer, Record *record)
 {
     Context *context = observer->context;
     if (context->folder)
-        tape_open(observer->tape, context->folder);
-    tape_add(observer->tape, record);
+        recording_writer_open(observer->writer, context->folder);
+    recording_writer_add(observer->writer, record);
     GError *error = NULL;
-    if (!tape_check(observer->tape, &error))
+    if (!recording_writer_check(observer->writer, &error))
         context_fail(context, error);
 }
 
-static Moment present(const Observer *observer)
+static TimelinePosition current_position(const Observer *observer)
 {
-    return (Moment){timeline_now(observer->context->timeline), observer->changes};
+    return (TimelinePosition){timeline_now(observer->context->timeline), observer->changes};
 }
 
 /* Adds a record that by itself brings a replay to the present. */
-static void add_arrival(Observer *observer, Record *record)
+static void add_sync_point(Observer *observer, Record *record)
 {
-    observer->recorded = present(observer);
+    observer->recorded = current_position(observer);
     observer->activity++;
-    add_anywhere(observer, record);
+    add_unordered(observer, record);
 }
 
 /* Adds a record that must be replayed at the present moment. */
 static void add_now(Observer *observer, Record *record)
 {
-    Moment now = present(observer), before = observer->recorded;
+    TimelinePosition now = current_position(observer), before = observer->recorded;
     if (now.cycle != before.cycle || now.changes != before.changes)
-        add_arrival(observer, &(Record){RECORD_RUN, .cycles = (int64_t)(now.cycle - before.cycle),
-                                        .changes = (int64_t)(now.changes - before.changes)});
-    add_arrival(observer, record);
+        add_sync_point(observer,
+                       &(Record){RECORD_RUN, .cycles = (int64_t)(now.cycle - before.cycle),
+                                 .changes = (int64_t)(now.changes - before.changes)});
+    add_sync_point(observer, record);
 }
 
 /* Adds a record that belongs to the current task if there is one, and else to the program. */
 static void add_effect(Observer *observer, Record *record)
 {
     record->at = (int64_t)observer->current;
-    (record->at ? add_anywhere : add_now)(observer, record);
+    (record->at ? add_unordered : add_now)(observer, record);
 }
 
 static void add_patch(Observer *observer, RecordKind kind, const Patch *patch)
 {
     Record record = {kind, .address = (int64_t)patch->address,
-                     .data = tape_store(observer->tape, patch->bytes, patch->size)};
+                     .data = recording_writer_store(observer->writer, patch->bytes, patch->size)};
     if (patch->mask)
-        record.mask = tape_store(observer->tape, patch->mask, (patch->size + 7) / 8);
+        record.mask = recording_writer_store(observer->writer, patch->mask, (patch->size + 7) / 8);
     add_effect(observer, &record);
 }
 
@@ -124,7 +124,7 @@ static void allocated(void *user, const Allocation *allocation)
     Observer *observer = user;
     MemoryKind kind = allocation->kind;
     if ((kind == MEMORY_MANAGED || kind_is_on_host(kind)) &&
-        !mirror_add(observer->mirror, allocation))
+        !shadow_add(observer->shadow, allocation))
         refuse(observer, "there is no memory to keep a copy of %" PRIu64 " bytes of %s memory",
                allocation->size, memory_kind_name(kind));
     /* What has a name belongs to a module, a texture or a launch, and comes back with that. */
@@ -141,23 +141,24 @@ static void allocated(void *user, const Allocation *allocation)
 static void releasing(void *user, const Allocation *allocation)
 {
     Observer *observer = user;
-    mirror_remove(observer->mirror, allocation);
+    shadow_remove(observer->shadow, allocation);
     if (g_hash_table_remove(observer->allocations, allocation))
         add_effect(observer, &(Record){RECORD_FREE, .address = (int64_t)allocation->address});
 }
 
 static void accessed(void *user, const uint8_t *memory, uint64_t size, bool writes)
 {
-    Mirror *mirror = ((Observer *)user)->mirror;
-    (writes ? mirror_note_write : mirror_note_read)(mirror, (uintptr_t)memory, size);
+    ShadowMemory *shadow = ((Observer *)user)->shadow;
+    (writes ? shadow_note_write : shadow_note_read)(shadow, (uintptr_t)memory, size);
 }
 
-static void image_made(void *user, const Allocation *allocation)
+static void texture_created(void *user, const Allocation *allocation)
 {
     Observer *observer = user;
     const Image *image = allocation->memory;
-    const Allocation *home = address_space_find(observer->context->space, image->levels[0].address);
-    if (home && home->kind == MEMORY_REGISTERED)
+    const Allocation *texels =
+        address_space_find(observer->context->space, image->levels[0].address);
+    if (texels && texels->kind == MEMORY_REGISTERED)
         refuse(observer, "it makes a texture of memory from cudaHostRegister");
     Record record = {RECORD_TEXTURE, .address = (int64_t)allocation->address,
                      .bytes = (int64_t)allocation->size};
@@ -178,23 +179,23 @@ static void module_initialized(void *user, const Module *module)
     if (!module_number(observer, module)) {
         g_hash_table_insert(observer->modules, (void *)module,
                             GSIZE_TO_POINTER(++observer->module_count));
-        module_to_record(observer->context, module, observer->tape, &record);
+        module_to_record(observer->context, module, observer->writer, &record);
     }
     record.module = module_number(observer, module);
     add_now(observer, &record);
     const GPtrArray *variables = program_variables(module_program(module));
     for (unsigned i = 0; i < variables->len; i++) {
         const Variable *variable = variables->pdata[i];
-        mirror_accept(observer->mirror, variable->address, variable->size);
+        shadow_accept(observer->shadow, variable->address, variable->size);
     }
 }
 
-static void module_going(void *user, const Module *module)
+static void module_unloading(void *user, const Module *module)
 {
     Observer *observer = user;
     Record record = {RECORD_UNLOAD, .module = module_number(observer, module)};
     if (g_hash_table_remove(observer->modules, module))
-        (observer->current ? add_anywhere : add_now)(observer, &record);
+        (observer->current ? add_unordered : add_now)(observer, &record);
 }
 
 static GBytes *read_source(void *user, const char *path)
@@ -202,10 +203,10 @@ static GBytes *read_source(void *user, const char *path)
     Observer *observer = user;
     GBytes *text = observer->sources.read(observer->sources.user, path);
     if (text)
-        add_anywhere(observer,
-                     &(Record){RECORD_SOURCE, .name = g_strdup(path),
-                               .data = tape_store(observer->tape, g_bytes_get_data(text, NULL),
-                                                  g_bytes_get_size(text))});
+        add_unordered(observer, &(Record){RECORD_SOURCE, .name = g_strdup(path),
+                                          .data = recording_writer_store(
+                                              observer->writer, g_bytes_get_data(text, NULL),
+                                              g_bytes_get_size(text))});
     return text;
 }
 
@@ -220,7 +221,7 @@ static TaskNumber queued(void *user, const QueuedTask *task)
 {
     Observer *observer = user;
     Record record = {.task = (int64_t)++observer->task_count};
-    if (!task_to_record(observer->context, task, observer->tape, &record))
+    if (!task_to_record(observer->context, task, observer->writer, &record))
         refuse(observer, "it queues work of a kind that recordings do not have (node type %d)",
                task->work->kind);
     if (task->work->kind == WORK_LAUNCH)
@@ -246,14 +247,14 @@ static void starting(void *user, TaskNumber task, const Work *work)
         observer->changes++;
 }
 
-static void add_rows(Observer *observer, RecordKind kind, TaskNumber task, Region region,
+static void add_rows(Observer *observer, RecordKind kind, TaskNumber task, CopyRegion region,
                      Extent extent)
 {
     g_autoptr(GBytes) rows = region_bytes(region, extent);
-    add_anywhere(observer,
-                 &(Record){kind, .at = (int64_t)task,
-                           .data = tape_store(observer->tape, g_bytes_get_data(rows, NULL),
-                                              g_bytes_get_size(rows))});
+    add_unordered(observer, &(Record){kind, .at = (int64_t)task,
+                                      .data = recording_writer_store(observer->writer,
+                                                                     g_bytes_get_data(rows, NULL),
+                                                                     g_bytes_get_size(rows))});
 }
 
 static void copying(void *user, TaskNumber task, Transfer *transfer)
@@ -270,11 +271,11 @@ static void copied(void *user, TaskNumber task, const Transfer *transfer)
     Observer *observer = user;
     if (!transfer_is_visible(observer->context, transfer))
         return;
-    Region to = transfer->to;
+    CopyRegion to = transfer->to;
     for (size_t z = 0; z < transfer->extent.z; z++)
         for (size_t y = 0; y < transfer->extent.y; y++)
             if (allocation_at(observer->context, to.start))
-                mirror_accept(observer->mirror,
+                shadow_accept(observer->shadow,
                               (uintptr_t)to.start + y * to.pitch + z * to.slice_pitch,
                               transfer->extent.x);
     if (transfer->kind == COPY_DEVICE_TO_HOST || transfer->kind == COPY_DEVICE_TO_DEVICE)
@@ -288,7 +289,7 @@ static void end_host_call(Observer *observer, TaskNumber task, uint64_t activity
     if (activity(observer) != activity_at_start)
         add_now(observer, &(Record){RECORD_RESUME, .task = (int64_t)task});
     observer->current = task;
-    mirror_host_writes(observer->mirror, add_write, observer);
+    shadow_host_writes(observer->shadow, add_write, observer);
     observer->current = 0;
     g_array_set_size(observer->just_ended, 0);
 }
@@ -308,18 +309,18 @@ static void ending(void *user, TaskNumber task, const Work *work G_GNUC_UNUSED)
 
 /* ---- Time ---- */
 
-static void resuming(void *user, bool unattended)
+static void resuming(void *user, bool in_background)
 {
     Observer *observer = user;
     observer->host_has_run = true;
-    observer->unattended = unattended;
+    observer->in_background = in_background;
 }
 
 static void stepping(void *user)
 {
     Observer *observer = user;
     if (observer->host_has_run)
-        mirror_host_writes(observer->mirror, add_write, observer);
+        shadow_host_writes(observer->shadow, add_write, observer);
     observer->host_has_run = false;
     g_array_set_size(observer->just_ended, 0);
 }
@@ -329,40 +330,43 @@ static void add_results(Observer *observer)
 {
     if (timeline_pending(observer->context->timeline) == 0 &&
         observer->context->sticky == STATUS_OK)
-        mirror_kernel_writes(observer->mirror, add_expectation, observer);
+        shadow_kernel_writes(observer->shadow, add_expectation, observer);
 }
 
 static void stepped(void *user)
 {
     Observer *observer = user;
     observer->current = 0;
-    uint64_t raced = mirror_settle(observer->mirror);
-    if (raced)
+    uint64_t race_address = shadow_check_reads(observer->shadow);
+    if (race_address)
         refuse(observer,
                "the host wrote to %s memory at 0x%" PRIx64 " while a kernel was reading it, so the "
                "result depends on the host's speed",
-               memory_kind_name(address_space_find(observer->context->space, raced)->kind), raced);
+               memory_kind_name(address_space_find(observer->context->space, race_address)->kind),
+               race_address);
     /* A program that makes no call may be watching memory for any of these to end. */
-    for (unsigned i = 0; observer->unattended && i < observer->just_ended->len; i++)
-        add_arrival(observer, &(Record){RECORD_WAIT, .task = list_at(observer->just_ended, i)});
+    for (unsigned i = 0; observer->in_background && i < observer->just_ended->len; i++)
+        add_sync_point(observer, &(Record){RECORD_WAIT, .task = list_at(observer->just_ended, i)});
 }
 
 static void waited(void *user, TaskNumber task)
 {
     Observer *observer = user;
-    bool arrives = false;
+    bool synchronizes = false;
     for (unsigned i = 0; i < observer->just_ended->len; i++)
-        arrives |= g_array_index(observer->just_ended, TaskNumber, i) == task;
-    (arrives ? add_arrival : add_now)(observer, &(Record){RECORD_WAIT, .task = (int64_t)task});
+        synchronizes |= g_array_index(observer->just_ended, TaskNumber, i) == task;
+    (synchronizes ? add_sync_point : add_now)(observer,
+                                              &(Record){RECORD_WAIT, .task = (int64_t)task});
     add_results(observer);
 }
 
 static void drained(void *user, unsigned pending)
 {
     Observer *observer = user;
-    bool arrives =
+    bool synchronizes =
         timeline_pending(observer->context->timeline) + observer->just_ended->len > pending;
-    (arrives ? add_arrival : add_now)(observer, &(Record){RECORD_DRAIN, .pending = pending});
+    (synchronizes ? add_sync_point : add_now)(observer,
+                                              &(Record){RECORD_DRAIN, .pending = pending});
     add_results(observer);
 }
 
@@ -376,12 +380,12 @@ static void finishing(void *user)
     add_now(observer, &(Record){RECORD_END, .faulted = context->first_failure != NULL,
                                 .cause = stop ? g_strndup(stop, strcspn(stop, "\n")) : NULL});
     GError *error = NULL;
-    if (!tape_close(observer->tape, &error))
+    if (!recording_writer_close(observer->writer, &error))
         context_fail(context, error);
 
-    context->tap = NULL;
+    hooks_install(context, NULL, NULL);
     address_space_watch(context->space, NULL);
-    mirror_free(observer->mirror);
+    shadow_free(observer->shadow);
     g_hash_table_unref(observer->modules);
     g_hash_table_unref(observer->allocations);
     g_hash_table_unref(observer->host_calls);
@@ -401,41 +405,43 @@ static char *command_line(char *const *words)
     return g_string_free(line, FALSE);
 }
 
+static const Hooks hooks = {
+    .module = {.initialized = module_initialized, .unloading = module_unloading},
+    .timeline = {.queued = queued,
+                 .starting = starting,
+                 .copying = copying,
+                 .copied = copied,
+                 .ending = ending,
+                 .resuming = resuming,
+                 .stepping = stepping,
+                 .stepped = stepped,
+                 .waited = waited,
+                 .drained = drained},
+    .texture_created = texture_created,
+    .reset = reset,
+    .finishing = finishing,
+};
+
 void observer_attach(Context *context)
 {
     Observer *observer = g_new(Observer, 1);
     *observer = (Observer){
         .context = context,
-        .tap = {.queued = queued,
-                .starting = starting,
-                .copying = copying,
-                .copied = copied,
-                .ending = ending,
-                .resuming = resuming,
-                .stepping = stepping,
-                .stepped = stepped,
-                .waited = waited,
-                .drained = drained,
-                .module_initialized = module_initialized,
-                .module_going = module_going,
-                .image_made = image_made,
-                .reset = reset,
-                .finishing = finishing,
-                .user = observer},
         .watcher = {allocated, releasing, accessed, observer},
         .sources = context->source_reader.read ? context->source_reader
                                                : (SourceReader){source_read_file, NULL},
-        .tape = tape_new(),
-        .mirror = mirror_new(),
+        .writer = recording_writer_new(),
+        .shadow = shadow_new(),
         .modules = g_hash_table_new(NULL, NULL),
         .allocations = g_hash_table_new(NULL, NULL),
         .host_calls = g_hash_table_new(NULL, NULL),
         .just_ended = list_new(),
     };
-    context->tap = &observer->tap;
+    hooks_install(context, &hooks, observer);
     context->source_reader = (SourceReader){read_source, observer};
     address_space_watch(context->space, &observer->watcher);
-    tape_add(observer->tape,
-             &(Record){RECORD_START, .format = RECORDING_FORMAT, .version = g_strdup(VERSION),
-                       .command = command_line(context->settings->command)});
+    recording_writer_add(observer->writer,
+                         &(Record){RECORD_START, .format = RECORDING_FORMAT,
+                                   .version = g_strdup(VERSION),
+                                   .command = command_line(context->settings->command)});
 }

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "sim/runtime/context.h"
+#include "sim/runtime/process/context.h"
 
 /* Before the context's first call. The recording is completed with its run. */
 void observer_attach(Context *context);

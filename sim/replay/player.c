@@ -1,10 +1,10 @@
 /* player.c: queues the recorded tasks, and steps the timeline where the program waited. */
 #include "sim/replay/player.h"
 
-#include "sim/replay/refusal.h"
-#include "sim/replay/scene.h"
+#include "sim/replay/input_error.h"
+#include "sim/replay/resources.h"
 #include "sim/replay/task_record.h"
-#include "sim/runtime/timeline.h"
+#include "sim/runtime/hooks.h"
 
 #include <inttypes.h>
 
@@ -19,8 +19,8 @@ typedef struct pending {
 typedef struct player {
     Context *context;
     Recording *recording;
-    Verdict *verdict;
-    Scene *scene;
+    ResultCheck *check;
+    ReplayResources *resources;
     GHashTable *pending; /* by number */
     TaskNumber queueing;
     uint64_t changes; /* as the observer counts them */
@@ -47,7 +47,7 @@ static Span span_of(GBytes *bytes)
 }
 
 /* Does a `write`, or checks an `expect`. */
-static bool apply_patch(Player *player, const Sequel *patch, GError **error)
+static bool apply_patch(Player *player, const TaskEffect *patch, GError **error)
 {
     g_autoptr(GBytes) data =
         recording_data(player->recording, &patch->data, MAX_CHUNK_BYTES, error);
@@ -57,14 +57,14 @@ static bool apply_patch(Player *player, const Sequel *patch, GError **error)
         return false;
     Span bytes = span_of(data), mask = span_of(bits);
     if (mask.size && mask.size != (bytes.size + 7) / 8)
-        return REFUSE(error, "the mask does not fit the data");
-    uint8_t *memory = scene_locate(player->scene, patch->address, bytes.size, error);
+        return INPUT_ERROR(error, "the mask does not fit the data");
+    uint8_t *memory = resources_locate(player->resources, patch->address, bytes.size, error);
     if (!memory)
         return false;
     mask.data = mask.size ? mask.data : NULL;
     if (patch->kind == RECORD_EXPECT)
-        verdict_compare(player->verdict, recording_name(player->recording), patch->line,
-                        "what kernels wrote at", patch->address, bytes, mask.data, memory);
+        result_check_compare(player->check, recording_name(player->recording), patch->line,
+                             "what kernels wrote at", patch->address, bytes, mask.data, memory);
     for (size_t i = 0; patch->kind == RECORD_WRITE && i < bytes.size; i++)
         if (mask_has(mask.data, i))
             memory[i] = bytes.data[i];
@@ -79,18 +79,20 @@ static bool make_pageable(Player *player, TaskNumber task, const Pending *pendin
     if (pending->has_output) {
         void *memory = g_try_malloc0(size);
         player->pageable = g_bytes_new_take(memory, memory ? size : 0);
-        return memory || REFUSE(error, "there is no memory for a copy of %" PRIu64 " bytes", size);
+        return memory ||
+               INPUT_ERROR(error, "there is no memory for a copy of %" PRIu64 " bytes", size);
     }
     player->pageable = recording_rows(player->recording, (int64_t)task, RECORD_INPUT, size, error);
     return player->pageable;
 }
 
-static bool locate_region(const Player *player, Region *region, Extent extent, GError **error)
+static bool locate_region(const Player *player, CopyRegion *region, Extent extent, GError **error)
 {
     uint64_t span = transfer_written_span(&(Transfer){.to = *region, .extent = extent});
     if (span < extent.x * extent.y * extent.z)
-        return REFUSE(error, "its rows overlap");
-    region->start = (char *)scene_locate(player->scene, (uintptr_t)region->start, span, error);
+        return INPUT_ERROR(error, "its rows overlap");
+    region->start =
+        (char *)resources_locate(player->resources, (uintptr_t)region->start, span, error);
     return region->start;
 }
 
@@ -109,7 +111,7 @@ static bool prepare_copy(Player *player, TaskNumber task, Transfer *transfer, GE
     } else if (pending->has_input || pending->has_output) {
         if (!make_pageable(player, task, pending, transfer_bytes(transfer), error))
             return false;
-        *(pending->has_input ? &transfer->from : &transfer->to) = (Region){
+        *(pending->has_input ? &transfer->from : &transfer->to) = (CopyRegion){
             (char *)g_bytes_get_data(player->pageable, NULL), extent.x, extent.x * extent.y};
     }
     return true;
@@ -128,7 +130,7 @@ static void copying(void *user, TaskNumber task, Transfer *transfer)
 static void copied(void *user, TaskNumber task, const Transfer *transfer)
 {
     Player *player = user;
-    const Sequel *output = recording_sequel(player->recording, (int64_t)task, RECORD_OUTPUT);
+    const TaskEffect *output = recording_effect(player->recording, (int64_t)task, RECORD_OUTPUT);
     uint64_t size = transfer_bytes(transfer);
     GError *error = NULL;
     g_autoptr(GBytes) expected = output && size ? recording_rows(player->recording, (int64_t)task,
@@ -136,18 +138,18 @@ static void copied(void *user, TaskNumber task, const Transfer *transfer)
                                                 : NULL;
     if (expected) {
         g_autoptr(GBytes) actual = region_bytes(transfer->to, transfer->extent);
-        verdict_compare(player->verdict, recording_name(player->recording),
-                        find_pending(player, task)->line, "the copy from", player->source,
-                        span_of(expected), NULL, g_bytes_get_data(actual, NULL));
+        result_check_compare(player->check, recording_name(player->recording),
+                             find_pending(player, task)->line, "the copy from", player->source,
+                             span_of(expected), NULL, g_bytes_get_data(actual, NULL));
     } else if (error) {
         fail_at(player, output->line, error);
     }
     g_clear_pointer(&player->pageable, g_bytes_unref);
 }
 
-static Region region_from(const int64_t triple[static 3])
+static CopyRegion region_from(const int64_t triple[static 3])
 {
-    return (Region){host_pointer(triple[0]), triple[1], triple[2]};
+    return (CopyRegion){host_pointer(triple[0]), triple[1], triple[2]};
 }
 
 static bool make_transfer(const Record *record, Pending *pending, Work *work, GError **error)
@@ -162,17 +164,18 @@ static bool make_transfer(const Record *record, Pending *pending, Work *work, GE
     uint64_t size;
     if (!g_uint64_checked_mul(&size, extent[0], extent[1]) ||
         !g_uint64_checked_mul(&size, size, extent[2]) || size > MAX_EXTENT)
-        return REFUSE(error, "it moves more than the limit of %" PRId64 " GiB", MAX_EXTENT >> 30);
+        return INPUT_ERROR(error, "it moves more than the limit of %" PRId64 " GiB",
+                           MAX_EXTENT >> 30);
     if (record->kind == RECORD_COPY) {
         if (!copy_kind_named(record->direction, &transfer.kind))
-            return REFUSE(error, "a copy needs a direction");
+            return INPUT_ERROR(error, "a copy needs a direction");
         pending->has_input = !transfer.from.start;
         pending->has_output = !transfer.to.start;
     } else if ((record->bytes != 1 && record->bytes != 2 && record->bytes != 4) ||
                extent[0] % record->bytes) {
-        return REFUSE(error, "a fill's rows hold whole values of 1, 2 or 4 bytes");
+        return INPUT_ERROR(error, "a fill's rows hold whole values of 1, 2 or 4 bytes");
     }
-    *work = (Work){record->kind == RECORD_COPY ? WORK_COPY : WORK_FILL, .transfer = transfer};
+    *work = (Work){record->kind == RECORD_COPY ? WORK_COPY : WORK_MEMSET, .transfer = transfer};
     return true;
 }
 
@@ -188,7 +191,7 @@ static bool make_work(Player *player, const Record *record, Pending *pending, Wo
     if (record->kind != RECORD_LAUNCH)
         return true;
     Launch launch;
-    if (!scene_launch(player->scene, record, &launch, error))
+    if (!resources_launch(player->resources, record, &launch, error))
         return false;
     module_ref(launch.function->module);
     *work = (Work){WORK_LAUNCH, .launch = launch};
@@ -209,11 +212,11 @@ static bool queue_task(Player *player, const Record *record, GError **error)
     pending.task = task_new(&work, record->stream, (int)record->priority);
     for (unsigned i = 0; i < list_length(record->after); i++) {
         const Pending *earlier = find_pending(player, list_at(record->after, i));
-        task_follow(pending.task, earlier ? earlier->task : NULL);
+        task_depend_on(pending.task, earlier ? earlier->task : NULL);
     }
     if (recording_resumes(player->recording, record->task)) {
         pending.gate = task_new(&NO_WORK, record->stream, 0);
-        task_follow(pending.task, pending.gate);
+        task_depend_on(pending.task, pending.gate);
     }
     g_hash_table_insert(player->pending, GSIZE_TO_POINTER(record->task),
                         g_memdup2(&pending, sizeof pending));
@@ -251,13 +254,14 @@ static void starting(void *player, TaskNumber task, const Work *work)
 static void ending(void *user, TaskNumber task, const Work *work G_GNUC_UNUSED)
 {
     Player *player = user;
-    const GArray *sequels = recording_sequels(player->recording, (int64_t)task);
-    for (unsigned i = 0; sequels && i < sequels->len; i++) {
-        const Sequel *sequel = &g_array_index(sequels, Sequel, i);
+    const GArray *effects = recording_effects(player->recording, (int64_t)task);
+    for (unsigned i = 0; effects && i < effects->len; i++) {
+        const TaskEffect *effect = &g_array_index(effects, TaskEffect, i);
         GError *error = NULL;
-        if ((sequel->kind == RECORD_WRITE && !apply_patch(player, sequel, &error)) ||
-            (sequel->kind == RECORD_FREE && !scene_release(player->scene, sequel->address, &error)))
-            fail_at(player, sequel->line, error);
+        if ((effect->kind == RECORD_WRITE && !apply_patch(player, effect, &error)) ||
+            (effect->kind == RECORD_FREE &&
+             !resources_release(player->resources, effect->address, &error)))
+            fail_at(player, effect->line, error);
     }
     player->changes += g_hash_table_remove(player->pending, GSIZE_TO_POINTER(task));
 }
@@ -274,8 +278,9 @@ static bool wait_for(Player *player, TaskNumber task, GError **error)
     while (find_pending(player, task))
         if (!step(player, NEVER))
             return !find_pending(player, task) ||
-                   REFUSE(error, "task %" PRIu64 " follows a host function that has not returned",
-                          task);
+                   INPUT_ERROR(error,
+                               "task %" PRIu64 " follows a host function that has not returned",
+                               task);
     return true;
 }
 
@@ -300,16 +305,17 @@ static void run_for(Player *player, Cycle cycles, uint64_t changes)
 
 /* On another GPU, the work that frees the place may not have ended yet. */
 static bool place(Player *player, const Record *record,
-                  bool (*try)(Scene *scene, const Record *record, bool *crowded, GError **error),
+                  bool (*try)(ReplayResources *resources, const Record *record, bool *occupied,
+                              GError **error),
                   GError **error)
 {
     for (;;) {
-        bool crowded = false;
+        bool occupied = false;
         g_clear_error(error);
-        if (try(player->scene, record, &crowded, error))
+        if (try(player->resources, record, &occupied, error))
             return true;
         unsigned pending = timeline_pending(player->context->timeline);
-        if (crowded && pending)
+        if (occupied && pending)
             drain(player, pending - 1);
         if (timeline_pending(player->context->timeline) == pending)
             return false;
@@ -320,17 +326,17 @@ static bool play(Player *player, const Record *record, GError **error)
 {
     switch (record->kind) {
     case RECORD_LOAD:
-        return place(player, record, scene_load, error);
+        return place(player, record, resources_load, error);
     case RECORD_INITIALIZE:
-        return scene_initialize(player->scene, record, error);
+        return resources_initialize(player->resources, record, error);
     case RECORD_UNLOAD:
-        return scene_unload(player->scene, record, error);
+        return resources_unload(player->resources, record, error);
     case RECORD_ALLOCATE:
-        return place(player, record, scene_allocate, error);
+        return place(player, record, resources_allocate, error);
     case RECORD_TEXTURE:
-        return place(player, record, scene_texture, error);
+        return place(player, record, resources_texture, error);
     case RECORD_FREE:
-        return scene_release(player->scene, record->address, error);
+        return resources_release(player->resources, record->address, error);
     case RECORD_WRITE:
     case RECORD_EXPECT:
         /* The recorded GPU was idle. Waiting for this one to be would change its timing. */
@@ -338,7 +344,7 @@ static bool play(Player *player, const Record *record, GError **error)
             return true;
         return apply_patch(
             player,
-            &(Sequel){record->kind, record->line, record->address, record->data, record->mask},
+            &(TaskEffect){record->kind, record->line, record->address, record->data, record->mask},
             error);
     case RECORD_LAUNCH:
     case RECORD_COPY:
@@ -373,30 +379,29 @@ static bool visit(void *user, const Record *record, GError **error)
         drain(player, 0);
         context_fail(context, g_error_new(KERNEL_FAULT, FAULT_INTERRUPTED, "interrupted"));
     }
-    return context->stop ? REFUSE(error, "stopped") : play(player, record, error);
+    return context->stop ? INPUT_ERROR(error, "stopped") : play(player, record, error);
 }
 
-void player_play(Context *context, Recording *recording, Verdict *verdict)
+void player_play(Context *context, Recording *recording, ResultCheck *check)
 {
     Player player = {.context = context,
                      .recording = recording,
-                     .verdict = verdict,
-                     .scene = scene_new(context, recording),
+                     .check = check,
+                     .resources = resources_new(context, recording),
                      .pending = g_hash_table_new_full(NULL, NULL, NULL, free_pending)};
-    const Tap tap = {.queued = queued,
-                     .starting = starting,
-                     .copying = copying,
-                     .copied = copied,
-                     .ending = ending,
-                     .user = &player};
-    context->tap = &tap;
+    static const Hooks hooks = {.timeline = {.queued = queued,
+                                             .starting = starting,
+                                             .copying = copying,
+                                             .copied = copied,
+                                             .ending = ending}};
+    hooks_install(context, &hooks, &player);
     context->source_reader = (SourceReader){recording_source, recording};
     GError *error = NULL;
     if (!recording_read(recording, visit, &player, &error))
         context_fail(context, error);
     g_hash_table_foreach(player.pending, open_any_gate, &player);
     drain(&player, 0);
-    context->tap = NULL;
+    hooks_install(context, NULL, NULL);
     g_hash_table_unref(player.pending);
-    scene_free(player.scene);
+    resources_free(player.resources);
 }

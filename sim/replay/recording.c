@@ -1,9 +1,9 @@
 /* recording.c: an index of the file's frames, and a first pass over its lines. */
 #include "sim/replay/recording.h"
 
-#include "sim/replay/inside.h"
-#include "sim/replay/refusal.h"
-#include "sim/runtime/elf_file.h"
+#include "sim/replay/input_error.h"
+#include "sim/replay/untrusted_file.h"
+#include "sim/runtime/loader/elf_file.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -11,7 +11,7 @@
 
 #define MAX_TEXT_BYTES (UINT64_C(4) << 30)
 
-enum { MAX_SOURCE_BYTES = 256 << 20, MAX_SEQUELS = 1 << 24 };
+enum { MAX_SOURCE_BYTES = 256 << 20, MAX_EFFECTS = 1 << 24 };
 
 #define CUT_SHORT "the recording is incomplete: its run was killed, or the file was cut short"
 
@@ -24,12 +24,12 @@ struct recording {
     char *name;
     GBytes *file;
     GArray *frames, *chunks; /* of Frame */
-    GHashTable *sequels;     /* by task */
+    GHashTable *effects;     /* by task */
     GHashTable *resumed;     /* a set of tasks */
     GHashTable *sources;     /* Blobs, by path */
     char *command;
     int64_t last_task;
-    unsigned sequel_count;
+    unsigned effect_count;
     bool ended, faulted;
 };
 
@@ -57,9 +57,9 @@ static bool measure(Span packed, size_t most, Frame *frame, GError **error)
     unsigned long long size = ZSTD_getFrameContentSize(packed.data, packed.size);
     if (word_at(packed, 0) != ZSTD_MAGICNUMBER || size == ZSTD_CONTENTSIZE_ERROR ||
         size == ZSTD_CONTENTSIZE_UNKNOWN)
-        return REFUSE(error, "the recording is damaged: a frame does not give its size");
+        return INPUT_ERROR(error, "the recording is damaged: a frame does not give its size");
     if (size > most)
-        return REFUSE(error, "a frame holds more than the limit of %zu MiB", most >> 20);
+        return INPUT_ERROR(error, "a frame holds more than the limit of %zu MiB", most >> 20);
     *frame = (Frame){packed, size};
     return true;
 }
@@ -70,7 +70,7 @@ static bool index_frame(Recording *recording, Span *rest, uint64_t *text_bytes, 
     enum { CHUNK_HEADER_BYTES = 8 };
     size_t length = ZSTD_findFrameCompressedSize(rest->data, rest->size);
     if (ZSTD_isError(length))
-        return REFUSE(error, CUT_SHORT ", or is damaged");
+        return INPUT_ERROR(error, CUT_SHORT ", or is damaged");
     bool is_chunk = word_at(*rest, 0) == CHUNK_MAGIC;
     size_t header = is_chunk ? CHUNK_HEADER_BYTES : 0;
     Frame frame;
@@ -81,16 +81,16 @@ static bool index_frame(Recording *recording, Span *rest, uint64_t *text_bytes, 
     *text_bytes += is_chunk ? 0 : frame.size;
     *rest = span_part(*rest, length, rest->size - length);
     return *text_bytes <= MAX_TEXT_BYTES ||
-           REFUSE(error, "its records take more than the limit of %" PRIu64 " GiB",
-                  MAX_TEXT_BYTES >> 30);
+           INPUT_ERROR(error, "its records take more than the limit of %" PRIu64 " GiB",
+                       MAX_TEXT_BYTES >> 30);
 }
 
 static bool unpack(const Frame *frame, void *plain, GError **error)
 {
     size_t size = ZSTD_decompress(plain, frame->size, frame->packed.data, frame->packed.size);
     return size == frame->size ||
-           REFUSE(error, "the recording is damaged: %s",
-                  ZSTD_isError(size) ? ZSTD_getErrorName(size) : "a frame has the wrong size");
+           INPUT_ERROR(error, "the recording is damaged: %s",
+                       ZSTD_isError(size) ? ZSTD_getErrorName(size) : "a frame has the wrong size");
 }
 
 GBytes *recording_data(const Recording *recording, const Blob *blob, uint64_t most, GError **error)
@@ -100,18 +100,18 @@ GBytes *recording_data(const Recording *recording, const Blob *blob, uint64_t mo
     for (unsigned i = 0; i < list_length(blob->chunks); i++) {
         int64_t number = list_at(blob->chunks, i);
         if (number >= recording->chunks->len)
-            return REFUSE_NULL(error, "the recording has no chunk %" PRId64, number);
+            return INPUT_ERROR_NULL(error, "the recording has no chunk %" PRId64, number);
         size += chunks[number].size;
     }
     if (size > most)
-        return REFUSE_NULL(
+        return INPUT_ERROR_NULL(
             error, "there are %" PRIu64 " bytes of data where at most %" PRIu64 " fit", size, most);
     if (blob->bytes)
         return g_bytes_ref(blob->bytes);
 
     g_autofree char *data = g_try_malloc(size + 1);
     if (!data)
-        return REFUSE_NULL(error, "there is no memory for %" PRIu64 " bytes of data", size);
+        return INPUT_ERROR_NULL(error, "there is no memory for %" PRIu64 " bytes of data", size);
     for (uint64_t i = 0, done = 0; i < list_length(blob->chunks); i++) {
         const Frame *chunk = &chunks[list_at(blob->chunks, i)];
         if (!unpack(chunk, data + done, error))
@@ -124,9 +124,10 @@ GBytes *recording_data(const Recording *recording, const Blob *blob, uint64_t mo
 /* ---- Lines ---- */
 
 /* A visitor that may take what the record owns. */
-typedef bool Taker(void *user, Record *record, GError **error);
+typedef bool OwningVisitor(void *user, Record *record, GError **error);
 
-static bool read_frame(const Frame *frame, uint64_t *line, Taker *take, void *user, GError **error)
+static bool read_frame(const Frame *frame, uint64_t *line, OwningVisitor *take, void *user,
+                       GError **error)
 {
     g_autofree char *text = g_malloc(frame->size + 1);
     if (!unpack(frame, text, error))
@@ -141,7 +142,7 @@ static bool read_frame(const Frame *frame, uint64_t *line, Taker *take, void *us
     return true;
 }
 
-static bool read_lines(const Recording *recording, Taker *take, void *user, GError **error)
+static bool read_lines(const Recording *recording, OwningVisitor *take, void *user, GError **error)
 {
     uint64_t line = 1;
     for (unsigned i = 0; i < recording->frames->len; i++) {
@@ -177,11 +178,11 @@ static Blob steal_blob(Blob *blob)
     return (Blob){g_steal_pointer(&blob->bytes), g_steal_pointer(&blob->chunks)};
 }
 
-static void clear_sequel(void *data)
+static void clear_effect(void *data)
 {
-    Sequel *sequel = data;
-    blob_clear(&sequel->data);
-    blob_clear(&sequel->mask);
+    TaskEffect *effect = data;
+    blob_clear(&effect->data);
+    blob_clear(&effect->mask);
 }
 
 static void free_blob(void *blob)
@@ -190,30 +191,30 @@ static void free_blob(void *blob)
     g_free(blob);
 }
 
-static bool keep_sequel(Recording *recording, Record *record, GError **error)
+static bool keep_effect(Recording *recording, Record *record, GError **error)
 {
     RecordKind kind = record->kind;
     if (kind != RECORD_INPUT && kind != RECORD_OUTPUT && kind != RECORD_WRITE &&
         kind != RECORD_FREE)
-        return REFUSE(error, "a record of kind '%s' cannot have 'at'", record_kind_name(kind));
-    if (++recording->sequel_count > MAX_SEQUELS)
-        return REFUSE(error, "more than the limit of %d records have 'at'", MAX_SEQUELS);
-    GArray *sequels = g_hash_table_lookup(recording->sequels, GSIZE_TO_POINTER(record->at));
-    if (!sequels) {
-        sequels = g_array_sized_new(FALSE, FALSE, sizeof(Sequel), 1);
-        g_array_set_clear_func(sequels, clear_sequel);
-        g_hash_table_insert(recording->sequels, GSIZE_TO_POINTER(record->at), sequels);
+        return INPUT_ERROR(error, "a record of kind '%s' cannot have 'at'", record_kind_name(kind));
+    if (++recording->effect_count > MAX_EFFECTS)
+        return INPUT_ERROR(error, "more than the limit of %d records have 'at'", MAX_EFFECTS);
+    GArray *effects = g_hash_table_lookup(recording->effects, GSIZE_TO_POINTER(record->at));
+    if (!effects) {
+        effects = g_array_sized_new(FALSE, FALSE, sizeof(TaskEffect), 1);
+        g_array_set_clear_func(effects, clear_effect);
+        g_hash_table_insert(recording->effects, GSIZE_TO_POINTER(record->at), effects);
     }
-    Sequel sequel = {kind, record->line, record->address, steal_blob(&record->data),
-                     steal_blob(&record->mask)};
-    g_array_append_val(sequels, sequel);
+    TaskEffect effect = {kind, record->line, record->address, steal_blob(&record->data),
+                         steal_blob(&record->mask)};
+    g_array_append_val(effects, effect);
     return true;
 }
 
 static bool check_earlier(const Recording *recording, int64_t task, GError **error)
 {
     return (task >= 1 && task <= recording->last_task) ||
-           REFUSE(error, "there is no task %" PRId64 " before this line", task);
+           INPUT_ERROR(error, "there is no task %" PRId64 " before this line", task);
 }
 
 static bool check_task(Recording *recording, const Record *record, GError **error)
@@ -222,7 +223,7 @@ static bool check_task(Recording *recording, const Record *record, GError **erro
         if (!check_earlier(recording, list_at(record->after, i), error))
             return false;
     return record->task == ++recording->last_task ||
-           REFUSE(error, "expected task %" PRId64, recording->last_task);
+           INPUT_ERROR(error, "expected task %" PRId64, recording->last_task);
 }
 
 static void keep_source(Recording *recording, Record *record)
@@ -232,15 +233,16 @@ static void keep_source(Recording *recording, Record *record)
                         g_memdup2(&data, sizeof data));
 }
 
-static bool survey(void *user, Record *record, GError **error)
+static bool index_record(void *user, Record *record, GError **error)
 {
     Recording *recording = user;
     if ((record->line == 1) != (record->kind == RECORD_START && record->format))
-        return REFUSE(error, "a recording has one 'start' record, with its format, at the start");
+        return INPUT_ERROR(error,
+                           "a recording has one 'start' record, with its format, at the start");
     if (recording->ended)
-        return REFUSE(error, "there is more after the 'end' record");
+        return INPUT_ERROR(error, "there is more after the 'end' record");
     if (record->at || record->kind == RECORD_INPUT || record->kind == RECORD_OUTPUT)
-        return check_earlier(recording, record->at, error) && keep_sequel(recording, record, error);
+        return check_earlier(recording, record->at, error) && keep_effect(recording, record, error);
 
     switch (record->kind) {
     case RECORD_START:
@@ -251,7 +253,7 @@ static bool survey(void *user, Record *record, GError **error)
         recording->ended = true;
         recording->faulted = record->faulted;
         return !record->cause ||
-               REFUSE(error, "the recorded run was not finished: %s", record->cause);
+               INPUT_ERROR(error, "the recorded run was not finished: %s", record->cause);
     case RECORD_SOURCE:
         keep_source(recording, record);
         return true;
@@ -279,8 +281,8 @@ static bool index_file(Recording *recording, GError **error)
 {
     Span rest = span_of(recording->file);
     if (!recording_is(recording->file))
-        return REFUSE(error, "%s: %s", recording->name,
-                      rest.size ? "this is not a recording" : CUT_SHORT);
+        return INPUT_ERROR(error, "%s: %s", recording->name,
+                           rest.size ? "this is not a recording" : CUT_SHORT);
     for (uint64_t text_bytes = 0; rest.size;) {
         bool is_first = recording->frames->len == 0;
         if (!index_frame(recording, &rest, &text_bytes, error)) {
@@ -302,14 +304,14 @@ Recording *recording_new(GBytes *file, const char *name, GError **error)
         .file = g_bytes_ref(file),
         .frames = g_array_new(FALSE, FALSE, sizeof(Frame)),
         .chunks = g_array_new(FALSE, FALSE, sizeof(Frame)),
-        .sequels = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+        .effects = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
         .resumed = g_hash_table_new(NULL, NULL),
         .sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_blob),
     };
-    if (!index_file(recording, error) || !read_lines(recording, survey, recording, error))
+    if (!index_file(recording, error) || !read_lines(recording, index_record, recording, error))
         return NULL;
     return recording->ended ? g_steal_pointer(&recording)
-                            : REFUSE_NULL(error, "%s: " CUT_SHORT, name);
+                            : INPUT_ERROR_NULL(error, "%s: " CUT_SHORT, name);
 }
 
 Recording *recording_open(const char *path, GError **error)
@@ -318,8 +320,8 @@ Recording *recording_open(const char *path, GError **error)
     g_autofree char *name =
         is_folder ? g_build_filename(path, RECORDING_FILE, NULL) : g_strdup(path);
     if (is_folder && !g_file_test(name, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
-        return REFUSE_NULL(error, "%s: " NO_RECORDING, path);
-    g_autoptr(GBytes) file = inside_map_path(name, error);
+        return INPUT_ERROR_NULL(error, "%s: " NO_RECORDING, path);
+    g_autoptr(GBytes) file = untrusted_file_map(name, error);
     return file ? recording_new(file, name, error) : NULL;
 }
 
@@ -329,7 +331,7 @@ void recording_free(Recording *recording)
     g_bytes_unref(recording->file);
     g_array_unref(recording->frames);
     g_array_unref(recording->chunks);
-    g_hash_table_unref(recording->sequels);
+    g_hash_table_unref(recording->effects);
     g_hash_table_unref(recording->resumed);
     g_hash_table_unref(recording->sources);
     g_free(recording->command);
@@ -359,30 +361,31 @@ bool recording_faulted(const Recording *recording)
     return recording->faulted;
 }
 
-const GArray *recording_sequels(const Recording *recording, int64_t task)
+const GArray *recording_effects(const Recording *recording, int64_t task)
 {
-    return g_hash_table_lookup(recording->sequels, GSIZE_TO_POINTER(task));
+    return g_hash_table_lookup(recording->effects, GSIZE_TO_POINTER(task));
 }
 
-const Sequel *recording_sequel(const Recording *recording, int64_t task, RecordKind kind)
+const TaskEffect *recording_effect(const Recording *recording, int64_t task, RecordKind kind)
 {
-    const GArray *sequels = recording_sequels(recording, task);
-    for (unsigned i = 0; sequels && i < sequels->len; i++)
-        if (g_array_index(sequels, Sequel, i).kind == kind)
-            return &g_array_index(sequels, Sequel, i);
+    const GArray *effects = recording_effects(recording, task);
+    for (unsigned i = 0; effects && i < effects->len; i++)
+        if (g_array_index(effects, TaskEffect, i).kind == kind)
+            return &g_array_index(effects, TaskEffect, i);
     return NULL;
 }
 
 GBytes *recording_rows(const Recording *recording, int64_t task, RecordKind kind, uint64_t size,
                        GError **error)
 {
-    const Sequel *sequel = recording_sequel(recording, task, kind);
-    if (!sequel)
-        return REFUSE_NULL(error, "the copy has no data, as the recorded run failed before it");
-    g_autoptr(GBytes) rows = recording_data(recording, &sequel->data, size, error);
+    const TaskEffect *effect = recording_effect(recording, task, kind);
+    if (!effect)
+        return INPUT_ERROR_NULL(error,
+                                "the copy has no data, as the recorded run failed before it");
+    g_autoptr(GBytes) rows = recording_data(recording, &effect->data, size, error);
     if (rows && g_bytes_get_size(rows) != size)
-        return REFUSE_NULL(error, "the copy has %zu bytes of data, not %" PRIu64,
-                           g_bytes_get_size(rows), size);
+        return INPUT_ERROR_NULL(error, "the copy has %zu bytes of data, not %" PRIu64,
+                                g_bytes_get_size(rows), size);
     return g_steal_pointer(&rows);
 }
 

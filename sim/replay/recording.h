@@ -17,11 +17,11 @@ typedef struct recording Recording;
 
 /* A record with an `at`. The recorder knew of it only when that task ended, which in a replay on
  * another GPU can be before its line is reached. */
-typedef struct sequel {
+typedef struct task_effect {
     RecordKind kind;
     uint64_t line, address;
     Blob data, mask;
-} Sequel;
+} TaskEffect;
 
 /* Whether a file starts as a recording does. */
 bool recording_is(GBytes *file);
@@ -50,10 +50,10 @@ typedef bool RecordVisitor(void *user, const Record *record, GError **error);
 bool recording_read(Recording *recording, RecordVisitor *visit, void *user, GError **error);
 
 /* A task's Sequels in order, or NULL if it has none. */
-const GArray *recording_sequels(const Recording *recording, int64_t task);
+const GArray *recording_effects(const Recording *recording, int64_t task);
 
 /* A task's first sequel of one kind, or NULL. */
-const Sequel *recording_sequel(const Recording *recording, int64_t task, RecordKind kind);
+const TaskEffect *recording_effect(const Recording *recording, int64_t task, RecordKind kind);
 
 /* The data of a copy's `input` or `output`, which must have this size. The error gives no place. */
 GBytes *recording_rows(const Recording *recording, int64_t task, RecordKind kind, uint64_t size,

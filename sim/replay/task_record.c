@@ -1,9 +1,9 @@
 /* task_record.c: from the runtime's structs to records. */
 #include "sim/replay/task_record.h"
 
-static Blob store_bytes(Tape *tape, GBytes *bytes)
+static Blob store_bytes(RecordingWriter *writer, GBytes *bytes)
 {
-    return tape_store(tape, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    return recording_writer_store(writer, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 }
 
 static void set_triple(int64_t triple[static 3], uint64_t x, uint64_t y, uint64_t z)
@@ -13,7 +13,7 @@ static void set_triple(int64_t triple[static 3], uint64_t x, uint64_t y, uint64_
     triple[2] = (int64_t)z;
 }
 
-static void describe_launch(const Context *context, const Launch *launch, Tape *tape,
+static void describe_launch(const Context *context, const Launch *launch, RecordingWriter *writer,
                             Record *record)
 {
     record->kind = RECORD_LAUNCH;
@@ -27,11 +27,11 @@ static void describe_launch(const Context *context, const Launch *launch, Tape *
     record->cooperative = launch->cooperative;
     record->stack = (int64_t)context->limits[LIMIT_STACK];
     record->heap = (int64_t)MIN(context->limits[LIMIT_HEAP], INT64_MAX);
-    record->data = store_bytes(tape, launch->arguments);
+    record->data = store_bytes(writer, launch->arguments);
 }
 
 /* Pageable memory is left out. So are pitches that are not used, as they can hold anything. */
-static void describe_region(const Context *context, Region region, Extent extent,
+static void describe_region(const Context *context, CopyRegion region, Extent extent,
                             int64_t triple[static 3])
 {
     if (allocation_at(context, region.start))
@@ -55,7 +55,8 @@ static void describe_transfer(const Context *context, const Transfer *transfer, 
     }
 }
 
-bool task_to_record(const Context *context, const QueuedTask *task, Tape *tape, Record *record)
+bool task_to_record(const Context *context, const QueuedTask *task, RecordingWriter *writer,
+                    Record *record)
 {
     const Work *work = task->work;
     record->kind = RECORD_MARK;
@@ -64,10 +65,10 @@ bool task_to_record(const Context *context, const QueuedTask *task, Tape *tape, 
     record->after = task->after ? g_array_copy((GArray *)task->after) : NULL;
     switch (work->kind) {
     case WORK_LAUNCH:
-        describe_launch(context, &work->launch, tape, record);
+        describe_launch(context, &work->launch, writer, record);
         return true;
     case WORK_COPY:
-    case WORK_FILL:
+    case WORK_MEMSET:
         if (transfer_bytes(&work->transfer))
             describe_transfer(context, &work->transfer, record);
         return true;
@@ -85,7 +86,8 @@ bool task_to_record(const Context *context, const QueuedTask *task, Tape *tape, 
     return false;
 }
 
-void module_to_record(const Context *context, const Module *module, Tape *tape, Record *record)
+void module_to_record(const Context *context, const Module *module, RecordingWriter *writer,
+                      Record *record)
 {
     const DeviceCode *code = module_code(module);
     g_autoptr(GString) texts = g_string_new(NULL);
@@ -97,17 +99,17 @@ void module_to_record(const Context *context, const Module *module, Tape *tape, 
         .architecture = context->config->compute_capability,
         .options = g_strdup(code->options->str),
         .debug = code->debug,
-        .ptx = tape_store(tape, texts->str, texts->len),
+        .ptx = recording_writer_store(writer, texts->str, texts->len),
         .variables = list_new(),
     };
     if (code->cubin)
-        record->cubin = store_bytes(tape, code->cubin);
+        record->cubin = store_bytes(writer, code->cubin);
     const GPtrArray *variables = program_variables(module_program(module));
     for (unsigned i = 0; i < variables->len; i++)
         list_add(record->variables, (int64_t)((const Variable *)variables->pdata[i])->address);
 }
 
-GBytes *region_bytes(Region region, Extent extent)
+GBytes *region_bytes(CopyRegion region, Extent extent)
 {
     if (extent.y == 1 && extent.z == 1)
         return g_bytes_new_static(region.start, extent.x);

@@ -2,45 +2,46 @@
 #include "sim/replay/trace.h"
 
 #include "sim/base/text_file.h"
-#include "sim/replay/inside.h"
+#include "sim/replay/input_error.h"
 #include "sim/replay/record.h"
-#include "sim/replay/refusal.h"
+#include "sim/replay/untrusted_file.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum { MAX_TRACE_MIB = 256, MAX_LINE_BYTES = 1 << 20 };
 
-typedef struct parser {
+typedef struct trace_parser {
     Trace *trace;
     GHashTable *pairs;   /* of the present line, by keys in lower case */
     GHashTable *buffers; /* the numbers of those that are live, by name */
     GArray *sizes;       /* of all, from the first */
-} Parser;
+} TraceParser;
 
-static const char *find_value(const Parser *parser, const char *key, GError **error)
+static const char *find_value(const TraceParser *parser, const char *key, GError **error)
 {
     g_autofree char *lower = g_ascii_strdown(key, -1);
     const char *value = g_hash_table_lookup(parser->pairs, lower);
-    return value && *value ? value : REFUSE_NULL(error, "the call has no '%s'", key);
+    return value && *value ? value : INPUT_ERROR_NULL(error, "the call has no '%s'", key);
 }
 
-static bool read_number(const Parser *parser, const char *key, uint64_t most, uint64_t *number,
+static bool read_number(const TraceParser *parser, const char *key, uint64_t most, uint64_t *number,
                         GError **error)
 {
     const char *text = find_value(parser, key, error);
-    return text &&
-           (g_ascii_string_to_unsigned(text, 10, 0, most, number, NULL) ||
-            REFUSE(error, "%s: '%.40s' is not a whole number from 0 to %" PRIu64, key, text, most));
+    return text && (g_ascii_string_to_unsigned(text, 10, 0, most, number, NULL) ||
+                    INPUT_ERROR(error, "%s: '%.40s' is not a whole number from 0 to %" PRIu64, key,
+                                text, most));
 }
 
-static bool find_buffer(const Parser *parser, const char *name, unsigned *buffer, GError **error)
+static bool find_buffer(const TraceParser *parser, const char *name, unsigned *buffer,
+                        GError **error)
 {
     *buffer = name ? GPOINTER_TO_UINT(g_hash_table_lookup(parser->buffers, name)) : 0;
-    return name && (*buffer || REFUSE(error, "'%.40s' is not allocated", name));
+    return name && (*buffer || INPUT_ERROR(error, "'%.40s' is not allocated", name));
 }
 
-static bool read_allocation(Parser *parser, TraceCall *call, GError **error)
+static bool read_allocation(TraceParser *parser, TraceCall *call, GError **error)
 {
     const char *name = find_value(parser, "dptr", error);
     if (!name || !read_number(parser, "size", MAX_EXTENT, &call->size, error))
@@ -48,25 +49,25 @@ static bool read_allocation(Parser *parser, TraceCall *call, GError **error)
     call->buffer = ++parser->trace->buffer_count;
     g_array_append_val(parser->sizes, call->size);
     return g_hash_table_insert(parser->buffers, g_strdup(name), GUINT_TO_POINTER(call->buffer)) ||
-           REFUSE(error, "'%.40s' is allocated already", name);
+           INPUT_ERROR(error, "'%.40s' is allocated already", name);
 }
 
-static bool read_free(Parser *parser, TraceCall *call, GError **error)
+static bool read_free(TraceParser *parser, TraceCall *call, GError **error)
 {
     const char *name = find_value(parser, "dptr", error);
     return find_buffer(parser, name, &call->buffer, error) &&
            g_hash_table_remove(parser->buffers, name);
 }
 
-static bool read_copy(Parser *parser, TraceCall *call, GError **error)
+static bool read_copy(TraceParser *parser, TraceCall *call, GError **error)
 {
     if (!find_buffer(parser, find_value(parser, "device_ptr", error), &call->buffer, error) ||
         !read_number(parser, "size", MAX_EXTENT, &call->size, error))
         return false;
     uint64_t room = g_array_index(parser->sizes, uint64_t, call->buffer - 1);
     if (call->size > room)
-        return REFUSE(error, "it copies %" PRIu64 " bytes, and the allocation has %" PRIu64,
-                      call->size, room);
+        return INPUT_ERROR(error, "it copies %" PRIu64 " bytes, and the allocation has %" PRIu64,
+                           call->size, room);
     bool needs_data = call->kind == TRACE_UPLOAD;
     call->data_file = g_strdup(find_value(parser, "data_file", needs_data ? error : NULL));
     return call->data_file || !needs_data;
@@ -93,22 +94,22 @@ static bool read_integer(const char *text, TraceArgument *argument)
     return valid;
 }
 
-static bool read_argument(const Parser *parser, const char *value, const char *size,
+static bool read_argument(const TraceParser *parser, const char *value, const char *size,
                           TraceArgument *argument, GError **error)
 {
     uint64_t bytes;
     if (!size || !g_ascii_string_to_unsigned(size, 10, 1, 8, &bytes, NULL) || bytes & (bytes - 1))
-        return REFUSE(error, "args: '%.40s' needs a size of 1, 2, 4 or 8 after it", value);
+        return INPUT_ERROR(error, "args: '%.40s' needs a size of 1, 2, 4 or 8 after it", value);
     argument->size = bytes;
     if (g_hash_table_contains(parser->buffers, value) || strstr(value, "dptr"))
         return find_buffer(parser, value, &argument->buffer, error) &&
-               (bytes == sizeof(uint64_t) || REFUSE(error, "args: a pointer has 8 bytes"));
+               (bytes == sizeof(uint64_t) || INPUT_ERROR(error, "args: a pointer has 8 bytes"));
     bool is_real = strpbrk(value, ".nN"); /* as in nan and inf */
     return (is_real ? read_real : read_integer)(value, argument) ||
-           REFUSE(error, "args: '%.40s' is not a number of %u bytes", value, argument->size);
+           INPUT_ERROR(error, "args: '%.40s' is not a number of %u bytes", value, argument->size);
 }
 
-static bool read_arguments(const Parser *parser, TraceCall *call, GError **error)
+static bool read_arguments(const TraceParser *parser, TraceCall *call, GError **error)
 {
     g_auto(GStrv) words = g_strsplit(find_value(parser, "args", NULL) ?: "", "/", -1);
     for (char **word = words; *word; word++)
@@ -126,7 +127,7 @@ static bool read_arguments(const Parser *parser, TraceCall *call, GError **error
     return true;
 }
 
-static bool read_launch(Parser *parser, TraceCall *call, GError **error)
+static bool read_launch(TraceParser *parser, TraceCall *call, GError **error)
 {
     static const char *const keys[] = {"gdx", "gdy", "gdz", "bdx", "bdy", "bdz", "sharedBytes"};
     uint64_t values[G_N_ELEMENTS(keys)];
@@ -142,7 +143,7 @@ static bool read_launch(Parser *parser, TraceCall *call, GError **error)
 
 static const struct {
     const char *label; /* a part of it, in lower case */
-    bool (*read)(Parser *parser, TraceCall *call, GError **error);
+    bool (*read)(TraceParser *parser, TraceCall *call, GError **error);
 } kinds[] = {
     [TRACE_ALLOCATE] = {"memalloc", read_allocation}, [TRACE_FREE] = {"free", read_free},
     [TRACE_UPLOAD] = {"memcpyh2d", read_copy},        [TRACE_DOWNLOAD] = {"memcpyd2h", read_copy},
@@ -165,7 +166,7 @@ static const char *value_end(const char *value)
     return end;
 }
 
-static bool split_pairs(Parser *parser, const char *text, GError **error)
+static bool split_pairs(TraceParser *parser, const char *text, GError **error)
 {
     g_hash_table_remove_all(parser->pairs);
     for (const char *colon; (colon = key_end(text));) {
@@ -173,17 +174,18 @@ static bool split_pairs(Parser *parser, const char *text, GError **error)
         g_autofree char *key = g_strstrip(g_ascii_strdown(text, colon - text));
         if (!g_hash_table_insert(parser->pairs, g_strdup(key),
                                  g_strstrip(g_strndup(colon + 1, end - colon - 1))))
-            return REFUSE(error, "the call has '%.40s' twice", key);
+            return INPUT_ERROR(error, "the call has '%.40s' twice", key);
         text = end + (*end != '\0');
     }
     return true;
 }
 
-static bool read_line(Parser *parser, const char *start, size_t length, unsigned number,
+static bool read_line(TraceParser *parser, const char *start, size_t length, unsigned number,
                       GError **error)
 {
     if (length > MAX_LINE_BYTES)
-        return REFUSE(error, "the line is longer than the limit of %d MiB", MAX_LINE_BYTES >> 20);
+        return INPUT_ERROR(error, "the line is longer than the limit of %d MiB",
+                           MAX_LINE_BYTES >> 20);
     g_autofree char *line = g_strstrip(g_strndup(start, length));
     if (!*line)
         return true;
@@ -199,8 +201,8 @@ static bool read_line(Parser *parser, const char *start, size_t length, unsigned
         g_array_append_val(calls, call);
         return valid;
     }
-    return REFUSE(error, "expected a call of balar's trace: memalloc, memcpyH2D, memcpyD2H, "
-                         "kernel launch or free");
+    return INPUT_ERROR(error, "expected a call of balar's trace: memalloc, memcpyH2D, memcpyD2H, "
+                              "kernel launch or free");
 }
 
 static void clear_call(void *data)
@@ -220,7 +222,7 @@ Trace *trace_parse(const char *text, const char *name, GError **error)
     g_autoptr(GHashTable) pairs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) buffers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    Parser parser = {trace, pairs, buffers, sizes};
+    TraceParser parser = {trace, pairs, buffers, sizes};
     for (unsigned number = 1; *text; number++) {
         size_t length = strcspn(text, "\n");
         if (!read_line(&parser, text, length, number, error)) {
@@ -230,22 +232,22 @@ Trace *trace_parse(const char *text, const char *name, GError **error)
         text += length + (text[length] != '\0');
     }
     return trace->calls->len ? g_steal_pointer(&trace)
-                             : REFUSE_NULL(error, "%s: it has no calls", name);
+                             : INPUT_ERROR_NULL(error, "%s: it has no calls", name);
 }
 
 GBytes *trace_data(const Trace *trace, const TraceCall *call, GError **error)
 {
-    g_autoptr(GBytes) data = inside_map(trace->folder, call->data_file, error);
+    g_autoptr(GBytes) data = untrusted_file_map_in(trace->folder, call->data_file, error);
     if (data && g_bytes_get_size(data) != call->size)
-        return REFUSE_NULL(error, "%s has %zu bytes, and the copy %" PRIu64, call->data_file,
-                           g_bytes_get_size(data), call->size);
+        return INPUT_ERROR_NULL(error, "%s has %zu bytes, and the copy %" PRIu64, call->data_file,
+                                g_bytes_get_size(data), call->size);
     return g_steal_pointer(&data);
 }
 
 Trace *trace_open(const char *path, GError **error)
 {
     g_autofree char *text =
-        inside_check(path, error) ? text_file_read(path, MAX_TRACE_MIB, error) : NULL;
+        untrusted_file_check(path, error) ? text_file_read(path, MAX_TRACE_MIB, error) : NULL;
     g_autoptr(Trace) trace = text ? trace_parse(text, path, error) : NULL;
     for (unsigned i = 0; trace && i < trace->calls->len; i++) {
         const TraceCall *call = &g_array_index(trace->calls, TraceCall, i);

@@ -1,10 +1,10 @@
 /* trace_player.c: each call is the one that CUDA's runtime would make, on the default stream. */
 #include "sim/replay/trace_player.h"
 
-#include "sim/replay/inside.h"
-#include "sim/replay/refusal.h"
-#include "sim/replay/scene.h"
-#include "sim/runtime/memory.h"
+#include "sim/replay/input_error.h"
+#include "sim/replay/resources.h"
+#include "sim/replay/untrusted_file.h"
+#include "sim/runtime/allocator.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -14,21 +14,21 @@ typedef struct trace_player {
     const Trace *trace;
     GPtrArray *unloaded, *loaded;
     const char *program;
-    Verdict *verdict;
+    ResultCheck *check;
     void **buffers; /* by their numbers */
 } TracePlayer;
 
 GBytes *trace_source(void *trace, const char *path)
 {
     g_autofree char *name = g_path_get_basename(path);
-    return inside_map(((const Trace *)trace)->folder, name, NULL);
+    return untrusted_file_map_in(((const Trace *)trace)->folder, name, NULL);
 }
 
 /* A kernel's fault has been told already, and ends the replay without another error. */
 static bool succeeded(const TracePlayer *player, Status status, GError **error)
 {
     return status == STATUS_OK || status == player->context->sticky ||
-           REFUSE(error, "the call fails: %s", status_words(status).text);
+           INPUT_ERROR(error, "the call fails: %s", status_strings(status).text);
 }
 
 static bool copy(TracePlayer *player, const TraceCall *call, GError **error)
@@ -40,19 +40,19 @@ static bool copy(TracePlayer *player, const TraceCall *call, GError **error)
     if (call->data_file && !data)
         return false;
     if (downloads && !result)
-        return REFUSE(error, "there is no memory for a copy of %" PRIu64 " bytes", call->size);
+        return INPUT_ERROR(error, "there is no memory for a copy of %" PRIu64 " bytes", call->size);
 
     Span expected = {data ? g_bytes_get_data(data, NULL) : NULL, call->size};
-    Region device = region_rows(player->buffers[call->buffer], 0);
-    Region host = region_rows(downloads ? result : expected.data, 0);
+    CopyRegion device = region_rows(player->buffers[call->buffer], 0);
+    CopyRegion host = region_rows(downloads ? result : expected.data, 0);
     g_auto(Work) work = NO_WORK;
     Status status = work_transfer(context, downloads ? host : device, downloads ? device : host,
                                   (Extent){call->size, 1, 1}, DIRECTION_ANY, &work);
     if (status == STATUS_OK)
         status = stream_transfer(context, NULL, &work, true);
     if (status == STATUS_OK && downloads && data)
-        verdict_compare(player->verdict, player->trace->name, call->line, "the copy from",
-                        (uintptr_t)device.start, expected, NULL, result);
+        result_check_compare(player->check, player->trace->name, call->line, "the copy from",
+                             (uintptr_t)device.start, expected, NULL, result);
     return succeeded(player, status, error);
 }
 
@@ -75,30 +75,30 @@ static bool find_function(TracePlayer *player, const char *symbol, Function **fu
         if (!mentions(player->unloaded->pdata[i], symbol))
             continue;
         DeviceCode *code = g_ptr_array_steal_index(player->unloaded, i);
-        code->foreign = true;
+        code->untrusted = true;
         Module *module;
         if (module_load(player->context, code, player->program, &module) != STATUS_OK)
-            return REFUSE(error, "%s cannot be loaded", player->program);
+            return INPUT_ERROR(error, "%s cannot be loaded", player->program);
         g_ptr_array_add(player->loaded, module);
         if (module_function(module, symbol, function) == STATUS_OK)
             return true;
     }
-    return REFUSE(error, "%s has no kernel '%s'", player->program, symbol);
+    return INPUT_ERROR(error, "%s has no kernel '%s'", player->program, symbol);
 }
 
 static GBytes *pack_arguments(const TracePlayer *player, const GArray *arguments,
                               const Entry *entry, GError **error)
 {
     if (arguments->len != entry->parameter_count)
-        return REFUSE_NULL(error, "%s takes %u arguments, not %u", entry->symbol,
-                           entry->parameter_count, arguments->len);
+        return INPUT_ERROR_NULL(error, "%s takes %u arguments, not %u", entry->symbol,
+                                entry->parameter_count, arguments->len);
     g_autofree char *bytes = g_malloc0(entry->argument_bytes + 1);
     for (unsigned i = 0; i < arguments->len; i++) {
         const TraceArgument *argument = &g_array_index(arguments, TraceArgument, i);
         Parameter parameter = entry->parameters[i];
         if (argument->size != parameter.size)
-            return REFUSE_NULL(error, "argument %u of %s has %u bytes, not %u", i + 1,
-                               entry->symbol, parameter.size, argument->size);
+            return INPUT_ERROR_NULL(error, "argument %u of %s has %u bytes, not %u", i + 1,
+                                    entry->symbol, parameter.size, argument->size);
         uint64_t bits =
             argument->buffer ? (uintptr_t)player->buffers[argument->buffer] : argument->bits;
         memcpy(bytes + parameter.offset, &bits, parameter.size);
@@ -139,11 +139,11 @@ static bool make_call(TracePlayer *player, const TraceCall *call, GError **error
 }
 
 void trace_play(Context *context, const Trace *trace, GPtrArray *modules, const char *program,
-                Verdict *verdict)
+                ResultCheck *check)
 {
     g_autoptr(GPtrArray) loaded = g_ptr_array_new();
     g_autofree void **buffers = g_new0(void *, trace->buffer_count + 1);
-    TracePlayer player = {context, trace, modules, loaded, program, verdict, buffers};
+    TracePlayer player = {context, trace, modules, loaded, program, check, buffers};
     for (unsigned i = 0; i < trace->calls->len && context->sticky == STATUS_OK; i++) {
         const TraceCall *call = &g_array_index(trace->calls, TraceCall, i);
         GError *error = NULL;

@@ -1,9 +1,9 @@
 /* trace_player.h: makes the calls of a balar trace on a context. */
 #pragma once
 
+#include "sim/replay/result_check.h"
 #include "sim/replay/trace.h"
-#include "sim/replay/verdict.h"
-#include "sim/runtime/context.h"
+#include "sim/runtime/process/context.h"
 
 /* A SourceReader's function, whose `user` is the trace. It looks only beside the trace. */
 GBytes *trace_source(void *trace, const char *path);
@@ -11,4 +11,4 @@ GBytes *trace_source(void *trace, const char *path);
 /* As player_play. `modules` are the DeviceCodes of the file named `program`; those that are needed
  * are taken from the array. */
 void trace_play(Context *context, const Trace *trace, GPtrArray *modules, const char *program,
-                Verdict *verdict);
+                ResultCheck *check);

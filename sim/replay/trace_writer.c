@@ -4,8 +4,8 @@
  */
 #include "sim/replay/trace_writer.h"
 
-#include "sim/replay/refusal.h"
-#include "sim/replay/scene.h"
+#include "sim/replay/input_error.h"
+#include "sim/replay/resources.h"
 #include "sim/replay/trace.h"
 
 #include <errno.h>
@@ -13,7 +13,7 @@
 #include <math.h>
 #include <string.h>
 
-#define MISFIT(error, ...) REFUSE(error, "balar's trace cannot hold " __VA_ARGS__)
+#define TRACE_CANNOT_HOLD(error, ...) INPUT_ERROR(error, "balar's trace cannot hold " __VA_ARGS__)
 
 enum { DEFAULT_STACK = 1024, DEFAULT_HEAP = 8 << 20, MAX_FILE_BYTES = 1 << 30 };
 
@@ -22,7 +22,7 @@ typedef struct buffer_name {
     unsigned number;
 } BufferName;
 
-typedef struct writer {
+typedef struct trace_writer {
     Recording *recording;
     const char *folder; /* NULL while it only checks */
     GString *lines;
@@ -62,7 +62,7 @@ static const BufferName *buffer_at(const TraceWriter *writer, uint64_t address)
 static bool add_allocation(TraceWriter *writer, const Record *record, GError **error)
 {
     if (g_strcmp0(record->memory, memory_kind_name(MEMORY_DEVICE)) != 0)
-        return MISFIT(error, "%s memory", record->memory ? record->memory : "this");
+        return TRACE_CANNOT_HOLD(error, "%s memory", record->memory ? record->memory : "this");
     BufferName buffer = {record->address, record->bytes, writer->buffer_count++};
     g_tree_replace(writer->buffers, g_memdup2(&buffer, sizeof buffer), NULL);
     g_string_append_printf(writer->lines, "CUDA memalloc: dptr: dptr-%u, size: %" PRIu64 "\n",
@@ -87,13 +87,13 @@ static bool check_copy(const TraceWriter *writer, const Record *record, bool dow
     uint64_t address = downloads ? record->from[0] : record->to[0];
     const BufferName *buffer = buffer_at(writer, address);
     if (!record->from[0] == !record->to[0])
-        return MISFIT(error, "a copy within the %s", record->to[0] ? "device" : "host");
+        return TRACE_CANNOT_HOLD(error, "a copy within the %s", record->to[0] ? "device" : "host");
     if (record->extent[1] != 1 || record->extent[2] != 1)
-        return MISFIT(error, "a copy of two or three dimensions");
+        return TRACE_CANNOT_HOLD(error, "a copy of two or three dimensions");
     if (!buffer)
-        return MISFIT(error, "a copy to or from a symbol");
+        return TRACE_CANNOT_HOLD(error, "a copy to or from a symbol");
     return (buffer->address == address && (uint64_t)record->extent[0] <= buffer->size) ||
-           MISFIT(error, "a copy that starts inside an allocation");
+           TRACE_CANNOT_HOLD(error, "a copy that starts inside an allocation");
 }
 
 static bool add_copy(TraceWriter *writer, const Record *record, GError **error)
@@ -109,7 +109,7 @@ static bool add_copy(TraceWriter *writer, const Record *record, GError **error)
     size_t size;
     const char *bytes = g_bytes_get_data(data, &size);
     if (holds_pointer(writer, bytes, size))
-        return MISFIT(error, "pointers in copied data");
+        return TRACE_CANNOT_HOLD(error, "pointers in copied data");
 
     const char *way = downloads ? "D2H" : "H2D";
     g_autofree char *name =
@@ -152,16 +152,16 @@ static void keep_module(TraceWriter *writer, const Record *record)
 static bool use_module(TraceWriter *writer, int64_t number, GError **error)
 {
     if (writer->program)
-        return number == writer->module || MISFIT(error, "kernels from several modules");
+        return number == writer->module || TRACE_CANNOT_HOLD(error, "kernels from several modules");
     const Record *load = g_hash_table_lookup(writer->modules, GSIZE_TO_POINTER(number));
     if (!load)
-        return REFUSE(error, "module %" PRId64 " is not loaded", number);
+        return INPUT_ERROR(error, "module %" PRId64 " is not loaded", number);
     g_autoptr(DeviceCode) code = code_from_record(writer->recording, load, error);
     if (!code ||
         !(code->cubin = recording_data(writer->recording, &load->cubin, MAX_FILE_BYTES, error)))
         return false;
     if (code->ptx->len != 1)
-        return MISFIT(error, "kernels that were linked from several files");
+        return TRACE_CANNOT_HOLD(error, "kernels that were linked from several files");
     writer->module = number;
     writer->program = program_new(&(PtxText){"program.ptx", code->ptx->pdata[0]}, 1, error);
     g_autoptr(GBytes) fatbin = device_code_to_fatbin(code, load->architecture);
@@ -186,13 +186,13 @@ static bool append_argument(const TraceWriter *writer, uint64_t bits, uint32_t s
     memcpy(&wide, &bits, sizeof wide);
     const BufferName *buffer = size == sizeof wide ? buffer_at(writer, bits) : NULL;
     if (buffer && buffer->address != bits)
-        return MISFIT(error, "a pointer into the middle of an allocation");
+        return TRACE_CANNOT_HOLD(error, "a pointer into the middle of an allocation");
     if (buffer)
         g_string_append_printf(writer->lines, "dptr-%u", buffer->number);
     else if (size == sizeof wide && (bits == 0 || isnormal(wide)))
         append_real(writer->lines, "%#.17g", wide);
     else if (size == sizeof wide)
-        return MISFIT(error, "a 64-bit integer, or a pointer to no allocation");
+        return TRACE_CANNOT_HOLD(error, "a 64-bit integer, or a pointer to no allocation");
     else if (size == sizeof single && fabsf(single) > 1e-12f && fabsf(single) < 1e12f)
         append_real(writer->lines, "%#.9g", single);
     else
@@ -214,7 +214,7 @@ static bool append_arguments(const TraceWriter *writer, const Entry *entry, cons
         if (is_scalar)
             memcpy(&bits, arguments + parameter.offset, parameter.size);
         if (!(is_scalar ? append_argument(writer, bits, parameter.size, error)
-                        : MISFIT(error, "a struct"))) {
+                        : TRACE_CANNOT_HOLD(error, "a struct"))) {
             g_prefix_error(error, "argument %u of %s: ", i + 1, entry->symbol);
             return false;
         }
@@ -226,23 +226,24 @@ static bool append_arguments(const TraceWriter *writer, const Entry *entry, cons
 static bool add_launch(TraceWriter *writer, const Record *record, GError **error)
 {
     if (writer->was_reset)
-        return MISFIT(error, "a reset of the device's variables");
+        return TRACE_CANNOT_HOLD(error, "a reset of the device's variables");
     if (record->cooperative)
-        return MISFIT(error, "a cooperative launch");
+        return TRACE_CANNOT_HOLD(error, "a cooperative launch");
     if (record->stack > DEFAULT_STACK || record->heap > DEFAULT_HEAP || record->carveout >= 0)
-        return MISFIT(error, "a larger stack or heap, or a preference for shared memory");
+        return TRACE_CANNOT_HOLD(error,
+                                 "a larger stack or heap, or a preference for shared memory");
     if (!use_module(writer, record->module, error))
         return false;
     const Entry *entry = program_find_entry(writer->program, record->name ? record->name : "");
     if (!entry)
-        return REFUSE(error, "the module has no such kernel");
+        return INPUT_ERROR(error, "the module has no such kernel");
     g_autoptr(GBytes) arguments =
         recording_data(writer->recording, &record->data, entry->argument_bytes, error);
     if (!arguments)
         return false;
     if (g_bytes_get_size(arguments) != entry->argument_bytes)
-        return REFUSE(error, "%s takes %u bytes of arguments", entry->symbol,
-                      entry->argument_bytes);
+        return INPUT_ERROR(error, "%s takes %u bytes of arguments", entry->symbol,
+                           entry->argument_bytes);
 
     /* balar registers kernels by `name`, so that is the symbol too: overloads have their own. */
     g_string_append_printf(writer->lines,
@@ -264,7 +265,7 @@ static bool visit(void *user, const Record *record, GError **error)
 {
     TraceWriter *writer = user;
     if (record->stream && record->kind != RECORD_MARK)
-        return MISFIT(error, "work in a stream other than the default one");
+        return TRACE_CANNOT_HOLD(error, "work in a stream other than the default one");
     switch (record->kind) {
     case RECORD_LOAD:
         keep_module(writer, record);
@@ -279,9 +280,9 @@ static bool visit(void *user, const Record *record, GError **error)
     case RECORD_LAUNCH:
         return add_launch(writer, record, error);
     case RECORD_FILL:
-        return MISFIT(error, "a memset");
+        return TRACE_CANNOT_HOLD(error, "a memset");
     case RECORD_TEXTURE:
-        return MISFIT(error, "a texture or surface object");
+        return TRACE_CANNOT_HOLD(error, "a texture or surface object");
     case RECORD_INITIALIZE:
         writer->was_reset |= writer->program && program_variables(writer->program)->len;
         return true;
@@ -299,7 +300,7 @@ static bool write_all(Recording *recording, const char *folder, GError **error)
     bool fits = recording_read(recording, visit, &writer, error);
     g_autoptr(Program) program = writer.program;
     if (fits && !program)
-        return REFUSE(error, "%s: it launches no kernel", recording_name(recording));
+        return INPUT_ERROR(error, "%s: it launches no kernel", recording_name(recording));
     /* balar ends its replay at the first of these. */
     for (unsigned i = 0; i < writer.buffer_count; i++)
         g_string_append_printf(lines, "CUDA free detected: dptr: dptr-%u\n", i);
@@ -310,10 +311,10 @@ bool trace_write(Recording *recording, const char *folder, GError **error)
 {
     g_autoptr(GDir) listing = folder ? g_dir_open(folder, 0, NULL) : NULL;
     if (listing && g_dir_read_name(listing))
-        return REFUSE(error, "%s: it exists, and is not empty", folder);
+        return INPUT_ERROR(error, "%s: it exists, and is not empty", folder);
     if (!write_all(recording, NULL, error))
         return false;
     if (folder && g_mkdir_with_parents(folder, 0777) != 0)
-        return REFUSE(error, "%s: %s", folder, g_strerror(errno));
+        return INPUT_ERROR(error, "%s: %s", folder, g_strerror(errno));
     return !folder || write_all(recording, folder, error);
 }

@@ -1,6 +1,7 @@
 /* attributes.c: expands attributes.def into a lookup, and into cudaDeviceProp's two layouts. */
 #include "sim/runtime/attributes.h"
 
+#include "sim/runtime/allocator.h"
 #include "sim/runtime/texture_object.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/config/config.h"
-#include "sim/runtime/status.h"
+#include "sim/runtime/process/status.h"
 
 enum { UUID_BYTES = 16 };
 

@@ -3,8 +3,8 @@
 
 #include "sim/base/bits.h"
 #include "sim/base/error.h"
-#include "sim/runtime/stream.h"
-#include "sim/runtime/tap.h"
+#include "sim/runtime/hooks.h"
+#include "sim/runtime/queue/stream.h"
 #include "sim/stats/gpgpusim_report.h"
 
 #include <stdio.h>
@@ -26,7 +26,7 @@ static void set_defaults(Context *context)
     context->cache_preference = PREFER_NOTHING;
     context->sticky = STATUS_OK;
     context->streams = streams_new(context);
-    context->pools = pools_new(context);
+    context->pools = memory_pools_new(context);
 }
 
 Context *runtime_start(const Settings *settings, GError **error)
@@ -34,6 +34,9 @@ Context *runtime_start(const Settings *settings, GError **error)
     g_autofree Context *context = g_new(Context, 1);
     if (!context_init(context, settings, error))
         return NULL;
+    context->sources =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
+                              (GDestroyNotify)device_code_free);
     context->timeline = timeline_new(context);
     if (settings->as_gpgpusim)
         context->report = gpgpusim_report_new(context->config);
@@ -53,13 +56,13 @@ Status runtime_reset(Context *context)
     for (void *thread; g_hash_table_iter_next(&threads, NULL, &thread);)
         ((HostThread *)thread)->stream = NULL;
     streams_free(context->streams);
-    pools_free(context->pools);
+    memory_pools_free(context->pools);
 
     g_autoptr(GPtrArray) modules = handle_objects(context, HANDLE_MODULE);
     for (unsigned i = 0; i < modules->len; i++)
         module_reset(modules->pdata[i]);
     set_defaults(context);
-    TAP(context, reset);
+    CALL_HOOK(context, hooks, reset);
     return STATUS_OK;
 }
 
@@ -114,7 +117,7 @@ void runtime_finish(Context *context)
 {
     if (!timeline_in_host_function(context->timeline))
         timeline_drain(context->timeline);
-    TAP(context, finishing);
+    CALL_HOOK(context, hooks, finishing);
     if (context->recorder)
         finish_folder(context);
     if (context->report)

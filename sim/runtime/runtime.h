@@ -1,7 +1,7 @@
 /* runtime.h: the life of a context: its start, its resets and the end of its run. */
 #pragma once
 
-#include "sim/runtime/context.h"
+#include "sim/runtime/process/context.h"
 
 /* The context keeps `settings`, and lasts as long as the process. */
 Context *runtime_start(const Settings *settings, GError **error);

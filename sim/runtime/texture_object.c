@@ -1,7 +1,7 @@
 /* texture_object.c: turns CUDA's descriptions into the Image that instructions read. */
 #include "sim/runtime/texture_object.h"
 
-#include "sim/runtime/tap.h"
+#include "sim/runtime/hooks.h"
 
 #include <string.h>
 
@@ -30,7 +30,7 @@ static Status describe_memory(const Context *context, const Resource *resource, 
 {
     ChannelFormat format;
     if (resource->type == RESOURCE_ARRAY) {
-        const Array *array = resource->memory;
+        const CudaArray *array = resource->memory;
         TRY(handle_check(context, HANDLE_ARRAY, array));
         image->levels[image->level_count++] = array->level;
         format = array->format;
@@ -99,7 +99,7 @@ Status texture_object_create(Context *context, const Resource *resource, const S
         return STATUS_OUT_OF_MEMORY;
     *handle = allocation->address;
     memcpy(host_pointer(*handle), &image, sizeof image);
-    TAP(context, image_made, allocation);
+    CALL_HOOK(context, hooks, texture_created, allocation);
 
     TextureObject *object = g_new(TextureObject, 1);
     *object = (TextureObject){context, *resource, *sampling, allocation};

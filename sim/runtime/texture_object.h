@@ -1,7 +1,7 @@
 /* texture_object.h: texture and surface objects. A handle is the address of the object's Image. */
 #pragma once
 
-#include "sim/runtime/array.h"
+#include "sim/runtime/memory/array.h"
 
 /* What the rows and the start of linear memory must be multiples of. */
 enum { TEXTURE_PITCH_ALIGNMENT = 32, TEXTURE_ALIGNMENT = 512 };

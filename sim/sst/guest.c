@@ -2,10 +2,10 @@
 #include "sim/sst/guest.h"
 
 #include "sim/base/error.h"
-#include "sim/runtime/executable.h"
-#include "sim/runtime/memory.h"
+#include "sim/runtime/allocator.h"
+#include "sim/runtime/loader/executable.h"
+#include "sim/runtime/process/standalone.h"
 #include "sim/runtime/runtime.h"
-#include "sim/runtime/surroundings.h"
 
 #include <inttypes.h>
 
@@ -132,7 +132,7 @@ static Status submit(Guest *guest, Stream *stream, const Work *work)
 
 static const char *words(Status status)
 {
-    return status_words(status).text;
+    return status_strings(status).text;
 }
 
 uint64_t guest_allocate(Guest *guest, size_t size)
@@ -192,7 +192,7 @@ Status guest_fill(Guest *guest, Stream *stream, void *to, uint8_t value, size_t 
 {
     g_auto(Work) work = NO_WORK;
     Status status =
-        work_fill(guest->context, region_rows(to, size), (Extent){size, 1, 1}, value, 1, &work);
+        work_memset(guest->context, region_rows(to, size), (Extent){size, 1, 1}, value, 1, &work);
     if (status == STATUS_OK)
         status = submit(guest, stream, &work);
     if (status == STATUS_OK)

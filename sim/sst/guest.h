@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "sim/runtime/stream.h"
+#include "sim/runtime/queue/stream.h"
 #include "sim/sst/foreign_memory.h"
 
 typedef struct guest {

@@ -3,7 +3,7 @@
 
 #include "sim/base/error.h"
 #include "sim/config/option.h"
-#include "sim/runtime/timeline.h"
+#include "sim/runtime/queue/timeline.h"
 #include "sim/sst/foreign_memory.h"
 #include "sim/sst/wire.h"
 

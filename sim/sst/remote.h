@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "sim/runtime/context.h"
+#include "sim/runtime/process/context.h"
 
 /* What SST leaves in the run folder. The first is the system's to name. */
 #define SST_STATISTICS_FILE "sst_stats.txt"

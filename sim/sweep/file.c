@@ -5,7 +5,7 @@
 #include "sim/base/text_file.h"
 #include "sim/config/config.h"
 #include "sim/config/option.h"
-#include "sim/runtime/selection.h"
+#include "sim/runtime/process/selection.h"
 #include "sim/sweep/values.h"
 
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "sim/config/known.h"
 #include "sim/config/option.h"
 #include "sim/gpu/gpu.h"
-#include "sim/runtime/console.h"
+#include "sim/runtime/process/console.h"
 #include "sim/stats/catalogue.h"
 #include "sim/sweep/digest.h"
 

@@ -1,7 +1,7 @@
 /* measure.c: sums the launches of run.json, and turns lines.csv into JSON. */
 #include "sim/sweep/measure.h"
 
-#include "sim/runtime/run_folder.h"
+#include "sim/runtime/process/run_folder.h"
 #include "sim/sst/remote.h"
 #include "sim/stats/tables.h"
 

@@ -1,7 +1,7 @@
 /* outcome.c: an Outcome to and from RUN.json. */
 #include "sim/sweep/outcome.h"
 
-#include "sim/runtime/run_folder.h"
+#include "sim/runtime/process/run_folder.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* progress.h: the runs that are due, and telling the user and the table as they finish. */
 #pragma once
 
-#include "sim/runtime/console.h"
+#include "sim/runtime/process/console.h"
 #include "sim/sweep/plan.h"
 
 typedef struct sweep_progress {

@@ -2,8 +2,8 @@
 #include "sim/sweep/results.h"
 
 #include "sim/base/text.h"
-#include "sim/runtime/console.h"
-#include "sim/runtime/run_folder.h"
+#include "sim/runtime/process/console.h"
+#include "sim/runtime/process/run_folder.h"
 #include "sim/sweep/sst_stats.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 /* task.c: runs warpsim in a process group of its own, under a lock and a time limit. */
 #include "sim/sweep/task.h"
 
-#include "sim/runtime/console.h"
-#include "sim/runtime/run_folder.h"
+#include "sim/runtime/process/console.h"
+#include "sim/runtime/process/run_folder.h"
 #include "sim/sweep/sst_stats.h"
 #include "sim/sweep/values.h"
 

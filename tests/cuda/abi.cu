@@ -3,7 +3,7 @@
 #define dim3 warpsim_dim3 // the tag of ours is the name of CUDA's
 #include "sim/api/abi.h"
 #undef dim3
-#include "sim/runtime/status.h"
+#include "sim/runtime/process/status.h"
 
 #include <cstdio>
 #include <cuda.h>
@@ -17,7 +17,7 @@
 SAME_SIZE(Dim3, dim3);
 SAME_SIZE(Extent, cudaExtent);
 SAME_SIZE(ChannelFormat, cudaChannelFormatDesc);
-SAME_SIZE(Location, cudaMemLocation);
+SAME_SIZE(MemoryLocation, cudaMemLocation);
 SAME_SIZE(PitchedPointer, cudaPitchedPtr);
 SAME_SIZE(EdgeData, cudaGraphEdgeData);
 SAME_SIZE(HostNode, cudaHostNodeParams);
@@ -46,8 +46,8 @@ SAME_FIELD(LaunchConfig, dynamic_shared_bytes, CUlaunchConfig, sharedMemBytes);
 SAME_FIELD(LaunchConfig, attribute_count, CUlaunchConfig, numAttrs);
 SAME_SIZE(KernelNode, cudaKernelNodeParams);
 SAME_FIELD(KernelNode, arguments, cudaKernelNodeParams, kernelParams);
-SAME_SIZE(FillNode, cudaMemsetParams);
-SAME_FIELD(FillNode, value_bytes, cudaMemsetParams, elementSize);
+SAME_SIZE(MemsetNode, cudaMemsetParams);
+SAME_FIELD(MemsetNode, value_bytes, cudaMemsetParams, elementSize);
 SAME_SIZE(AllocationNode, cudaMemAllocNodeParams);
 SAME_FIELD(AllocationNode, size, cudaMemAllocNodeParams, bytesize);
 STARTS(AnyNode, cudaGraphNodeParams);
@@ -74,7 +74,7 @@ SAME_VALUE(SAMPLE_SRGB, CU_TRSF_SRGB);
 
 #define STATUS(id, code, runtime_name, ...) SAME_VALUE(STATUS_##id, runtime_name);
 #define OTHER_STATUS(...)
-#include "sim/runtime/status.def"
+#include "sim/runtime/process/status.def"
 
 static int mismatches;
 

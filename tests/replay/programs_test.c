@@ -124,7 +124,7 @@ static bool collect_copies(void *user, const Record *record, GError **error G_GN
 
 static int64_t first_chunk(const Recording *recording, int64_t task, RecordKind kind)
 {
-    return list_at(recording_sequel(recording, task, kind)->data.chunks, 0);
+    return list_at(recording_effect(recording, task, kind)->data.chunks, 0);
 }
 
 /* The three kernels give the same matrix, of 320 x 320 floats. */

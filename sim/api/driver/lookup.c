@@ -31,13 +31,13 @@ static bool is_known_to(const char *symbol, int version)
     return true;
 }
 
-static void *find_twin(const char *symbol, bool per_thread)
+static void *find_variant(const char *symbol, bool per_thread)
 {
     static const char *const suffixes[] = {"_ptsz", "_ptds", ""};
     void *function = NULL;
     for (size_t i = per_thread ? 0 : 2; !function && i < G_N_ELEMENTS(suffixes); i++) {
-        g_autofree char *twin = g_strconcat(symbol, suffixes[i], NULL);
-        function = dlsym(RTLD_DEFAULT, twin);
+        g_autofree char *variant = g_strconcat(symbol, suffixes[i], NULL);
+        function = dlsym(RTLD_DEFAULT, variant);
     }
     return function;
 }
@@ -51,7 +51,7 @@ static Status look_up(const char *name, void **function, int version, uint64_t f
         g_autofree char *symbol =
             revision > 1 ? g_strdup_printf("%s_v%d", name, revision) : g_strdup(name);
         if (g_str_has_prefix(name, "cu") && is_known_to(symbol, version))
-            *function = find_twin(symbol, flags == FLAG_PER_THREAD);
+            *function = find_variant(symbol, flags == FLAG_PER_THREAD);
     }
     dlerror();
     GIVE_IF_WANTED(result, *function ? 0 : NOT_FOUND);

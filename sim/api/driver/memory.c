@@ -35,21 +35,21 @@ static CopyEnd end_of_2d(DriverEnd2D end)
 }
 
 static Status submit_2d(Context *context, const DriverCopy2D *copy, Stream *stream,
-                        Synchrony synchrony)
+                        SyncMode sync_mode)
 {
     if (!copy)
         return STATUS_INVALID_VALUE;
     return copy_submit(context, end_of_2d(copy->to), end_of_2d(copy->from),
-                       (Extent){copy->width, copy->height, 1}, DIRECTION_ANY, stream, synchrony);
+                       (Extent){copy->width, copy->height, 1}, DIRECTION_ANY, stream, sync_mode);
 }
 
 static Status submit_3d(Context *context, const DriverCopy3D *copy, Stream *stream,
-                        Synchrony synchrony)
+                        SyncMode sync_mode)
 {
     if (!copy)
         return STATUS_INVALID_VALUE;
     return copy_submit(context, end_of(copy->to), end_of(copy->from), copy->extent, DIRECTION_ANY,
-                       stream, synchrony);
+                       stream, sync_mode);
 }
 
 TRANSFERS(DRIVER, cuMemcpy2D_v2, cuMemcpy2DAsync_v2, (const DriverCopy2D *copy), submit_2d, copy)
@@ -59,11 +59,11 @@ DRIVER_BLOCKING(cuMemcpy2DUnaligned_v2, (const DriverCopy2D *copy),
 
 #define MEMSETS(bits)                                                                              \
     TRANSFERS(DRIVER, cuMemsetD##bits##_v2, cuMemsetD##bits##Async,                                \
-              (void *to, uint##bits##_t value, size_t count), fill_submit, region_rows(to, 0),     \
+              (void *to, uint##bits##_t value, size_t count), memset_submit, region_rows(to, 0),   \
               (Extent){count * sizeof value, 1, 1}, value, sizeof value)                           \
     TRANSFERS(DRIVER, cuMemsetD2D##bits##_v2, cuMemsetD2D##bits##Async,                            \
               (void *to, size_t pitch, uint##bits##_t value, size_t width, size_t height),         \
-              fill_submit, region_rows(to, pitch), (Extent){width * sizeof value, height, 1},      \
+              memset_submit, region_rows(to, pitch), (Extent){width * sizeof value, height, 1},    \
               value, sizeof value)
 
 MEMSETS(8)
@@ -149,7 +149,7 @@ static ChannelFormat channel_format(DriverFormat given)
     return format;
 }
 
-static Status create_array(Context *context, Array **array, DriverArray3D shape)
+static Status create_array(Context *context, CudaArray **array, DriverArray3D shape)
 {
     ChannelFormat format = channel_format(shape.format);
     return array_create(context, &format, shape.extent, shape.flags, array);
@@ -157,7 +157,7 @@ static Status create_array(Context *context, Array **array, DriverArray3D shape)
 
 static Resource resource_of(const Context *context, const DriverResource *given)
 {
-    const Array *array = handle_find(context, HANDLE_ARRAY, given->memory);
+    const CudaArray *array = handle_find(context, HANDLE_ARRAY, given->memory);
     return (Resource){
         given->type,  given->memory, array ? array->format : channel_format(given->format),
         given->width, given->height, given->pitch};
@@ -178,11 +178,11 @@ static Status create_texture(Context *context, uint64_t *handle, Resource resour
     return texture_object_create(context, &resource, &sampling, handle);
 }
 
-DRIVER_API(cuArrayCreate_v2, (Array * *array, const DriverArray2D *shape),
+DRIVER_API(cuArrayCreate_v2, (CudaArray * *array, const DriverArray2D *shape),
            shape ? create_array(context, array,
                                 (DriverArray3D){{shape->width, shape->height, 0}, shape->format, 0})
                  : STATUS_INVALID_VALUE)
-DRIVER_API(cuArray3DCreate_v2, (Array * *array, const DriverArray3D *shape),
+DRIVER_API(cuArray3DCreate_v2, (CudaArray * *array, const DriverArray3D *shape),
            shape ? create_array(context, array, *shape) : STATUS_INVALID_VALUE)
 DRIVER_API(cuTexObjectCreate,
            (uint64_t * handle, const DriverResource *resource, const DriverSampling *sampling,

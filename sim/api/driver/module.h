@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "sim/runtime/context.h"
-#include "sim/runtime/device_code.h"
+#include "sim/runtime/loader/device_code.h"
+#include "sim/runtime/process/context.h"
 
 /* Takes over `code`. */
 void remember_source(Context *context, Span image, DeviceCode *code);

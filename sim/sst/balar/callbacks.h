@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "sim/runtime/stream.h"
+#include "sim/runtime/queue/stream.h"
 
 #define BALAR(mangled) __asm__(mangled) __attribute__((weak, visibility("default")))
 

@@ -145,8 +145,8 @@ static Status wait_for(Guest *guest, Task *task, NoticeFn *tell, void *handle)
     if (task_is_done(task))
         return STATUS_OK;
     g_autoptr(Task) both = task_new(&NO_WORK, 0, 0);
-    task_follow(both, task);
-    task_follow(both, guest_last_task(guest, NULL));
+    task_depend_on(both, task);
+    task_depend_on(both, guest_last_task(guest, NULL));
     task_commit(guest->context->timeline, both);
     guest_notify(guest, both, tell, &handle, sizeof handle);
     return STATUS_NOT_READY;
@@ -158,7 +158,7 @@ static Status wait_for_stream(Guest *guest, Stream *handle, NoticeFn *tell)
     Stream *stream;
     TRY(stream_find(guest->context, handle, &stream));
     if (stream->id == 0 && !guest_is_idle(guest))
-        TRY(stream_follow(stream, NULL));
+        TRY(stream_wait_for_task(stream, NULL));
     return wait_for(guest, stream->last, tell, handle);
 }
 

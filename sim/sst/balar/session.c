@@ -2,8 +2,8 @@
 #include "sim/sst/balar/session.h"
 
 #include "sim/base/error.h"
+#include "sim/runtime/process/standalone.h"
 #include "sim/runtime/runtime.h"
-#include "sim/runtime/surroundings.h"
 #include "sim/sst/balar/callbacks.h"
 #include "sim/sst/balar/relay.h"
 
@@ -75,7 +75,7 @@ static bool start(Session *session, GError **error)
                     "a CPU in SST made a CUDA call, but the GPU is replaying a recording");
         return false;
     }
-    Settings *settings = settings_from_surroundings(error);
+    Settings *settings = settings_standalone(error);
     if (!settings)
         return false;
     foreign_memory_adapt(settings->config, "sst");

@@ -5,8 +5,8 @@
 
 #include "sim/base/error.h"
 #include "sim/config/option.h"
-#include "sim/runtime/run_folder.h"
-#include "sim/runtime/surroundings.h"
+#include "sim/runtime/process/run_folder.h"
+#include "sim/runtime/process/standalone.h"
 #include "sim/sst/guest.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* fatbin.c: a fatbin or a cubin, as cuModuleLoad takes it from a file. */
-#include "sim/runtime/cubin.h"
+#include "sim/runtime/loader/cubin.h"
 #include "tests/fuzz/fuzz.h"
 
 void fuzz_one(const uint8_t *data, size_t size)

@@ -5,9 +5,8 @@
  */
 #include "sim/replay/player.h"
 #include "sim/replay/trace_writer.h"
+#include "sim/runtime/hooks.h"
 #include "sim/runtime/runtime.h"
-#include "sim/runtime/tap.h"
-#include "sim/runtime/timeline.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <glib/gstdio.h>
@@ -69,8 +68,8 @@ static void remove_folder(const char *folder)
 
 static void tidy(Context *context)
 {
-    static const Tap skipper = {.copying = skip_copy};
-    context->tap = &skipper;
+    static const Hooks skipper = {.timeline.copying = skip_copy};
+    hooks_install(context, &skipper, NULL);
     context->interrupted = true;
     while (timeline_pending(context->timeline))
         timeline_step(context->timeline, NEVER);
@@ -98,8 +97,8 @@ void fuzz_one(const uint8_t *data, size_t size)
     g_strfreev(recording_command(recording));
     g_assert_true(trace_write(recording, NULL, &error) == !error);
 
-    Verdict verdict = {0};
-    player_play(the_context(), recording, &verdict);
-    g_assert_cmpuint(verdict.wrong_bytes, <=, verdict.bytes);
+    ResultCheck check = {0};
+    player_play(the_context(), recording, &check);
+    g_assert_cmpuint(check.wrong_bytes, <=, check.bytes);
     tidy(the_context());
 }

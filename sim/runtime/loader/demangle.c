@@ -1,0 +1,46 @@
+/* demangle.c: the C++ runtime demangles, and this trims the result. */
+#include "sim/runtime/loader/demangle.h"
+
+#include <dlfcn.h>
+#include <glib.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef char *Demangler(const char *symbol, char *buffer, size_t *length, int *status);
+
+/* Loaded late, not linked: a program may need a newer libstdc++ of its own, which must come first.
+ */
+static char *demangle(const char *symbol)
+{
+    void *library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_LOCAL);
+    Demangler *demangler = library ? (Demangler *)dlsym(library, "__cxa_demangle") : NULL;
+    return demangler ? demangler(symbol, NULL, NULL, NULL) : NULL;
+}
+
+/* The length of a signature without the parentheses that end it. */
+static size_t length_without_arguments(const char *signature)
+{
+    size_t length = strlen(signature);
+    if (!g_str_has_suffix(signature, ")"))
+        return length;
+    int depth = 0;
+    do {
+        length--;
+        depth += (signature[length] == ')') - (signature[length] == '(');
+    } while (depth > 0 && length > 0);
+    return length;
+}
+
+char *demangle_kernel(const char *symbol)
+{
+    /* With -rdc, nvcc puts a prefix before the symbol of a static kernel. */
+    const char *mangled = g_str_has_prefix(symbol, "__nv_static_") ? strstr(symbol, "__Z") : NULL;
+    mangled = mangled ? mangled + 1 : symbol;
+    char *signature = g_str_has_prefix(mangled, "_Z") ? demangle(mangled) : NULL;
+    if (!signature)
+        return g_strdup(symbol);
+    const char *start = signature + (g_str_has_prefix(signature, "void ") ? strlen("void ") : 0);
+    char *name = g_strndup(start, length_without_arguments(start));
+    free(signature);
+    return name;
+}

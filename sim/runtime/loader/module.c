@@ -1,0 +1,318 @@
+/* module.c: links a module's PTX, places its variables, and lowers its kernels as ptxas was told
+ * to. */
+#include "sim/runtime/loader/module.h"
+
+#include "sim/base/error.h"
+#include "sim/runtime/loader/cubin.h"
+#include "sim/runtime/loader/demangle.h"
+
+#include <string.h>
+
+struct module {
+    Context *context;
+    DeviceCode *code;
+    char *name;
+    Program *program;
+    GHashTable *functions; /* by their Entry */
+};
+
+/* The value that ptxas was given for an option that has these two names, or NULL. */
+static const char *option_value(char *const *words, const char *short_name, const char *long_name)
+{
+    const char *value = NULL;
+    for (; *words; words++) {
+        const char *name = *words + strspn(*words, "-");
+        size_t length = strcspn(name, "=");
+        g_autofree char *key = g_strndup(name, length);
+        if (name != *words && (g_str_equal(key, short_name) || g_str_equal(key, long_name)))
+            value = name[length] ? name + length + 1 : words[1];
+    }
+    return value;
+}
+
+static Modifier cache_operator(const char *name)
+{
+    static const struct {
+        const char *name;
+        Modifier modifier;
+    } operators[] = {{"ca", MOD_CA}, {"cg", MOD_CG}, {"cs", MOD_CS}, {"lu", MOD_LU},
+                     {"cv", MOD_CV}, {"wb", MOD_WB}, {"wt", MOD_WT}};
+    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++)
+        if (g_strcmp0(name, operators[i].name) == 0)
+            return operators[i].modifier;
+    return MODIFIER_COUNT;
+}
+
+static LowerOptions lower_options(const Module *module)
+{
+    g_auto(GStrv) words = g_strsplit(module->code->options->str, " ", -1);
+    const char *max_registers = option_value(words, "maxrregcount", "maxrregcount");
+    bool unoptimized = g_strv_contains((const char *const *)words, "-O0") ||
+                       g_strcmp0(option_value(words, "O", "opt-level"), "0") == 0;
+    const Config *config = module->context->config;
+    return (LowerOptions){
+        .optimize = !module->code->debug && !unoptimized,
+        .contract = g_strcmp0(option_value(words, "fmad", "fmad"), "false") != 0,
+        .load_cache = cache_operator(option_value(words, "dlcm", "def-load-cache")),
+        .store_cache = cache_operator(option_value(words, "dscm", "def-store-cache")),
+        .compute_capability = config->compute_capability,
+        .reserved_shared = config->shared_reserved,
+        .max_registers = max_registers ? g_ascii_strtoull(max_registers, NULL, 10) : 0,
+    };
+}
+
+static char *text_name(const Module *module, unsigned index)
+{
+    g_autofree char *file = g_path_get_basename(module->name);
+    if (g_str_has_suffix(file, ".ptx") && module->code->ptx->len == 1)
+        return g_steal_pointer(&file);
+    return index ? g_strdup_printf("%s.%u.ptx", file, index + 1) : g_strdup_printf("%s.ptx", file);
+}
+
+/* The error names a line of a text that the user may have no file of. */
+static Status reject(const Module *module, GError *error)
+{
+    Context *context = module->context;
+    bool has_folder = context_open_device(context);
+    Status status = context_fail(context, error);
+    for (unsigned i = 0; has_folder && i < module->code->ptx->len; i++) {
+        g_autofree char *name = text_name(module, i);
+        g_autofree char *path = g_strdup_printf("%s/rejected-%s", context->folder, name);
+        if (strstr(context->stop->message, name) &&
+            g_file_set_contents(path, module->code->ptx->pdata[i], -1, NULL))
+            console_say("that PTX is in %s", path);
+    }
+    return status;
+}
+
+static GError *missing_ptx(const Module *module, const char *what)
+{
+    unsigned architecture = module->context->config->compute_capability;
+    return g_error_new(RUNTIME_ERROR, RUNTIME_ERROR_INPUT,
+                       "%s: there is no PTX for %s, only machine code. Build it with nvcc "
+                       "-arch=sm_%u, or add -gencode arch=compute_%u,code=compute_%u",
+                       module->name, what, architecture, architecture, architecture);
+}
+
+static Program *link_program(const Module *module, GError **error)
+{
+    const GPtrArray *ptx = module->code->ptx;
+    if (ptx->len == 0) {
+        g_propagate_error(error, missing_ptx(module, "its kernels"));
+        return NULL;
+    }
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_autofree PtxText *texts = g_new(PtxText, ptx->len);
+    for (unsigned i = 0; i < ptx->len; i++) {
+        g_ptr_array_add(names, text_name(module, i));
+        texts[i] = (PtxText){names->pdata[i], ptx->pdata[i]};
+    }
+    return program_new(texts, ptx->len, error);
+}
+
+static bool place_variables(Module *module)
+{
+    const GPtrArray *variables = program_variables(module->program);
+    AddressSpace *space = module->context->space;
+    const GArray *addresses = module->code->addresses;
+    if (addresses && addresses->len != variables->len)
+        return false;
+    for (unsigned i = 0; i < variables->len; i++) {
+        Variable *variable = variables->pdata[i];
+        MemoryKind kind = variable->managed ? MEMORY_MANAGED : MEMORY_VARIABLE;
+        const Allocation *allocation =
+            addresses ? address_space_place(space, kind, g_array_index(addresses, uint64_t, i),
+                                            variable->size, variable->symbol)
+                      : address_space_allocate(space, kind, variable->size, variable->symbol);
+        if (!allocation)
+            return false;
+        variable->address = allocation->address;
+    }
+    return true;
+}
+
+static void initialize_variables(const Module *module)
+{
+    const GPtrArray *variables = program_variables(module->program);
+    for (unsigned i = 0; i < variables->len; i++) {
+        const Variable *variable = variables->pdata[i];
+        address_space_zero(variable->address, variable->size);
+        variable_initialize(variable, host_pointer(variable->address));
+    }
+    CALL_HOOK(module->context, module_hooks, initialized, module);
+}
+
+static void release_variables(const Module *module)
+{
+    AddressSpace *space = module->context->space;
+    const GPtrArray *variables = program_variables(module->program);
+    for (unsigned i = 0; i < variables->len; i++) {
+        const Variable *variable = variables->pdata[i];
+        if (variable->address)
+            address_space_release(space, address_space_nearest(space, variable->address));
+    }
+}
+
+static void free_function(void *data)
+{
+    Function *function = data;
+    Context *context = function->module->context;
+    handle_remove(context, HANDLE_FUNCTION, function);
+    if (function->kernel && context->gpu)
+        gpu_forget_kernel(context->gpu, function->kernel);
+    if (function->kernel)
+        kernel_free((Kernel *)function->kernel);
+    g_free(function->name);
+    g_free(function);
+}
+
+static void clear_module(void *data)
+{
+    Module *module = data;
+    CALL_HOOK(module->context, module_hooks, unloading, module);
+    g_hash_table_unref(module->functions);
+    if (module->program) {
+        release_variables(module);
+        program_free(module->program);
+    }
+    device_code_free(module->code);
+    g_free(module->name);
+}
+
+void module_ref(Module *module)
+{
+    g_rc_box_acquire(module);
+}
+
+void module_unref(Module *module)
+{
+    g_rc_box_release_full(module, clear_module);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Module, module_unref)
+
+Status module_load(Context *context, DeviceCode *code, const char *name, Module **loaded)
+{
+    g_autoptr(Module) module = g_rc_box_new0(Module);
+    module->context = context;
+    module->code = code;
+    module->name = g_strdup(name);
+    module->functions = g_hash_table_new_full(NULL, NULL, NULL, free_function);
+
+    GError *error = NULL;
+    module->program = link_program(module, &error);
+    if (!module->program)
+        return reject(module, error);
+    if (!place_variables(module))
+        return STATUS_OUT_OF_MEMORY;
+    initialize_variables(module);
+    handle_add(context, HANDLE_MODULE, module, module, (GDestroyNotify)module_unref);
+    *loaded = g_steal_pointer(&module);
+    return STATUS_OK;
+}
+
+static void reset_function(void *entry G_GNUC_UNUSED, void *data, void *unused G_GNUC_UNUSED)
+{
+    Function *function = data;
+    function->max_dynamic_shared_bytes = function->carveout_pct = -1;
+    function->cache_preference = PREFER_NOTHING;
+}
+
+void module_reset(Module *module)
+{
+    initialize_variables(module);
+    g_hash_table_foreach(module->functions, reset_function, NULL);
+}
+
+Status module_function(Module *module, const char *symbol, Function **found)
+{
+    const Entry *entry = program_find_entry(module->program, symbol);
+    if (!entry)
+        return STATUS_SYMBOL_NOT_FOUND;
+    Function *function = g_hash_table_lookup(module->functions, entry);
+    if (!function) {
+        function = g_new0(Function, 1);
+        function->module = module;
+        function->entry = entry;
+        reset_function(NULL, function, NULL);
+        g_hash_table_insert(module->functions, (void *)entry, function);
+        handle_add(module->context, HANDLE_FUNCTION, function, function, NULL);
+    }
+    return GIVE(found, function);
+}
+
+Status module_require_function(Module *module, const char *symbol, Function **function)
+{
+    if (module_function(module, symbol, function) == STATUS_OK)
+        return STATUS_OK;
+    g_autofree char *name = demangle_kernel(symbol);
+    return reject(module, missing_ptx(module, name));
+}
+
+const Variable *module_variable(const Module *module, const char *symbol)
+{
+    return program_find_variable(module->program, symbol);
+}
+
+const char *module_name(const Module *module)
+{
+    return module->name;
+}
+
+const DeviceCode *module_code(const Module *module)
+{
+    return module->code;
+}
+
+const Program *module_program(const Module *module)
+{
+    return module->program;
+}
+
+uint64_t module_constant_bytes(const Module *module)
+{
+    uint64_t bytes = 0;
+    const GPtrArray *variables = program_variables(module->program);
+    for (unsigned i = 0; i < variables->len; i++) {
+        const Variable *variable = variables->pdata[i];
+        bytes += variable->space == SPACE_CONST ? variable->size : 0;
+    }
+    return bytes;
+}
+
+/* 0 leaves the count to the lowering's estimate. */
+static unsigned hardware_registers(const Module *module, const Entry *entry)
+{
+    if (module->code->cubin)
+        return cubin_registers(module->code->cubin, entry->symbol);
+    unsigned architecture = MAX(module->context->config->compute_capability, entry->ptx_target);
+    g_autoptr(GBytes) cubin = cubin_assemble(module->code, entry->symbol, architecture);
+    return cubin ? cubin_registers(cubin, entry->symbol) : 0;
+}
+
+uint32_t function_local_bytes(const Function *function)
+{
+    GBytes *cubin = function->module->code->cubin;
+    return cubin ? cubin_local_bytes(cubin, function->entry->symbol)
+                 : function->kernel->local_bytes;
+}
+
+Status function_prepare(Function *function)
+{
+    if (function->kernel)
+        return STATUS_OK;
+    Module *module = function->module;
+    LowerOptions options = lower_options(module);
+    if (!function->registers) {
+        function->registers = hardware_registers(module, function->entry);
+        function->frame_bytes = module->code->cubin ? function_local_bytes(function) : 0;
+    }
+    options.frame_bytes = function->frame_bytes;
+    options.registers = function->registers;
+    GError *error = NULL;
+    function->kernel = program_lower(module->program, function->entry, &options, &error);
+    if (!function->kernel)
+        return reject(module, error);
+    function->name = demangle_kernel(function->entry->symbol);
+    return STATUS_OK;
+}

@@ -1,0 +1,50 @@
+/* memory_pool.h: the pools of the stream-ordered allocator (cudaMemPool_t).
+ *
+ * A pool holds no memory: what is freed returns to the address space at once. The pool only keeps
+ * the statistics and settings that a program can read back.
+ */
+#pragma once
+
+#include "sim/runtime/process/context.h"
+
+/* As cudaMemPoolAttr. */
+typedef enum {
+    POOL_REUSE_FOLLOWING_EVENTS = 1,
+    POOL_REUSE_OPPORTUNISTIC,
+    POOL_REUSE_INTERNAL,
+    POOL_RELEASE_THRESHOLD,
+    POOL_RESERVED,
+    POOL_RESERVED_HIGH,
+    POOL_USED,
+    POOL_USED_HIGH,
+    POOL_ATTRIBUTE_END
+} PoolAttribute;
+
+typedef struct memory_pool {
+    MemoryKind kind;
+    uint64_t attributes[POOL_ATTRIBUTE_END];
+} MemoryPool;
+
+typedef struct memory_pools {
+    MemoryPool *default_pool;
+    MemoryPool *current; /* cudaMallocAsync's */
+    MemoryPool *graphs;  /* counts graphs' allocations; not a handle */
+} MemoryPools;
+
+MemoryPools *memory_pools_new(Context *context);
+void memory_pools_free(MemoryPools *pools);
+
+/* The pool is a handle. */
+MemoryPool *memory_pool_new(Context *context, MemoryKind kind);
+Status memory_pool_destroy(Context *context, MemoryPool *pool);
+
+/* `value` is an int for the three POOL_REUSE attributes, and else a uint64_t. */
+Status memory_pool_get(const MemoryPool *pool, PoolAttribute attribute, void *value);
+Status memory_pool_set(MemoryPool *pool, PoolAttribute attribute, const void *value);
+
+/* Gives back what is reserved and unused, beyond `keep` bytes. */
+void memory_pool_trim(MemoryPool *pool, uint64_t keep);
+
+/* These update the statistics when `bytes` are allocated from the pool, or freed. */
+void memory_pool_count_allocation(MemoryPool *pool, uint64_t bytes);
+void memory_pool_count_free(MemoryPool *pool, uint64_t bytes);

@@ -1,0 +1,158 @@
+/* transfer.c: checks where a transfer's ends lie, and moves its rows. */
+#include "sim/runtime/memory/transfer.h"
+
+#include "sim/gpu/workers.h"
+#include "sim/runtime/memory/buffer.h"
+
+#include <string.h>
+
+static bool is_empty(Extent extent)
+{
+    return extent.x == 0 || extent.y == 0 || extent.z == 0;
+}
+
+/* From a region's first byte to its last, or UINT64_MAX on overflow. */
+static uint64_t span_of(CopyRegion region, Extent extent)
+{
+    uint64_t rows, slices, span;
+    bool fits = g_uint64_checked_mul(&rows, region.pitch, extent.y - 1) &&
+                g_uint64_checked_mul(&slices, region.slice_pitch, extent.z - 1) &&
+                g_uint64_checked_add(&span, rows, slices) &&
+                g_uint64_checked_add(&span, span, extent.x);
+    return fits ? span : UINT64_MAX;
+}
+
+static Status check_region(CopyRegion region, Extent extent, const Allocation *allocation,
+                           bool must_be_allocated)
+{
+    if (extent.y > 1 && extent.x > region.pitch)
+        return STATUS_INVALID_PITCH_VALUE;
+    if (!allocation)
+        return must_be_allocated || !region.start ? STATUS_INVALID_VALUE : STATUS_OK;
+    uint64_t room = allocation->address + allocation->size - (uintptr_t)region.start;
+    return span_of(region, extent) <= room ? STATUS_OK : STATUS_INVALID_VALUE;
+}
+
+static bool is_on_device(const Allocation *allocation)
+{
+    return allocation && !kind_is_on_host(allocation->kind);
+}
+
+Status transfer_copy(const Context *context, CopyRegion to, CopyRegion from, Extent extent,
+                     Direction direction, Transfer *transfer)
+{
+    if (direction > DIRECTION_ANY)
+        return STATUS_INVALID_MEMCPY_DIRECTION;
+    const Allocation *target = allocation_at(context, to.start);
+    const Allocation *source = allocation_at(context, from.start);
+    static const CopyKind kinds[2][2] = {{COPY_HOST_TO_HOST, COPY_HOST_TO_DEVICE},
+                                         {COPY_DEVICE_TO_HOST, COPY_DEVICE_TO_DEVICE}};
+    *transfer = (Transfer){.kind = kinds[is_on_device(source)][is_on_device(target)],
+                           .to = to,
+                           .from = from,
+                           .extent = extent,
+                           .pageable = !target || !source};
+    if (is_empty(extent))
+        return STATUS_OK;
+    bool within_device = direction == DIRECTION_DEVICE_TO_DEVICE;
+    TRY(check_region(to, extent, target, within_device || direction == DIRECTION_HOST_TO_DEVICE));
+    return check_region(from, extent, source,
+                        within_device || direction == DIRECTION_DEVICE_TO_HOST);
+}
+
+Status transfer_memset(const Context *context, CopyRegion to, Extent extent, uint32_t value,
+                       uint32_t value_bytes, Transfer *transfer)
+{
+    *transfer = (Transfer){.kind = COPY_MEMSET,
+                           .to = to,
+                           .extent = extent,
+                           .value = value,
+                           .value_bytes = value_bytes};
+    if (value_bytes != 1 && value_bytes != 2 && value_bytes != 4)
+        return STATUS_INVALID_VALUE;
+    if (is_empty(extent))
+        return STATUS_OK;
+    bool valid = (uintptr_t)to.start % value_bytes == 0 &&
+                 check_region(to, extent, allocation_at(context, to.start), true) == STATUS_OK;
+    return valid ? STATUS_OK : STATUS_INVALID_VALUE;
+}
+
+uint64_t transfer_bytes(const Transfer *transfer)
+{
+    return transfer->extent.x * transfer->extent.y * transfer->extent.z;
+}
+
+uint64_t transfer_written_span(const Transfer *transfer)
+{
+    return span_of(transfer->to, transfer->extent);
+}
+
+bool transfer_is_visible(const Context *context, const Transfer *transfer)
+{
+    const Allocation *target = allocation_at(context, transfer->to.start);
+    return !is_on_device(target) || target->kind == MEMORY_MANAGED;
+}
+
+void transfer_stage(Transfer *transfer)
+{
+    Extent extent = transfer->extent;
+    Transfer gather = *transfer;
+    gather.to = (CopyRegion){g_malloc(transfer_bytes(transfer)), extent.x, extent.x * extent.y};
+    transfer_perform(&gather, 1);
+    transfer->from = gather.to;
+    transfer->staged = g_bytes_new_take(gather.to.start, transfer_bytes(transfer));
+}
+
+typedef struct long_copy {
+    char *to;
+    const char *from;
+    size_t size, piece;
+} LongCopy;
+
+static void copy_piece(void *user, unsigned item, G_GNUC_UNUSED unsigned worker)
+{
+    const LongCopy *copy = user;
+    size_t start = MIN(item * copy->piece, copy->size);
+    memcpy(copy->to + start, copy->from + start, MIN(copy->piece, copy->size - start));
+}
+
+/* Most of a long copy's time goes on the first touch of its pages, which threads can share. */
+static void copy_bytes(char *to, const char *from, size_t size, unsigned threads)
+{
+    enum { LEAST_PIECE = 4 << 20 };
+    unsigned pieces = (unsigned)MIN(size / LEAST_PIECE, threads);
+    if (pieces < 2 || (to < from + size && from < to + size)) {
+        memmove(to, from, size);
+        return;
+    }
+    Workers *workers = workers_new(pieces, pieces);
+    workers_run(workers, pieces, copy_piece, &(LongCopy){to, from, size, size / pieces + 1});
+    workers_free(workers);
+}
+
+static void write_row(const Transfer *transfer, char *to, size_t y, size_t z, unsigned threads)
+{
+    size_t size = transfer->extent.x;
+    uint32_t value = transfer->value_bytes == 1 ? (uint8_t)transfer->value : transfer->value;
+    if (transfer->kind == COPY_MEMSET && value == 0) {
+        address_space_zero((uintptr_t)to, size);
+        return;
+    }
+    address_space_expect_write((uintptr_t)to, size);
+    const CopyRegion *from = &transfer->from;
+    if (transfer->kind != COPY_MEMSET)
+        copy_bytes(to, from->start + y * from->pitch + z * from->slice_pitch, size, threads);
+    else if (transfer->value_bytes == 1)
+        memset(to, (int)value, size);
+    else
+        for (size_t x = 0; x < size; x += transfer->value_bytes)
+            memcpy(to + x, &value, transfer->value_bytes);
+}
+
+void transfer_perform(const Transfer *transfer, unsigned threads)
+{
+    const CopyRegion *to = &transfer->to;
+    for (size_t z = 0; z < transfer->extent.z; z++)
+        for (size_t y = 0; y < transfer->extent.y; y++)
+            write_row(transfer, to->start + y * to->pitch + z * to->slice_pitch, y, z, threads);
+}

@@ -1,0 +1,161 @@
+/* context.h: one process's use of the simulated GPU: the state that all of this folder shares.
+ *
+ * Every function of this folder that takes a context needs its lock. Those that wait for the device
+ * release it now and then, so that other threads' calls get through.
+ *
+ * There are two kinds of failure. A fault of the program's kernel leaves a sticky CUDA error, and
+ * the program goes on. When the simulator itself cannot go on, `stop` is set, and whoever made the
+ * call is expected to end the run.
+ */
+#pragma once
+
+#include "sim/gpu/gpu.h"
+#include "sim/runtime/process/console.h"
+#include "sim/runtime/process/livelock.h"
+#include "sim/runtime/process/selection.h"
+#include "sim/runtime/process/settings.h"
+#include "sim/runtime/process/status.h"
+
+#include <pthread.h>
+
+/* What a program can hold a handle to, in the order in which a reset destroys them. */
+typedef enum {
+    HANDLE_STREAM,
+    HANDLE_GRAPH_EXEC,
+    HANDLE_GRAPH,
+    HANDLE_GRAPH_NODE,
+    HANDLE_USER_OBJECT,
+    HANDLE_EVENT,
+    HANDLE_TEXTURE,
+    HANDLE_MIPMAP,
+    HANDLE_ARRAY,
+    HANDLE_BUFFER,
+    HANDLE_POOL,
+    /* A reset keeps these. */
+    HANDLE_MODULE,
+    HANDLE_FUNCTION,
+    HANDLE_LINKER,
+    HANDLE_DRIVER_CONTEXT,
+    HANDLE_KIND_COUNT
+} HandleKind;
+
+/* As cudaLimit. */
+typedef enum {
+    LIMIT_STACK,
+    LIMIT_PRINTF_BUFFER,
+    LIMIT_HEAP,
+    LIMIT_SYNC_DEPTH,
+    LIMIT_PENDING_LAUNCHES,
+    LIMIT_L2_FETCH,
+    LIMIT_PERSISTING_L2,
+    LIMIT_COUNT
+} Limit;
+
+/* As cudaStreamCaptureMode. */
+typedef enum { CAPTURE_GLOBAL, CAPTURE_THREAD_LOCAL, CAPTURE_RELAXED } CaptureMode;
+
+/* As cudaFuncCache. */
+typedef enum { PREFER_NOTHING, PREFER_SHARED, PREFER_L1, PREFER_EQUAL } CachePreference;
+
+typedef struct host_thread {
+    struct stream *stream; /* its per-thread default stream, once used */
+    CaptureMode capture_mode;
+} HostThread;
+
+typedef struct context {
+    const Settings *settings;
+    const Config *config;
+    Selection *selection;
+    Console console;
+    LivelockDetector livelock;
+
+    pthread_mutex_t lock;
+    atomic_uint lock_waiters; /* threads that are waiting for the lock */
+    atomic_bool interrupted;
+
+    AddressSpace *space;
+    /* These are opened by the first work, so that a process that only asks leaves no run. */
+    Gpu *gpu;
+    Recorder *recorder;
+    char *folder;
+    int folder_lock;
+    SourceReader source_reader; /* all zero to read them where they are */
+
+    /* Each layer of the runtime declares the hooks that it calls. See hooks_install. */
+    const struct hooks *hooks;
+    const struct module_hooks *module_hooks;
+    const struct timeline_hooks *timeline_hooks;
+    void *hooks_user;
+
+    struct gpgpusim_report *report; /* or NULL */
+
+    /* For a host simulator, which has the memory system and the clock. See GpuOptions. */
+    MemoryMaker *make_memory;
+    void *memory_user;
+    bool never_waits; /* for room in the queue of work, as no time passes within a call */
+
+    Status sticky;
+    char *first_failure; /* for the run folder */
+    GError *stop;
+
+    GHashTable *handles[HANDLE_KIND_COUNT];
+    GHashTable *threads;
+    struct timeline *timeline;
+    struct streams *streams;
+    struct memory_pools *pools;
+    GPtrArray *captures; /* those under way */
+    GHashTable *sources; /* the DeviceCode behind images that were compiled in this process */
+    uint64_t serial;     /* the last that was given to a capture or a graph node */
+
+    size_t limits[LIMIT_COUNT];
+    bool primary_in_use; /* by the runtime API, or retained through the driver API */
+    unsigned device_flags;
+    CachePreference cache_preference;
+} Context;
+
+/* Calls a hook, if it is set. `group` is one of the context's three pointers to hooks. */
+#define CALL_HOOK(context, group, hook, ...)                                                       \
+    do {                                                                                           \
+        const Context *hooked = (context);                                                         \
+        if (hooked->group && hooked->group->hook)                                                  \
+            hooked->group->hook(hooked->hooks_user, ##__VA_ARGS__);                                \
+    } while (0)
+
+/* Sets up the members that this module owns. See runtime.h for the rest. */
+bool context_init(Context *context, const Settings *settings, GError **error);
+
+void context_lock(Context *context);
+void context_unlock(Context *context);
+
+/* Gives threads that wait for the lock their turn. */
+void context_yield(Context *context);
+
+/* Starts a detached thread that receives none of the program's signals. */
+void context_start_thread(void *(*function)(void *), void *argument);
+
+HostThread *context_thread(Context *context);
+
+/* Claims a run folder and makes the device, unless that is done. Stops the context on failure. */
+bool context_open_device(Context *context);
+
+/* Takes over an error that has ended the work on the device, and returns the new sticky status. */
+Status context_fail(Context *context, GError *error);
+
+/* `destroy` is NULL for an object that another one owns. */
+void handle_add(Context *context, HandleKind kind, const void *handle, void *object,
+                GDestroyNotify destroy);
+
+/* The object, or NULL if the handle is not a live one of that kind. */
+void *handle_find(const Context *context, HandleKind kind, const void *handle);
+
+/* STATUS_INVALID_HANDLE unless the handle is a live one of that kind. */
+Status handle_check(const Context *context, HandleKind kind, const void *handle);
+
+/* Ends the handle, and destroys its object. */
+Status handle_remove(Context *context, HandleKind kind, const void *handle);
+
+/* The objects of one kind, in no fixed order. The caller frees the array. */
+GPtrArray *handle_objects(const Context *context, HandleKind kind);
+
+/* Removes all of one kind that no other object owns. */
+void handle_remove_all(Context *context, HandleKind kind);

@@ -1,0 +1,68 @@
+/* launch.h: whether a kernel can be launched in a given shape, and the launch that results. */
+#pragma once
+
+#include "sim/runtime/loader/module.h"
+
+/* What every GPU since Kepler allows. */
+enum {
+    MAX_BLOCK_THREADS = 1024,
+    MAX_BLOCK_DEPTH = 64,
+    MAX_GRID_WIDTH = INT32_MAX,
+    MAX_GRID_HEIGHT = 65535, /* and depth */
+    DEFAULT_SHARED_LIMIT = 48 << 10,
+    HIGHEST_PRIORITY = -5,
+};
+
+/* As CUfunction_attribute. */
+typedef enum {
+    FUNCTION_MAX_THREADS,
+    FUNCTION_SHARED_BYTES,
+    FUNCTION_CONSTANT_BYTES,
+    FUNCTION_LOCAL_BYTES,
+    FUNCTION_REGISTERS,
+    FUNCTION_PTX_VERSION,
+    FUNCTION_BINARY_VERSION,
+    FUNCTION_CACHE_MODE,
+    FUNCTION_MAX_DYNAMIC_SHARED,
+    FUNCTION_CARVEOUT,
+    FUNCTION_FIRST_OF_CLUSTERS, /* the rest are about clusters, and read as 0 */
+    FUNCTION_ATTRIBUTE_COUNT = 16
+} FunctionAttribute;
+
+typedef struct launch {
+    Function *function;
+    Dim3 grid, block;
+    size_t dynamic_shared_bytes;
+    bool cooperative;
+    bool has_priority; /* else it takes its stream's */
+    int priority;
+    GBytes *arguments;
+    int carveout_pct; /* as function_carveout gave it at the time of the call */
+} Launch;
+
+/* Checks a launch that has all but its arguments, and copies those in: from `pointers`, one to each
+ * argument, or else from the buffer in the driver API's list of `extra` options. */
+Status launch_complete(const Context *context, Launch *launch, void *const *pointers,
+                       void *const *extra);
+
+/* The most shared memory that a block can ask for. */
+uint32_t shared_limit(const Config *config);
+
+Status function_get(const Context *context, Function *function, FunctionAttribute attribute,
+                    int *value);
+Status function_set(const Context *context, Function *function, FunctionAttribute attribute,
+                    int value);
+
+/* Sets a function's or the context's preference. */
+Status cache_prefer(CachePreference *place, CachePreference preference);
+
+/* The share of shared memory that the attribute or the preferences ask for, or -1. */
+int function_carveout(const Context *context, const Function *function);
+
+/* How many blocks of this size fit an SM. */
+Status function_occupancy(const Context *context, Function *function, int threads,
+                          size_t dynamic_shared_bytes, int *blocks);
+
+/* The most dynamic shared memory with which that many blocks still fit. */
+Status function_spare_shared(const Context *context, Function *function, int blocks, int threads,
+                             size_t *bytes);
