@@ -54,7 +54,7 @@ static void add_counter(PreparedKernel *prepared, TextLine *line, const PtxLine 
     uint32_t *counters = prepared->counters + line->first_counter, turns = 0;
     for (uint32_t i = 0; i < line->counter_count; i++)
         turns += counters[i] == instruction->counted_by;
-    if (turns <= instruction->turn)
+    if (turns <= instruction->iteration)
         counters[line->counter_count++] = instruction->counted_by;
 }
 

@@ -1,16 +1,19 @@
 /* kernel.h: a kernel, and every function that it can reach, lowered to one flat array.
  *
  * The order of `ops` is how warps reconverge: of a warp's threads, those at the lowest index run
- * first, and threads at the same index merge. So blocks stand in reverse post-order, each loop is
- * contiguous and before its exits, and a function stands before its callers.
+ * first, and threads at the same index merge. So basic blocks are in reverse post-order, each loop
+ * is contiguous and before its exits, and a function is before its callers.
  *
- * Calls are gone: they are jumps, with arguments in registers or local memory, and the stack is
- * ordinary local memory that grows upwards from address 0.
+ * A call has become a jump, with its arguments in registers or local memory. The stack is ordinary
+ * local memory, and grows upwards from address 0.
+ *
  * A kernel never changes once lowered, so any thread may read it.
  */
 #pragma once
 
 #include "sim/isa/op.h"
+
+#include <glib.h>
 
 /* Shared memory's first bytes belong to the system, from sm_80; variables start after them. */
 enum { SYSTEM_SHARED_BYTES = 1024 };
@@ -57,11 +60,13 @@ typedef struct ptx_line {
     const PtxText *ptx;
     uint32_t number;              /* from 1 */
     const SourcePosition *source; /* NULL without -lineinfo */
-    /* The operation that runs exactly when this instruction would have, folded or not: an issued
-     * one, whose active lanes count whatever its guard, or a tally. */
+    /* The index of an operation that runs exactly when this instruction would have, even if the
+     * instruction itself was optimised away. It is either an issued operation, whose active lanes
+     * are counted whatever its guard says, or a tally. */
     uint32_t counted_by;
-    /* In an unrolled loop, one operation counts several turns: an entry each, numbered from 0. */
-    uint32_t turn;
+    /* In an unrolled loop, one operation may count several iterations of this instruction. Each
+     * has an entry of its own, and this is its number, from 0. */
+    uint32_t iteration;
 } PtxLine;
 
 typedef struct kernel {
@@ -69,7 +74,7 @@ typedef struct kernel {
 
     const Op *ops;
     uint32_t op_count;
-    uint32_t entry; /* the first to run */
+    uint32_t entry; /* the index of the first operation to run */
 
     const Constant *constants;
     uint32_t constant_count;
@@ -77,13 +82,16 @@ typedef struct kernel {
     const PtxLine *lines;
     uint32_t line_count;
 
-    uint32_t register_count;  /* the slots that `ops` use, the sink included */
+    uint32_t register_count;  /* the registers that `ops` use, the sink included */
     uint32_t predicate_count; /* likewise, with PREDICATE_TRUE and the sink */
     uint32_t argument_bytes;
-    /* For each thread on the hardware: LowerOptions.registers, or else an estimate. */
+    /* Registers per thread on the real GPU: LowerOptions.registers, or else an estimate. */
     uint32_t hardware_registers;
     uint32_t shared_start; /* the address of the first shared variable */
-    uint32_t shared_bytes; /* static; dynamic shared memory follows, aligned already */
+    uint32_t shared_bytes; /* of static variables; dynamic shared memory starts right after */
     uint32_t local_bytes;  /* for each thread, along the deepest chain of calls without a cycle */
     bool unbounded_stack;  /* it recurses or calls alloca, so it needs the stack limit too */
 } Kernel;
+
+void kernel_free(Kernel *kernel);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Kernel, kernel_free)

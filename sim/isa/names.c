@@ -1,4 +1,4 @@
-/* names.c: the name columns of the tables. */
+/* names.c: the names from opcodes.def, types.def and modifiers.def, as arrays. */
 #include "sim/isa/names.h"
 
 #include <glib.h>

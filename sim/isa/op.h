@@ -6,6 +6,8 @@
  * Immediates, kernel arguments and the launch's dimensions are all constants (see kernel.h).
  * Any destination may be the same register as any source.
  *
+ * A result that nothing reads goes to a *sink*: a register or predicate that is only ever written.
+ *
  * Operands keep PTX's order, with vectors flattened and `d|p` as two destinations. Beyond that:
  *
  *   mov                      one word or one predicate; packing 16-bit halves is a prmt
@@ -27,44 +29,66 @@
  *   switch                   goes to the case whose key is src[0]: brx, an indirect call, a return
  *   special                  dst[0] gets `special`; clock64 and globaltimer fill dst[1] too
  *   vprintf, malloc, ...     the call's result and arguments
- *   filler                   computes nothing and leaves its dst unchanged, but is timed as if it
- *                            read its src and wrote its dst: one step of a longer machine sequence
- *   tally                    counts the lanes that pass its guard, for PtxLine.counted_by
+ *
+ * Two operations stand for no PTX instruction:
+ *
+ *   filler                   a timing-only instruction, for each further step where the hardware
+ *                            needs several. It leaves its dst unchanged, but is timed as if it read
+ *                            its src and wrote its dst
+ *   tally                    an execution counter, for PTX instructions that no issued operation
+ *                            can count (see PtxLine.counted_by). It counts the lanes that pass its
+ *                            guard, and takes no time
  */
 #pragma once
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 enum { WARP_SIZE = 32, MAX_DESTINATIONS = 8, MAX_SOURCES = 32, MAX_TYPES = 4 };
+static_assert(WARP_SIZE == 8 * sizeof(uint32_t),
+              "a lane mask is a uint32_t, with a bit for each lane");
 
 /* Where the other state spaces appear among generic addresses. A global or constant address is a
  * generic one already. A shared, local or parameter address is a 32-bit offset from its window. */
 #define SHARED_WINDOW UINT64_C(0x7fff00000000)
 #define LOCAL_WINDOW UINT64_C(0x7ffe00000000)
 #define PARAM_WINDOW UINT64_C(0x7ffd00000000)
+static_assert((uint32_t)(SHARED_WINDOW | LOCAL_WINDOW | PARAM_WINDOW) == 0,
+              "a generic address's high word names its window, and its low word is the offset");
 
-/* A register's number, or the number of a predicate or a constant with the flag for that kind. */
+/* An operand names a register, a predicate or a constant. Its top bits say which:
+ *
+ *   000n nnnn nnnn nnnn   register n
+ *   01!n nnnn nnnn nnnn   predicate n, negated if ! is set
+ *   1nnn nnnn nnnn nnnn   Kernel.constants[n]
+ */
 typedef uint16_t Operand;
 
 enum {
     OPERAND_CONSTANT = 0x8000,
     OPERAND_PREDICATE = 0x4000,
-    OPERAND_NEGATED = 0x2000, /* of a predicate that is read */
+    OPERAND_NEGATED = 0x2000, /* only on a predicate that is read */
 
     REGISTER_SINK = 0, /* takes results that nothing reads */
     PREDICATE_TRUE = OPERAND_PREDICATE | 0,
     PREDICATE_SINK = OPERAND_PREDICATE | 1,
 };
+static_assert(OPERAND_CONSTANT == 1 << (8 * sizeof(Operand) - 1) &&
+                  OPERAND_PREDICATE == OPERAND_CONSTANT >> 1 &&
+                  OPERAND_NEGATED == OPERAND_PREDICATE >> 1,
+              "the flags must be an Operand's top three bits, so that flag - 1 masks the number");
 
-/* The last source of a video instruction. */
+/* The bits of the last source of a video instruction (vadd, vmad and so on). */
 enum {
     VIDEO_BYTES = 0xf, /* a bit for each byte of the result that is computed */
     VIDEO_NEGATES_PRODUCT = 1 << 4,
     VIDEO_NEGATES_C = 1 << 5,
     VIDEO_PLUS_ONE = 1 << 6,
-    VIDEO_SHIFT = 1 << 8, /* times vmad's 7 or 15 */
+    VIDEO_SHIFT = 1 << 8, /* this times vmad's right shift, of 7 or 15 bits */
 };
+static_assert(VIDEO_BYTES < VIDEO_NEGATES_PRODUCT && VIDEO_PLUS_ONE < VIDEO_SHIFT,
+              "the byte mask, the flags and the shift count must not overlap");
 
 typedef enum {
 #define OPCODE(id, ...) OP_##id,
@@ -72,6 +96,9 @@ typedef enum {
 #undef OPCODE
     OPCODE_COUNT
 } Opcode;
+static_assert(OP_VMAD - OP_VADD == 9, "the ten video opcodes are tested as a range, VADD to VMAD");
+static_assert(OP_CALL == OPCODE_COUNT - 3 && OP_ENTER > OP_CALL && OP_RETURN > OP_CALL,
+              "`opcode >= OP_CALL` must mean call, enter or return");
 
 typedef enum {
     TYPE_NONE,
@@ -125,12 +152,19 @@ typedef enum {
     SPECIAL_CLOCK,
     SPECIAL_GLOBALTIMER,
 } Special;
+static_assert(SPECIAL_TID_X == 0 && SPECIAL_TID_Z == SPECIAL_TID_X + 2 &&
+                  SPECIAL_CTAID_X == SPECIAL_TID_Z + 1 && SPECIAL_CTAID_Z == SPECIAL_CTAID_X + 2,
+              "%tid comes first, then %ctaid, and an axis is added to the X of either");
+static_assert(SPECIAL_LANEMASK_GT == SPECIAL_LANEMASK_EQ + 4,
+              "the five lane masks are tested as a range, EQ to GT");
 
-/* What issues the operation. Each operation is one machine instruction, but for UNIT_NONE. */
+/* The functional unit that executes an operation. Each operation is one machine instruction, except
+ * those of UNIT_NONE. */
 typedef enum {
-    /* Part of the next issued operation of its basic block, which waits for the sources of both
-     * and writes the destinations of both. Only for a function of registers, a filler or a tally;
-     * and only tallies may end a block without such an operation after them. */
+    /* The operation is not issued alone. It is fused to the next issued operation of its basic
+     * block, which waits for the sources of both and writes the destinations of both. It must be a
+     * pure function of registers, a filler or a tally. Only tallies may end a basic block with no
+     * issued operation after them. */
     UNIT_NONE,
     UNIT_ALU,      /* integer add, logic, shift, compare, select, minimum, move */
     UNIT_FP32,     /* float add and multiply */
@@ -158,17 +192,26 @@ typedef struct op {
     uint8_t types[MAX_TYPES]; /* each a Type, in the order written */
     Space space : 8;
     Special special : 8;
-    bool aggregated;  /* an atomic that the hardware does once, on behalf of all its lanes */
+    bool aggregated;  /* a warp-aggregated atomic: one lane does it for all */
     uint8_t vector;   /* elements that each lane moves: 1, or the N of .vN */
     uint16_t m, n, k; /* a matrix operation's shape */
     uint32_t size;
     int32_t offset;
-    uint32_t target;                 /* an index of Kernel.ops */
-    uint32_t first_case, case_count; /* a range of Kernel.cases */
-    uint32_t flops;                  /* for each thread; a multiply-add is two */
-    uint32_t line;                   /* an index of Kernel.lines */
-    uint64_t modifiers[(MODIFIER_COUNT + 63) / 64];
+    uint32_t target;                                /* an index of Kernel.ops */
+    uint32_t first_case, case_count;                /* a range of Kernel.cases */
+    uint32_t flops;                                 /* for each thread; a multiply-add is two */
+    uint32_t line;                                  /* an index of Kernel.lines */
+    uint64_t modifiers[(MODIFIER_COUNT + 63) / 64]; /* a bit set, indexed by Modifier */
 } Op;
+static_assert(OPCODE_COUNT <= 1 << 8, "Op.opcode has 8 bits");
+static_assert(UNIT_COUNT <= 1 << 8, "Op.unit has 8 bits");
+static_assert(TYPE_COUNT <= 1 << 8, "each of Op.types has 8 bits");
+static_assert(SPACE_PARAM < 1 << 8, "Op.space has 8 bits");
+static_assert(SPECIAL_GLOBALTIMER < 1 << 8, "Op.special has 8 bits");
+static_assert(MAX_DESTINATIONS <= UINT8_MAX && MAX_SOURCES <= UINT8_MAX,
+              "Op.dst_count and Op.src_count have 8 bits");
+static_assert(8 * sizeof((Op *)0)->modifiers >= MODIFIER_COUNT,
+              "Op.modifiers needs a bit for each Modifier");
 
 static inline bool op_has(const Op *op, Modifier modifier)
 {
@@ -185,6 +228,7 @@ static inline bool operand_is_predicate(Operand operand)
     return (operand & (OPERAND_CONSTANT | OPERAND_PREDICATE)) == OPERAND_PREDICATE;
 }
 
+/* A flag is one bit, so flag - 1 is the mask of all the bits below it. */
 static inline unsigned constant_index(Operand operand)
 {
     return operand & (OPERAND_CONSTANT - 1);

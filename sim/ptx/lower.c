@@ -1,5 +1,8 @@
 /* lower.c: the order of the passes that make a kernel of PTX. */
-#include "sim/ptx/passes/passes.h"
+#include "sim/ptx/passes/codegen/codegen.h"
+#include "sim/ptx/passes/machine/machine.h"
+#include "sim/ptx/passes/optimize/optimize.h"
+#include "sim/ptx/program.h"
 #include "sim/ptx/syntax/syntax.h"
 #include "sim/ptx/translate/translate.h"
 
@@ -41,7 +44,7 @@ static void clean_up(Routine *routine)
 {
     for (unsigned round = 0; round < 2; round++) {
         cfg_tidy(routine);
-        promote_variables(routine);
+        convert_to_ssa(routine);
         simplify(routine);
         remove_dead_code(routine);
         remove_dead_writes(routine);
@@ -73,7 +76,7 @@ static void lower_routine(Routine *routine, bool is_kernel)
         optimize(routine);
     } else {
         cfg_tidy(routine);
-        promote_variables(routine);
+        convert_to_ssa(routine);
         remove_dead_code(routine);
     }
     find_divergence(routine);
@@ -88,11 +91,11 @@ static void lower_routine(Routine *routine, bool is_kernel)
     cfg_tidy(routine);
     assign_costs(routine);
     add_slow_paths(routine);
-    predicate_branches(routine);
+    if_convert(routine);
     add_convergence_barriers(routine);
     if (optimizes)
         schedule(routine, register_budget(routine->lowering));
-    restore_predicates(routine);
+    rematerialize_predicates(routine);
 }
 
 Kernel *program_lower(Program *program, const Entry *entry, const LowerOptions *options,
@@ -103,7 +106,7 @@ Kernel *program_lower(Program *program, const Entry *entry, const LowerOptions *
                        .argument_bytes = entry->argument_bytes,
                        .shared_start = options->reserved_shared};
     g_auto(Lowering) lowering;
-    lowering_init(&lowering, program, entry, options);
+    lowering_init(&lowering, program_variables(program), entry, options);
     if (!translate_kernel(&lowering, program, kernel, error))
         return NULL;
 
@@ -111,7 +114,7 @@ Kernel *program_lower(Program *program, const Entry *entry, const LowerOptions *
     for (unsigned i = 0; i < lowering.routines->len; i++)
         lower_routine(lowering.routines->pdata[i], i + 1 == lowering.routines->len);
     if (!place_routines(&lowering, kernel) || !emit_kernel(&lowering, kernel)) {
-        const Symbol *symbol = ((const Function *)entry)->symbol;
+        const PtxSymbol *symbol = ((const PtxFunction *)entry)->symbol;
         ptx_fail(error, PTX_ERROR_UNSUPPORTED, symbol->module->ptx.name, symbol->line,
                  "%s needs more than %d registers at once, or %d constants", entry->symbol,
                  MAX_SLOTS, OPERAND_CONSTANT);
@@ -120,13 +123,4 @@ Kernel *program_lower(Program *program, const Entry *entry, const LowerOptions *
     kernel->hardware_registers =
         options->registers ? options->registers : estimate_registers(&lowering, kernel);
     return g_steal_pointer(&kernel);
-}
-
-void kernel_free(Kernel *kernel)
-{
-    g_free((Op *)kernel->ops);
-    g_free((Constant *)kernel->constants);
-    g_free((SwitchCase *)kernel->cases);
-    g_free((PtxLine *)kernel->lines);
-    g_free(kernel);
 }

@@ -1,4 +1,5 @@
 /* passes_test.c: each pass of the lowering changes the code as it should, and not the result. */
+#include "sim/isa/listing.h"
 #include "sim/ptx/program.h"
 #include "tests/sim/rig.h"
 

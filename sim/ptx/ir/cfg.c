@@ -9,11 +9,11 @@ static void renumber(Routine *routine)
 }
 
 /* Visiting the later of two successors first leaves them in the PTX's order. */
-static Block *next_to_visit(const Block *block)
+static BasicBlock *next_to_visit(const BasicBlock *block)
 {
-    Block *latest = NULL;
+    BasicBlock *latest = NULL;
     for (uint32_t i = 0; i < block->successor_count; i++) {
-        Block *successor = block->successors[i];
+        BasicBlock *successor = block->successors[i];
         if (!successor->mark && (!latest || successor->position > latest->position))
             latest = successor;
     }
@@ -29,7 +29,7 @@ static void sort_reverse_postorder(Routine *routine)
     g_ptr_array_add(path, block_at(routine, 0));
     block_at(routine, 0)->mark = true;
     while (path->len > 0) {
-        Block *next = next_to_visit(path->pdata[path->len - 1]);
+        BasicBlock *next = next_to_visit(path->pdata[path->len - 1]);
         if (next) {
             next->mark = true;
             g_ptr_array_add(path, next);
@@ -52,17 +52,17 @@ static void find_predecessors(Routine *routine)
             block->successors[i]->predecessor_count++;
     FOR_EACH_BLOCK (block, routine) {
         block->predecessors =
-            ARENA_NEW(&routine->lowering->arena, Block *, block->predecessor_count);
+            ARENA_NEW(&routine->lowering->arena, BasicBlock *, block->predecessor_count);
         block->predecessor_count = 0;
     }
     FOR_EACH_BLOCK (block, routine)
         for (uint32_t i = 0; i < block->successor_count; i++) {
-            Block *successor = block->successors[i];
+            BasicBlock *successor = block->successors[i];
             successor->predecessors[successor->predecessor_count++] = block;
         }
 }
 
-static Block *common_dominator(Block *a, Block *b)
+static BasicBlock *common_dominator(BasicBlock *a, BasicBlock *b)
 {
     while (a != b) {
         if (a->index > b->index)
@@ -81,9 +81,9 @@ static void find_dominators(Routine *routine)
     for (bool changed = true; changed;) {
         changed = false;
         for (uint32_t b = 1; b < routine->blocks->len; b++) {
-            Block *block = block_at(routine, b), *dominator = NULL;
+            BasicBlock *block = block_at(routine, b), *dominator = NULL;
             for (uint32_t i = block->predecessor_count; i-- > 0;) {
-                Block *from = block->predecessors[i];
+                BasicBlock *from = block->predecessors[i];
                 if (from->dominator || from->index == 0)
                     dominator = dominator ? common_dominator(dominator, from) : from;
             }
@@ -99,7 +99,7 @@ static void number_dominator_tree(Routine *routine)
     FOR_EACH_BLOCK (block, routine)
         block->tree_first = block->tree_last = 0;
     for (uint32_t b = routine->blocks->len; b-- > 1;) {
-        Block *block = block_at(routine, b);
+        BasicBlock *block = block_at(routine, b);
         block->next_dominated = block->dominator->first_dominated;
         block->dominator->first_dominated = block;
         block->dominator->tree_last += block->tree_last + 1;
@@ -107,7 +107,7 @@ static void number_dominator_tree(Routine *routine)
     FOR_EACH_BLOCK (block, routine) {
         uint32_t next = block->tree_first + 1;
         block->tree_last += block->tree_first;
-        for (Block *child = block->first_dominated; child; child = child->next_dominated) {
+        for (BasicBlock *child = block->first_dominated; child; child = child->next_dominated) {
             child->tree_first = next;
             next += child->tree_last + 1;
         }
@@ -115,7 +115,7 @@ static void number_dominator_tree(Routine *routine)
 }
 
 /* Walks back from the header's back edges. Inner loops are found already, and are stepped over. */
-static void find_loop(Block *header, GPtrArray *pending)
+static void find_loop(BasicBlock *header, GPtrArray *pending)
 {
     for (uint32_t i = 0; i < header->predecessor_count; i++)
         if (dominates(header, header->predecessors[i])) {
@@ -124,7 +124,7 @@ static void find_loop(Block *header, GPtrArray *pending)
             g_ptr_array_add(pending, header->latch);
         }
     while (pending->len > 0) {
-        Block *block = g_ptr_array_steal_index(pending, pending->len - 1);
+        BasicBlock *block = g_ptr_array_steal_index(pending, pending->len - 1);
         if (block->loop) {
             for (block = block->loop; block->outer_loop;)
                 block = block->outer_loop;
@@ -150,7 +150,7 @@ static void find_loops(Routine *routine)
 
 /* Threads that went back to the header from the middle of a loop would run ahead of the others for
  * good. So all back edges meet in one block, which belongs to no inner loop. */
-static bool add_latch(Routine *routine, Block *header)
+static bool add_latch(Routine *routine, BasicBlock *header)
 {
     bool is_needed = header->latch->loop != header;
     for (uint32_t i = 0; i < header->predecessor_count; i++)
@@ -159,11 +159,11 @@ static bool add_latch(Routine *routine, Block *header)
     if (!is_needed)
         return false;
 
-    Block *latch = block_new(routine, header->latch->position);
+    BasicBlock *latch = block_new(routine, header->latch->position);
     build_branch(&(Builder){routine, latch, NULL, header->latch->last->op.line}, VALUE_TRUE, header,
                  NULL);
     for (uint32_t i = 0; i < header->predecessor_count; i++) {
-        Block *from = header->predecessors[i];
+        BasicBlock *from = header->predecessors[i];
         for (uint32_t s = 0; s < from->successor_count; s++)
             if (from->successors[s] == header && dominates(header, from))
                 from->successors[s] = latch;
@@ -171,7 +171,7 @@ static bool add_latch(Routine *routine, Block *header)
     return true;
 }
 
-unsigned loop_depth(const Block *header)
+unsigned loop_depth(const BasicBlock *header)
 {
     unsigned depth = 0;
     for (; header; header = header->outer_loop)
@@ -182,8 +182,8 @@ unsigned loop_depth(const Block *header)
 /* Reverse post-order, in which a whole loop takes the place of its header. */
 static int compare_in_layout(const void *first, const void *second)
 {
-    const Block *a = *(Block *const *)first, *b = *(Block *const *)second;
-    const Block *a_loop = a->loop, *b_loop = b->loop;
+    const BasicBlock *a = *(BasicBlock *const *)first, *b = *(BasicBlock *const *)second;
+    const BasicBlock *a_loop = a->loop, *b_loop = b->loop;
     for (unsigned a_depth = loop_depth(a_loop), b_depth = loop_depth(b_loop); a_loop != b_loop;) {
         if (a_loop && a_depth >= b_depth) {
             a = a_loop;
@@ -222,15 +222,15 @@ void cfg_analyze(Routine *routine)
     renumber(routine);
 }
 
-Block **cfg_dominator_order(const Routine *routine)
+BasicBlock **cfg_dominator_order(const Routine *routine)
 {
-    Block **order = g_new(Block *, routine->blocks->len);
+    BasicBlock **order = g_new(BasicBlock *, routine->blocks->len);
     FOR_EACH_BLOCK (block, routine)
         order[block->tree_first] = block;
     return order;
 }
 
-bool block_is_empty(const Block *block)
+bool block_is_empty(const BasicBlock *block)
 {
     for (const Instr *instr = block->first; instr != block->last; instr = instr->next)
         if (instr->op.opcode != OP_TALLY || instr->guard != VALUE_TRUE)
@@ -238,12 +238,12 @@ bool block_is_empty(const Block *block)
     return true;
 }
 
-static bool only_jumps(const Block *block)
+static bool only_jumps(const BasicBlock *block)
 {
     return block->last->op.opcode == OP_BRA && block->successor_count == 1;
 }
 
-static void decide_branch(Block *block)
+static void decide_branch(BasicBlock *block)
 {
     Instr *last = block->last;
     if (block->successor_count < 2 || last->op.opcode != OP_BRA)
@@ -258,10 +258,10 @@ static void decide_branch(Block *block)
 
 /* Makes an edge skip an empty block, whose lines the edge's source then counts. Only forward jumps
  * are skipped, so that this ends. */
-static void skip_empty(Routine *routine, Block *block, uint32_t edge)
+static void skip_empty(Routine *routine, BasicBlock *block, uint32_t edge)
 {
     Value guard = edge == 0 ? block->last->guard : negated(block->last->guard);
-    for (Block *empty = block->successors[edge];
+    for (BasicBlock *empty = block->successors[edge];
          only_jumps(empty) && block_is_empty(empty) && empty->successors[0]->index > empty->index;
          empty = block->successors[edge] = empty->successors[0])
         for (const Instr *tally = empty->first; tally != empty->last; tally = tally->next) {
@@ -270,7 +270,7 @@ static void skip_empty(Routine *routine, Block *block, uint32_t edge)
         }
 }
 
-void cfg_join(Block *block, Block *next)
+void cfg_join(BasicBlock *block, BasicBlock *next)
 {
     instr_remove(block->last);
     FOR_EACH_INSTR (instr, next)
@@ -283,9 +283,9 @@ void cfg_join(Block *block, Block *next)
     next->successor_count = 0;
 }
 
-Block *cfg_split(Routine *routine, Instr *first)
+BasicBlock *cfg_split(Routine *routine, Instr *first)
 {
-    Block *block = first->block, *rest = block_new(routine, block->position + 1);
+    BasicBlock *block = first->block, *rest = block_new(routine, block->position + 1);
     for (Instr *instr = first, *next; instr; instr = next) {
         next = instr->next;
         instr_move(instr, rest, NULL);

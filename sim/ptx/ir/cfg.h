@@ -12,37 +12,37 @@ void cfg_analyze(Routine *routine);
 void cfg_tidy(Routine *routine);
 
 /* Moves all of `next` to the end of `block`, in place of its last instruction. */
-void cfg_join(Block *block, Block *next);
+void cfg_join(BasicBlock *block, BasicBlock *next);
 
 /* Moves `first` and all that follows it to a new block, which it returns. The caller ends the old
  * one, and analyzes the graph again. */
-Block *cfg_split(Routine *routine, Instr *first);
+BasicBlock *cfg_split(Routine *routine, Instr *first);
 
 /* Whether the block has only tallies without guards before its last instruction. */
-bool block_is_empty(const Block *block);
+bool block_is_empty(const BasicBlock *block);
 
-static inline bool block_only_exits(const Block *block)
+static inline bool block_only_exits(const BasicBlock *block)
 {
     return block->last->op.opcode == OP_EXIT && block_is_empty(block);
 }
 
-static inline bool dominates(const Block *dominator, const Block *block)
+static inline bool dominates(const BasicBlock *dominator, const BasicBlock *block)
 {
     return dominator->tree_first <= block->tree_first && block->tree_first <= dominator->tree_last;
 }
 
-static inline bool loop_holds(const Block *header, const Block *block)
+static inline bool loop_holds(const BasicBlock *header, const BasicBlock *block)
 {
     return header->index <= block->index && block->index <= header->latch->index;
 }
 
 /* 0 for NULL, 1 for an outermost loop. */
-unsigned loop_depth(const Block *header);
+unsigned loop_depth(const BasicBlock *header);
 
-static inline Block *block_at(const Routine *routine, uint32_t index)
+static inline BasicBlock *block_at(const Routine *routine, uint32_t index)
 {
     return routine->blocks->pdata[index];
 }
 
 /* The blocks in a preorder of the dominator tree, so by `tree_first`. The caller frees it. */
-Block **cfg_dominator_order(const Routine *routine);
+BasicBlock **cfg_dominator_order(const Routine *routine);

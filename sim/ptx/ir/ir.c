@@ -41,7 +41,10 @@ Value new_variable(Routine *routine, bool is_predicate)
 
 Value constant_value(Routine *routine, Constant constant)
 {
-    /* No address has more than 48 bits. */
+    /* The hash key packs the constant into a pointer: 48 bits for its value, which is enough for
+     * any address, 8 for its type and 8 for its kind. */
+    static_assert(sizeof(void *) >= 8 && TYPE_COUNT <= 1 << 8 && CONSTANT_ENVREG < 1 << 8,
+                  "a Constant must fit in its hash key");
     Lowering *lowering = routine->lowering;
     void *key = GSIZE_TO_POINTER(constant.value << 16 | constant.type << 8 | constant.kind);
     Value value = GPOINTER_TO_UINT(g_hash_table_lookup(lowering->constant_values, key));
@@ -120,7 +123,7 @@ Instr *instr_copy(Routine *routine, const Instr *instr)
     return copy;
 }
 
-static void link_instr(Instr *instr, Block *block, Instr *before)
+static void link_instr(Instr *instr, BasicBlock *block, Instr *before)
 {
     instr->block = block;
     instr->next = before;
@@ -147,7 +150,7 @@ void instr_remove(Instr *instr)
     *(instr->next ? &instr->next->prev : &instr->block->last) = instr->prev;
 }
 
-void instr_move(Instr *instr, Block *block, Instr *before)
+void instr_move(Instr *instr, BasicBlock *block, Instr *before)
 {
     instr_remove(instr);
     link_instr(instr, block, before);
@@ -163,15 +166,15 @@ void instr_rewrite(Routine *routine, Instr *instr, Op form, Words src)
     memcpy(instr->src, src.at, src.count * sizeof(Value));
 }
 
-Effect instr_effect(const Instr *instr)
+SideEffect instr_effect(const Instr *instr)
 {
-    static const Effect effects[] = {
+    static const SideEffect effects[] = {
 #define OPCODE(id, name, effect, operands) [OP_##id] = EFFECT_##effect,
 #include "sim/isa/opcodes.def"
 #undef OPCODE
     };
     const Op *op = &instr->op;
-    Effect effect = effects[op->opcode];
+    SideEffect effect = effects[op->opcode];
     if (op->opcode == OP_SPECIAL &&
         (op->special == SPECIAL_CLOCK || op->special == SPECIAL_GLOBALTIMER))
         return EFFECT_ORDERED;
@@ -223,31 +226,32 @@ Value build_compare(const Builder *builder, Modifier comparison, Type type, Word
     return result;
 }
 
-Block *block_new(Routine *routine, uint32_t position)
+BasicBlock *block_new(Routine *routine, uint32_t position)
 {
-    Block *block = ARENA_NEW(&routine->lowering->arena, Block, 1);
+    BasicBlock *block = ARENA_NEW(&routine->lowering->arena, BasicBlock, 1);
     block->position = position;
     block->index = routine->blocks->len;
     g_ptr_array_add(routine->blocks, block);
     return block;
 }
 
-void block_set_successors(Routine *routine, Block *block, Block *const *successors, uint32_t count)
+void block_set_successors(Routine *routine, BasicBlock *block, BasicBlock *const *successors,
+                          uint32_t count)
 {
-    block->successors = ARENA_NEW(&routine->lowering->arena, Block *, count);
+    block->successors = ARENA_NEW(&routine->lowering->arena, BasicBlock *, count);
     block->successor_count = count;
     for (uint32_t i = 0; i < count; i++)
         block->successors[i] = successors[i];
 }
 
-void build_branch(const Builder *builder, Value guard, Block *taken, Block *otherwise)
+void build_branch(const Builder *builder, Value guard, BasicBlock *taken, BasicBlock *otherwise)
 {
     build(builder, FORM(OP_BRA, TYPE_NONE), NO_WORDS, NO_WORDS)->guard = guard;
-    block_set_successors(builder->routine, builder->block, (Block *[]){taken, otherwise},
+    block_set_successors(builder->routine, builder->block, (BasicBlock *[]){taken, otherwise},
                          guard == VALUE_TRUE ? 1 : 2);
 }
 
-Routine *routine_new(Lowering *lowering, struct function *function)
+Routine *routine_new(Lowering *lowering, PtxFunction *function)
 {
     Routine *routine = ARENA_NEW(&lowering->arena, Routine, 1);
     *routine = (Routine){.lowering = lowering,
@@ -268,12 +272,12 @@ static void routine_clear(void *data)
     g_ptr_array_unref(routine->callees);
 }
 
-void lowering_init(Lowering *lowering, const Program *program, const Entry *entry,
+void lowering_init(Lowering *lowering, const GPtrArray *variables, const Entry *entry,
                    const LowerOptions *options)
 {
     *lowering = (Lowering){.options = options,
                            .entry = entry,
-                           .variables = program_variables(program),
+                           .variables = variables,
                            .constants = g_array_new(false, false, sizeof(Constant)),
                            .constant_values = g_hash_table_new(NULL, NULL),
                            .lines = g_array_new(false, false, sizeof(PtxLine)),

@@ -17,7 +17,8 @@
 #pragma once
 
 #include "sim/base/arena.h"
-#include "sim/ptx/program.h"
+#include "sim/ptx/ir/options.h"
+#include "sim/ptx/syntax/syntax.h"
 
 /* An index of Routine.values, or of Lowering.constants, with flags. */
 typedef uint32_t Value;
@@ -31,6 +32,8 @@ enum {
     VALUE_TRUE = VALUE_PREDICATE,
     VALUE_FALSE = VALUE_TRUE | VALUE_NEGATED,
 };
+static_assert(VALUE_NEGATED < VALUE_PREDICATE && VALUE_NEGATED < VALUE_CONSTANT,
+              "value_index takes all the bits below VALUE_NEGATED, so it must be the lowest flag");
 
 enum { CALL_LINK, CALL_STACK, CALL_WORDS, STACK_ALIGNMENT = 16 };
 
@@ -40,10 +43,9 @@ typedef enum {
     EFFECT_READ,    /* reads memory */
     EFFECT_WRITE,   /* writes memory */
     EFFECT_ORDERED, /* no access to memory may pass it */
-} Effect;
+} SideEffect;
 
-struct function;
-typedef struct block Block;
+typedef struct basic_block BasicBlock;
 typedef struct routine Routine;
 
 typedef struct instr {
@@ -56,16 +58,16 @@ typedef struct instr {
     bool overwrites;   /* though it is guarded, no lane needs what its destinations held */
     Routine **callees; /* those that a call may reach */
     uint32_t callee_count;
-    Block *block;
+    BasicBlock *block;
     struct instr *prev, *next;
     uint32_t mark; /* for any one pass to use */
 } Instr;
 
 /* A block's last instruction, and no other, is a bra, switch, exit, trap or return. A guarded bra
  * goes to successor 0 where its guard holds, and else to successor 1. */
-struct block {
+struct basic_block {
     Instr *first, *last;
-    Block **successors;
+    BasicBlock **successors;
     uint32_t successor_count;
     uint32_t position; /* in the PTX, which breaks ties in the layout */
     bool was_guarded;  /* it is one PTX instruction that had a guard */
@@ -73,12 +75,12 @@ struct block {
 
     /* From cfg_analyze. */
     uint32_t index; /* in Routine.blocks */
-    Block **predecessors;
+    BasicBlock **predecessors;
     uint32_t predecessor_count;
-    Block *dominator, *first_dominated, *next_dominated;
+    BasicBlock *dominator, *first_dominated, *next_dominated;
     uint32_t tree_first, tree_last; /* the range of its subtree, in a preorder of dominators */
-    Block *loop;                    /* the header of the innermost loop that holds it, or NULL */
-    Block *outer_loop, *latch;      /* of a header. The latch is the loop's last block */
+    BasicBlock *loop;               /* the header of the innermost loop that holds it, or NULL */
+    BasicBlock *outer_loop, *latch; /* of a header. The latch is the loop's last block */
 
     uint64_t *live_in; /* see liveness.h */
     bool diverges;     /* a warp's threads may leave it by different ways */
@@ -108,7 +110,7 @@ typedef struct lowering {
 
 struct routine {
     Lowering *lowering;
-    struct function *function;
+    PtxFunction *function;
     uint32_t address;   /* the low word of a pointer to it */
     GPtrArray *blocks;  /* the entry first; in their final order after cfg_analyze */
     GArray *values;     /* ValueInfo */
@@ -127,6 +129,7 @@ typedef struct words {
     uint32_t count;
     Value at[MAX_SOURCES];
 } Words;
+static_assert(MAX_DESTINATIONS <= MAX_SOURCES, "a Words must hold an operation's destinations too");
 
 #define WORDS(...) ((Words){sizeof((Value[]){__VA_ARGS__}) / sizeof(Value), {__VA_ARGS__}})
 #define NO_WORDS ((Words){0})
@@ -153,14 +156,14 @@ static inline Words joined(Words first, Words second)
 /* Where new instructions go: before `before`, or at the end of `block` if that is NULL. */
 typedef struct builder {
     Routine *routine;
-    Block *block;
+    BasicBlock *block;
     Instr *before;
     uint32_t line;
 } Builder;
 
 #define FOR_EACH_BLOCK(block, routine)                                                             \
-    for (Block **block##_place = (Block **)(routine)->blocks->pdata, *block;                       \
-         block##_place < (Block **)(routine)->blocks->pdata + (routine)->blocks->len &&            \
+    for (BasicBlock **block##_place = (BasicBlock **)(routine)->blocks->pdata, *block;             \
+         block##_place < (BasicBlock **)(routine)->blocks->pdata + (routine)->blocks->len &&       \
          (block = *block##_place, true);                                                           \
          block##_place++)
 
@@ -267,12 +270,12 @@ Instr *instr_insert(const Builder *builder, Instr *instr);
 void instr_remove(Instr *instr);
 
 /* Moves it, with its line. */
-void instr_move(Instr *instr, Block *block, Instr *before);
+void instr_move(Instr *instr, BasicBlock *block, Instr *before);
 
 /* Gives it another form and other sources. */
 void instr_rewrite(Routine *routine, Instr *instr, Op form, Words src);
 
-Effect instr_effect(const Instr *instr);
+SideEffect instr_effect(const Instr *instr);
 
 static inline Builder builder_before(Routine *routine, Instr *instr)
 {
@@ -289,15 +292,16 @@ Value build_compare(const Builder *builder, Modifier comparison, Type type, Word
 
 /* ---- Blocks and routines ---- */
 
-Block *block_new(Routine *routine, uint32_t position);
-void block_set_successors(Routine *routine, Block *block, Block *const *successors, uint32_t count);
+BasicBlock *block_new(Routine *routine, uint32_t position);
+void block_set_successors(Routine *routine, BasicBlock *block, BasicBlock *const *successors,
+                          uint32_t count);
 
 /* Ends the builder's block. `otherwise` is unused if `guard` is VALUE_TRUE. */
-void build_branch(const Builder *builder, Value guard, Block *taken, Block *otherwise);
+void build_branch(const Builder *builder, Value guard, BasicBlock *taken, BasicBlock *otherwise);
 
-void lowering_init(Lowering *lowering, const Program *program, const Entry *entry,
+void lowering_init(Lowering *lowering, const GPtrArray *variables, const Entry *entry,
                    const LowerOptions *options);
 void lowering_clear(Lowering *lowering);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lowering, lowering_clear)
 
-Routine *routine_new(Lowering *lowering, struct function *function);
+Routine *routine_new(Lowering *lowering, PtxFunction *function);

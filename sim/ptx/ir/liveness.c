@@ -15,7 +15,7 @@ static void set_add(uint64_t *set, uint32_t bit)
 
 static void number_crossing_values(Liveness *liveness)
 {
-    g_autofree const Block **written_in = g_new0(const Block *, liveness->value_count);
+    g_autofree const BasicBlock **written_in = g_new0(const BasicBlock *, liveness->value_count);
     g_array_set_size(liveness->value_of, 1);
     FOR_EACH_BLOCK (block, liveness->routine)
         FOR_EACH_INSTR (instr, block) {
@@ -33,7 +33,7 @@ static void number_crossing_values(Liveness *liveness)
     liveness->set_words = (liveness->value_of->len + 63) / 64;
 }
 
-static void summarize(const Liveness *liveness, Block *block, uint64_t *killed)
+static void summarize(const Liveness *liveness, BasicBlock *block, uint64_t *killed)
 {
     FOR_EACH_INSTR (instr, block) {
         FOR_EACH_SOURCE (source, instr) {
@@ -46,7 +46,7 @@ static void summarize(const Liveness *liveness, Block *block, uint64_t *killed)
     }
 }
 
-static uint64_t live_out_word(const Block *block, uint32_t word)
+static uint64_t live_out_word(const BasicBlock *block, uint32_t word)
 {
     uint64_t live = 0;
     for (uint32_t i = 0; i < block->successor_count; i++)
@@ -71,7 +71,7 @@ void liveness_find(Liveness *liveness, Routine *routine)
     for (bool changed = true; changed;) {
         changed = false;
         for (uint32_t b = routine->blocks->len; b-- > 0;) {
-            Block *block = block_at(routine, b);
+            BasicBlock *block = block_at(routine, b);
             for (uint32_t w = 0; w < words; w++) {
                 uint64_t added = live_out_word(block, w) & ~killed[words * b + w];
                 changed |= (added & ~block->live_in[w]) != 0;
@@ -87,14 +87,14 @@ void liveness_clear(Liveness *liveness)
     arena_clear(&liveness->arena);
 }
 
-bool is_live_in(const Liveness *liveness, const Block *block, Value value)
+bool is_live_in(const Liveness *liveness, const BasicBlock *block, Value value)
 {
     uint32_t index = value_index(value);
     return is_register(value) && index < liveness->value_count && liveness->bit_of[index] &&
            set_has(block->live_in, liveness->bit_of[index]);
 }
 
-bool is_live_out(const Liveness *liveness, const Block *block, Value value)
+bool is_live_out(const Liveness *liveness, const BasicBlock *block, Value value)
 {
     for (uint32_t i = 0; i < block->successor_count; i++)
         if (is_live_in(liveness, block->successors[i], value))
@@ -102,7 +102,7 @@ bool is_live_out(const Liveness *liveness, const Block *block, Value value)
     return false;
 }
 
-uint32_t count_words_live_in(const Liveness *liveness, const Block *block)
+uint32_t count_words_live_in(const Liveness *liveness, const BasicBlock *block)
 {
     uint32_t count = 0;
     for (uint32_t bit = 1; bit < liveness->value_of->len; bit++)
@@ -111,7 +111,7 @@ uint32_t count_words_live_in(const Liveness *liveness, const Block *block)
     return count;
 }
 
-static void list_live_out(const Liveness *liveness, const Block *block, GArray *values)
+static void list_live_out(const Liveness *liveness, const BasicBlock *block, GArray *values)
 {
     g_array_set_size(values, 0);
     for (uint32_t w = 0; w < liveness->set_words; w++)
@@ -121,24 +121,24 @@ static void list_live_out(const Liveness *liveness, const Block *block, GArray *
 }
 
 /* Ranges grow backwards, so the segment to extend is the first. */
-static void cover(Liveness *liveness, Segment **range, uint32_t first, uint32_t last)
+static void cover(Liveness *liveness, LiveSegment **range, uint32_t first, uint32_t last)
 {
     if (*range && (*range)->first <= last + 1) {
         (*range)->first = MIN((*range)->first, first);
         return;
     }
-    Segment *segment = ARENA_NEW(&liveness->arena, Segment, 1);
-    *segment = (Segment){first, last, *range};
+    LiveSegment *segment = ARENA_NEW(&liveness->arena, LiveSegment, 1);
+    *segment = (LiveSegment){first, last, *range};
     *range = segment;
 }
 
-static void cover_block(Liveness *liveness, const Block *block, Segment **ranges)
+static void cover_block(Liveness *liveness, const BasicBlock *block, LiveSegment **ranges)
 {
     uint32_t start = block->first->mark;
     for (Instr *instr = block->last; instr; instr = instr->prev) {
         uint32_t write = instr->mark + 1;
         for (unsigned i = 0; i < instr->dst_count; i++) {
-            Segment **range = &ranges[value_index(instr->dst[i])];
+            LiveSegment **range = &ranges[value_index(instr->dst[i])];
             if (!*range || (*range)->first > write)
                 cover(liveness, range, write, write);
             else if (instr_kills(instr))
@@ -150,7 +150,7 @@ static void cover_block(Liveness *liveness, const Block *block, Segment **ranges
     }
 }
 
-Segment **liveness_ranges(Liveness *liveness)
+LiveSegment **liveness_ranges(Liveness *liveness)
 {
     const Routine *routine = liveness->routine;
     uint32_t point = 0;
@@ -160,10 +160,10 @@ Segment **liveness_ranges(Liveness *liveness)
             point += 2;
         }
 
-    Segment **ranges = ARENA_NEW(&liveness->arena, Segment *, routine->values->len);
+    LiveSegment **ranges = ARENA_NEW(&liveness->arena, LiveSegment *, routine->values->len);
     g_autoptr(GArray) live = g_array_new(false, false, sizeof(Value));
     for (uint32_t b = routine->blocks->len; b-- > 0;) {
-        const Block *block = block_at(routine, b);
+        const BasicBlock *block = block_at(routine, b);
         list_live_out(liveness, block, live);
         for (uint32_t i = 0; i < live->len; i++)
             cover(liveness, &ranges[value_index(g_array_index(live, Value, i))], block->first->mark,

@@ -21,10 +21,10 @@ void liveness_find(Liveness *liveness, Routine *routine);
 void liveness_clear(Liveness *liveness);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Liveness, liveness_clear)
 
-bool is_live_in(const Liveness *liveness, const Block *block, Value value);
-bool is_live_out(const Liveness *liveness, const Block *block, Value value);
+bool is_live_in(const Liveness *liveness, const BasicBlock *block, Value value);
+bool is_live_out(const Liveness *liveness, const BasicBlock *block, Value value);
 
-uint32_t count_words_live_in(const Liveness *liveness, const Block *block);
+uint32_t count_words_live_in(const Liveness *liveness, const BasicBlock *block);
 
 /* Whether the instruction ends the life of what its destinations held. */
 static inline bool instr_kills(const Instr *instr)
@@ -34,11 +34,11 @@ static inline bool instr_kills(const Instr *instr)
 
 /* Points in the layout. An instruction reads at its `mark`, which is even, and writes at the next.
  * A range is a list of segments in order; a value is live from `first` to `last` inclusive. */
-typedef struct segment {
+typedef struct live_segment {
     uint32_t first, last;
-    struct segment *next;
-} Segment;
+    struct live_segment *next;
+} LiveSegment;
 
 /* Numbers the instructions, and returns each value's range, by index. A result that nothing reads
  * is live at the point of its write alone. */
-Segment **liveness_ranges(Liveness *liveness);
+LiveSegment **liveness_ranges(Liveness *liveness);

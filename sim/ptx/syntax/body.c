@@ -1,28 +1,16 @@
 /* body.c: reads a function's statements, then ties each name in them to its symbol. That waits for
  * the end of the body because labels are used before they are declared. */
-#include "sim/ptx/syntax/parser.h"
+#include "sim/ptx/syntax/body.h"
+
+#include "sim/ptx/syntax/expression.h"
 
 #include <string.h>
 
 enum { MAX_PLACES = 1 << 26, MAX_STATEMENTS = 1000000, MAX_PREFIX = 128 };
 
-static unsigned hash_local(const void *key)
+void body_declare(PtxParser *parser, PtxSymbol *symbol)
 {
-    const Symbol *symbol = key;
-    return g_str_hash(symbol_name(symbol)) * 31 + g_direct_hash(symbol->scope);
-}
-
-/* `%r` and `%r<4>` declare different names. */
-static gboolean same_local(const void *first, const void *second)
-{
-    const Symbol *a = first, *b = second;
-    return a->scope == b->scope && !a->range == !b->range &&
-           g_str_equal(symbol_name(a), symbol_name(b));
-}
-
-void body_declare(Parser *parser, Symbol *symbol)
-{
-    Function *function = parser->function;
+    PtxFunction *function = parser->function;
     symbol->scope = parser->scope;
     symbol->definition = symbol;
     symbol->place = function->place_count;
@@ -35,14 +23,14 @@ void body_declare(Parser *parser, Symbol *symbol)
                        symbol_name(symbol));
 }
 
-void body_open_scope(Parser *parser)
+void body_open_scope(PtxParser *parser)
 {
     Scope *scope = ARENA_NEW(&parser->module->arena, Scope, 1);
     scope->parent = parser->scope;
     parser->scope = scope;
 }
 
-static Statement *add_statement(Parser *parser, uint32_t line)
+static Statement *add_statement(PtxParser *parser, uint32_t line)
 {
     Statement *statement = ARENA_NEW(&parser->module->arena, Statement, 1);
     *statement = (Statement){.scope = parser->scope, .source = parser->source, .line = line};
@@ -54,34 +42,36 @@ static Statement *add_statement(Parser *parser, uint32_t line)
     return statement;
 }
 
-void body_label(Parser *parser, Span name)
+void body_label(PtxParser *parser, TextSpan name)
 {
-    Symbol *label = symbol_new(parser, SYMBOL_LABEL, name.text);
+    PtxSymbol *label = symbol_new(parser, SYMBOL_LABEL, name.text);
     label->line = name.line;
     body_declare(parser, label);
     add_statement(parser, label->line)->label = label;
 }
 
-void body_targets(Parser *parser, const char *name, ExprList targets)
+void body_targets(PtxParser *parser, const char *name, ExprList targets)
 {
-    Symbol *symbol = symbol_new(parser, SYMBOL_TARGETS, name);
+    PtxSymbol *symbol = symbol_new(parser, SYMBOL_TARGETS, name);
     symbol->targets = expr_keep(parser, expr_group(EXPR_VECTOR, targets));
     body_declare(parser, symbol);
     g_ptr_array_add(parser->target_lists, symbol);
 }
 
 /* The other pragmas only give ptxas freedoms, which need not be used. */
-void body_pragma(Parser *parser, const char *text)
+void body_pragma(PtxParser *parser, const char *text)
 {
     parser->no_unroll |= g_str_equal(text, "nounroll");
 }
 
-static void *location_key(Location location)
+/* Packs a location into a hash key: 16 bits for the file, 16 for the column and 32 for the line. */
+static void *location_key(LocDirective location)
 {
+    static_assert(sizeof(void *) >= 8, "the key needs 64 bits");
     return GSIZE_TO_POINTER(location.file << 48 ^ location.column << 32 ^ location.line);
 }
 
-static SourcePosition *position_new(Parser *parser, Location location)
+static SourcePosition *position_new(PtxParser *parser, LocDirective location)
 {
     const char *file = g_hash_table_lookup(parser->module->files, GSIZE_TO_POINTER(location.file));
     if (!file || location.line == 0)
@@ -92,7 +82,7 @@ static SourcePosition *position_new(Parser *parser, Location location)
 }
 
 /* `inlined_at` names only the nearest call site, whose own .loc came earlier. */
-void body_location(Parser *parser, Location location, const Location *inlined_at)
+void body_location(PtxParser *parser, LocDirective location, const LocDirective *inlined_at)
 {
     const SourcePosition *site = NULL;
     if (inlined_at) {
@@ -107,7 +97,7 @@ void body_location(Parser *parser, Location location, const Location *inlined_at
     parser->source = position;
 }
 
-void body_instruction(Parser *parser, Expr *guard, const char *mnemonic, ExprList operands,
+void body_instruction(PtxParser *parser, Expr *guard, const char *mnemonic, ExprList operands,
                       uint32_t line)
 {
     Statement *statement = add_statement(parser, line);
@@ -119,7 +109,7 @@ void body_instruction(Parser *parser, Expr *guard, const char *mnemonic, ExprLis
 }
 
 /* A register of a range. The range's own name may end in digits, so each split is tried. */
-static Symbol *find_in_range(Parser *parser, const Scope *scope, Expr *expr)
+static PtxSymbol *find_in_range(PtxParser *parser, const Scope *scope, Expr *expr)
 {
     char prefix[MAX_PREFIX];
     size_t length = g_strlcpy(prefix, expr->name, sizeof prefix);
@@ -130,8 +120,8 @@ static Symbol *find_in_range(Parser *parser, const Scope *scope, Expr *expr)
         split--;
     for (; split < length; split++) {
         prefix[split] = '\0';
-        Symbol key = {.variable.symbol = prefix, .scope = scope, .range = 1};
-        Symbol *symbol = g_hash_table_lookup(parser->locals, &key);
+        PtxSymbol key = {.variable.symbol = prefix, .scope = scope, .range = 1};
+        PtxSymbol *symbol = g_hash_table_lookup(parser->locals, &key);
         uint64_t index = g_ascii_strtoull(expr->name + split, NULL, 10);
         if (symbol && index < symbol->range) {
             expr->index = (uint32_t)index;
@@ -142,11 +132,11 @@ static Symbol *find_in_range(Parser *parser, const Scope *scope, Expr *expr)
     return NULL;
 }
 
-static Symbol *find(Parser *parser, const Scope *scope, Expr *expr)
+static PtxSymbol *find(PtxParser *parser, const Scope *scope, Expr *expr)
 {
     for (; scope; scope = scope->parent) {
-        Symbol key = {.variable.symbol = expr->name, .scope = scope};
-        Symbol *symbol = find_in_range(parser, scope, expr);
+        PtxSymbol key = {.variable.symbol = expr->name, .scope = scope};
+        PtxSymbol *symbol = find_in_range(parser, scope, expr);
         symbol = symbol ? symbol : g_hash_table_lookup(parser->locals, &key);
         if (symbol)
             return symbol;
@@ -154,16 +144,16 @@ static Symbol *find(Parser *parser, const Scope *scope, Expr *expr)
     return module_find(parser->module, expr->name);
 }
 
-typedef enum { USE_VALUE, USE_ACCESS, USE_CALL } Use;
+typedef enum { USE_VALUE, USE_ACCESS, USE_CALL } NameUse;
 
-static void resolve(Parser *parser, const Scope *scope, uint32_t line, Expr *expr, Use use)
+static void resolve(PtxParser *parser, const Scope *scope, uint32_t line, Expr *expr, NameUse use)
 {
     for (Expr *part = expr->first; part; part = part->next)
         resolve(parser, scope, line, part, expr->kind == EXPR_ADDRESS ? USE_ACCESS : use);
     if (expr->kind != EXPR_NAME)
         return;
 
-    Symbol *symbol = expr->symbol = find(parser, scope, expr);
+    PtxSymbol *symbol = expr->symbol = find(parser, scope, expr);
     if (!symbol) {
         if (expr->name[0] != '%' && !g_str_equal(expr->name, "_"))
             parser_fail_at(parser, line, PTX_ERROR_INVALID, "%s is not declared", expr->name);
@@ -186,7 +176,7 @@ static bool is_call(const Statement *statement)
     return g_str_equal(mnemonic, "call") || g_str_has_prefix(mnemonic, "call.");
 }
 
-static void resolve_statement(Parser *parser, const Statement *statement)
+static void resolve_statement(PtxParser *parser, const Statement *statement)
 {
     if (statement->guard)
         resolve(parser, statement->scope, statement->line, statement->guard, USE_VALUE);
@@ -194,47 +184,14 @@ static void resolve_statement(Parser *parser, const Statement *statement)
             is_call(statement) ? USE_CALL : USE_VALUE);
 }
 
-static void resolve_body(Parser *parser)
+void body_resolve_names(PtxParser *parser)
 {
     for (unsigned i = 0; i < parser->target_lists->len; i++) {
-        const Symbol *list = parser->target_lists->pdata[i];
+        const PtxSymbol *list = parser->target_lists->pdata[i];
         resolve(parser, list->scope, list->line, list->targets, USE_VALUE);
     }
     for (const Statement *statement = parser->function->statements; statement;
          statement = statement->next)
         if (statement->mnemonic)
             resolve_statement(parser, statement);
-}
-
-bool function_read(Function *function, GError **error)
-{
-    if (function->is_read)
-        return true;
-    g_autoptr(GHashTable) locals = g_hash_table_new(hash_local, same_local);
-    g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) target_lists = g_ptr_array_new();
-    Parser parser = {.module = function->symbol->module,
-                     .rest = function->body,
-                     .function = function,
-                     .locals = locals,
-                     .target_lists = target_lists,
-                     .positions = positions,
-                     .next_statement = &function->statements};
-    function->statements = NULL;
-    function->references = NULL;
-    function->place_count = 0;
-
-    body_open_scope(&parser);
-    for (Symbol *symbol = function->results; symbol; symbol = symbol->next)
-        body_declare(&parser, symbol);
-    for (Symbol *symbol = function->parameters; symbol; symbol = symbol->next)
-        body_declare(&parser, symbol);
-    parser_run(&parser, function->body);
-    if (!parser.error)
-        resolve_body(&parser);
-
-    function->is_read = !parser.error;
-    if (parser.error)
-        g_propagate_error(error, parser.error);
-    return function->is_read;
 }

@@ -1,49 +1,38 @@
 /* declaration.c: reads a module's directives, and the declarations of variables and functions. */
+#include "sim/ptx/syntax/declaration.h"
+
 #include "sim/base/bits.h"
 #include "sim/isa/names.h"
-#include "sim/ptx/syntax/parser.h"
+#include "sim/ptx/syntax/body.h"
+#include "sim/ptx/syntax/expression.h"
 
 #include <string.h>
 
 enum { MAX_RANGE = 1 << 24, MAX_ALIGNMENT = 1 << 20, MAX_ARGUMENT_BYTES = 1 << 16 };
 static const uint64_t MAX_VARIABLE_BYTES = UINT64_C(1) << 40;
 static const uint64_t MAX_INITIAL_BYTES = UINT64_C(1) << 31;
-static const size_t MAX_TEXT_BYTES = (size_t)1 << 30;
 
 #define refuse(parser, ...)                                                                        \
     parser_fail_at(parser, (parser)->rest.line, PTX_ERROR_UNSUPPORTED, __VA_ARGS__)
 
-void declare_target(Parser *parser, const char *word)
+void declare_target(PtxParser *parser, const char *word)
 {
     if (g_str_has_prefix(word, "sm_"))
         parser->module->target = (uint32_t)g_ascii_strtoull(word + strlen("sm_"), NULL, 10);
 }
 
-void declare_address_size(Parser *parser, uint64_t bits)
+void declare_address_size(PtxParser *parser, uint64_t bits)
 {
     if (bits != 64)
         refuse(parser, "only 64-bit addresses are supported");
 }
 
-void declare_file(Parser *parser, uint64_t number, const char *name)
+void declare_file(PtxParser *parser, uint64_t number, const char *name)
 {
     g_hash_table_insert(parser->module->files, GSIZE_TO_POINTER(number), (char *)name);
 }
 
-Symbol *symbol_new(Parser *parser, SymbolKind kind, const char *name)
-{
-    Symbol *symbol = ARENA_NEW(&parser->module->arena, Symbol, 1);
-    if (kind == SYMBOL_REGISTER || kind == SYMBOL_VARIABLE)
-        *symbol = parser->pattern;
-    symbol->variable.symbol = name;
-    symbol->kind = kind;
-    symbol->linkage = parser->linkage;
-    symbol->module = parser->module;
-    symbol->line = parser->rest.line;
-    return symbol;
-}
-
-static bool is_defined(const Symbol *symbol)
+static bool is_defined(const PtxSymbol *symbol)
 {
     if (symbol->kind == SYMBOL_FUNCTION)
         return symbol->targets || symbol->function->body.text;
@@ -52,9 +41,9 @@ static bool is_defined(const Symbol *symbol)
 
 /* A definition takes the place of earlier declarations. Until the module is linked, a symbol's
  * `definition` is itself if it is one. */
-static void add_to_module(Parser *parser, Symbol *symbol)
+static void add_to_module(PtxParser *parser, PtxSymbol *symbol)
 {
-    const Symbol *earlier = g_hash_table_lookup(parser->module->names, symbol_name(symbol));
+    const PtxSymbol *earlier = g_hash_table_lookup(parser->module->names, symbol_name(symbol));
     symbol->definition = is_defined(symbol) ? symbol : NULL;
     g_ptr_array_add(parser->module->symbols, symbol);
     if (!earlier || !earlier->definition)
@@ -64,9 +53,9 @@ static void add_to_module(Parser *parser, Symbol *symbol)
                        symbol_name(symbol), earlier->line);
 }
 
-void declare_alias(Parser *parser, const char *alias, const char *aliasee)
+void declare_alias(PtxParser *parser, const char *alias, const char *aliasee)
 {
-    Symbol *symbol = g_hash_table_lookup(parser->module->names, alias);
+    PtxSymbol *symbol = g_hash_table_lookup(parser->module->names, alias);
     if (!symbol || symbol->kind != SYMBOL_FUNCTION || symbol->definition) {
         parser_fail(parser, "the alias %s must be a function declared without a body", alias);
         return;
@@ -75,18 +64,19 @@ void declare_alias(Parser *parser, const char *alias, const char *aliasee)
     symbol->definition = symbol;
 }
 
-void declare_storage(Parser *parser, const char *word)
+void declare_storage(PtxParser *parser, const char *word)
 {
     Space space = space_named(word);
     parser->after_ptr = false;
-    parser->pattern = (Symbol){.kind = space == SPACE_GENERIC ? SYMBOL_REGISTER : SYMBOL_VARIABLE,
-                               .variable.space = space,
-                               .vector = 1};
+    parser->pattern =
+        (PtxSymbol){.kind = space == SPACE_GENERIC ? SYMBOL_REGISTER : SYMBOL_VARIABLE,
+                    .variable.space = space,
+                    .vector = 1};
 }
 
-void declare_attribute(Parser *parser, const char *word)
+void declare_attribute(PtxParser *parser, const char *word)
 {
-    Symbol *pattern = &parser->pattern;
+    PtxSymbol *pattern = &parser->pattern;
     if (type_named(word) != TYPE_NONE)
         pattern->type = type_named(word);
     else if (g_str_equal(word, "v2") || g_str_equal(word, "v4") || g_str_equal(word, "v8"))
@@ -101,7 +91,7 @@ void declare_attribute(Parser *parser, const char *word)
         parser_fail(parser, ".%s is no type", word);
 }
 
-void declare_alignment(Parser *parser, uint64_t alignment)
+void declare_alignment(PtxParser *parser, uint64_t alignment)
 {
     if (alignment == 0 || alignment > MAX_ALIGNMENT || (alignment & (alignment - 1)))
         parser_fail(parser, "an alignment must be a power of two, at most %d", MAX_ALIGNMENT);
@@ -109,14 +99,14 @@ void declare_alignment(Parser *parser, uint64_t alignment)
         parser->pattern.variable.alignment = (uint32_t)alignment;
 }
 
-static unsigned element_bytes(const Symbol *symbol)
+static unsigned element_bytes(const PtxSymbol *symbol)
 {
     return MAX(type_bits(symbol->type) / 8, 1);
 }
 
-void declare_name(Parser *parser, const char *name, uint64_t range)
+void declare_name(PtxParser *parser, const char *name, uint64_t range)
 {
-    Symbol *symbol = parser->declared = symbol_new(parser, parser->pattern.kind, name);
+    PtxSymbol *symbol = parser->declared = symbol_new(parser, parser->pattern.kind, name);
     if (symbol->type == TYPE_NONE)
         parser_fail(parser, "%s has no type", name);
     if (range > MAX_RANGE || (range > 0 && symbol->kind != SYMBOL_REGISTER))
@@ -127,7 +117,7 @@ void declare_name(Parser *parser, const char *name, uint64_t range)
     parser->dimension_count = parser->initial_depth = 0;
 }
 
-void declare_dimension(Parser *parser, uint64_t length)
+void declare_dimension(PtxParser *parser, uint64_t length)
 {
     Variable *variable = &parser->declared->variable;
     if (parser->declared->kind == SYMBOL_REGISTER)
@@ -142,9 +132,9 @@ void declare_dimension(Parser *parser, uint64_t length)
 }
 
 /* Makes the initial value `size` bytes long, and returns it; NULL if that is too long. */
-static uint8_t *grow_initial(Parser *parser, uint64_t size)
+static uint8_t *grow_initial(PtxParser *parser, uint64_t size)
 {
-    Symbol *symbol = parser->declared;
+    PtxSymbol *symbol = parser->declared;
     if (size > MAX_INITIAL_BYTES || (symbol->variable.size && size > symbol->variable.size)) {
         parser_fail(parser, "too many initial values for %s", symbol_name(symbol));
         return NULL;
@@ -157,14 +147,14 @@ static uint8_t *grow_initial(Parser *parser, uint64_t size)
     return (uint8_t *)g_array_set_size(symbol->initial, (unsigned)size)->data;
 }
 
-static uint64_t initial_bytes(const Symbol *symbol)
+static uint64_t initial_bytes(const PtxSymbol *symbol)
 {
     return symbol->initial ? symbol->initial->len : 0;
 }
 
-void declare_initial(Parser *parser, Expr element)
+void declare_initial(PtxParser *parser, Expr element)
 {
-    Symbol *symbol = parser->declared;
+    PtxSymbol *symbol = parser->declared;
     uint64_t offset = initial_bytes(symbol), bits = 0;
     unsigned size = element_bytes(symbol);
     uint8_t *bytes = grow_initial(parser, offset + size);
@@ -180,15 +170,15 @@ void declare_initial(Parser *parser, Expr element)
     memcpy(bytes + offset, &bits, MIN(size, sizeof bits));
 }
 
-void declare_row_start(Parser *parser)
+void declare_row_start(PtxParser *parser)
 {
     parser->initial_depth++;
 }
 
 /* An inner row that is short is filled with zeros. */
-void declare_row_end(Parser *parser)
+void declare_row_end(PtxParser *parser)
 {
-    const Symbol *symbol = parser->declared;
+    const PtxSymbol *symbol = parser->declared;
     if (--parser->initial_depth == 0)
         return;
     uint64_t row = element_bytes(symbol) * symbol->vector;
@@ -197,9 +187,9 @@ void declare_row_end(Parser *parser)
     grow_initial(parser, round_up(initial_bytes(symbol), MAX(row, 1)));
 }
 
-void declare_variable(Parser *parser)
+void declare_variable(PtxParser *parser)
 {
-    Symbol *symbol = parser->declared;
+    PtxSymbol *symbol = parser->declared;
     Space space = symbol->variable.space;
     bool is_static = space == SPACE_GLOBAL || space == SPACE_CONST;
     symbol->variable.size = MAX(symbol->variable.size, initial_bytes(symbol));
@@ -216,20 +206,20 @@ void declare_variable(Parser *parser)
         parser_fail(parser, "%s must be declared in a function", symbol_name(symbol));
 }
 
-Symbol *declare_parameter(Parser *parser, Symbol *earlier)
+PtxSymbol *declare_parameter(PtxParser *parser, PtxSymbol *earlier)
 {
-    Symbol *symbol = parser->declared;
+    PtxSymbol *symbol = parser->declared;
     if (symbol->kind == SYMBOL_VARIABLE && symbol->variable.space != SPACE_PARAM)
         parser_fail(parser, "a parameter must be .param or .reg");
     symbol->next = earlier;
     return symbol;
 }
 
-static Symbol *reversed(Symbol *list)
+static PtxSymbol *reversed(PtxSymbol *list)
 {
-    Symbol *result = NULL;
+    PtxSymbol *result = NULL;
     while (list) {
-        Symbol *next = list->next;
+        PtxSymbol *next = list->next;
         list->next = result;
         result = list;
         list = next;
@@ -238,14 +228,14 @@ static Symbol *reversed(Symbol *list)
 }
 
 /* A kernel's parameter has its offset among the arguments as its address. */
-static void place_parameters(Parser *parser, Function *kernel)
+static void place_parameters(PtxParser *parser, PtxFunction *kernel)
 {
     Entry *entry = &kernel->entry;
-    for (const Symbol *symbol = kernel->parameters; symbol; symbol = symbol->next)
+    for (const PtxSymbol *symbol = kernel->parameters; symbol; symbol = symbol->next)
         entry->parameter_count++;
     Parameter *next = ARENA_NEW(&parser->module->arena, Parameter, entry->parameter_count);
     entry->parameters = next;
-    for (Symbol *symbol = kernel->parameters; symbol; symbol = symbol->next) {
+    for (PtxSymbol *symbol = kernel->parameters; symbol; symbol = symbol->next) {
         Variable *variable = &symbol->variable;
         variable->address = round_up(entry->argument_bytes, variable->alignment);
         if (symbol->kind != SYMBOL_VARIABLE ||
@@ -259,15 +249,15 @@ static void place_parameters(Parser *parser, Function *kernel)
     }
 }
 
-void declare_function(Parser *parser, bool is_kernel, Symbol *results, const char *name,
-                      Symbol *parameters)
+void declare_function(PtxParser *parser, bool is_kernel, PtxSymbol *results, const char *name,
+                      PtxSymbol *parameters)
 {
-    Function *function = ARENA_NEW(&parser->module->arena, Function, 1);
-    *function = (Function){.entry = {.symbol = name, .ptx_target = parser->module->target},
-                           .symbol = symbol_new(parser, SYMBOL_FUNCTION, name),
-                           .is_kernel = is_kernel,
-                           .results = reversed(results),
-                           .parameters = reversed(parameters)};
+    PtxFunction *function = ARENA_NEW(&parser->module->arena, PtxFunction, 1);
+    *function = (PtxFunction){.entry = {.symbol = name, .ptx_target = parser->module->target},
+                              .symbol = symbol_new(parser, SYMBOL_FUNCTION, name),
+                              .is_kernel = is_kernel,
+                              .results = reversed(results),
+                              .parameters = reversed(parameters)};
     function->symbol->function = function;
     parser->declared = function->symbol;
     parser->no_unroll = false;
@@ -275,7 +265,7 @@ void declare_function(Parser *parser, bool is_kernel, Symbol *results, const cha
         place_parameters(parser, function);
 }
 
-void declare_tuning(Parser *parser, const char *word, ExprList values)
+void declare_tuning(PtxParser *parser, const char *word, ExprList values)
 {
     static const char *const hints[] = {"noreturn",
                                         "maxnctapersm",
@@ -284,7 +274,7 @@ void declare_tuning(Parser *parser, const char *word, ExprList values)
                                         "abi_preserve",
                                         "abi_preserve_control",
                                         NULL};
-    Function *function = parser->declared->function;
+    PtxFunction *function = parser->declared->function;
     Entry *entry = &function->entry;
     uint32_t sizes[3] = {1, 1, 1}, *size = sizes;
     for (const Expr *value = values.first; value && size < sizes + 3; value = value->next)
@@ -307,50 +297,10 @@ void declare_tuning(Parser *parser, const char *word, ExprList values)
         parser_fail(parser, ".%s is no directive of a function", word);
 }
 
-void declare_function_end(Parser *parser, Span body)
+void declare_function_end(PtxParser *parser, TextSpan body)
 {
-    Function *function = parser->declared->function;
+    PtxFunction *function = parser->declared->function;
     function->body = body;
     function->no_unroll = parser->no_unroll;
     add_to_module(parser, function->symbol);
-}
-
-Module *module_read(const PtxText *ptx, GError **error)
-{
-    size_t length = strlen(ptx->text);
-    if (length > MAX_TEXT_BYTES) {
-        ptx_fail(error, PTX_ERROR_UNSUPPORTED, ptx->name, 1, "the module is larger than 1 GiB");
-        return NULL;
-    }
-    Module *module = g_new0(Module, 1);
-    module->ptx = (PtxText){arena_string(&module->arena, ptx->name, strlen(ptx->name)),
-                            arena_string(&module->arena, ptx->text, length)};
-    module->symbols = g_ptr_array_new();
-    module->initials = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    module->names = g_hash_table_new(g_str_hash, g_str_equal);
-    module->files = g_hash_table_new(NULL, NULL);
-
-    Parser parser = {.module = module};
-    parser_run(&parser, (Span){module->ptx.text, length, 1});
-    if (parser.error) {
-        g_propagate_error(error, parser.error);
-        g_clear_pointer(&module, module_free);
-    }
-    return module;
-}
-
-void module_free(Module *module)
-{
-    g_ptr_array_unref(module->symbols);
-    g_ptr_array_unref(module->initials);
-    g_hash_table_unref(module->names);
-    g_hash_table_unref(module->files);
-    arena_clear(&module->arena);
-    g_free(module);
-}
-
-Symbol *module_find(const Module *module, const char *name)
-{
-    Symbol *symbol = g_hash_table_lookup(module->names, name);
-    return symbol && symbol->definition ? symbol->definition : symbol;
 }

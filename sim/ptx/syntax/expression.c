@@ -1,6 +1,6 @@
 /* expression.c: builds operands, and folds constant expressions by PTX's rules, which are C's on
  * 64-bit integers and doubles. */
-#include "sim/ptx/syntax/parser.h"
+#include "sim/ptx/syntax/expression.h"
 
 #include <errno.h>
 #include <string.h>
@@ -15,7 +15,7 @@ static Expr real(double value)
     return (Expr){.kind = EXPR_DOUBLE, .real = value};
 }
 
-static Expr not_constant(Parser *parser)
+static Expr not_constant(PtxParser *parser)
 {
     parser_fail(parser, "this operator cannot take these operands");
     return integer(0, false);
@@ -29,7 +29,7 @@ static Expr bare(Expr expr)
     return expr;
 }
 
-Expr expr_integer(Parser *parser, const char *digits, unsigned base)
+Expr expr_integer(PtxParser *parser, const char *digits, unsigned base)
 {
     char *end;
     errno = 0;
@@ -39,7 +39,7 @@ Expr expr_integer(Parser *parser, const char *digits, unsigned base)
     return integer(bits, *end == 'U' || bits > INT64_MAX);
 }
 
-Expr expr_name(Parser *parser, const char *word)
+Expr expr_name(PtxParser *parser, const char *word)
 {
     const char *dot = strchr(word, '.');
     if (!dot)
@@ -48,7 +48,7 @@ Expr expr_name(Parser *parser, const char *word)
     return (Expr){.kind = EXPR_NAME, .name = name, .suffix = dot + 1};
 }
 
-Expr expr_unary(Parser *parser, int operation, Expr operand)
+Expr expr_unary(PtxParser *parser, int operation, Expr operand)
 {
     Expr expr = bare(operand);
     if (operation == '+')
@@ -69,7 +69,7 @@ Expr expr_unary(Parser *parser, int operation, Expr operand)
 }
 
 /* `order` is negative, zero or positive, as for strcmp. */
-static Expr compare(Parser *parser, int operation, int order)
+static Expr compare(PtxParser *parser, int operation, int order)
 {
     switch (operation) {
     case '<':
@@ -89,7 +89,7 @@ static Expr compare(Parser *parser, int operation, int order)
     }
 }
 
-static Expr fold_reals(Parser *parser, int operation, double a, double b)
+static Expr fold_reals(PtxParser *parser, int operation, double a, double b)
 {
     switch (operation) {
     case '+':
@@ -105,7 +105,7 @@ static Expr fold_reals(Parser *parser, int operation, double a, double b)
     }
 }
 
-static Expr divide(Parser *parser, int operation, uint64_t a, uint64_t b, bool is_unsigned)
+static Expr divide(PtxParser *parser, int operation, uint64_t a, uint64_t b, bool is_unsigned)
 {
     if (b == 0) {
         parser_fail(parser, "division by zero in a constant expression");
@@ -118,7 +118,7 @@ static Expr divide(Parser *parser, int operation, uint64_t a, uint64_t b, bool i
     return integer(b == UINT64_MAX ? -a : (uint64_t)((int64_t)a / (int64_t)b), false);
 }
 
-static Expr fold_integers(Parser *parser, int operation, Expr left, Expr right)
+static Expr fold_integers(PtxParser *parser, int operation, Expr left, Expr right)
 {
     uint64_t a = left.bits, b = right.bits;
     bool is_unsigned = left.is_unsigned || right.is_unsigned;
@@ -153,7 +153,7 @@ static Expr fold_integers(Parser *parser, int operation, Expr left, Expr right)
     }
 }
 
-Expr expr_binary(Parser *parser, int operation, Expr left, Expr right)
+Expr expr_binary(PtxParser *parser, int operation, Expr left, Expr right)
 {
     Expr a = bare(left), b = bare(right);
     if (a.kind == EXPR_INTEGER && b.kind == EXPR_INTEGER)
@@ -169,7 +169,7 @@ Expr expr_binary(Parser *parser, int operation, Expr left, Expr right)
     return not_constant(parser);
 }
 
-Expr expr_cast(Parser *parser, const char *type, Expr operand)
+Expr expr_cast(PtxParser *parser, const char *type, Expr operand)
 {
     Expr expr = bare(operand);
     bool is_unsigned = g_str_equal(type, "u64");
@@ -178,7 +178,7 @@ Expr expr_cast(Parser *parser, const char *type, Expr operand)
     return integer(expr.bits, is_unsigned);
 }
 
-Expr expr_choice(Parser *parser, Expr condition, Expr chosen, Expr otherwise)
+Expr expr_choice(PtxParser *parser, Expr condition, Expr chosen, Expr otherwise)
 {
     Expr test = bare(condition);
     if (test.kind != EXPR_INTEGER)
@@ -186,7 +186,7 @@ Expr expr_choice(Parser *parser, Expr condition, Expr chosen, Expr otherwise)
     return bare(test.bits ? chosen : otherwise);
 }
 
-Expr expr_generic(Parser *parser, const char *word, Expr address)
+Expr expr_generic(PtxParser *parser, const char *word, Expr address)
 {
     if (!g_str_equal(word, "generic") || address.kind != EXPR_NAME)
         return not_constant(parser);
@@ -194,7 +194,7 @@ Expr expr_generic(Parser *parser, const char *word, Expr address)
     return address;
 }
 
-Expr expr_masked(Parser *parser, uint64_t mask, Expr operand)
+Expr expr_masked(PtxParser *parser, uint64_t mask, Expr operand)
 {
     for (unsigned byte = 0; byte < sizeof mask; byte++) {
         if (mask != UINT64_C(0xff) << 8 * byte)
@@ -214,49 +214,17 @@ Expr expr_group(ExprKind kind, ExprList parts)
     return is_constant ? *parts.first : group;
 }
 
-Expr *expr_keep(Parser *parser, Expr expr)
+Expr *expr_keep(PtxParser *parser, Expr expr)
 {
     Expr *kept = ARENA_NEW(&parser->module->arena, Expr, 1);
     *kept = expr;
     return kept;
 }
 
-ExprList expr_append(Parser *parser, ExprList list, Expr part)
+ExprList expr_append(PtxParser *parser, ExprList list, Expr part)
 {
     Expr *kept = expr_keep(parser, part);
     if (list.last)
         list.last->next = kept;
     return (ExprList){list.first ? list.first : kept, kept, list.count + 1};
-}
-
-const Expr *expr_part(const Expr *expr, unsigned index)
-{
-    const Expr *part = expr->first;
-    for (; part && index > 0; index--)
-        part = part->next;
-    return part;
-}
-
-bool expr_bits(const Expr *expr, Type type, uint64_t *bits)
-{
-    union {
-        float real;
-        uint32_t bits;
-    } single = {.bits = (uint32_t)expr->bits};
-    Expr wide = *expr;
-
-    if (expr->kind >= EXPR_NAME)
-        return false;
-    if (expr->kind == EXPR_INTEGER && type != TYPE_F32 && type != TYPE_F64) {
-        *bits = expr->bits;
-        return true;
-    }
-    if (expr->kind == EXPR_INTEGER)
-        wide.real = expr->is_unsigned ? (double)expr->bits : (double)(int64_t)expr->bits;
-    if (expr->kind == EXPR_SINGLE)
-        wide.real = single.real;
-    else
-        single.real = (float)wide.real;
-    *bits = type_bits(type) == 64 ? wide.bits : single.bits;
-    return type_bits(type) == 64 || (type_bits(type) == 32 && type != TYPE_F16X2);
 }

@@ -5,25 +5,28 @@
 %define api.token.prefix {TOKEN_}
 %define parse.error detailed
 %param {void *scanner}
-%parse-param {Parser *parser}
+%parse-param {PtxParser *parser}
 
 %code requires {
 #include "sim/ptx/syntax/parser.h"
 }
 
 %code {
+#include "sim/ptx/syntax/body.h"
+#include "sim/ptx/syntax/declaration.h"
+#include "sim/ptx/syntax/expression.h"
 #include "sim/ptx/syntax/scanner.l.h"
 
 #define YYMAXDEPTH 1000
 
-static void ptx_error(void *scanner, Parser *parser, const char *message)
+static void ptx_error(void *scanner, PtxParser *parser, const char *message)
 {
     (void)scanner;
     bool too_deep = g_str_equal(message, "memory exhausted");
     parser_fail(parser, "%s", too_deep ? "braces or brackets are nested too deeply" : message);
 }
 
-static const char *join_words(Parser *parser, const char *first, const char *second)
+static const char *join_words(PtxParser *parser, const char *first, const char *second)
 {
     g_autofree char *joined = g_strconcat(first, ".", second, NULL);
     return arena_string(&parser->module->arena, joined, strlen(joined));
@@ -36,13 +39,13 @@ static const char *join_words(Parser *parser, const char *first, const char *sec
 
 %union {
     const char *text;
-    Span span;
+    TextSpan span;
     Linkage linkage;
-    Location location;
+    LocDirective location;
     Expr expr;
     Expr *guard;
     ExprList list;
-    Symbol *symbols;
+    PtxSymbol *symbols;
 }
 
 %token START_MODULE START_BODY
@@ -141,7 +144,7 @@ tunings
     ;
 
 body
-    : ';'  { declare_function_end(parser, (Span){0}); }
+    : ';'  { declare_function_end(parser, (TextSpan){0}); }
     | BODY { declare_function_end(parser, $1); }
     ;
 
@@ -201,7 +204,7 @@ statement
     | guard mnemonic operands ';' { body_instruction(parser, $1, $2.text, $3, $2.line); }
     ;
 
-location: INTEGER INTEGER INTEGER { $$ = (Location){$1.bits, $2.bits, $3.bits}; } ;
+location: INTEGER INTEGER INTEGER { $$ = (LocDirective){$1.bits, $2.bits, $3.bits}; } ;
 function_name: WORD | WORD '+' INTEGER | DOTTED '+' INTEGER ;
 prototype_tunings: %empty | prototype_tunings DOTTED | prototype_tunings DOTTED INTEGER ;
 

@@ -1,9 +1,11 @@
 /* scanner.l: PTX's tokens. In a module, a function's body or a debug section is one token. */
 
-%option reentrant bison-bridge prefix="ptx_" extra-type="Parser *"
+%option reentrant bison-bridge prefix="ptx_" extra-type="PtxParser *"
 %option noyywrap nounput noinput nodefault never-interactive 8bit full
 
 %{
+#include "sim/ptx/syntax/expression.h"
+#include "sim/ptx/syntax/grammar.h"
 #include "sim/ptx/syntax/grammar.y.h"
 
 /* Counts the lines that a token spans. */
@@ -28,7 +30,7 @@ STRING   \"([^"\\\n]|\\.)*\"
 %%
 
 %{
-    Parser *parser = yyextra;
+    PtxParser *parser = yyextra;
     if (parser->first_token) {
         int token = parser->first_token;
         parser->first_token = 0;
@@ -93,7 +95,7 @@ STRING   \"([^"\\\n]|\\.)*\"
 
 "WARP_SZ" { NUMBER(TOKEN_INTEGER, (Expr){.kind = EXPR_INTEGER, .bits = WARP_SIZE}); }
 ({NAME})("."{PART})* {
-    yylval->span = (Span){COPY(0, 0), yyleng, parser->rest.line};
+    yylval->span = (TextSpan){COPY(0, 0), yyleng, parser->rest.line};
     return TOKEN_WORD;
 }
 {STRING} {
@@ -131,7 +133,7 @@ STRING   \"([^"\\\n]|\\.)*\"
 
 %%
 
-void parser_run(Parser *parser, Span text)
+void parser_run(PtxParser *parser, TextSpan text)
 {
     parser->rest = text;
     parser->first_token = parser->function ? TOKEN_START_BODY : TOKEN_START_MODULE;

@@ -6,11 +6,13 @@
 #pragma once
 
 #include "sim/base/arena.h"
-#include "sim/ptx/program.h"
+#include "sim/isa/kernel.h"
+#include "sim/ptx/syntax/error.h"
+#include "sim/ptx/syntax/exports.h"
 
-typedef struct symbol Symbol;
-typedef struct function Function;
-typedef struct module Module;
+typedef struct ptx_symbol PtxSymbol;
+typedef struct ptx_function PtxFunction;
+typedef struct ptx_module PtxModule;
 
 typedef enum {
     EXPR_INTEGER,
@@ -22,6 +24,9 @@ typedef enum {
     EXPR_LIST,    /* (a, b) */
     EXPR_PAIR,    /* a|b */
 } ExprKind;
+static_assert(EXPR_NAME == 3 && EXPR_INTEGER < EXPR_NAME && EXPR_SINGLE < EXPR_NAME &&
+                  EXPR_DOUBLE < EXPR_NAME,
+              "`kind < EXPR_NAME` must mean a number");
 
 /* An operand, or an element of an initial value. Constant expressions are folded as they are read.
  */
@@ -37,7 +42,7 @@ typedef struct expr {
     };
     const char *name;
     const char *suffix; /* what follows a name's dot, as in %tid.x; or NULL */
-    Symbol *symbol;     /* NULL for `_` and for special registers */
+    PtxSymbol *symbol;  /* NULL for `_` and for special registers */
     uint32_t index;     /* the 7 of %r7, where %r<N> declared it */
     uint32_t count;
     struct expr *first, *next; /* its `count` parts; the next part of its parent */
@@ -53,6 +58,9 @@ typedef enum {
 } SymbolKind;
 
 typedef enum { LINKAGE_PRIVATE, LINKAGE_EXTERN, LINKAGE_WEAK, LINKAGE_VISIBLE } Linkage;
+static_assert(LINKAGE_PRIVATE < LINKAGE_WEAK && LINKAGE_EXTERN < LINKAGE_WEAK &&
+                  LINKAGE_WEAK < LINKAGE_VISIBLE,
+              "of two definitions, the linker takes the greater linkage");
 
 typedef struct scope {
     const struct scope *parent;
@@ -66,12 +74,12 @@ typedef struct relocation {
     struct relocation *next;
 } Relocation;
 
-struct symbol {
+struct ptx_symbol {
     /* First, so that a Variable is its Symbol. Its `symbol` is the name of a symbol of any kind. */
     Variable variable;
     SymbolKind kind;
     Linkage linkage;
-    Module *module;
+    PtxModule *module;
     const Scope *scope; /* NULL at the top of a module */
     uint32_t line;
     /* In a function: its first place among the function's `place_count`. A register has a place for
@@ -85,15 +93,16 @@ struct symbol {
     GArray *initial;    /* bytes, or NULL */
     Relocation *relocations;
 
-    Function *function;
-    Expr *targets;      /* a list; for an alias, the name that it stands for */
-    Symbol *definition; /* what a module's symbol is linked to, or NULL */
-    Symbol *next;       /* in a list of parameters */
+    PtxFunction *function;
+    Expr *targets;         /* a list; for an alias, the name that it stands for */
+    PtxSymbol *definition; /* what a module's symbol is linked to, or NULL */
+    PtxSymbol *next;       /* in a list of parameters */
 };
+static_assert(offsetof(PtxSymbol, variable) == 0, "a Variable * is cast to its PtxSymbol *");
 
 /* A label, or else an instruction. */
 typedef struct statement {
-    Symbol *label;
+    PtxSymbol *label;
     const char *mnemonic; /* with all its dotted words */
     Expr *guard;          /* or NULL */
     Expr *operands;       /* a list */
@@ -105,26 +114,26 @@ typedef struct statement {
 } Statement;
 
 /* A stretch of a module's text. */
-typedef struct span {
+typedef struct text_span {
     const char *text;
     size_t length;
     uint32_t line;
-} Span;
+} TextSpan;
 
 /* A body's mention of a function, or of a shared or local variable. Each may be listed often. */
 typedef struct reference {
-    Symbol *symbol;
+    PtxSymbol *symbol;
     struct reference *next;
 } Reference;
 
-struct function {
+struct ptx_function {
     Entry entry; /* first, so that an Entry is its Function */
-    Symbol *symbol;
+    PtxSymbol *symbol;
     bool is_kernel;
     bool needs_cluster;
     bool no_unroll;
-    Symbol *results, *parameters;
-    Span body; /* no text if it is only declared */
+    PtxSymbol *results, *parameters;
+    TextSpan body; /* no text if it is only declared */
 
     /* From the body. */
     bool is_read;
@@ -133,8 +142,9 @@ struct function {
     Reference *references;
     bool calls_pointers;
 };
+static_assert(offsetof(PtxFunction, entry) == 0, "an Entry * is cast to its PtxFunction *");
 
-struct module {
+struct ptx_module {
     PtxText ptx;
     Arena arena;
     uint32_t target;
@@ -144,14 +154,11 @@ struct module {
     GHashTable *files;   /* .file's names, by number */
 };
 
-/* Copies `ptx`, and reads its declarations. */
-Module *module_read(const PtxText *ptx, GError **error);
-void module_free(Module *module);
+/* A module with a copy of `ptx`, and no declarations yet. */
+PtxModule *module_new(const PtxText *ptx);
+void module_free(PtxModule *module);
 
-/* Reads the body, unless that is done already. The module must have been linked. */
-bool function_read(Function *function, GError **error);
-
-static inline const char *symbol_name(const Symbol *symbol)
+static inline const char *symbol_name(const PtxSymbol *symbol)
 {
     return symbol->variable.symbol;
 }
@@ -161,7 +168,7 @@ const Expr *expr_part(const Expr *expr, unsigned index);
 
 /* What `name` means at the top of a linked module: NULL if it is not declared there, and a symbol
  * with no `definition` if it is only declared. */
-Symbol *module_find(const Module *module, const char *name);
+PtxSymbol *module_find(const PtxModule *module, const char *name);
 
 /* A constant's bits as a value of `type`. False if it is no constant, or cannot have that type. */
 bool expr_bits(const Expr *expr, Type type, uint64_t *bits);

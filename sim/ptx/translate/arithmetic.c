@@ -1,6 +1,7 @@
 /* arithmetic.c: translates the instructions that are one operation, and moves and conversions. */
 #include "sim/ptx/ir/match.h"
-#include "sim/ptx/translate/translator.h"
+#include "sim/ptx/translate/handlers.h"
+#include "sim/ptx/translate/operand.h"
 
 #include <string.h>
 
@@ -23,7 +24,7 @@ static Type letter_type(const Op *form, char letter)
 }
 
 /* A vector of the wrong length would give the operation the wrong number of operands. */
-static const Expr *checked_operand(Translator *t, unsigned index)
+static const Expr *checked_operand(PtxTranslator *t, unsigned index)
 {
     const Expr *expr = operand(t, index);
     bool is_matrix = t->form.m != 0 && t->form.opcode != OP_MOVMATRIX;
@@ -33,7 +34,7 @@ static const Expr *checked_operand(Translator *t, unsigned index)
     return expr;
 }
 
-static Words read_sources(Translator *t, const char *letters, size_t count, unsigned index)
+static Words read_sources(PtxTranslator *t, const char *letters, size_t count, unsigned index)
 {
     Words src = NO_WORDS;
     for (; count-- > 0 && !(*letters == '?' && index == operand_count(t)); letters++) {
@@ -48,7 +49,7 @@ static Words read_sources(Translator *t, const char *letters, size_t count, unsi
     return src;
 }
 
-void translate_regular(Translator *t)
+void translate_regular(PtxTranslator *t)
 {
     const char *letters = t->mnemonic->instruction->detail;
     bool has_result = letters[0] != '=';
@@ -87,7 +88,7 @@ void translate_regular(Translator *t)
 }
 
 /* The type of each of `count` equal parts of `whole`. */
-static Type part_type(Translator *t, Type whole, unsigned count)
+static Type part_type(PtxTranslator *t, Type whole, unsigned count)
 {
     static const Type candidates[] = {TYPE_B8, TYPE_B16, TYPE_B32, TYPE_B64};
     for (unsigned i = 0; i < G_N_ELEMENTS(candidates); i++)
@@ -97,13 +98,13 @@ static Type part_type(Translator *t, Type whole, unsigned count)
     return TYPE_B32;
 }
 
-static Value permute(Translator *t, Value low, Value high, uint32_t selector)
+static Value permute(PtxTranslator *t, Value low, Value high, uint32_t selector)
 {
     return build_word(&t->builder, FORM(OP_PRMT, TYPE_B32), WORDS(low, high, literal(t, selector)));
 }
 
 /* Joins neighbours until each word is full. */
-static Words pack(Translator *t, Words parts, unsigned bits)
+static Words pack(PtxTranslator *t, Words parts, unsigned bits)
 {
     for (; bits < 32 && parts.count > 1; bits *= 2) {
         parts.count /= 2;
@@ -114,7 +115,7 @@ static Words pack(Translator *t, Words parts, unsigned bits)
     return parts;
 }
 
-static Words unpack(Translator *t, Words whole, unsigned bits, unsigned count)
+static Words unpack(PtxTranslator *t, Words whole, unsigned bits, unsigned count)
 {
     if (bits >= 32 || t->error)
         return whole;
@@ -129,7 +130,7 @@ static Words unpack(Translator *t, Words whole, unsigned bits, unsigned count)
     return parts;
 }
 
-void translate_move(Translator *t)
+void translate_move(PtxTranslator *t)
 {
     const Expr *to = operand(t, 0), *from = operand(t, 1);
     Type type = t->form.types[0];
@@ -151,7 +152,7 @@ static Type word_type(Type type)
 }
 
 /* Between integers, most conversions only choose or add words, which later passes see through. */
-void translate_convert(Translator *t)
+void translate_convert(PtxTranslator *t)
 {
     Type to = t->form.types[0], from = t->form.types[1];
     if (!is_integer(to) || !is_integer(from) || op_has(&t->form, MOD_SAT)) {
@@ -173,7 +174,7 @@ void translate_convert(Translator *t)
 }
 
 /* With .and or .or, lop3 also compares its result with zero. */
-void translate_logic3(Translator *t)
+void translate_logic3(PtxTranslator *t)
 {
     const Expr *result = operand(t, 0);
     Value value = build_word(&t->builder, FORM(OP_LOP3, TYPE_B32), read_sources(t, "uuuu", 4, 1));
@@ -189,12 +190,12 @@ void translate_logic3(Translator *t)
     assign(t, result, TYPE_B32, WORDS(value));
 }
 
-void translate_nothing(Translator *t)
+void translate_nothing(PtxTranslator *t)
 {
     t->operands_read = operand_count(t);
 }
 
-void translate_refused(Translator *t)
+void translate_refused(PtxTranslator *t)
 {
     unsupported(t, "%s needs %s, which the simulator does not support", t->statement->mnemonic,
                 t->mnemonic->instruction->detail);

@@ -1,23 +1,23 @@
 /* control.c: translates branches, barriers, calls and the stack. */
 #include "sim/base/bits.h"
-#include "sim/ptx/link.h"
-#include "sim/ptx/translate/translator.h"
+#include "sim/ptx/translate/handlers.h"
+#include "sim/ptx/translate/operand.h"
 
 enum { MAX_CALL_WORDS = 4096, MAX_LOCAL_BYTES = 512 * 1024 };
 
-void translate_branch(Translator *t)
+void translate_branch(PtxTranslator *t)
 {
     const Expr *guard = t->statement->guard;
     Value condition = guard ? read_scalar(t, guard, TYPE_PRED) : VALUE_TRUE;
-    Block *target = label_block(t, operand(t, 0)), *next = following_block(t);
+    BasicBlock *target = label_block(t, operand(t, 0)), *next = following_block(t);
     build_branch(&t->builder, condition, target, next);
     continue_in(t, next);
 }
 
-void translate_jump_table(Translator *t)
+void translate_jump_table(PtxTranslator *t)
 {
     Value index = read_scalar(t, operand(t, 0), TYPE_U32);
-    const Symbol *table = operand(t, 1)->symbol;
+    const PtxSymbol *table = operand(t, 1)->symbol;
     if (!table || table->kind != SYMBOL_TARGETS) {
         invalid(t, "brx.idx needs a list of .branchtargets");
         return;
@@ -26,18 +26,18 @@ void translate_jump_table(Translator *t)
     for (const Expr *label = table->targets->first; label; label = label->next)
         g_ptr_array_add(targets, label_block(t, label));
     build(&t->builder, FORM(OP_SWITCH, TYPE_U32), NO_WORDS, WORDS(index));
-    block_set_successors(t->builder.routine, t->builder.block, (Block **)targets->pdata,
+    block_set_successors(t->builder.routine, t->builder.block, (BasicBlock **)targets->pdata,
                          targets->len);
     continue_in(t, following_block(t));
 }
 
-void translate_stop(Translator *t)
+void translate_stop(PtxTranslator *t)
 {
     build(&t->builder, FORM(t->form.opcode, TYPE_NONE), NO_WORDS, NO_WORDS);
     continue_in(t, following_block(t));
 }
 
-void translate_barrier(Translator *t)
+void translate_barrier(PtxTranslator *t)
 {
     if (g_str_equal(t->mnemonic->instruction->name, "bar"))
         t->form = with(t->form, MOD_ALIGNED);
@@ -61,18 +61,18 @@ void translate_barrier(Translator *t)
 
 /* ---- The stack ---- */
 
-static Value add_words(Translator *t, Value a, Value b)
+static Value add_words(PtxTranslator *t, Value a, Value b)
 {
     return build_word(&t->builder, FORM(OP_ADD, TYPE_S32), WORDS(a, b));
 }
 
-static Value emit_round_up(Translator *t, Value address, uint32_t alignment)
+static Value emit_round_up(PtxTranslator *t, Value address, uint32_t alignment)
 {
     Value raised = add_words(t, address, literal(t, alignment - 1));
     return build_word(&t->builder, FORM(OP_AND, TYPE_B32), WORDS(raised, literal(t, -alignment)));
 }
 
-void translate_alloca(Translator *t)
+void translate_alloca(PtxTranslator *t)
 {
     Value size = read_scalar(t, operand(t, 1), TYPE_U32);
     uint32_t alignment = operand_count(t) > 2 ? read_literal(t, operand(t, 2)) : 1;
@@ -83,19 +83,19 @@ void translate_alloca(Translator *t)
     t->builder.routine->allocates = true;
 }
 
-void translate_stack_save(Translator *t)
+void translate_stack_save(PtxTranslator *t)
 {
     assign(t, operand(t, 0), TYPE_U32, WORDS(t->stack_top));
 }
 
-void translate_stack_restore(Translator *t)
+void translate_stack_restore(PtxTranslator *t)
 {
     build_move(&t->builder, t->stack_top, read_scalar(t, operand(t, 0), TYPE_U32));
 }
 
 /* ---- A function's way in and out ---- */
 
-static uint64_t signature_words(const Symbol *list)
+static uint64_t signature_words(const PtxSymbol *list)
 {
     uint64_t count = 0;
     for (; list; list = list->next)
@@ -103,7 +103,7 @@ static uint64_t signature_words(const Symbol *list)
     return count;
 }
 
-static bool can_be_passed(Translator *t, const Symbol *symbol)
+static bool can_be_passed(PtxTranslator *t, const PtxSymbol *symbol)
 {
     if (symbol->type == TYPE_PRED || (symbol->kind == SYMBOL_REGISTER && symbol->vector > 1))
         return unsupported(t, "%s: predicates and vector registers cannot be passed",
@@ -112,41 +112,43 @@ static bool can_be_passed(Translator *t, const Symbol *symbol)
            unsupported(t, "%s is too large to pass", symbol_name(symbol));
 }
 
-static bool is_in_frame(const Translator *t, const Symbol *symbol)
+static bool is_in_frame(const PtxTranslator *t, const PtxSymbol *symbol)
 {
     return g_hash_table_contains(t->frame_offsets, symbol);
 }
 
 /* The form of an access to one word of a parameter in the frame. */
-static Op frame_access(const Translator *t, Opcode opcode, const Symbol *symbol, unsigned word)
+static Op frame_access(const PtxTranslator *t, Opcode opcode, const PtxSymbol *symbol,
+                       unsigned word)
 {
     int32_t start = GPOINTER_TO_INT(g_hash_table_lookup(t->frame_offsets, symbol));
     return stack_access(opcode, start + 4 * (int32_t)word);
 }
 
-static void place_in_frame(Translator *t, const Symbol *symbol, uint64_t *size, uint32_t *alignment)
+static void place_in_frame(PtxTranslator *t, const PtxSymbol *symbol, uint64_t *size,
+                           uint32_t *alignment)
 {
     if (is_in_frame(t, symbol))
         return;
     uint32_t own = MAX(symbol->variable.alignment, symbol->variable.space == SPACE_PARAM ? 4 : 1);
     *size = round_up(*size, own);
-    g_hash_table_insert(t->frame_offsets, (Symbol *)symbol, GSIZE_TO_POINTER(*size));
+    g_hash_table_insert(t->frame_offsets, (PtxSymbol *)symbol, GSIZE_TO_POINTER(*size));
     *size += symbol->variable.size;
     *alignment = MAX(*alignment, own);
 }
 
 /* The frame holds the local variables, and the parameters whose address is taken. */
-static void build_frame(Translator *t)
+static void build_frame(PtxTranslator *t)
 {
-    const Function *function = t->function;
+    const PtxFunction *function = t->function;
     uint64_t size = 0;
     uint32_t alignment = STACK_ALIGNMENT;
     for (const Reference *named = function->references; named; named = named->next)
         if (named->symbol->variable.space == SPACE_LOCAL)
             place_in_frame(t, named->symbol, &size, &alignment);
-    const Symbol *lists[] = {function->results, function->parameters};
+    const PtxSymbol *lists[] = {function->results, function->parameters};
     for (unsigned i = 0; i < G_N_ELEMENTS(lists) && !function->is_kernel; i++)
-        for (const Symbol *symbol = lists[i]; symbol; symbol = symbol->next)
+        for (const PtxSymbol *symbol = lists[i]; symbol; symbol = symbol->next)
             if (symbol->kind == SYMBOL_VARIABLE && symbol->address_taken)
                 place_in_frame(t, symbol, &size, &alignment);
 
@@ -160,10 +162,10 @@ static void build_frame(Translator *t)
     build_move(&t->builder, t->stack_top, add_words(t, t->frame, literal(t, (uint32_t)size)));
 }
 
-void translate_prologue(Translator *t)
+void translate_prologue(PtxTranslator *t)
 {
     Routine *routine = t->builder.routine;
-    const Function *function = t->function;
+    const PtxFunction *function = t->function;
     t->carry = new_variable(routine, true);
     t->stack_top = new_variable(routine, false);
     if (function->is_kernel) {
@@ -171,9 +173,9 @@ void translate_prologue(Translator *t)
         build_frame(t);
         return;
     }
-    const Symbol *lists[] = {function->results, function->parameters};
+    const PtxSymbol *lists[] = {function->results, function->parameters};
     for (unsigned i = 0; i < G_N_ELEMENTS(lists); i++)
-        for (const Symbol *symbol = lists[i]; symbol; symbol = symbol->next)
+        for (const PtxSymbol *symbol = lists[i]; symbol; symbol = symbol->next)
             if (!can_be_passed(t, symbol))
                 return;
 
@@ -187,7 +189,7 @@ void translate_prologue(Translator *t)
     build_frame(t);
 
     const Value *word = enter->dst + CALL_WORDS;
-    for (const Symbol *symbol = function->parameters; symbol; symbol = symbol->next)
+    for (const PtxSymbol *symbol = function->parameters; symbol; symbol = symbol->next)
         for (unsigned i = 0; i < symbol_words(symbol); i++, word++) {
             if (is_in_frame(t, symbol))
                 build(&t->builder, frame_access(t, OP_ST, symbol, i), NO_WORDS,
@@ -197,9 +199,9 @@ void translate_prologue(Translator *t)
         }
 }
 
-void translate_return(Translator *t)
+void translate_return(PtxTranslator *t)
 {
-    const Function *function = t->function;
+    const PtxFunction *function = t->function;
     if (function->is_kernel) {
         t->form.opcode = OP_EXIT;
         translate_stop(t);
@@ -210,7 +212,7 @@ void translate_return(Translator *t)
     leave->src[CALL_LINK] = t->link;
     leave->src[CALL_STACK] = t->stack;
     Value *word = leave->src + CALL_WORDS;
-    for (const Symbol *symbol = function->results; symbol; symbol = symbol->next)
+    for (const PtxSymbol *symbol = function->results; symbol; symbol = symbol->next)
         for (unsigned i = 0; i < symbol_words(symbol); i++)
             *word++ = is_in_frame(t, symbol)
                           ? build_word(&t->builder, frame_access(t, OP_LD, symbol, i),
@@ -243,7 +245,7 @@ static bool is_parameter(const Expr *expr)
 }
 
 /* The type of a register or a constant that is passed as `formal`, which may be unknown. */
-static Type passed_type(const Expr *expr, const Symbol *formal)
+static Type passed_type(const Expr *expr, const PtxSymbol *formal)
 {
     if (expr->symbol && expr->symbol->kind == SYMBOL_REGISTER)
         return expr->symbol->type;
@@ -251,7 +253,8 @@ static Type passed_type(const Expr *expr, const Symbol *formal)
 }
 
 /* A list of one constant has lost its parentheses. */
-static void read_arguments(Translator *t, const Expr *list, const Symbol *formal, GArray *words)
+static void read_arguments(PtxTranslator *t, const Expr *list, const PtxSymbol *formal,
+                           GArray *words)
 {
     bool is_list = list->kind == EXPR_LIST;
     for (const Expr *actual = is_list ? list->first : list; actual;
@@ -269,7 +272,7 @@ static void read_arguments(Translator *t, const Expr *list, const Symbol *formal
     }
 }
 
-static uint32_t result_words(Translator *t, const Expr *results)
+static uint32_t result_words(PtxTranslator *t, const Expr *results)
 {
     uint32_t count = 0;
     for (const Expr *result = results ? results->first : NULL; result; result = result->next) {
@@ -281,7 +284,7 @@ static uint32_t result_words(Translator *t, const Expr *results)
     return count;
 }
 
-static void assign_results(Translator *t, const Expr *results, const Value *word)
+static void assign_results(PtxTranslator *t, const Expr *results, const Value *word)
 {
     for (const Expr *result = results ? results->first : NULL; result; result = result->next) {
         Words value = NO_WORDS;
@@ -296,7 +299,7 @@ static void assign_results(Translator *t, const Expr *results, const Value *word
     }
 }
 
-static bool call_fits(const Instr *call, const Function *function)
+static bool call_fits(const Instr *call, const PtxFunction *function)
 {
     return !function->is_kernel &&
            signature_words(function->parameters) == call->src_count - CALL_WORDS &&
@@ -304,7 +307,7 @@ static bool call_fits(const Instr *call, const Function *function)
 }
 
 /* Makes a call of a function without a body into the operation that it stands for. */
-static void call_system(Translator *t, Instr *call, const char *name)
+static void call_system(PtxTranslator *t, Instr *call, const char *name)
 {
     for (const SystemCall *known = system_calls; known < system_calls + G_N_ELEMENTS(system_calls);
          known++) {
@@ -324,7 +327,7 @@ static void call_system(Translator *t, Instr *call, const char *name)
         translator_fail(t, PTX_ERROR_LINK, "the function %s is not defined", name);
 }
 
-static void add_callee(Translator *t, Instr *call, Function *function)
+static void add_callee(PtxTranslator *t, Instr *call, PtxFunction *function)
 {
     Routine *callee = routine_of(t, function);
     call->callees[call->callee_count++] = callee;
@@ -332,9 +335,9 @@ static void add_callee(Translator *t, Instr *call, Function *function)
         g_ptr_array_add(t->builder.routine->callees, callee);
 }
 
-static void find_callees(Translator *t, Instr *call, const Expr *target)
+static void find_callees(PtxTranslator *t, Instr *call, const Expr *target)
 {
-    Function *function = target->symbol ? target->symbol->function : NULL;
+    PtxFunction *function = target->symbol ? target->symbol->function : NULL;
     const GPtrArray *pointees = function ? NULL : program_pointees(t->program);
     call->src[CALL_LINK] = read_scalar(t, target, TYPE_B32);
     call->callees =
@@ -349,13 +352,13 @@ static void find_callees(Translator *t, Instr *call, const Expr *target)
 }
 
 /* call (results), target, (arguments), prototype; where all but the target may be left out. */
-void translate_call(Translator *t)
+void translate_call(PtxTranslator *t)
 {
     Routine *routine = t->builder.routine;
     unsigned next = 0;
     const Expr *results = operand(t, 0)->kind == EXPR_LIST ? operand(t, next++) : NULL;
     const Expr *target = operand(t, next++);
-    const Function *named = target->symbol ? target->symbol->function : NULL;
+    const PtxFunction *named = target->symbol ? target->symbol->function : NULL;
     g_autoptr(GArray) arguments = g_array_new(false, false, sizeof(Value));
     if (next < operand_count(t) && operand(t, next)->kind != EXPR_NAME)
         read_arguments(t, operand(t, next++), named ? named->parameters : NULL, arguments);

@@ -5,7 +5,8 @@
  * m8n32 product is computed as its own transpose, so there B takes A's part, and C's lines are
  * columns.
  */
-#include "sim/ptx/translate/translator.h"
+#include "sim/ptx/translate/handlers.h"
+#include "sim/ptx/translate/operand.h"
 
 enum { TILE_LINES = 8, LANES_PER_LINE = 4, MMA_ROWS = 16, HALF_FRAGMENT_WORDS = 8 };
 
@@ -19,18 +20,18 @@ typedef struct fragment {
 } Fragment;
 
 /* A place in memory, from the start of the matrix. */
-typedef struct place {
+typedef struct matrix_offset {
     unsigned strides, bytes;
-} Place;
+} MatrixOffset;
 
 /* Where one lane's share of a fragment is. */
-typedef struct cursor {
+typedef struct matrix_cursor {
     Words address;
     int32_t offset;
     Value stride_bytes;
-} Cursor;
+} MatrixCursor;
 
-static bool check_shape(Translator *t, Type input)
+static bool check_shape(PtxTranslator *t, Type input)
 {
     const Op *form = &t->form;
     unsigned line_bits = form->k * type_bits(input);
@@ -69,23 +70,24 @@ static unsigned tile_count(const Fragment *fragment)
     return word_count(fragment) * 4 / fragment->lane_bytes;
 }
 
-static Place tile_place(const Fragment *fragment, unsigned tile)
+static MatrixOffset tile_place(const Fragment *fragment, unsigned tile)
 {
     unsigned down = fragment->lines / TILE_LINES, chunks = tile_count(fragment) / down;
     unsigned run = fragment->across_first ? 1 : MIN(down, 2);
     unsigned line = (tile % run + tile / (run * chunks) * run) * TILE_LINES;
     unsigned bytes = tile / run % chunks * LANES_PER_LINE * fragment->lane_bytes;
     unsigned bits = type_bits(fragment->type);
-    return fragment->crosswise ? (Place){bytes * 8 / bits, line * bits / 8} : (Place){line, bytes};
+    return fragment->crosswise ? (MatrixOffset){bytes * 8 / bits, line * bits / 8}
+                               : (MatrixOffset){line, bytes};
 }
 
-static Value with_literal(Translator *t, Op form, Value value, uint32_t number)
+static Value with_literal(PtxTranslator *t, Op form, Value value, uint32_t number)
 {
     return build_word(&t->builder, form, WORDS(value, literal(t, number)));
 }
 
 /* `count` bits of the lane's number from bit `first`, times `scale`, which is a power of two. */
-static Value lane_field(Translator *t, unsigned first, unsigned count, unsigned scale)
+static Value lane_field(PtxTranslator *t, unsigned first, unsigned count, unsigned scale)
 {
     Op special = FORM(OP_SPECIAL, TYPE_U32);
     special.special = SPECIAL_LANEID;
@@ -99,7 +101,7 @@ static Value lane_field(Translator *t, unsigned first, unsigned count, unsigned 
 }
 
 /* address + a b. */
-static Words advance(Translator *t, Words address, Value a, Value b)
+static Words advance(PtxTranslator *t, Words address, Value a, Value b)
 {
     if (!window_of(t->form.space))
         return build_pair(&t->builder, with(FORM(OP_MAD, TYPE_U32), MOD_WIDE),
@@ -110,9 +112,9 @@ static Words advance(Translator *t, Words address, Value a, Value b)
 }
 
 /* The start of the matrix. The stride, if there is one, is the third operand. */
-static Cursor read_cursor(Translator *t, const Fragment *fragment, const Expr *address)
+static MatrixCursor read_cursor(PtxTranslator *t, const Fragment *fragment, const Expr *address)
 {
-    Cursor cursor;
+    MatrixCursor cursor;
     cursor.address = read_address(t, address, t->form.space, &cursor.offset);
     uint32_t number = fragment->crosswise ? fragment->lines : fragment->length;
     Value stride =
@@ -127,7 +129,8 @@ static Cursor read_cursor(Translator *t, const Fragment *fragment, const Expr *a
 }
 
 /* Moves each lane on by one `step` for each unit in a field of its number. */
-static void spread(Translator *t, Cursor *cursor, unsigned first, unsigned count, Place step)
+static void spread(PtxTranslator *t, MatrixCursor *cursor, unsigned first, unsigned count,
+                   MatrixOffset step)
 {
     if (step.strides)
         cursor->address = advance(t, cursor->address, lane_field(t, first, count, step.strides),
@@ -137,8 +140,8 @@ static void spread(Translator *t, Cursor *cursor, unsigned first, unsigned count
             advance(t, cursor->address, lane_field(t, first, count, 1), literal(t, step.bytes));
 }
 
-static void build_access(Translator *t, const Cursor *cursor, Place place, Op form, Words dst,
-                         Words data)
+static void build_access(PtxTranslator *t, const MatrixCursor *cursor, MatrixOffset place, Op form,
+                         Words dst, Words data)
 {
     Words src = cursor->address;
     uint32_t stride_bytes = 0;
@@ -156,7 +159,8 @@ static Words slice(Words words, unsigned first, unsigned count)
 }
 
 /* Stores `data`, or loads that many words if this is a load. */
-static Words move_words(Translator *t, const Cursor *cursor, Place place, Words data)
+static Words move_words(PtxTranslator *t, const MatrixCursor *cursor, MatrixOffset place,
+                        Words data)
 {
     Op form = FORM(t->form.opcode, TYPE_B32);
     form.vector = data.count;
@@ -166,7 +170,7 @@ static Words move_words(Translator *t, const Cursor *cursor, Place place, Words 
     return loaded;
 }
 
-static Words transposed_tile(Translator *t, Words tile)
+static Words transposed_tile(PtxTranslator *t, Words tile)
 {
     Op form = with(FORM(OP_MOVMATRIX, TYPE_B16), MOD_TRANS);
     form.m = form.n = TILE_LINES;
@@ -175,10 +179,10 @@ static Words transposed_tile(Translator *t, Words tile)
 
 /* Each lane moves its share of a tile at once. Tiles of 16-bit elements can be turned in registers.
  */
-static Words move_tiles(Translator *t, const Fragment *fragment, Cursor cursor, Words data)
+static Words move_tiles(PtxTranslator *t, const Fragment *fragment, MatrixCursor cursor, Words data)
 {
-    spread(t, &cursor, 2, 3, (Place){1, 0});
-    spread(t, &cursor, 0, 2, (Place){0, fragment->lane_bytes});
+    spread(t, &cursor, 2, 3, (MatrixOffset){1, 0});
+    spread(t, &cursor, 0, 2, (MatrixOffset){0, fragment->lane_bytes});
     Words loaded = NO_WORDS;
     unsigned words = fragment->lane_bytes / 4;
     for (unsigned tile = 0; tile < tile_count(fragment); tile++) {
@@ -191,13 +195,13 @@ static Words move_tiles(Translator *t, const Fragment *fragment, Cursor cursor, 
     return loaded;
 }
 
-static Value load_bytes(Translator *t, const Cursor *cursor, Place place)
+static Value load_bytes(PtxTranslator *t, const MatrixCursor *cursor, MatrixOffset place)
 {
     Value word = NO_VALUE;
     for (unsigned i = 0; i < 4; i++) {
         Words byte = new_words(t->builder.routine, 1);
-        build_access(t, cursor, (Place){place.strides + i, place.bytes}, FORM(OP_LD, TYPE_U8), byte,
-                     NO_WORDS);
+        build_access(t, cursor, (MatrixOffset){place.strides + i, place.bytes},
+                     FORM(OP_LD, TYPE_U8), byte, NO_WORDS);
         uint32_t selectors = (0x3210 & ~(0xfU << 4 * i)) | 4U << 4 * i;
         word = i == 0 ? byte.at[0]
                       : build_word(&t->builder, FORM(OP_PRMT, TYPE_B32),
@@ -207,15 +211,16 @@ static Value load_bytes(Translator *t, const Cursor *cursor, Place place)
 }
 
 /* A lane's elements are a stride apart, so each is moved alone. */
-static Words move_elements(Translator *t, const Fragment *fragment, Cursor cursor, Words data)
+static Words move_elements(PtxTranslator *t, const Fragment *fragment, MatrixCursor cursor,
+                           Words data)
 {
     unsigned bytes = type_bits(fragment->type) / 8, words = type_words(fragment->type);
-    spread(t, &cursor, 0, 2, (Place){fragment->lane_bytes / bytes, 0});
-    spread(t, &cursor, 2, 3, (Place){0, bytes});
+    spread(t, &cursor, 0, 2, (MatrixOffset){fragment->lane_bytes / bytes, 0});
+    spread(t, &cursor, 2, 3, (MatrixOffset){0, bytes});
     Words loaded = NO_WORDS;
     unsigned tile_words = fragment->lane_bytes / 4;
     for (unsigned word = 0; word < word_count(fragment); word += words) {
-        Place place = tile_place(fragment, word / tile_words);
+        MatrixOffset place = tile_place(fragment, word / tile_words);
         place.strides += word % tile_words / words;
         append(t, &loaded,
                bytes == 1 ? WORDS(load_bytes(t, &cursor, place))
@@ -225,13 +230,13 @@ static Words move_elements(Translator *t, const Fragment *fragment, Cursor curso
 }
 
 /* ldmatrix takes up to four tiles, and the address of one row of one of them from each lane. */
-static Words load_matrices(Translator *t, const Fragment *fragment, Cursor cursor)
+static Words load_matrices(PtxTranslator *t, const Fragment *fragment, MatrixCursor cursor)
 {
     unsigned count = MIN(tile_count(fragment), 4);
     Value start = cursor.address.at[0];
     cursor.address.at[0] =
         literal(t, 0); /* so that fragments of one layout share the lane's part */
-    spread(t, &cursor, 0, 3, (Place){1, 0});
+    spread(t, &cursor, 0, 3, (MatrixOffset){1, 0});
     for (unsigned bit = 0; 1U << bit < count; bit++)
         spread(t, &cursor, 3 + bit, 1, tile_place(fragment, 1U << bit));
     cursor.address.at[0] =
@@ -253,7 +258,7 @@ static Type register_type(Type element)
 }
 
 /* A and B in half precision always have eight registers, and repeat themselves to fill them. */
-static bool check_registers(Translator *t, const Fragment *fragment, const Expr *expr)
+static bool check_registers(PtxTranslator *t, const Fragment *fragment, const Expr *expr)
 {
     bool repeats = fragment->type == TYPE_F16 && !fragment->is_accumulator;
     unsigned words = repeats ? HALF_FRAGMENT_WORDS : word_count(fragment);
@@ -262,14 +267,14 @@ static bool check_registers(Translator *t, const Fragment *fragment, const Expr 
     return invalid(t, "%s needs %u words in this fragment", t->statement->mnemonic, words);
 }
 
-static Words read_fragment(Translator *t, const Fragment *fragment, const Expr *expr)
+static Words read_fragment(PtxTranslator *t, const Fragment *fragment, const Expr *expr)
 {
     if (!check_registers(t, fragment, expr))
         return NO_WORDS;
     return slice(read_operand(t, expr, register_type(fragment->type)), 0, word_count(fragment));
 }
 
-void translate_fragment(Translator *t)
+void translate_fragment(PtxTranslator *t)
 {
     bool loads = t->form.opcode == OP_LD;
     Type type = t->form.types[0];
@@ -283,7 +288,7 @@ void translate_fragment(Translator *t)
         return;
 
     Words data = loads ? NO_WORDS : read_fragment(t, &fragment, registers), loaded;
-    Cursor cursor = read_cursor(t, &fragment, operand(t, loads ? 1 : 0));
+    MatrixCursor cursor = read_cursor(t, &fragment, operand(t, loads ? 1 : 0));
     if (fragment.crosswise && bits != 16)
         loaded = move_elements(t, &fragment, cursor, data);
     else if (t->form.space == SPACE_SHARED && !fragment.is_accumulator && bits <= 16)
@@ -298,7 +303,7 @@ void translate_fragment(Translator *t)
 }
 
 /* D = A B + C as `steps` operations, each of which has that part of the form's K. */
-static Words build_products(Translator *t, Op form, unsigned steps, Words a, Words b, Words c)
+static Words build_products(PtxTranslator *t, Op form, unsigned steps, Words a, Words b, Words c)
 {
     form.k /= steps;
     for (unsigned i = 0; i < steps; i++) {
@@ -312,7 +317,7 @@ static Words build_products(Translator *t, Op form, unsigned steps, Words a, Wor
     return c;
 }
 
-static Words widened(Translator *t, Words halves)
+static Words widened(PtxTranslator *t, Words halves)
 {
     Words floats = NO_WORDS;
     for (unsigned i = 0; i < 2 * halves.count; i++) {
@@ -325,7 +330,7 @@ static Words widened(Translator *t, Words halves)
     return floats;
 }
 
-static Words narrowed(Translator *t, Words floats)
+static Words narrowed(PtxTranslator *t, Words floats)
 {
     Op form = with(FORM(OP_CVT, TYPE_F16X2, TYPE_F32), MOD_RN);
     Words halves = {.count = floats.count / 2};
@@ -334,7 +339,7 @@ static Words narrowed(Translator *t, Words floats)
     return halves;
 }
 
-void translate_wmma(Translator *t)
+void translate_wmma(PtxTranslator *t)
 {
     const Op *written = &t->form;
     bool of_halves = written->types[2] == TYPE_NONE; /* only D's and C's types are written */
@@ -371,7 +376,7 @@ void translate_wmma(Translator *t)
     assign(t, operand(t, 0), register_type(d_type), sum_type == d_type ? d : narrowed(t, d));
 }
 
-void translate_mma(Translator *t)
+void translate_mma(PtxTranslator *t)
 {
     if (strstr(t->statement->mnemonic, ".col.row"))
         t->form = with(t->form, MOD_TRANS);

@@ -1,9 +1,10 @@
 /* memory.c: translates the instructions that touch memory or its addresses. */
-#include "sim/ptx/translate/translator.h"
+#include "sim/ptx/translate/handlers.h"
+#include "sim/ptx/translate/operand.h"
 
 static const Modifier scopes[] = {MOD_CTA, MOD_CLUSTER, MOD_GPU, MOD_SYS};
 
-static void build_fence(Translator *t, Modifier order)
+static void build_fence(PtxTranslator *t, Modifier order)
 {
     Modifier scope = MOD_GPU;
     for (unsigned i = 0; i < G_N_ELEMENTS(scopes); i++)
@@ -12,13 +13,13 @@ static void build_fence(Translator *t, Modifier order)
 }
 
 /* Builds the fence, if any, that `order` (.acquire or .release) gives the current access. */
-static void fence_for(Translator *t, Modifier order)
+static void fence_for(PtxTranslator *t, Modifier order)
 {
     if (op_has(&t->form, order) || op_has(&t->form, MOD_ACQ_REL))
         build_fence(t, order);
 }
 
-void translate_fence(Translator *t)
+void translate_fence(PtxTranslator *t)
 {
     if (has_word(t, "proxy")) /* all proxies are one here, so only program order is left */
         t->form = with(t->form, MOD_CTA);
@@ -30,7 +31,7 @@ void translate_fence(Translator *t)
 }
 
 /* -dlcm and -dscm apply to global accesses that do not say how they are cached or ordered. */
-static void default_cache(Translator *t, Modifier cache)
+static void default_cache(PtxTranslator *t, Modifier cache)
 {
     static const Modifier explicit[] = {MOD_CA,      MOD_CG,      MOD_CS,       MOD_LU,
                                         MOD_CV,      MOD_WB,      MOD_VOLATILE, MOD_RELAXED,
@@ -46,12 +47,12 @@ static void default_cache(Translator *t, Modifier cache)
 
 /* The parameter that an ld.param or st.param names, if it is kept in variables. Any other is a
  * kernel's argument, or has been copied to local memory because its address is taken. */
-static const Expr *parameter_in_variables(Translator *t, const Expr *address)
+static const Expr *parameter_in_variables(PtxTranslator *t, const Expr *address)
 {
     if (t->form.space != SPACE_PARAM)
         return NULL;
     const Expr *name = part_of(t, address, 0);
-    const Symbol *symbol = name->symbol;
+    const PtxSymbol *symbol = name->symbol;
     bool is_named = symbol && symbol->variable.space == SPACE_PARAM;
     if (t->function->is_kernel && (!is_named || symbol->place < t->function->entry.parameter_count))
         return NULL;
@@ -68,7 +69,7 @@ static const Expr *parameter_in_variables(Translator *t, const Expr *address)
     return name;
 }
 
-static Words load_parameter(Translator *t, const Expr *name)
+static Words load_parameter(PtxTranslator *t, const Expr *name)
 {
     Type type = t->form.types[0];
     Value first = parameter_words(t, name->symbol);
@@ -86,7 +87,7 @@ static Words load_parameter(Translator *t, const Expr *name)
     return words;
 }
 
-static void store_parameter(Translator *t, const Expr *name, Words words)
+static void store_parameter(PtxTranslator *t, const Expr *name, Words words)
 {
     Value first = parameter_words(t, name->symbol);
     unsigned bits = MIN(type_bits(t->form.types[0]), 32);
@@ -100,14 +101,14 @@ static void store_parameter(Translator *t, const Expr *name, Words words)
     }
 }
 
-static void check_data(Translator *t, const Expr *data)
+static void check_data(PtxTranslator *t, const Expr *data)
 {
     if (element_count(data) != t->form.vector || type_bits(t->form.types[0]) < 8 ||
         t->form.vector * type_words(t->form.types[0]) > MAX_DESTINATIONS)
         invalid(t, "%s cannot move this operand", t->statement->mnemonic);
 }
 
-void translate_load(Translator *t)
+void translate_load(PtxTranslator *t)
 {
     const Expr *result = operand(t, 0), *address = operand(t, 1);
     Type type = t->form.types[0];
@@ -127,7 +128,7 @@ void translate_load(Translator *t)
     fence_for(t, MOD_ACQUIRE);
 }
 
-void translate_store(Translator *t)
+void translate_store(PtxTranslator *t)
 {
     const Expr *address = operand(t, 0);
     check_data(t, operand(t, 1));
@@ -148,7 +149,7 @@ void translate_store(Translator *t)
     build(&t->builder, t->form, NO_WORDS, src);
 }
 
-void translate_atomic(Translator *t)
+void translate_atomic(PtxTranslator *t)
 {
     if (t->form.opcode == OP_ATOM && operand_count(t) != 3U + op_has(&t->form, MOD_CAS))
         invalid(t, "%s has the wrong number of operands", t->statement->mnemonic);
@@ -157,7 +158,7 @@ void translate_atomic(Translator *t)
     fence_for(t, MOD_ACQUIRE);
 }
 
-void translate_convert_address(Translator *t)
+void translate_convert_address(PtxTranslator *t)
 {
     Type type = t->form.types[0];
     if (type_bits(type) != 64)
@@ -169,13 +170,13 @@ void translate_convert_address(Translator *t)
            generic_address(t, address, in_frame ? SPACE_LOCAL : t->form.space, has_word(t, "to")));
 }
 
-static Value is_in_window(Translator *t, Value high, uint64_t window)
+static Value is_in_window(PtxTranslator *t, Value high, uint64_t window)
 {
     return build_compare(&t->builder, MOD_EQ, TYPE_U32,
                          WORDS(high, literal(t, (uint32_t)(window >> 32))));
 }
 
-static Value either(Translator *t, Value a, Value b)
+static Value either(PtxTranslator *t, Value a, Value b)
 {
     return build(&t->builder, FORM(OP_OR, TYPE_PRED), WORDS(new_predicate(t->builder.routine)),
                  WORDS(a, b))
@@ -183,7 +184,7 @@ static Value either(Translator *t, Value a, Value b)
 }
 
 /* Constant memory has no window of its own. */
-static Value is_in_constant(Translator *t, Words address)
+static Value is_in_constant(PtxTranslator *t, Words address)
 {
     Value found = VALUE_FALSE;
     const GPtrArray *variables = program_variables(t->program);
@@ -200,7 +201,7 @@ static Value is_in_constant(Translator *t, Words address)
     return found;
 }
 
-void translate_is_space(Translator *t)
+void translate_is_space(PtxTranslator *t)
 {
     Words address = read_operand(t, operand(t, 1), TYPE_B64);
     Value high = address.at[1], result;
@@ -216,13 +217,13 @@ void translate_is_space(Translator *t)
 }
 
 /* A cache policy is only ever a hint, so its value does not matter. */
-void translate_policy(Translator *t)
+void translate_policy(PtxTranslator *t)
 {
     assign(t, operand(t, 0), TYPE_B64, literal_pair(t, 0));
     translate_nothing(t);
 }
 
-void translate_copy_async(Translator *t)
+void translate_copy_async(PtxTranslator *t)
 {
     int32_t shared_offset;
     Words to = read_address(t, operand(t, 0), SPACE_SHARED, &shared_offset);
@@ -248,7 +249,7 @@ void translate_copy_async(Translator *t)
 }
 
 /* wait_all is a commit, and then a wait for all groups. */
-void translate_wait_group(Translator *t)
+void translate_wait_group(PtxTranslator *t)
 {
     Op wait = FORM(OP_CP_ASYNC_WAIT_GROUP, TYPE_NONE);
     if (t->form.opcode == OP_CP_ASYNC_COMMIT_GROUP)
@@ -258,7 +259,7 @@ void translate_wait_group(Translator *t)
     build(&t->builder, wait, NO_WORDS, NO_WORDS);
 }
 
-void translate_mbarrier(Translator *t)
+void translate_mbarrier(PtxTranslator *t)
 {
     const Op *form = &t->form;
     bool waits = op_has(form, MOD_TEST_WAIT) || op_has(form, MOD_TRY_WAIT);
@@ -282,7 +283,7 @@ void translate_mbarrier(Translator *t)
         assign(t, operand(t, 0), type, value);
 }
 
-void translate_image(Translator *t)
+void translate_image(PtxTranslator *t)
 {
     bool has_result = operand(t, 0)->kind != EXPR_ADDRESS;
     Type type = t->form.types[0];

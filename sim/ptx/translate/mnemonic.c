@@ -1,10 +1,12 @@
 /* mnemonic.c: takes an instruction's name apart into its row of the table and its dotted words. */
+#include "sim/ptx/translate/mnemonic.h"
+
 #include "sim/isa/names.h"
-#include "sim/ptx/translate/translator.h"
+#include "sim/ptx/translate/handlers.h"
 
 #include <string.h>
 
-static const Instruction instructions[] = {
+static const InstructionRow instructions[] = {
 #define OPCODE(id, name, effect, operands) {name, OP_##id, translate_regular, operands},
 #include "sim/isa/opcodes.def"
 #undef OPCODE
@@ -39,10 +41,10 @@ static const char *const other_words[] = {"L1::evict_normal",
                                           NULL};
 
 /* The row with the longest name that the text begins with. */
-static const Instruction *find_instruction(const char *text)
+static const InstructionRow *find_instruction(const char *text)
 {
-    const Instruction *best = NULL;
-    for (const Instruction *row = instructions; row < instructions + G_N_ELEMENTS(instructions);
+    const InstructionRow *best = NULL;
+    for (const InstructionRow *row = instructions; row < instructions + G_N_ELEMENTS(instructions);
          row++) {
         bool is_of_ptx = row->detail || row->translate != translate_regular;
         if (row->name[0] != text[0] || !is_of_ptx || !g_str_has_prefix(text, row->name))
@@ -112,7 +114,7 @@ static bool decode_word(const char *word, Mnemonic *mnemonic)
     return true;
 }
 
-static bool decode_words(Translator *t, Mnemonic *mnemonic)
+static bool decode_words(PtxTranslator *t, Mnemonic *mnemonic)
 {
     const char *text = t->statement->mnemonic;
     for (const char *dot = text + strlen(mnemonic->instruction->name); *dot;) {
@@ -128,13 +130,13 @@ static bool decode_words(Translator *t, Mnemonic *mnemonic)
     return true;
 }
 
-const Mnemonic *decode_mnemonic(Translator *t)
+const Mnemonic *decode_mnemonic(PtxTranslator *t)
 {
     const char *text = t->statement->mnemonic;
     Mnemonic *mnemonic = g_hash_table_lookup(t->mnemonics, text);
     if (mnemonic)
         return mnemonic;
-    const Instruction *row = find_instruction(text);
+    const InstructionRow *row = find_instruction(text);
     if (!row) {
         unsupported(t, "%s: no such instruction is supported", text);
         return NULL;
@@ -147,12 +149,4 @@ const Mnemonic *decode_mnemonic(Translator *t)
         return NULL;
     g_hash_table_insert(t->mnemonics, (char *)text, mnemonic);
     return mnemonic;
-}
-
-bool has_word(const Translator *t, const char *word)
-{
-    for (unsigned i = 0; i < t->mnemonic->word_count; i++)
-        if (g_str_equal(t->mnemonic->words[i], word))
-            return true;
-    return false;
 }

@@ -1,18 +1,20 @@
 /* operand.c: reads and writes an instruction's operands as words. */
+#include "sim/ptx/translate/operand.h"
+
 #include "sim/isa/names.h"
-#include "sim/ptx/translate/translator.h"
+#include "sim/ptx/translate/special.h"
 
 #include <string.h>
 
 static const Expr missing = {.kind = EXPR_INTEGER};
 
-unsigned operand_count(const Translator *t)
+unsigned operand_count(const PtxTranslator *t)
 {
     unsigned count = t->statement->operands->count;
     return count - (count > 0 && t->mnemonic->has_policy);
 }
 
-const Expr *part_of(Translator *t, const Expr *expr, unsigned index)
+const Expr *part_of(PtxTranslator *t, const Expr *expr, unsigned index)
 {
     const Expr *part = expr_part(expr, index);
     if (!part)
@@ -20,13 +22,13 @@ const Expr *part_of(Translator *t, const Expr *expr, unsigned index)
     return part ? part : &missing;
 }
 
-const Expr *operand(Translator *t, unsigned index)
+const Expr *operand(PtxTranslator *t, unsigned index)
 {
     t->operands_read = MAX(t->operands_read, index + 1);
     return part_of(t, t->statement->operands, index);
 }
 
-void append(Translator *t, Words *words, Words more)
+void append(PtxTranslator *t, Words *words, Words more)
 {
     if (words->count + more.count > MAX_SOURCES) {
         invalid(t, "%s has too many operands", t->statement->mnemonic);
@@ -53,7 +55,7 @@ unsigned element_count(const Expr *expr)
     return names_register(expr) && !expr->suffix ? expr->symbol->vector : 1;
 }
 
-static Value place_variables(Translator *t, uint32_t place, unsigned count, bool is_predicate)
+static Value place_variables(PtxTranslator *t, uint32_t place, unsigned count, bool is_predicate)
 {
     if (t->places[place] == NO_VALUE) {
         t->places[place] = new_variable(t->builder.routine, is_predicate);
@@ -63,21 +65,21 @@ static Value place_variables(Translator *t, uint32_t place, unsigned count, bool
     return t->places[place];
 }
 
-unsigned symbol_words(const Symbol *symbol)
+unsigned symbol_words(const PtxSymbol *symbol)
 {
     return (unsigned)((symbol->variable.size + 3) / 4);
 }
 
-Value parameter_words(Translator *t, const Symbol *symbol)
+Value parameter_words(PtxTranslator *t, const PtxSymbol *symbol)
 {
     return place_variables(t, symbol->place, symbol_words(symbol), symbol->type == TYPE_PRED);
 }
 
 /* The first variable of one element of a register. A suffix such as .y picks the element. */
-static Value register_element(Translator *t, const Expr *expr, unsigned element)
+static Value register_element(PtxTranslator *t, const Expr *expr, unsigned element)
 {
     static const char components[] = "xyzwrgba";
-    const Symbol *symbol = expr->symbol;
+    const PtxSymbol *symbol = expr->symbol;
     if (expr->suffix) {
         const char *letter = strlen(expr->suffix) == 1 ? strchr(components, *expr->suffix) : NULL;
         element = letter ? (letter - components) % 4 : symbol->vector;
@@ -90,7 +92,7 @@ static Value register_element(Translator *t, const Expr *expr, unsigned element)
                            type_words(symbol->type), symbol->type == TYPE_PRED);
 }
 
-static bool check_register(Translator *t, const Expr *expr, Type type)
+static bool check_register(PtxTranslator *t, const Expr *expr, Type type)
 {
     Type declared = expr->symbol->type;
     if ((declared == TYPE_PRED) == (type == TYPE_PRED) && type_words(declared) >= type_words(type))
@@ -99,7 +101,7 @@ static bool check_register(Translator *t, const Expr *expr, Type type)
                    t->statement->mnemonic, type_name(type));
 }
 
-static Words zero_extended(Translator *t, Words words, Type type)
+static Words zero_extended(PtxTranslator *t, Words words, Type type)
 {
     while (words.count < type_words(type))
         words.at[words.count++] = type == TYPE_PRED ? VALUE_FALSE : literal(t, 0);
@@ -107,14 +109,14 @@ static Words zero_extended(Translator *t, Words words, Type type)
     return words;
 }
 
-Words literal_pair(Translator *t, uint64_t bits)
+Words literal_pair(PtxTranslator *t, uint64_t bits)
 {
     Value low = literal(t, (uint32_t)bits);
     return WORDS(low, literal(t, (uint32_t)(bits >> 32)));
 }
 
 /* The address of a variable, in its own space, or of a function. */
-static Words symbol_address(Translator *t, const Symbol *symbol, uint64_t offset)
+static Words symbol_address(PtxTranslator *t, const PtxSymbol *symbol, uint64_t offset)
 {
     void *found;
     if (g_hash_table_lookup_extended(t->shared_addresses, symbol, NULL, &found))
@@ -134,7 +136,7 @@ static Words symbol_address(Translator *t, const Symbol *symbol, uint64_t offset
     return literal_pair(t, symbol->variable.address + offset);
 }
 
-static Words read_register(Translator *t, const Expr *expr, Type type, unsigned element)
+static Words read_register(PtxTranslator *t, const Expr *expr, Type type, unsigned element)
 {
     Words words = NO_WORDS;
     if (!check_register(t, expr, type))
@@ -147,7 +149,7 @@ static Words read_register(Translator *t, const Expr *expr, Type type, unsigned 
     return words;
 }
 
-static Words read_name(Translator *t, const Expr *expr, Type type, unsigned element)
+static Words read_name(PtxTranslator *t, const Expr *expr, Type type, unsigned element)
 {
     Words words = names_register(expr) ? read_register(t, expr, type, element)
                   : expr->symbol       ? symbol_address(t, expr->symbol, expr->bits)
@@ -168,7 +170,7 @@ static Words read_name(Translator *t, const Expr *expr, Type type, unsigned elem
     return build_pair(&t->builder, FORM(OP_ADD, TYPE_S64), sum);
 }
 
-static Words read_element(Translator *t, const Expr *expr, Type type, unsigned element)
+static Words read_element(PtxTranslator *t, const Expr *expr, Type type, unsigned element)
 {
     uint64_t bits = 0;
     if (expr->kind == EXPR_NAME)
@@ -181,14 +183,14 @@ static Words read_element(Translator *t, const Expr *expr, Type type, unsigned e
     return zero_extended(t, literal_pair(t, bits), type);
 }
 
-static Type checked_type(Translator *t, Type type)
+static Type checked_type(PtxTranslator *t, Type type)
 {
     if (type == TYPE_NONE)
         invalid(t, "%s lacks a type", t->statement->mnemonic);
     return type == TYPE_NONE ? TYPE_B32 : type;
 }
 
-Words read_operand(Translator *t, const Expr *expr, Type type)
+Words read_operand(PtxTranslator *t, const Expr *expr, Type type)
 {
     Words words = NO_WORDS;
     type = checked_type(t, type);
@@ -201,21 +203,21 @@ Words read_operand(Translator *t, const Expr *expr, Type type)
     return words;
 }
 
-Value read_scalar(Translator *t, const Expr *expr, Type type)
+Value read_scalar(PtxTranslator *t, const Expr *expr, Type type)
 {
     if (element_count(expr) != 1)
         invalid(t, "%s cannot take a vector here", t->statement->mnemonic);
     return read_operand(t, expr, type).at[0];
 }
 
-uint32_t read_literal(Translator *t, const Expr *expr)
+uint32_t read_literal(PtxTranslator *t, const Expr *expr)
 {
     if (expr->kind != EXPR_INTEGER)
         invalid(t, "%s needs an integer constant here", t->statement->mnemonic);
     return (uint32_t)expr->bits;
 }
 
-Words generic_address(Translator *t, Words address, Space space, bool is_reversed)
+Words generic_address(PtxTranslator *t, Words address, Space space, bool is_reversed)
 {
     uint32_t window = (uint32_t)(window_of(space) >> 32);
     if (window != 0)
@@ -225,7 +227,7 @@ Words generic_address(Translator *t, Words address, Space space, bool is_reverse
     return address;
 }
 
-Words read_address(Translator *t, const Expr *expr, Space space, int32_t *offset)
+Words read_address(PtxTranslator *t, const Expr *expr, Space space, int32_t *offset)
 {
     if (expr->kind != EXPR_ADDRESS || expr->count != 1)
         invalid(t, "%s needs an address in brackets", t->statement->mnemonic);
@@ -247,7 +249,7 @@ Words read_address(Translator *t, const Expr *expr, Space space, int32_t *offset
     return address;
 }
 
-Words new_result(Translator *t, const Expr *expr, Type type)
+Words new_result(PtxTranslator *t, const Expr *expr, Type type)
 {
     Words words = NO_WORDS;
     type = checked_type(t, type);
@@ -258,7 +260,7 @@ Words new_result(Translator *t, const Expr *expr, Type type)
 }
 
 /* A register that is wider than the type is filled out by the type's sign. */
-static void assign_element(Translator *t, const Expr *expr, unsigned element, Type type,
+static void assign_element(PtxTranslator *t, const Expr *expr, unsigned element, Type type,
                            const Value *value)
 {
     if (is_sink(expr))
@@ -280,7 +282,7 @@ static void assign_element(Translator *t, const Expr *expr, unsigned element, Ty
     }
 }
 
-void assign(Translator *t, const Expr *expr, Type type, Words value)
+void assign(PtxTranslator *t, const Expr *expr, Type type, Words value)
 {
     type = checked_type(t, type);
     if (value.count != element_count(expr) * type_words(type))

@@ -1,16 +1,17 @@
 /* shared.c: gives an address to each shared variable that a kernel, or what it may call, names. */
+#include "sim/ptx/translate/shared.h"
+
 #include "sim/base/bits.h"
-#include "sim/ptx/link.h"
-#include "sim/ptx/translate/translator.h"
+#include "sim/ptx/syntax/reader.h"
 
 enum { MAX_SHARED_BYTES = 1 << 24, DYNAMIC_ALIGNMENT = 16 };
 
-typedef struct search {
+typedef struct shared_search {
     GHashTable *seen;
     GPtrArray *functions, *variables;
-} Search;
+} SharedSearch;
 
-static void visit(Search *search, Symbol *symbol)
+static void visit(SharedSearch *search, PtxSymbol *symbol)
 {
     if (!g_hash_table_add(search->seen, symbol))
         return;
@@ -20,37 +21,37 @@ static void visit(Search *search, Symbol *symbol)
         g_ptr_array_add(search->functions, symbol->function);
 }
 
-static GPtrArray *find_variables(Program *program, Function *entry)
+static GPtrArray *find_variables(Program *program, PtxFunction *entry)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
-    Search search = {seen, functions, g_ptr_array_new()};
+    SharedSearch search = {seen, functions, g_ptr_array_new()};
     g_ptr_array_add(functions, entry);
     for (unsigned i = 0; i < functions->len; i++) {
-        Function *function = functions->pdata[i];
+        PtxFunction *function = functions->pdata[i];
         if (!function_read(function, NULL)) /* translation reports it, if it is really called */
             continue;
         for (const Reference *named = function->references; named; named = named->next)
             visit(&search, named->symbol);
         const GPtrArray *pointees = function->calls_pointers ? program_pointees(program) : NULL;
         for (unsigned p = 0; pointees && p < pointees->len; p++)
-            visit(&search, ((Function *)pointees->pdata[p])->symbol);
+            visit(&search, ((PtxFunction *)pointees->pdata[p])->symbol);
     }
     return search.variables;
 }
 
-static bool is_dynamic(const Symbol *symbol)
+static bool is_dynamic(const PtxSymbol *symbol)
 {
     return symbol->linkage == LINKAGE_EXTERN && symbol->variable.size == 0;
 }
 
 static int compare_declarations(const void *first, const void *second)
 {
-    const Symbol *a = *(Symbol *const *)first, *b = *(Symbol *const *)second;
+    const PtxSymbol *a = *(PtxSymbol *const *)first, *b = *(PtxSymbol *const *)second;
     return (a->line > b->line) - (a->line < b->line);
 }
 
-GHashTable *place_shared(Program *program, Function *entry, Kernel *kernel, GError **error)
+GHashTable *place_shared(Program *program, PtxFunction *entry, Kernel *kernel, GError **error)
 {
     g_autoptr(GPtrArray) variables = find_variables(program, entry);
     g_ptr_array_sort(variables, compare_declarations);
@@ -58,7 +59,7 @@ GHashTable *place_shared(Program *program, Function *entry, Kernel *kernel, GErr
 
     uint64_t end = kernel->shared_start, dynamic_alignment = 1;
     for (unsigned i = 0; i < variables->len; i++) {
-        Symbol *symbol = variables->pdata[i];
+        PtxSymbol *symbol = variables->pdata[i];
         uint32_t alignment = symbol->variable.alignment;
         if (is_dynamic(symbol)) {
             dynamic_alignment = MAX(dynamic_alignment, MAX(alignment, DYNAMIC_ALIGNMENT));

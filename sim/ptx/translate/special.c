@@ -1,5 +1,5 @@
 /* special.c: the special registers, such as %tid. Each block is a cluster of its own. */
-#include "sim/ptx/translate/translator.h"
+#include "sim/ptx/translate/special.h"
 
 #include <string.h>
 
@@ -13,11 +13,11 @@ typedef enum {
     FROM_FALSE,
     FROM_TOTAL_SHARED,
     FROM_RESERVED_SHARED,
-} Origin;
+} SpecialOrigin;
 
 typedef struct special_register {
     const char *name;
-    Origin origin;
+    SpecialOrigin origin;
     unsigned detail;
     bool has_axes;
 } SpecialRegister;
@@ -62,12 +62,12 @@ static const SpecialRegister specials[] = {
     {"%is_explicit_cluster", FROM_FALSE, 0, false},
 };
 
-static Words launch_constant(Translator *t, ConstantKind kind, uint64_t value)
+static Words launch_constant(PtxTranslator *t, ConstantKind kind, uint64_t value)
 {
     return WORDS(constant_value(t->builder.routine, (Constant){kind, TYPE_U32, value}));
 }
 
-static Words read_known(Translator *t, const SpecialRegister *special, unsigned axis)
+static Words read_known(PtxTranslator *t, const SpecialRegister *special, unsigned axis)
 {
     Op form = FORM(OP_SPECIAL, TYPE_U32);
     switch (special->origin) {
@@ -97,7 +97,7 @@ static Words read_known(Translator *t, const SpecialRegister *special, unsigned 
     return WORDS(VALUE_FALSE);
 }
 
-Words read_special(Translator *t, const Expr *expr)
+Words read_special(PtxTranslator *t, const Expr *expr)
 {
     const char *suffix = expr->suffix;
     bool has_axis = suffix && strlen(suffix) == 1 && strchr("xyz", *suffix);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/ptx/ir/ir.h"
+#include "sim/ptx/syntax/link.h"
 
 /* Adds the routines and their lines to `lowering`, and sets the kernel's shared memory. */
 bool translate_kernel(Lowering *lowering, Program *program, Kernel *kernel, GError **error);

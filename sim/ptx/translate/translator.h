@@ -14,20 +14,20 @@
 #pragma once
 
 #include "sim/ptx/ir/ir.h"
-#include "sim/ptx/syntax/syntax.h"
+#include "sim/ptx/syntax/link.h"
 
 enum { MAX_MNEMONIC_WORDS = 24 };
 
 /* An instruction's name, taken apart. */
 typedef struct mnemonic {
-    const struct instruction *instruction;
+    const struct instruction_row *instruction;
     Op form;
     const char *words[MAX_MNEMONIC_WORDS]; /* those after the instruction's name, in order */
     unsigned word_count;
     bool has_policy; /* .L2::cache_hint, whose operand is the last and is only a hint */
 } Mnemonic;
 
-typedef struct translator {
+typedef struct ptx_translator {
     Builder builder;
     const Statement *statement;
     const Mnemonic *mnemonic;
@@ -43,24 +43,24 @@ typedef struct translator {
     GHashTable *routines;         /* by Function */
 
     /* The function. */
-    const Function *function;
+    const PtxFunction *function;
     uint32_t
         *places; /* by Symbol.place: a first Value, a label's block or an offset in the frame */
     GHashTable *frame_offsets; /* by Symbol, of those in local memory */
     Value link, stack;         /* as they were passed in */
     Value frame, stack_top, carry;
     Instr *tally; /* of the current block, or NULL */
-} Translator;
+} PtxTranslator;
 
-typedef void Translation(Translator *t);
+typedef void InstructionHandler(PtxTranslator *t);
 
 /* A row of instructions.def. */
-typedef struct instruction {
+typedef struct instruction_row {
     const char *name;
     Opcode opcode;
-    Translation *translate;
+    InstructionHandler *translate;
     const char *detail;
-} Instruction;
+} InstructionRow;
 
 #define translator_fail(t, code, ...)                                                              \
     ptx_fail(&(t)->error, code, (t)->function->symbol->module->ptx.name, (t)->statement->line,     \
@@ -68,93 +68,21 @@ typedef struct instruction {
 #define invalid(t, ...) translator_fail(t, PTX_ERROR_INVALID, __VA_ARGS__)
 #define unsupported(t, ...) translator_fail(t, PTX_ERROR_UNSUPPORTED, __VA_ARGS__)
 
-/* ---- mnemonic.c ---- */
-
-/* The current statement's; NULL on an error. */
-const Mnemonic *decode_mnemonic(Translator *t);
-bool has_word(const Translator *t, const char *word);
-
-/* ---- operand.c ---- */
-
-unsigned operand_count(const Translator *t);
-
-/* The instruction's operand, or a part of one. It is an error if there is none. */
-const Expr *operand(Translator *t, unsigned index);
-const Expr *part_of(Translator *t, const Expr *expr, unsigned index);
-
-/* The elements of a vector, in braces or in one register; 1 for a scalar. */
-unsigned element_count(const Expr *expr);
-
-/* An operand's words, with each element read as `type`. */
-Words read_operand(Translator *t, const Expr *expr, Type type);
-Value read_scalar(Translator *t, const Expr *expr, Type type);
-uint32_t read_literal(Translator *t, const Expr *expr);
-
-/* The two words of an address in brackets, for an access to `space`, and its displacement. */
-Words read_address(Translator *t, const Expr *expr, Space space, int32_t *offset);
-
-/* Temporaries for a result that has `type` and is meant for `expr`. */
-Words new_result(Translator *t, const Expr *expr, Type type);
-
-/* Gives `expr`, which may be `_`, its new value. Read every source first. */
-void assign(Translator *t, const Expr *expr, Type type, Words value);
-
-/* The first of the consecutive variables that hold a function's or a call's parameter. */
-Value parameter_words(Translator *t, const Symbol *symbol);
-unsigned symbol_words(const Symbol *symbol);
-
-void append(Translator *t, Words *words, Words more);
-Words literal_pair(Translator *t, uint64_t bits);
-
-/* Converts an address in `space` to a generic one, or the reverse. */
-Words generic_address(Translator *t, Words address, Space space, bool is_reversed);
-
-static inline Value literal(Translator *t, uint32_t bits)
+static inline Value literal(PtxTranslator *t, uint32_t bits)
 {
     return immediate(t->builder.routine, bits);
 }
 
-/* ---- special.c ---- */
+/* Whether the mnemonic has this dotted word. */
+bool has_word(const PtxTranslator *t, const char *word);
 
-Words read_special(Translator *t, const Expr *expr);
-
-/* ---- shared.c ---- */
-
-/* Lays out the kernel's shared memory. Returns each variable's address, by Symbol. */
-GHashTable *place_shared(Program *program, Function *entry, Kernel *kernel, GError **error);
-
-/* ---- function.c ---- */
-
-Block *label_block(Translator *t, const Expr *label);
+/* The basic block that a label starts, or that an operand names. */
+BasicBlock *block_of(PtxTranslator *t, const PtxSymbol *label);
+BasicBlock *label_block(PtxTranslator *t, const Expr *label);
 
 /* The routine of a function that is called, which will be translated in its turn. */
-Routine *routine_of(Translator *t, Function *function);
+Routine *routine_of(PtxTranslator *t, PtxFunction *function);
 
 /* Goes on in a new block, after the current one has been ended. */
-void continue_in(Translator *t, Block *block);
-Block *following_block(Translator *t);
-
-/* ---- The translations ---- */
-
-/* arithmetic.c */
-Translation translate_regular, translate_move, translate_convert, translate_logic3,
-    translate_nothing, translate_refused;
-
-/* memory.c */
-Translation translate_load, translate_store, translate_atomic, translate_convert_address,
-    translate_is_space, translate_policy, translate_fence, translate_copy_async,
-    translate_wait_group, translate_mbarrier, translate_image;
-
-/* matrix.c */
-Translation translate_mma, translate_wmma, translate_fragment;
-
-/* video.c */
-Translation translate_video;
-
-/* control.c */
-Translation translate_branch, translate_jump_table, translate_stop, translate_return,
-    translate_call, translate_barrier, translate_alloca, translate_stack_save,
-    translate_stack_restore;
-
-/* Builds a function's way in: its parameters and its frame. */
-void translate_prologue(Translator *t);
+void continue_in(PtxTranslator *t, BasicBlock *block);
+BasicBlock *following_block(PtxTranslator *t);

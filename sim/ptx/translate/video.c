@@ -1,18 +1,20 @@
 /* video.c: translates the video instructions, whose operands name bytes and halves of registers. */
-#include "sim/ptx/translate/translator.h"
+#include "sim/ptx/translate/handlers.h"
+#include "sim/ptx/translate/operand.h"
 
 #include <string.h>
 
 enum { WORD_BYTES = 4, PAIR_BYTES = 8 };
+static_assert(VIDEO_BYTES == (1 << WORD_BYTES) - 1, "the mask needs a bit for each byte of a word");
 
 /* The bytes that a suffix such as .h1 or .b3210 names, from the lowest of the result. */
-typedef struct selection {
+typedef struct byte_selection {
     unsigned count, bytes[WORD_BYTES];
-} Selection;
+} ByteSelection;
 
-static Selection read_selection(Translator *t, const Expr *expr, unsigned limit)
+static ByteSelection read_selection(PtxTranslator *t, const Expr *expr, unsigned limit)
 {
-    Selection selection = {0};
+    ByteSelection selection = {0};
     const char *suffix = expr->suffix;
     if (!suffix)
         return selection;
@@ -28,7 +30,7 @@ static Selection read_selection(Translator *t, const Expr *expr, unsigned limit)
     if (is_valid)
         return selection;
     invalid(t, "%s cannot select .%s", t->statement->mnemonic, suffix);
-    return (Selection){0};
+    return (ByteSelection){0};
 }
 
 static Expr whole(const Expr *expr)
@@ -39,7 +41,7 @@ static Expr whole(const Expr *expr)
     return plain;
 }
 
-static Value read_whole(Translator *t, unsigned index)
+static Value read_whole(PtxTranslator *t, unsigned index)
 {
     Expr plain = whole(operand(t, index));
     if (operand(t, index)->negated && t->form.opcode != OP_VMAD)
@@ -48,10 +50,11 @@ static Value read_whole(Translator *t, unsigned index)
 }
 
 /* A scalar takes a part of its own register. A vector takes its elements from both. */
-static Value select_source(Translator *t, unsigned side, Words both, Type type)
+static Value select_source(PtxTranslator *t, unsigned side, Words both, Type type)
 {
     bool is_scalar = t->form.vector == 1;
-    Selection chosen = read_selection(t, operand(t, 1 + side), is_scalar ? WORD_BYTES : PAIR_BYTES);
+    ByteSelection chosen =
+        read_selection(t, operand(t, 1 + side), is_scalar ? WORD_BYTES : PAIR_BYTES);
     if (chosen.count == 0)
         return both.at[side];
     if (is_scalar)
@@ -67,9 +70,9 @@ static Value select_source(Translator *t, unsigned side, Words both, Type type)
                       joined(both, WORDS(literal(t, selector))));
 }
 
-static uint32_t video_flags(Translator *t)
+static uint32_t video_flags(PtxTranslator *t)
 {
-    Selection written = read_selection(t, operand(t, 0), WORD_BYTES);
+    ByteSelection written = read_selection(t, operand(t, 0), WORD_BYTES);
     uint32_t flags = written.count == 0 ? VIDEO_BYTES : 0;
     for (unsigned i = 0; i < written.count; i++)
         flags |= 1U << written.bytes[i];
@@ -81,7 +84,7 @@ static uint32_t video_flags(Translator *t)
     return flags | VIDEO_SHIFT * (has_word(t, "shr7") ? 7 : has_word(t, "shr15") ? 15 : 0);
 }
 
-void translate_video(Translator *t)
+void translate_video(PtxTranslator *t)
 {
     const char *name = t->mnemonic->instruction->name;
     char last = name[strlen(name) - 1];

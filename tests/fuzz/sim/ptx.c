@@ -1,4 +1,5 @@
 /* ptx.c: a PTX module, parsed, with its variables initialized and its kernels lowered. */
+#include "sim/isa/listing.h"
 #include "sim/ptx/program.h"
 #include "tests/fuzz/fuzz.h"
 

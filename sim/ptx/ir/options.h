@@ -1,0 +1,16 @@
+/* options.h: the compiler flags and the facts about the GPU that decide how a kernel is lowered. */
+#pragma once
+
+#include "sim/isa/op.h"
+
+typedef struct lower_options {
+    bool optimize;               /* false for -G and ptxas -O0 */
+    bool contract;               /* -fmad: a multiply and an add may become one fma */
+    Modifier load_cache;         /* -dlcm, or MODIFIER_COUNT for none */
+    Modifier store_cache;        /* -dscm, likewise */
+    uint32_t compute_capability; /* of the GPU: 90 for 9.0 */
+    uint32_t reserved_shared;    /* the bytes at the start of shared memory that are the system's */
+    uint32_t max_registers;      /* -maxrregcount, or 0 */
+    uint32_t registers;          /* what ptxas gave each thread, or 0 if there is no cubin */
+    uint32_t frame_bytes;        /* the local memory that it gave each, spills included; or 0 */
+} LowerOptions;

@@ -1,0 +1,219 @@
+/* cost.c: gives each instruction the machine instructions that it stands for. The operation itself
+ * is the first, and fillers that rewrite its result are the rest. */
+#include "sim/ptx/passes/machine/filler.h"
+#include "sim/ptx/passes/machine/machine.h"
+
+typedef enum {
+    CLASS_ANY,
+    CLASS_PRED,
+    CLASS_INTEGER,
+    CLASS_I16,
+    CLASS_S32,
+    CLASS_I64,
+    CLASS_F16, /* of any kind, alone or in pairs */
+    CLASS_F16X2,
+    CLASS_F32,
+    CLASS_F64,
+} TypeClass;
+
+typedef struct cost_row {
+    Opcode opcode;
+    TypeClass class;
+    Modifier modifiers[3]; /* ends at MODIFIER_COUNT */
+    const char *steps;
+} CostRow;
+
+#define MODIFIERS(...)                                                                             \
+    {                                                                                              \
+        __VA_ARGS__ __VA_OPT__(, ) MODIFIER_COUNT                                                  \
+    }
+static const CostRow costs[] = {
+#define COST(opcode, class, modifiers, steps)                                                      \
+    {OP_##opcode, CLASS_##class, MODIFIERS modifiers, steps},
+#include "sim/ptx/passes/machine/costs.def"
+#undef COST
+};
+
+static bool is_in_class(Type type, TypeClass class)
+{
+    switch (class) {
+    case CLASS_PRED:
+        return type == TYPE_PRED;
+    case CLASS_INTEGER:
+        return is_integer(type);
+    case CLASS_I16:
+        return is_integer(type) && type_bits(type) == 16;
+    case CLASS_S32:
+        return type == TYPE_S32;
+    case CLASS_I64:
+        return is_integer(type) && type_bits(type) == 64;
+    case CLASS_F16:
+        return type == TYPE_F16 || type == TYPE_BF16 || is_in_class(type, CLASS_F16X2);
+    case CLASS_F16X2:
+        return type == TYPE_F16X2 || type == TYPE_BF16X2;
+    case CLASS_F32:
+        return type == TYPE_F32;
+    case CLASS_F64:
+        return type == TYPE_F64;
+    case CLASS_ANY:
+        break;
+    }
+    return true;
+}
+
+static bool fits(const CostRow *cost, const Op *op)
+{
+    if (cost->opcode != op->opcode || !is_in_class(op->types[0], cost->class))
+        return false;
+    for (const Modifier *modifier = cost->modifiers; *modifier != MODIFIER_COUNT; modifier++)
+        if (!op_has(op, *modifier))
+            return false;
+    return true;
+}
+
+/* Most go through the SFU. Newer GPUs do the commonest ones in the ALU. */
+static const char *conversion_steps(const Op *op, uint32_t compute_capability)
+{
+    Type to = op->types[0], from = op->types[1];
+    bool rounds_to_integer =
+        op_has(op, MOD_RNI) || op_has(op, MOD_RZI) || op_has(op, MOD_RMI) || op_has(op, MOD_RPI);
+    if (is_integer(to) && is_integer(from))
+        return "A";
+    if (to == TYPE_TF32)
+        return "AEA";
+    if (to == TYPE_F32 && !rounds_to_integer && is_float(from) && from != TYPE_F64)
+        return from == TYPE_F32 ? "F" : from == TYPE_BF16 ? "E" : "H";
+    bool is_pack = from == TYPE_F32 && is_float(to) && to != TYPE_F64 && !rounds_to_integer;
+    bool is_word_to_single = to == TYPE_F32 && is_integer(from) && type_bits(from) == 32;
+    return (is_pack && compute_capability >= 80) || (is_word_to_single && compute_capability >= 86)
+               ? "A"
+               : "S";
+}
+
+/* Since Volta, only the absolute differences of bytes and of words are instructions. */
+static const char *video_steps(const Op *op)
+{
+    if (op->opcode == OP_VABSDIFF && op->vector != 2)
+        return "A";
+    return op->vector == 1 ? "AaAAA" : op->vector == 2 ? "AaaaEeAaA" : "AaaaaaaaEeeeAaaaAaA";
+}
+
+static const char *steps_of(const Routine *routine, const Instr *instr)
+{
+    const Op *op = &instr->op;
+    uint32_t factor;
+    if (op->opcode == OP_CVT)
+        return conversion_steps(op, routine->lowering->options->compute_capability);
+    if (op->opcode >= OP_VADD && op->opcode <= OP_VMAD)
+        return video_steps(op);
+    if (op->aggregated && instr->dst_count > 0)
+        return "LxasLE"; /* each lane finds its own share of the result */
+    if (is_integer_op(instr, op->opcode, 32) && (op->opcode == OP_DIV || op->opcode == OP_REM) &&
+        get_immediate(routine, instr->src[1], &factor))
+        return op->opcode == OP_DIV ? "IAA" : "IAAI"; /* a multiplication by its reciprocal */
+    if (is_integer_op(instr, OP_MAD, 32) && get_immediate(routine, instr->src[1], &factor) &&
+        (factor & (factor - 1)) == 0)
+        return "E"; /* LEA will do too */
+    for (unsigned i = 0; i < G_N_ELEMENTS(costs); i++)
+        if (fits(&costs[i], op))
+            return costs[i].steps;
+
+    SideEffect effect = instr_effect(instr);
+    if (effect != EFFECT_NONE)
+        return effect == EFFECT_ORDERED ? "C" : "L";
+    if (op->opcode == OP_LD)
+        return "K";
+    Type type = op->types[0];
+    return type == TYPE_F32               ? "F"
+           : type == TYPE_F64             ? "D"
+           : is_in_class(type, CLASS_F16) ? "H"
+                                          : "A";
+}
+
+static uint32_t flops_of(const Op *op)
+{
+    if (op->opcode == OP_MMA)
+        return is_float(op->types[0]) ? 2U * op->m * op->n * op->k / WARP_SIZE : 0;
+    if (!is_float(op->types[0]))
+        return 0;
+    uint32_t lanes = is_in_class(op->types[0], CLASS_F16X2) ? 2 : 1;
+    switch (op->opcode) {
+    case OP_FMA:
+    case OP_MAD:
+        return 2 * lanes;
+    case OP_ADD:
+    case OP_SUB:
+    case OP_MUL:
+    case OP_DIV:
+    case OP_RCP:
+    case OP_SQRT:
+    case OP_RSQRT:
+    case OP_SIN:
+    case OP_COS:
+    case OP_LG2:
+    case OP_EX2:
+    case OP_TANH:
+        return lanes;
+    default:
+        return 0;
+    }
+}
+
+/* `load` counts each unit's instructions so far. Half of the FP32 lanes also do the IMADs. */
+static Unit unit_of(char step, unsigned load[static UNIT_COUNT])
+{
+    Unit unit = unit_of_step(step);
+    if (unit == UNIT_NONE)
+        unit = load[UNIT_IMAD] + load[UNIT_FP32] / 2 < load[UNIT_ALU] ? UNIT_IMAD : UNIT_ALU;
+    load[unit]++;
+    return unit;
+}
+
+static void expand(Routine *routine, Instr *instr, unsigned load[static UNIT_COUNT])
+{
+    const char *steps = steps_of(routine, instr);
+    bool has_three_inputs = bundle_start(instr) != instr && instr->prev->op.opcode != OP_FILLER;
+    instr->op.unit = unit_of(steps[0] == 'E' && has_three_inputs ? 'A' : steps[0], load);
+
+    Words result = NO_WORDS;
+    for (unsigned i = 0; i < instr->dst_count && steps[1]; i++)
+        if (value_info(routine, instr->dst[i])->uses > 0)
+            result.at[result.count++] = instr->dst[i];
+    Builder after = {routine, instr->block, instr->next, instr->op.line};
+    for (const char *step = steps + 1; *step; step++)
+        build_filler(&after, unit_of(*step, load), g_ascii_isupper(*step) ? result : NO_WORDS,
+                     step[1] || g_ascii_isupper(*step) ? result : NO_WORDS);
+}
+
+/* One instruction clears a pair of registers, or loads one from a constant bank. */
+static bool moves_pair(const Routine *routine, const Instr *first)
+{
+    const Instr *second = first->next;
+    if (first->op.opcode != OP_MOV || second->op.opcode != OP_MOV ||
+        (first->prev && first->prev->fused))
+        return false;
+    const Constant *low = constant_of(routine, first->src[0]),
+                   *high = constant_of(routine, second->src[0]);
+    if (!low || !high || low->kind != high->kind)
+        return false;
+    return low->kind == CONSTANT_IMMEDIATE ? low->value == 0 && high->value == 0
+                                           : low->value % 8 == 0 && high->value == low->value + 4;
+}
+
+void assign_costs(Routine *routine)
+{
+    count_uses(routine);
+    FOR_EACH_BLOCK (block, routine) {
+        unsigned load[UNIT_COUNT] = {0};
+        uint32_t flops = 0;
+        FOR_EACH_INSTR (instr, block) {
+            instr->fused |= moves_pair(routine, instr);
+            flops += flops_of(&instr->op);
+            if (instr->fused || instr->op.opcode == OP_TALLY || instr->op.opcode == OP_FILLER)
+                continue;
+            instr->op.flops = flops;
+            flops = 0;
+            expand(routine, instr, load);
+        }
+    }
+}

@@ -1,0 +1,276 @@
+/* unroll.c: unrolls a small counted loop as ptxas does. If its turns are known, that is wholly or
+ * into a shorter loop of many copies. Otherwise it is, so that more loads are in flight:
+ *
+ *     while (four more turns are certain) four turns
+ *     if (two more turns are certain) two turns
+ *     if (any is left) the loop as it was
+ */
+#include "sim/ptx/passes/optimize/counted_loop.h"
+#include "sim/ptx/passes/optimize/optimize.h"
+
+/* The sizes, in instructions, at which ptxas 13 stops. */
+enum {
+    MAX_BODY = 22,
+    MAX_LOADING_BODY = 50, /* of one that loads from global memory */
+    WHOLE_BASE = 200,      /* a whole loop may have this many, and WHOLE_GAIN / its body's more */
+    WHOLE_GAIN = 14000,
+    PARTIAL_SIZE = 330,
+    MIN_COPIES = 4,
+    MAX_COPIES = 32,
+    OVERHEAD = 3, /* the step, the test and the branch */
+};
+
+/* No real program comes near this. It bounds the memory that lowering takes. */
+enum { MAX_LOOPS = 256 };
+
+typedef struct unroll_plan {
+    CountedLoop loop;
+    uint32_t copies; /* in the new loop, if the turns are known; 0 if none is left */
+} UnrollPlan;
+
+typedef struct loop_body {
+    uint32_t size;
+    bool loads, stores, is_atomic, waits, is_costly;
+} LoopBody;
+
+static LoopBody measure(const Routine *routine, const CountedLoop *loop)
+{
+    LoopBody body = {0};
+    for (uint32_t b = loop->header->index; b <= loop->latch->index; b++)
+        FOR_EACH_INSTR (instr, block_at(routine, b)) {
+            const Op *op = &instr->op;
+            bool divides =
+                (op->opcode == OP_DIV || op->opcode == OP_REM) && !is_float(op->types[0]);
+            body.size += op->opcode != OP_MOV && op->opcode != OP_TALLY;
+            body.loads |= loads_from_afar(op);
+            body.stores |= op->opcode == OP_ST;
+            body.is_atomic |= op->opcode == OP_ATOM || op->opcode == OP_RED;
+            body.waits |= instr_effect(instr) == EFFECT_ORDERED && instr->next;
+            body.is_costly |=
+                op->opcode == OP_CALL || op->opcode == OP_NANOSLEEP || divides || has_slow_path(op);
+        }
+    return body;
+}
+
+/* A count that leaves no turns over is preferred. */
+static uint32_t choose_copies(uint32_t turns, uint32_t most)
+{
+    for (uint32_t copies = most; copies > most / 2 && copies >= MIN_COPIES; copies--)
+        if (turns % copies == 0)
+            return copies;
+    return most;
+}
+
+static bool make_plan(const Routine *routine, BasicBlock *block, UnrollPlan *plan)
+{
+    if (block->no_unroll || !find_counted_loop(routine, block, &plan->loop))
+        return false;
+    LoopBody body = measure(routine, &plan->loop);
+    bool branches = plan->loop.latch != block;
+    uint32_t turns = plan->loop.turns, work = MAX(body.size, OVERHEAD + 1) - OVERHEAD;
+    plan->copies = 0;
+    if (body.is_costly)
+        return false;
+    if (turns == 0)
+        return body.size <= (body.loads ? MAX_LOADING_BODY : MAX_BODY) && !body.is_atomic &&
+               !(branches && (body.stores || body.waits));
+    if ((uint64_t)turns * work <= WHOLE_BASE + WHOLE_GAIN / MAX(work, OVERHEAD * OVERHEAD))
+        return true;
+    plan->copies = choose_copies(turns, MIN(PARTIAL_SIZE / work, MAX_COPIES));
+    return !branches && plan->copies >= MIN_COPIES && plan->copies < turns;
+}
+
+/* The copies will each have their own temporaries, so what is used after the loop goes through a
+ * variable. `variables` is by index. */
+static void export_results(Routine *routine, Value *variables)
+{
+    FOR_EACH_BLOCK (block, routine)
+        FOR_EACH_INSTR (instr, block)
+            FOR_EACH_SOURCE (source, instr) {
+                Instr *definition = definition_of(routine, *source);
+                const BasicBlock *header = definition ? definition->block->loop : NULL;
+                if (!header || !header->mark || loop_holds(header, block))
+                    continue;
+                Value *variable = &variables[value_index(*source)];
+                if (*variable == NO_VALUE) {
+                    *variable = new_variable(routine, *source & VALUE_PREDICATE);
+                    Builder end = builder_before(routine, definition->block->last);
+                    build_move(&end, *variable, *source & ~VALUE_NEGATED);
+                }
+                *source = *variable | (*source & VALUE_NEGATED);
+            }
+}
+
+static Value renamed(GHashTable *names, Value value)
+{
+    Value name =
+        GPOINTER_TO_UINT(g_hash_table_lookup(names, GUINT_TO_POINTER(value & ~VALUE_NEGATED)));
+    return name == NO_VALUE ? value : name | (value & VALUE_NEGATED);
+}
+
+static void copy_instr(const Builder *end, GHashTable *names, const Instr *instr)
+{
+    Routine *routine = end->routine;
+    Instr *copy = instr_copy(routine, instr);
+    FOR_EACH_SOURCE (source, copy)
+        *source = renamed(names, *source);
+    for (unsigned i = 0; i < copy->dst_count; i++)
+        if (!value_info(routine, copy->dst[i])->is_variable) {
+            copy->dst[i] = new_like(routine, instr->dst[i]);
+            g_hash_table_insert(names, GUINT_TO_POINTER(instr->dst[i]),
+                                GUINT_TO_POINTER(copy->dst[i]));
+        }
+    instr_insert(&(Builder){routine, end->block, NULL, instr->op.line}, copy);
+}
+
+/* The header's copy goes on in the builder's block, and the builder ends in the latch's. */
+static void copy_turn(Builder *end, GHashTable *names, const CountedLoop *loop)
+{
+    Routine *routine = end->routine;
+    uint32_t first = loop->header->index, count = loop->latch->index + 1 - first;
+    g_autofree BasicBlock **copies = g_new(BasicBlock *, count);
+    for (uint32_t b = 0; b < count; b++) {
+        const BasicBlock *block = block_at(routine, first + b);
+        copies[b] = b == 0 ? end->block : block_new(routine, block->position);
+        copies[b]->was_guarded = block->was_guarded;
+    }
+    for (uint32_t b = 0; b < count; b++) {
+        const BasicBlock *block = block_at(routine, first + b);
+        end->block = copies[b];
+        FOR_EACH_INSTR (instr, block)
+            if (instr != loop->latch->last)
+                copy_instr(end, names, instr);
+        if (block == loop->latch)
+            break;
+        block_set_successors(routine, end->block, block->successors, block->successor_count);
+        for (uint32_t i = 0; i < block->successor_count; i++)
+            end->block->successors[i] = copies[block->successors[i]->index - first];
+    }
+}
+
+/* Returns the last turn's condition for another. */
+static Value copy_turns(Builder *end, const CountedLoop *loop, unsigned turns)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    for (unsigned turn = 0; turn < turns; turn++)
+        copy_turn(end, names, loop);
+    return renamed(names, loop->repeat);
+}
+
+/* The distance is unsigned, so that no step can overflow unnoticed. */
+static Value are_certain(const Builder *end, const CountedLoop *loop, unsigned turns)
+{
+    Routine *routine = end->routine;
+    bool is_wide = loop->counter.count == 2;
+    Words ends =
+        loop->step > 0 ? joined(loop->bound, loop->counter) : joined(loop->counter, loop->bound);
+    Words distance = is_wide ? build_pair(end, FORM(OP_SUB, TYPE_S64), ends)
+                             : WORDS(build_word(end, FORM(OP_SUB, TYPE_S32), ends));
+    Words margin = WORDS(immediate(routine, (turns - 1) * ABS(loop->step)), immediate(routine, 0));
+    margin.count = distance.count;
+    Value is_far =
+        build_compare(end, loop->test == MOD_LE || loop->test == MOD_GE ? MOD_GE : MOD_GT,
+                      is_wide ? TYPE_U64 : TYPE_U32, joined(distance, margin));
+    if (loop->test == MOD_NE)
+        return is_far;
+    Value certain = new_predicate(routine);
+    build(end, with(with(FORM(OP_SETP, loop->type), loop->test), MOD_AND),
+          WORDS(certain, new_predicate(routine)),
+          joined(joined(loop->counter, loop->bound), WORDS(is_far)));
+    return certain;
+}
+
+/* Makes `count` blocks, the first of which takes the loop's place. */
+static void start_stages(Routine *routine, const CountedLoop *loop, BasicBlock **starts,
+                         Builder *ends, unsigned count)
+{
+    BasicBlock *header = loop->header;
+    for (unsigned i = 0; i < count; i++) {
+        starts[i] = block_new(routine, header->position);
+        ends[i] = (Builder){routine, starts[i], NULL, loop->latch->last->op.line};
+    }
+    for (uint32_t p = 0; p < header->predecessor_count; p++) {
+        const BasicBlock *from = header->predecessors[p];
+        for (uint32_t i = 0; i < from->successor_count; i++)
+            if (from != loop->latch && from->successors[i] == header)
+                from->successors[i] = starts[0];
+    }
+}
+
+static BasicBlock *exit_of(const CountedLoop *loop)
+{
+    return loop->latch->successors[loop->latch->successors[0] == loop->header];
+}
+
+static void unroll_known(Routine *routine, const CountedLoop *loop, uint32_t copies)
+{
+    enum { ODD_TURNS, LOOP, STAGES };
+    BasicBlock *starts[STAGES];
+    Builder ends[STAGES];
+    start_stages(routine, loop, starts, ends, copies ? STAGES : LOOP);
+    copy_turns(&ends[ODD_TURNS], loop, copies ? loop->turns % copies : loop->turns);
+    build_branch(&ends[ODD_TURNS], VALUE_TRUE, copies ? starts[LOOP] : exit_of(loop), NULL);
+    if (copies) {
+        Value repeat = copy_turns(&ends[LOOP], loop, copies);
+        build_branch(&ends[LOOP], repeat, starts[LOOP], exit_of(loop));
+        starts[LOOP]->no_unroll = true;
+    }
+}
+
+static void unroll_unknown(Routine *routine, const CountedLoop *loop)
+{
+    enum { TRY_FOUR, FOUR, TRY_TWO, TWO, TRY_REST, STAGES };
+    BasicBlock *starts[STAGES];
+    Builder ends[STAGES];
+    start_stages(routine, loop, starts, ends, STAGES);
+    starts[FOUR]->no_unroll = loop->header->no_unroll = true;
+
+    Value more = new_variable(routine, true);
+    build_move(&ends[TRY_FOUR], more, VALUE_TRUE);
+    build_move(&ends[FOUR], more, copy_turns(&ends[FOUR], loop, 4));
+    build_move(&ends[TWO], more, copy_turns(&ends[TWO], loop, 2));
+    for (unsigned i = TRY_FOUR; i <= FOUR; i++)
+        build_branch(&ends[i], are_certain(&ends[i], loop, 4), starts[FOUR], starts[TRY_TWO]);
+    build_branch(&ends[TRY_TWO], are_certain(&ends[TRY_TWO], loop, 2), starts[TWO],
+                 starts[TRY_REST]);
+    build_branch(&ends[TWO], VALUE_TRUE, starts[TRY_REST], NULL);
+    build_branch(&ends[TRY_REST], more, loop->header, exit_of(loop));
+}
+
+/* What another loop computes is about to become a variable. */
+static bool has_changing_bound(const Routine *routine, const CountedLoop *loop)
+{
+    for (unsigned i = 0; i < loop->bound.count; i++) {
+        const Instr *definition = definition_of(routine, loop->bound.at[i]);
+        if (definition && definition->block->loop && definition->block->loop->mark)
+            return true;
+    }
+    return false;
+}
+
+bool unroll_loops(Routine *routine)
+{
+    /* A loop's `mark` says that it is to be unrolled. */
+    g_autoptr(GArray) plans = g_array_new(false, false, sizeof(UnrollPlan));
+    FOR_EACH_BLOCK (block, routine) {
+        UnrollPlan plan;
+        block->mark = plans->len < MAX_LOOPS && make_plan(routine, block, &plan) &&
+                      !has_changing_bound(routine, &plan.loop);
+        if (block->mark)
+            g_array_append_val(plans, plan);
+    }
+    if (plans->len == 0)
+        return false;
+    g_autofree Value *variables = g_new0(Value, routine->values->len);
+    export_results(routine, variables);
+    /* Later ones first, so that a loop that leaves straight into another finds its new start. */
+    for (uint32_t i = plans->len; i-- > 0;) {
+        const UnrollPlan *plan = &g_array_index(plans, UnrollPlan, i);
+        if (plan->loop.turns)
+            unroll_known(routine, &plan->loop, plan->copies);
+        else
+            unroll_unknown(routine, &plan->loop);
+    }
+    cfg_analyze(routine);
+    return true;
+}

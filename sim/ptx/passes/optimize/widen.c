@@ -1,0 +1,149 @@
+/* widen.c: makes neighbouring accesses to shared memory one wider access, where the address is
+ * known to be aligned. */
+#include "sim/ptx/ir/match.h"
+#include "sim/ptx/passes/optimize/optimize.h"
+
+#include <string.h>
+
+enum { WIDEST_BYTES = 16, WIDEST_SHIFT = 4, SEARCH_LIMIT = 256 };
+static_assert(WIDEST_BYTES == 1 << WIDEST_SHIFT, "WIDEST_SHIFT is the logarithm of WIDEST_BYTES");
+
+/* `zeros` holds, by index, how many low bits of a value are zero, up to WIDEST_SHIFT. */
+static unsigned zeros_of(const Routine *routine, const uint8_t *zeros, Value value)
+{
+    uint32_t bits;
+    if (get_immediate(routine, value, &bits))
+        return __builtin_ctz(bits | WIDEST_BYTES);
+    return is_register(value) ? zeros[value_index(value)] : 0;
+}
+
+static unsigned zeros_of_result(const Routine *routine, const uint8_t *zeros, const Instr *instr)
+{
+    Opcode opcode = instr->op.opcode;
+    if (!is_integer_op(instr, opcode, 32) || instr->src_count == 0)
+        return 0;
+    unsigned known[3] = {0};
+    for (unsigned i = 0; i < MIN(instr->src_count, 3); i++)
+        known[i] = zeros_of(routine, zeros, instr->src[i]);
+    uint32_t distance;
+    switch (opcode) {
+    case OP_MOV:
+        return known[0];
+    case OP_ADD:
+    case OP_SUB:
+    case OP_OR:
+    case OP_XOR:
+    case OP_SELP:
+        return MIN(known[0], known[1]);
+    case OP_AND:
+        return MAX(known[0], known[1]);
+    case OP_MUL:
+        return known[0] + known[1];
+    case OP_MAD:
+        return MIN(known[0] + known[1], known[2]);
+    case OP_SHL:
+        return known[0] +
+               (get_immediate(routine, instr->src[1], &distance) ? MIN(distance, 32) : 0);
+    default:
+        return 0;
+    }
+}
+
+/* Starts by hoping for the best, so that what a loop adds to an address is found. */
+static uint8_t *find_zeros(const Routine *routine)
+{
+    uint8_t *zeros = memset(g_malloc(routine->values->len), WIDEST_SHIFT, routine->values->len);
+    for (bool changed = true; changed;) {
+        changed = false;
+        FOR_EACH_BLOCK (block, routine)
+            FOR_EACH_INSTR (instr, block)
+                for (unsigned i = 0; i < instr->dst_count; i++) {
+                    uint8_t *known = &zeros[value_index(instr->dst[i])];
+                    unsigned found = zeros_of_result(routine, zeros, instr);
+                    changed |= found < *known;
+                    *known = MIN(*known, found);
+                }
+    }
+    return zeros;
+}
+
+static bool is_candidate(const Instr *instr)
+{
+    const Op *op = &instr->op;
+    return (op->opcode == OP_LD || op->opcode == OP_ST) && op->space == SPACE_SHARED &&
+           !has_modifiers(op) && type_bits(op->types[0]) >= 32 && access_bytes(op) < WIDEST_BYTES;
+}
+
+/* A joint load is where the first one was, and a joint store where the last one was. */
+static bool may_not_pass(const Instr *access, const Instr *other)
+{
+    SideEffect effect = instr_effect(other);
+    if (effect == EFFECT_NONE || (effect == EFFECT_READ && access->op.opcode == OP_LD))
+        return false;
+    if (effect == EFFECT_ORDERED || effect == EFFECT_WARP)
+        return effect == EFFECT_ORDERED;
+    if (!is_candidate(other))
+        return other->op.space != SPACE_GLOBAL || other->op.opcode == OP_CP_ASYNC ||
+               op_has(&other->op, MOD_VOLATILE);
+    /* Both halves lie in one aligned stretch, which the other access must miss. */
+    uint32_t stretch = MAX(2 * access_bytes(&access->op), access_bytes(&other->op));
+    return other->src[0] != access->src[0] ||
+           ((uint32_t)access->op.offset ^ (uint32_t)other->op.offset) < stretch;
+}
+
+static Instr *find_partner(Instr *access)
+{
+    uint32_t bytes = access_bytes(&access->op);
+    Instr *other = access->next;
+    for (unsigned i = 0; other && i < SEARCH_LIMIT; i++, other = other->next) {
+        if (other->op.opcode == access->op.opcode && is_candidate(other) &&
+            other->src[0] == access->src[0] && access_bytes(&other->op) == bytes &&
+            (uint32_t)(other->op.offset ^ access->op.offset) == bytes)
+            return other;
+        if (may_not_pass(access, other))
+            break;
+    }
+    return NULL;
+}
+
+static void join(Routine *routine, Instr *first, Instr *second)
+{
+    const Instr *halves[] = {first, second};
+    bool is_reversed = second->op.offset < first->op.offset;
+    Words dst = NO_WORDS, src = WORDS(first->src[0], first->src[1]);
+    for (unsigned i = 0; i < 2; i++) {
+        const Instr *half = halves[i ^ is_reversed];
+        for (unsigned d = 0; d < half->dst_count; d++)
+            dst.at[dst.count++] = half->dst[d];
+        for (unsigned s = 2; s < half->src_count; s++)
+            src.at[src.count++] = half->src[s];
+    }
+    Op form = halves[is_reversed]->op;
+    form.vector = access_bytes(&form) / 2;
+    form.types[0] = TYPE_B32;
+    Builder builder = builder_before(routine, form.opcode == OP_LD ? first : second);
+    build(&builder, form, dst, src);
+    instr_remove(first);
+    instr_remove(second);
+}
+
+static void widen_block(Routine *routine, BasicBlock *block, const uint8_t *zeros, uint32_t bytes)
+{
+    for (Instr *instr = block->first; instr;) {
+        bool can_widen = is_candidate(instr) && access_bytes(&instr->op) == bytes &&
+                         instr->op.offset % (int32_t)bytes == 0 &&
+                         1U << zeros_of(routine, zeros, instr->src[0]) > bytes;
+        Instr *partner = can_widen ? find_partner(instr) : NULL, *previous = instr->prev;
+        if (partner)
+            join(routine, instr, partner);
+        instr = !partner ? instr->next : previous ? previous->next : block->first;
+    }
+}
+
+void widen_shared_accesses(Routine *routine)
+{
+    g_autofree uint8_t *zeros = find_zeros(routine);
+    FOR_EACH_BLOCK (block, routine)
+        for (uint32_t bytes = 4; bytes < WIDEST_BYTES; bytes *= 2)
+            widen_block(routine, block, zeros, bytes);
+}

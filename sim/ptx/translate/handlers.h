@@ -1,0 +1,27 @@
+/* handlers.h: the functions that instructions.def names, by the file that defines them. */
+#pragma once
+
+#include "sim/ptx/translate/translator.h"
+
+/* arithmetic.c */
+InstructionHandler translate_regular, translate_move, translate_convert, translate_logic3,
+    translate_nothing, translate_refused;
+
+/* memory.c */
+InstructionHandler translate_load, translate_store, translate_atomic, translate_convert_address,
+    translate_is_space, translate_policy, translate_fence, translate_copy_async,
+    translate_wait_group, translate_mbarrier, translate_image;
+
+/* matrix.c */
+InstructionHandler translate_mma, translate_wmma, translate_fragment;
+
+/* video.c */
+InstructionHandler translate_video;
+
+/* control.c */
+InstructionHandler translate_branch, translate_jump_table, translate_stop, translate_return,
+    translate_call, translate_barrier, translate_alloca, translate_stack_save,
+    translate_stack_restore;
+
+/* Builds a function's way in: its parameters and its frame. */
+void translate_prologue(PtxTranslator *t);
