@@ -30,7 +30,7 @@ $(BUILD)/gen/sim/config/known.inc: configs $(sort $(wildcard configs/*))
 	@for file in $(filter configs/%,$^); do echo "{\"$${file##*/}\","; \
 		sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $$file; echo '},'; done > $@
 
-$(BUILD)/obj/sim/config/known.c.o: $(BUILD)/gen/sim/config/known.inc
+$(BUILD)/obj/sim/config/builtin.c.o: $(BUILD)/gen/sim/config/known.inc
 
 # Every instruction and request passes through these files, so gcc optimises them as one, at link
 # time. The arithmetic is only called through pointers, and would gain nothing.

@@ -2,6 +2,8 @@
 #include "sim/cli/commands.h"
 #include "sim/config/config.h"
 #include "sim/config/gpgpusim.h"
+#include "sim/config/listing.h"
+#include "sim/config/load.h"
 #include "sim/runtime/process/console.h"
 
 #include <stdio.h>

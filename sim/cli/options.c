@@ -2,6 +2,7 @@
 #include "sim/cli/options.h"
 
 #include "sim/cli/output.h"
+#include "sim/config/load.h"
 #include "sim/gpu/gpu.h"
 #include "sim/runtime/process/selection.h"
 #include "sim/runtime/process/standalone.h"

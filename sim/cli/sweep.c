@@ -146,7 +146,7 @@ static bool override_file(SweepFile *file, const Order *order, GError **error)
     return true;
 }
 
-static Plan *make_plan(SweepFile *file, Order *order, GError **error)
+static SweepPlan *make_plan(SweepFile *file, Order *order, GError **error)
 {
     g_autofree char *name = g_path_get_basename(file->path);
     if (g_str_has_suffix(name, ".gz"))
@@ -163,11 +163,11 @@ static Plan *make_plan(SweepFile *file, Order *order, GError **error)
 
 /* ---- Doing it ------------------------------------------------------------------------------- */
 
-static void list_runs(const Plan *plan, bool retry)
+static void list_runs(const SweepPlan *plan, bool retry)
 {
     unsigned total = 0, due = 0;
     for (unsigned i = 0; i < plan->jobs->len; i++) {
-        const Job *job = plan->jobs->pdata[i];
+        const SweepJob *job = plan->jobs->pdata[i];
         if (!job->selected)
             continue;
         total++;
@@ -180,11 +180,11 @@ static void list_runs(const Plan *plan, bool retry)
 }
 
 /* Slurm's nodes may have an sst that this machine lacks. */
-static bool check_sst(const Plan *plan, const Order *order, GError **error)
+static bool check_sst(const SweepPlan *plan, const Order *order, GError **error)
 {
     g_autofree char *sst = g_find_program_in_path("sst");
     for (unsigned i = 0; !sst && !order->slurm && !order->collect && i < plan->rows->len; i++) {
-        const Row *row = &g_array_index(plan->rows, Row, i);
+        const ResultRow *row = &g_array_index(plan->rows, ResultRow, i);
         if (!machine_is_standalone(row->machine) && job_is_due(row->job, order->retry))
             return sweep_fail(error, "%s: a run under SST needs its program, sst, on PATH",
                               plan->file->sst.place);
@@ -210,7 +210,7 @@ static bool compile(const Build *build, GError **error)
 static bool compile_sources(const GPtrArray *jobs, GError **error)
 {
     for (unsigned i = 0; i < jobs->len; i++) {
-        const Build *build = ((Job *)jobs->pdata[i])->build;
+        const Build *build = ((SweepJob *)jobs->pdata[i])->build;
         if (build && access(build->executable, X_OK) != 0 && !compile(build, error)) {
             g_prefix_error(error, "%s: ", build->place);
             return false;
@@ -223,7 +223,7 @@ static void announce(const SweepProgress *progress, const Order *order)
 {
     unsigned kept = 0, foreign = 0;
     for (unsigned i = 0; i < progress->plan->jobs->len; i++) {
-        const Job *job = progress->plan->jobs->pdata[i];
+        const SweepJob *job = progress->plan->jobs->pdata[i];
         if (job->selected && !job_is_due(job, order->retry)) {
             kept++;
             foreign += g_strcmp0(job->outcome.simulator, order->simulator) != 0;
@@ -249,10 +249,10 @@ static bool do_runs(SweepProgress *progress, const Order *order, int lock, Signa
                : local_run(progress, order->width ? order->width : cores, lock, signals, error);
 }
 
-static bool collect(const Plan *plan, GError **error)
+static bool collect(const SweepPlan *plan, GError **error)
 {
     for (unsigned i = 0; plan->file->prune && i < plan->jobs->len; i++) {
-        const Job *job = plan->jobs->pdata[i];
+        const SweepJob *job = plan->jobs->pdata[i];
         if (job->selected && job->outcome.status == OUTCOME_COMPLETE &&
             !task_prune(job->task.run, error))
             return false;
@@ -260,7 +260,7 @@ static bool collect(const Plan *plan, GError **error)
     return results_write_table(plan, error) && results_write_json(plan, error);
 }
 
-static int carry_out(const Plan *plan, const Order *order, int lock, GError **error)
+static int carry_out(const SweepPlan *plan, const Order *order, int lock, GError **error)
 {
     g_auto(SweepProgress) progress = progress_begin(plan, order->retry);
     if (!order->collect && !compile_sources(progress.due, error))
@@ -299,7 +299,7 @@ int command_sweep(char ***arguments, GError **error)
         return EXIT_USAGE;
     }
     g_autoptr(SweepFile) file = sweep_file_read(*operands, error);
-    g_autoptr(Plan) plan = file ? make_plan(file, &order, error) : NULL;
+    g_autoptr(SweepPlan) plan = file ? make_plan(file, &order, error) : NULL;
     if (!plan)
         return EXIT_USAGE;
     if (order.dry_run) {

@@ -1,28 +1,7 @@
-/* config.c: reads config files and assignments, and remembers where each value came from. */
+/* config.c: creates and frees a Config. */
 #include "sim/config/config.h"
 
-#include "sim/base/spelling.h"
-#include "sim/base/text_file.h"
-#include "sim/config/gpgpusim.h"
-#include "sim/config/gpgpusim_file.h"
-#include "sim/config/known.h"
-#include "sim/config/option.h"
-
-#define PACKED_TYPE "(sa(sss))" /* the name; each option's key, value and place */
-
-enum { MAX_BASES = 16 }; /* a longer chain is taken for a circle */
-
-G_GNUC_PRINTF(2, 3) static bool fail(GError **error, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_propagate_error(error,
-                      g_error_new_valist(CONFIG_ERROR, CONFIG_ERROR_INVALID, format, arguments));
-    va_end(arguments);
-    return false;
-}
-
-static Config *config_new(const char *name)
+Config *config_new(const char *name)
 {
     Config *config = g_new0(Config, 1);
     config->name = g_utf8_make_valid(name, -1);
@@ -34,222 +13,25 @@ void config_free(Config *config)
 {
     if (!config)
         return;
-    for (size_t i = 0; i < OPTION_COUNT; i++)
-        if (OPTIONS[i].type == OPTION_TEXT)
-            g_free(G_STRUCT_MEMBER(char *, config, OPTIONS[i].offset));
+#define INTEGER(...)
+#define REAL(...)
+#define TEXT(field, ...) g_free(config->field);
+#include "sim/config/options.def"
+#undef INTEGER
+#undef REAL
+#undef TEXT
     g_hash_table_unref(config->places);
-    g_clear_pointer(&config->gpgpusim, gpgpusim_free);
+    g_clear_pointer(&config->gpgpusim, gpgpusim_settings_free);
     g_free(config->name);
     g_free(config);
 }
 
-bool config_assign(Config *config, const char *key, const char *value, const char *place,
-                   GError **error)
+bool config_fail(GError **error, const char *format, ...)
 {
-    const Option *option = option_find(key);
-    if (!option) {
-        Nearest nearest = {.word = key};
-        for (size_t i = 0; i < OPTION_COUNT; i++)
-            nearest_offer(&nearest, OPTIONS[i].key);
-        return fail(error, "%s: there is no option %.60s; did you mean %s?", place, key,
-                    nearest.name);
-    }
-    if (!option_parse(option, config, value, error)) {
-        g_prefix_error(error, "%s: %s = %.60s ", place, option->key, value);
-        return false;
-    }
-    g_hash_table_insert(config->places, (char *)option->key, g_utf8_make_valid(place, -1));
-    return true;
-}
-
-/* Cuts `line` at its "=": what is left of it is the key, and the rest is returned. */
-static char *split_assignment(char *line, const char *place, GError **error)
-{
-    char *equals = strchr(line, '=');
-    if (!g_utf8_validate(line, -1, NULL)) {
-        fail(error, "%s: this is not UTF-8 text", place);
-        return NULL;
-    }
-    if (!equals || equals == line) {
-        fail(error, "%s: expected KEY=VALUE, not \"%.60s\"", place, line);
-        return NULL;
-    }
-    *equals = '\0';
-    g_strchomp(line);
-    char *value = g_strstrip(equals + 1);
-    if (!*value) {
-        fail(error, "%s: %s has no value", place, line);
-        return NULL;
-    }
-    return value;
-}
-
-bool config_set(Config *config, const char *assignment, GError **error)
-{
-    g_autofree char *key = g_strstrip(g_strdup(assignment));
-    const char *value = split_assignment(key, "--set", error);
-    return value && config_assign(config, key, value, "--set", error);
-}
-
-static bool read_gpu(Config *config, const char *name_or_file, const char *folder, unsigned depth,
-                     GError **error);
-
-static bool read_base(Config *config, const char *base, const char *file, const char *place,
-                      unsigned depth, GError **error)
-{
-    if (depth == MAX_BASES)
-        return fail(error, "%s: base = %s leads back to itself", place, base);
-    g_autofree char *folder = g_path_get_dirname(file);
-    g_autoptr(GError) cause = NULL;
-    if (read_gpu(config, base, folder, depth + 1, &cause))
-        return true;
-    /* A fault inside the base has its own place; a base that cannot be opened has none. */
-    bool placed = cause->domain == CONFIG_ERROR;
-    return placed ? fail(error, "%s", cause->message)
-                  : fail(error, "%s: %s", place, cause->message);
-}
-
-/* `is_root` holds for the default GPU, which alone has no base. */
-static bool read_text(Config *config, const char *text, const char *file, bool is_root,
-                      unsigned depth, GError **error)
-{
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    bool has_base = is_root;
-    for (unsigned i = 0; lines[i]; i++) {
-        char *key = g_strstrip(g_strdelimit(lines[i], "#", '\0'));
-        if (!*key)
-            continue;
-        g_autofree char *place = g_strdup_printf("%s:%u", file, i + 1);
-        const char *value = split_assignment(key, place, error);
-        if (!value)
-            return false;
-        bool is_base = g_ascii_strcasecmp(key, "base") == 0;
-        if (is_base && has_base)
-            return fail(error, "%s: base must be the first setting", place);
-        if (!has_base &&
-            !read_base(config, is_base ? value : CONFIG_DEFAULT_GPU, file, place, depth, error))
-            return false;
-        has_base = true;
-        if (!is_base && !config_assign(config, key, value, place, error))
-            return false;
-    }
-    return has_base || fail(error, "%s: the file sets no option", file);
-}
-
-static bool read_gpgpusim(Config *config, const char *text, const char *file, unsigned depth,
-                          GError **error)
-{
-    const Gpgpusim *gpgpusim = config->gpgpusim = gpgpusim_read(text, file, error);
-    if (!gpgpusim || !read_gpu(config, gpgpusim->base, NULL, depth, error))
-        return false;
-    for (unsigned i = 0; i < gpgpusim->translations->len; i++) {
-        const Translation *row = &g_array_index(gpgpusim->translations, Translation, i);
-        if (!config_assign(config, row->key, row->value, row->place, error))
-            return false;
-    }
-    return true;
-}
-
-static const KnownGpu *find_known(const char *name)
-{
-    for (const KnownGpu *gpu = KNOWN_GPUS; gpu->name; gpu++)
-        if (g_ascii_strcasecmp(gpu->name, name) == 0)
-            return gpu;
-    return NULL;
-}
-
-static void report_unknown_gpu(const char *name, GError **error)
-{
-    Nearest nearest = {.word = name};
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (const KnownGpu *gpu = KNOWN_GPUS; gpu->name; gpu++) {
-        nearest_offer(&nearest, gpu->name);
-        g_string_append_printf(names, "%s%s", names->len ? ", " : "", gpu->name);
-    }
-    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
-                "%s is neither a file nor a known GPU (%s); did you mean %s?", name, names->str,
-                nearest.name);
-}
-
-/* A relative file is looked for in `folder`, unless that is NULL. */
-static bool read_gpu(Config *config, const char *name_or_file, const char *folder, unsigned depth,
-                     GError **error)
-{
-    const KnownGpu *known = find_known(name_or_file);
-    if (known) {
-        g_autofree char *file = g_build_filename("configs", known->name, NULL);
-        bool is_root = g_str_equal(known->name, CONFIG_DEFAULT_GPU);
-        return read_text(config, known->text, file, is_root, depth, error);
-    }
-    bool as_given = !folder || g_str_equal(folder, ".") || g_path_is_absolute(name_or_file);
-    g_autofree char *file =
-        as_given ? g_strdup(name_or_file) : g_build_filename(folder, name_or_file, NULL);
-    if (!g_file_test(file, G_FILE_TEST_EXISTS) && !strchr(name_or_file, G_DIR_SEPARATOR)) {
-        report_unknown_gpu(name_or_file, error);
-        return false;
-    }
-    g_autofree char *text = text_file_read(file, MAX_SETTINGS_MIB, error);
-    if (text && gpgpusim_recognize(text))
-        return read_gpgpusim(config, text, file, depth, error);
-    return text && read_text(config, text, file, false, depth, error);
-}
-
-static bool check_complete(const Config *config, GError **error)
-{
-    for (size_t i = 0; i < OPTION_COUNT; i++)
-        if (!g_hash_table_contains(config->places, OPTIONS[i].key))
-            return fail(error, "configs/%s: %s has no value", CONFIG_DEFAULT_GPU, OPTIONS[i].key);
-    return true;
-}
-
-Config *config_load(const char *name_or_file, GError **error)
-{
-    const KnownGpu *known = find_known(name_or_file);
-    g_autofree char *name = g_path_get_basename(known ? known->name : name_or_file);
-    g_autoptr(Config) config = config_new(name);
-    if (!read_gpu(config, name_or_file, NULL, 0, error) || !check_complete(config, error))
-        return NULL;
-    return g_steal_pointer(&config);
-}
-
-bool config_reject(const Config *config, const char *key, GError **error, const char *format, ...)
-{
-    const Option *option = option_find(key);
-    g_assert(option);
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    g_propagate_error(error,
+                      g_error_new_valist(CONFIG_ERROR, CONFIG_ERROR_INVALID, format, arguments));
     va_end(arguments);
-    g_autofree char *value = option_format(option, config);
-    const char *place = g_hash_table_lookup(config->places, option->key);
-    return fail(error, "%s: %s = %s %s", place, option->key, value, cause);
-}
-
-char *config_pack(const Config *config)
-{
-    GVariantBuilder settings = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE_ARRAY);
-    for (size_t i = 0; i < OPTION_COUNT; i++) {
-        g_autofree char *value = option_format(&OPTIONS[i], config);
-        g_variant_builder_add(&settings, "(sss)", OPTIONS[i].key, value,
-                              g_hash_table_lookup(config->places, OPTIONS[i].key));
-    }
-    g_autoptr(GVariant) packed =
-        g_variant_ref_sink(g_variant_new(PACKED_TYPE, config->name, &settings));
-    return g_variant_print(packed, false);
-}
-
-Config *config_unpack(const char *packed, GError **error)
-{
-    g_autoptr(GVariant) variant =
-        g_variant_parse(G_VARIANT_TYPE(PACKED_TYPE), packed, NULL, NULL, error);
-    if (!variant)
-        return NULL;
-    const char *name, *key, *value, *place;
-    g_autoptr(GVariantIter) settings = NULL;
-    g_variant_get(variant, "(&sa(sss))", &name, &settings);
-    g_autoptr(Config) config = config_new(name);
-    while (g_variant_iter_next(settings, "(&s&s&s)", &key, &value, &place))
-        if (!config_assign(config, key, value, place, error))
-            return NULL;
-    return check_complete(config, error) ? g_steal_pointer(&config) : NULL;
+    return false;
 }

@@ -40,14 +40,14 @@ enum {
     BALAR_MEMORY_MIB = 16000, /* within the addresses that balar's own system answers */
 };
 
-typedef struct translator {
+typedef struct option_translator {
     GpgpusimFile *file;
-    Gpgpusim *result;
+    GpgpusimSettings *result;
     const char *path;
     GString *approximations;
     bool skips_l1;
     bool is_unified; /* L1 and shared memory divide one store between them, as ours always do */
-} Translator;
+} OptionTranslator;
 
 static double OR(double number, double otherwise)
 {
@@ -70,7 +70,7 @@ static double at_least(double number, double least)
     return number < least ? least : number;
 }
 
-static void note_approximation(Translator *translator, const char *key, const char *value,
+static void note_approximation(OptionTranslator *translator, const char *key, const char *value,
                                const char *wanted)
 {
     g_string_append_printf(translator->approximations, "\n  %s = %s, the nearest to %s (-%s)", key,
@@ -106,7 +106,7 @@ static double speed(GpgpusimFile *file, unsigned domain)
     return OR(clock_mhz(file, domain) / clock_mhz(file, CORE), 1);
 }
 
-static char *scheduler(Translator *translator)
+static char *scheduler(OptionTranslator *translator)
 {
     static const struct {
         const char *theirs, *ours;
@@ -188,7 +188,7 @@ static char *replacement(GpgpusimFile *file, const char *cache)
     return parts ? g_strdup(*parts[REPLACEMENT] == 'L' ? "lru" : "fifo") : NULL;
 }
 
-static double l1_kib(const Translator *translator)
+static double l1_kib(const OptionTranslator *translator)
 {
     GpgpusimFile *file = translator->file;
     if (translator->is_unified)
@@ -199,7 +199,7 @@ static double l1_kib(const Translator *translator)
     return OR(own, LEAST_L1_KIB) + shared;
 }
 
-static char *carveouts(const Translator *translator)
+static char *carveouts(const OptionTranslator *translator)
 {
     GpgpusimFile *file = translator->file;
     if (!translator->is_unified) {
@@ -320,13 +320,13 @@ static double dram_queue(GpgpusimFile *file)
 
 /* ---- The rows ---- */
 
-static void add_words(Translator *translator, const char *key, char *value)
+static void add_words(OptionTranslator *translator, const char *key, char *value)
 {
     const Stated *source = translator->file->first;
     if (value) {
-        Translation row = {key, value,
-                           source ? g_strdup_printf("%s: -%s", source->place, source->name)
-                                  : g_strdup(translator->path)};
+        TranslatedOption row = {key, value,
+                                source ? g_strdup_printf("%s: -%s", source->place, source->name)
+                                       : g_strdup(translator->path)};
         g_array_append_val(translator->result->translations, row);
     }
     translator->file->first = NULL;
@@ -338,7 +338,8 @@ static char *format_number(double number)
     return g_strdup(g_ascii_formatd(text, sizeof text, "%.10g", number));
 }
 
-static void add_number(Translator *translator, const char *key, double wanted, bool takes_nearest)
+static void add_number(OptionTranslator *translator, const char *key, double wanted,
+                       bool takes_nearest)
 {
     if (isnan(wanted)) {
         add_words(translator, key, NULL);
@@ -358,28 +359,28 @@ static void add_number(Translator *translator, const char *key, double wanted, b
 #define NEAREST(key, ...) add_number(translator, key, __VA_ARGS__, true);
 #define WORDS(key, ...) add_words(translator, key, __VA_ARGS__);
 
-static void translate_sms(Translator *translator, GpgpusimFile *file)
+static void translate_sms(OptionTranslator *translator, GpgpusimFile *file)
 {
 #define SM_ROWS
 #include "sim/config/gpgpusim.def"
 #undef SM_ROWS
 }
 
-static void translate_sst(Translator *translator, GpgpusimFile *file)
+static void translate_sst(OptionTranslator *translator, GpgpusimFile *file)
 {
 #define SST_ROWS
 #include "sim/config/gpgpusim.def"
 #undef SST_ROWS
 }
 
-static void translate_memory(Translator *translator, GpgpusimFile *file)
+static void translate_memory(OptionTranslator *translator, GpgpusimFile *file)
 {
 #define MEMORY_ROWS
 #include "sim/config/gpgpusim.def"
 #undef MEMORY_ROWS
 }
 
-static void read_run_options(GpgpusimFile *file, Gpgpusim *result)
+static void read_run_options(GpgpusimFile *file, GpgpusimSettings *result)
 {
     result->sms_per_cluster = (uint32_t)fmin(OR(COUNT("gpgpu_n_cores_per_cluster"), 1), UINT16_MAX);
     result->functional = FLAG("gpgpu_ptx_sim_mode") == 1;
@@ -415,7 +416,7 @@ static unsigned list_ignored(const GpgpusimFile *file, GString *text)
     return count;
 }
 
-static char *remarks(const Translator *translator)
+static char *remarks(const OptionTranslator *translator)
 {
     g_autoptr(GString) ignored = g_string_new(NULL);
     unsigned count = list_ignored(translator->file, ignored);
@@ -433,21 +434,21 @@ static char *remarks(const Translator *translator)
 
 static void clear_translation(void *data)
 {
-    Translation *translation = data;
+    TranslatedOption *translation = data;
     g_free(translation->value);
     g_free(translation->place);
 }
 
-Gpgpusim *gpgpusim_read(const char *text, const char *path, GError **error)
+GpgpusimSettings *gpgpusim_read(const char *text, const char *path, GError **error)
 {
     g_autoptr(GpgpusimFile) file = gpgpusim_file_parse(text, path, error);
     if (!file)
         return NULL;
-    g_autoptr(Gpgpusim) result = g_new0(Gpgpusim, 1);
-    result->translations = g_array_new(FALSE, FALSE, sizeof(Translation));
+    g_autoptr(GpgpusimSettings) result = g_new0(GpgpusimSettings, 1);
+    result->translations = g_array_new(FALSE, FALSE, sizeof(TranslatedOption));
     g_array_set_clear_func(result->translations, clear_translation);
     g_autoptr(GString) approximations = g_string_new(NULL);
-    Translator translator = {
+    OptionTranslator translator = {
         .file = file,
         .result = result,
         .path = path,
@@ -468,12 +469,4 @@ Gpgpusim *gpgpusim_read(const char *text, const char *path, GError **error)
     }
     result->remarks = remarks(&translator);
     return g_steal_pointer(&result);
-}
-
-void gpgpusim_free(Gpgpusim *gpgpusim)
-{
-    g_array_unref(gpgpusim->translations);
-    g_free(gpgpusim->remarks);
-    g_free(gpgpusim->line_statistics);
-    g_free(gpgpusim);
 }

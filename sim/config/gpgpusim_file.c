@@ -10,36 +10,36 @@
 
 enum { MAX_DEPTH = 16, MAX_INCLUDES = 256 };
 
-typedef struct scanner {
+typedef struct gpgpusim_scanner {
     const char *path, *at;
     unsigned line;
-} Scanner;
+} GpgpusimScanner;
 
-static void skip_comment(Scanner *scanner)
+static void skip_comment(GpgpusimScanner *scanner)
 {
     if (*scanner->at == '#')
         scanner->at += strcspn(scanner->at, "\n");
 }
 
-static void skip_spaces(Scanner *scanner)
+static void skip_spaces(GpgpusimScanner *scanner)
 {
     for (skip_comment(scanner); *scanner->at && strchr(SPACES, *scanner->at); skip_comment(scanner))
         scanner->line += *scanner->at++ == '\n';
 }
 
-static bool at_name(const Scanner *scanner)
+static bool at_name(const GpgpusimScanner *scanner)
 {
     return scanner->at[0] == '-' && g_ascii_isalpha(scanner->at[1]);
 }
 
 bool gpgpusim_recognize(const char *text)
 {
-    Scanner scanner = {.at = text};
+    GpgpusimScanner scanner = {.at = text};
     skip_spaces(&scanner);
     return at_name(&scanner);
 }
 
-static bool fail_at(const Scanner *scanner, const char *cause, GError **error)
+static bool fail_at(const GpgpusimScanner *scanner, const char *cause, GError **error)
 {
     g_autofree char *word = g_utf8_make_valid(scanner->at, strcspn(scanner->at, SPACES));
     g_set_error(error, CONFIG_ERROR, CONFIG_ERROR_INVALID, "%s:%u: %.60s %s", scanner->path,
@@ -48,9 +48,9 @@ static bool fail_at(const Scanner *scanner, const char *cause, GError **error)
 }
 
 /* Reads a word or a quotation, and the spaces after it. */
-static char *take_word(Scanner *scanner, GError **error)
+static char *take_word(GpgpusimScanner *scanner, GError **error)
 {
-    const Scanner start = *scanner;
+    const GpgpusimScanner start = *scanner;
     g_autoptr(GString) word = g_string_new(NULL);
     bool quoted = false;
     while (*scanner->at && (quoted || !strchr(SPACES "#", *scanner->at))) {
@@ -80,7 +80,8 @@ static void free_stated(void *data)
     g_free(option);
 }
 
-static void state(GpgpusimFile *file, const char *name, const char *value, const Scanner *where)
+static void state(GpgpusimFile *file, const char *name, const char *value,
+                  const GpgpusimScanner *where)
 {
     Stated *option = g_hash_table_lookup(file->by_name, name);
     if (!option) {
@@ -95,15 +96,16 @@ static void state(GpgpusimFile *file, const char *name, const char *value, const
     option->place = g_strdup_printf("%s:%u", where->path, where->line);
 }
 
-typedef struct parser {
+typedef struct gpgpusim_parser {
     GpgpusimFile *file;
     unsigned depth, includes;
-} Parser;
+} GpgpusimParser;
 
-static bool parse(Parser *parser, const char *text, const char *path, GError **error);
+static bool parse(GpgpusimParser *parser, const char *text, const char *path, GError **error);
 
 /* A relative name starts from the folder of the file that has it. */
-static bool include(Parser *parser, const char *name, const Scanner *where, GError **error)
+static bool include(GpgpusimParser *parser, const char *name, const GpgpusimScanner *where,
+                    GError **error)
 {
     if (!*name)
         return fail_at(where, "names no file", error);
@@ -122,11 +124,11 @@ static bool include(Parser *parser, const char *name, const Scanner *where, GErr
     return parsed;
 }
 
-static bool parse(Parser *parser, const char *text, const char *path, GError **error)
+static bool parse(GpgpusimParser *parser, const char *text, const char *path, GError **error)
 {
-    Scanner scanner = {path, text, 1};
+    GpgpusimScanner scanner = {path, text, 1};
     for (skip_spaces(&scanner); *scanner.at;) {
-        const Scanner start = scanner;
+        const GpgpusimScanner start = scanner;
         if (!at_name(&scanner))
             return fail_at(&start, "is not an option, such as -gpgpu_n_clusters", error);
         g_autofree char *name = take_word(&scanner, error);
@@ -150,7 +152,8 @@ GpgpusimFile *gpgpusim_file_parse(const char *text, const char *path, GError **e
     g_autoptr(GpgpusimFile) file = g_new0(GpgpusimFile, 1);
     file->options = g_ptr_array_new_with_free_func(free_stated);
     file->by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    return parse(&(Parser){.file = file}, text, path, error) ? g_steal_pointer(&file) : NULL;
+    return parse(&(GpgpusimParser){.file = file}, text, path, error) ? g_steal_pointer(&file)
+                                                                     : NULL;
 }
 
 void gpgpusim_file_free(GpgpusimFile *file)

@@ -1,6 +1,8 @@
 /* listing.c: the known GPUs and their options, for people to read. */
-#include "sim/config/config.h"
-#include "sim/config/known.h"
+#include "sim/config/listing.h"
+
+#include "sim/config/builtin.h"
+#include "sim/config/load.h"
 #include "sim/config/option.h"
 
 /* A known GPU's file opens with a comment, whose first line says what it is. */
@@ -15,7 +17,7 @@ char *config_list_gpus(void)
     GString *list = g_string_new(NULL);
     g_string_printf(list, "%-9s %4s %5s %7s %10s  %s\n", "GPU", "SMs", "MHz", "L2 MiB", "DRAM GB/s",
                     "What it is");
-    for (const KnownGpu *gpu = KNOWN_GPUS; gpu->name; gpu++) {
+    for (const BuiltinGpu *gpu = BUILTIN_GPUS; gpu->name; gpu++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(Config) config = config_load(gpu->name, &error);
         g_assert_no_error(error);

@@ -1,6 +1,8 @@
 /* option.c: the table of options, and their values' syntax, units and ranges. */
 #include "sim/config/option.h"
 
+#include "sim/base/suggest.h"
+
 #include <math.h>
 
 const Option OPTIONS[] = {
@@ -16,14 +18,14 @@ const Option OPTIONS[] = {
 };
 const size_t OPTION_COUNT = G_N_ELEMENTS(OPTIONS);
 
-typedef struct unit {
+typedef struct option_unit {
     const char *name;
     const char *measure; /* units of one measure convert to each other */
     double size;
-} Unit;
+} OptionUnit;
 
 /* Caches and memories are sized in powers of two however their units are spelt. */
-static const Unit UNITS[] = {
+static const OptionUnit UNITS[] = {
     {"bytes", "size", 1},   {"B", "size", 1},        {"KiB", "size", 0x1p10},
     {"KB", "size", 0x1p10}, {"K", "size", 0x1p10},   {"MiB", "size", 0x1p20},
     {"MB", "size", 0x1p20}, {"M", "size", 0x1p20},   {"GiB", "size", 0x1p30},
@@ -32,7 +34,7 @@ static const Unit UNITS[] = {
     {"TB/s", "flow", 1000},
 };
 
-static const Unit *find_unit(const char *name)
+static const OptionUnit *find_unit(const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(UNITS); i++)
         if (g_ascii_strcasecmp(UNITS[i].name, name) == 0)
@@ -45,7 +47,7 @@ static double unit_scale(const Option *option, const char *written)
 {
     if (!*written || g_ascii_strcasecmp(written, option->unit) == 0)
         return 1;
-    const Unit *from = find_unit(written), *to = find_unit(option->unit);
+    const OptionUnit *from = find_unit(written), *to = find_unit(option->unit);
     return from && to && g_str_equal(from->measure, to->measure) ? from->size / to->size : 0;
 }
 
@@ -124,4 +126,36 @@ char *option_format(const Option *option, const Config *config)
     if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.15g", number), NULL) != number)
         g_ascii_dtostr(text, sizeof text, number);
     return g_strdup(text);
+}
+
+bool config_assign(Config *config, const char *key, const char *value, const char *place,
+                   GError **error)
+{
+    const Option *option = option_find(key);
+    if (!option) {
+        Suggestion suggestion = {.word = key};
+        for (size_t i = 0; i < OPTION_COUNT; i++)
+            suggestion_consider(&suggestion, OPTIONS[i].key);
+        return config_fail(error, "%s: there is no option %.60s; did you mean %s?", place, key,
+                           suggestion.name);
+    }
+    if (!option_parse(option, config, value, error)) {
+        g_prefix_error(error, "%s: %s = %.60s ", place, option->key, value);
+        return false;
+    }
+    g_hash_table_insert(config->places, (char *)option->key, g_utf8_make_valid(place, -1));
+    return true;
+}
+
+bool config_reject(const Config *config, const char *key, GError **error, const char *format, ...)
+{
+    const Option *option = option_find(key);
+    g_assert(option);
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *value = option_format(option, config);
+    const char *place = g_hash_table_lookup(config->places, option->key);
+    return config_fail(error, "%s: %s = %s %s", place, option->key, value, cause);
 }

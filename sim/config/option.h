@@ -26,3 +26,13 @@ char *option_format(const Option *option, const Config *config);
 
 /* The value of an option that is not text. */
 double option_number(const Option *option, const Config *config);
+
+/* Sets the option `key` from the text `value`, and remembers that it stood at `place`, such as
+ * "file:line". Errors read "PLACE: cause". */
+bool config_assign(Config *config, const char *key, const char *value, const char *place,
+                   GError **error);
+
+/* Sets `error` to "PLACE: KEY = VALUE " and the formatted cause, and returns false. It is for the
+ * checks that only the code that uses an option can make. */
+bool config_reject(const Config *config, const char *key, GError **error, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);

@@ -37,7 +37,7 @@ static void take_executions(GArray *lines, ResidentKernel *kernel)
         count += threads != 0;
     }
     g_array_set_size(lines, count);
-    for (uint32_t op = 0; op < launch->info.ledger->op_count; op++) {
+    for (uint32_t op = 0; op < launch->info.counters->op_count; op++) {
         launch->executions[op] += kernel->executions[op];
         kernel->executions[op] = 0;
     }

@@ -40,7 +40,7 @@ FunctionalRun *functional_new(GpuLaunch *launch, Machine *machine, const Config 
     *functional = (FunctionalRun){
         .launch = launch,
         .core = {.machine = machine, .clock = launch->dispatch_from},
-        .runs = g_new0(RunCount, launch->info.ledger->op_count),
+        .runs = g_new0(RunCount, launch->info.counters->op_count),
         .most_blocks = MAX(1, most_blocks),
         .sm_count = config->sm_count,
         .start = launch->dispatch_from,
@@ -183,7 +183,7 @@ void functional_settle(FunctionalRun *functional)
 {
     GpuLaunch *launch = functional->launch;
     const Code *code = launch->prepared->code;
-    Counts *rows = launch->info.ledger->pages[0].rows;
+    Counts *rows = launch->info.counters->shards[0].rows;
     for (uint32_t pc = 0; pc < code->kernel->op_count; pc++) {
         RunCount *run = &functional->runs[pc];
         for (uint32_t op = pc; run->threads; op++) {

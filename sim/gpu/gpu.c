@@ -1,6 +1,7 @@
 /* gpu.c: the device's clock, and the life of each launch: start, samples, end or failure. */
 #include "sim/gpu/gpu.h"
 
+#include "sim/config/option.h"
 #include "sim/gpu/engine.h"
 #include "sim/gpu/functional.h"
 
@@ -257,7 +258,7 @@ static GpuLaunch *first_to_end(Gpu *gpu)
     for (unsigned i = 0; i < gpu->launches->len; i++) {
         GpuLaunch *launch = gpu->launches->pdata[i];
         if (launch->end == NEVER && !launch->functional && launch->blocks_done == launch->blocks) {
-            Cycle quiet = ledger_quiet_since(launch->info.ledger);
+            Cycle quiet = launch_counters_idle_since(launch->info.counters);
             if (quiet != NEVER)
                 launch->end = MAX(launch->last_block_end + gpu->config->launch_end_cycles,
                                   quiet + gpu->config->launch_drain_cycles);

@@ -1,8 +1,8 @@
-/* launch.c: set a launch up, and sum its ledger into a report. */
+/* launch.c: set a launch up, and sum its counters into a report. */
 #include "sim/gpu/launch.h"
 
 GpuLaunch *launch_new(const LaunchRequest *request, const PreparedKernel *prepared,
-                      const Config *config, uint64_t index, unsigned pages, Cycle now)
+                      const Config *config, uint64_t index, unsigned threads, Cycle now)
 {
     const Kernel *kernel = request->kernel;
     GridShape shape = {
@@ -22,7 +22,7 @@ GpuLaunch *launch_new(const LaunchRequest *request, const PreparedKernel *prepar
     *launch = (GpuLaunch){
         .info = {.grid = grid_new(prepared->code, &shape),
                  .timed = prepared->timed,
-                 .ledger = ledger_new(kernel->op_count, pages)},
+                 .counters = launch_counters_new(kernel->op_count, threads)},
         .prepared = prepared,
         .request = *request,
         .index = index,
@@ -41,7 +41,7 @@ GpuLaunch *launch_new(const LaunchRequest *request, const PreparedKernel *prepar
 void launch_free(GpuLaunch *launch)
 {
     grid_free((Grid *)launch->info.grid);
-    ledger_free(launch->info.ledger);
+    launch_counters_free(launch->info.counters);
     g_free(launch->executions);
     g_free(launch);
 }
@@ -50,8 +50,9 @@ void launch_free(GpuLaunch *launch)
 static uint32_t report_lines(const GpuLaunch *launch, LineReport *reports, Counts *total)
 {
     const PreparedKernel *prepared = launch->prepared;
-    for (uint32_t op = 0; op < launch->info.ledger->op_count; op++)
-        ledger_add_row(launch->info.ledger, op, &reports[prepared->line_of_op[op]].counts);
+    for (uint32_t op = 0; op < launch->info.counters->op_count; op++)
+        launch_counters_sum_op(launch->info.counters, op,
+                               &reports[prepared->line_of_op[op]].counts);
 
     uint32_t count = 0;
     for (uint32_t i = 0; i < prepared->line_count; i++) {

@@ -22,9 +22,9 @@ typedef struct gpu_launch {
     struct functional_run *functional;  /* if it runs without timing */
 } GpuLaunch;
 
-/* `pages` is the number of host threads. */
+/* `threads` is the number of host threads. */
 GpuLaunch *launch_new(const LaunchRequest *request, const PreparedKernel *prepared,
-                      const Config *config, uint64_t index, unsigned pages, Cycle now);
+                      const Config *config, uint64_t index, unsigned threads, Cycle now);
 void launch_free(GpuLaunch *launch);
 
 /* Reports it as it stands at `now`. */

@@ -2,6 +2,7 @@
 #include "sim/gpu/occupancy.h"
 
 #include "sim/base/bits.h"
+#include "sim/config/option.h"
 #include "sim/isa/op.h"
 
 enum { REGISTER_GRANULE = 8, SHARED_GRANULE = 128 };

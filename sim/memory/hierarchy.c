@@ -1,6 +1,7 @@
 /* hierarchy.c: the partitions, the host link and the MMU, put together. */
 #include "sim/memory/hierarchy.h"
 
+#include "sim/config/option.h"
 #include "sim/memory/cache/cache.h"
 #include "sim/memory/mmu/mmu.h"
 #include "sim/memory/network/host_link.h"

@@ -1,6 +1,8 @@
 /* replacement.c: finding a replacement policy by its name. */
 #include "sim/memory/replacement.h"
 
+#include "sim/config/option.h"
+
 const Replacement *replacement_named(const char *name)
 {
 #define REPLACEMENT(policy)                                                                        \

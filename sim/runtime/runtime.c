@@ -105,9 +105,9 @@ static void finish_folder(Context *context)
 
 static void finish_report(Context *context)
 {
-    Ending ending = context->stop ? ENDING_FAILURE : ENDING_NORMAL;
+    RunEnd ending = context->stop ? RUN_END_FAILURE : RUN_END_NORMAL;
     if (g_error_matches(context->stop, KERNEL_FAULT, FAULT_CYCLE_LIMIT))
-        ending = ENDING_CYCLE_LIMIT;
+        ending = RUN_END_CYCLE_LIMIT;
     GError *error = NULL;
     if (!gpgpusim_report_finish(g_steal_pointer(&context->report), ending, &error))
         context_fail(context, error);

@@ -71,8 +71,8 @@ static LsuTransaction transaction_of(Sm *sm, const WarpSlot *slot, const Instruc
     const ResidentKernel *kernel = slot->kernel;
     return (LsuTransaction){
         .instruction = instruction,
-        .site = {kernel->ledger, instruction->index},
-        .account = {&sm->sample.counts, kernel->rows + instruction->index},
+        .site = {kernel->counters, instruction->index},
+        .sink = {&sm->sample.counts, kernel->rows + instruction->index},
         .now = now,
         .slot = (uint8_t)slot_number(sm, slot),
         .local_base = slot->local_base,
@@ -175,9 +175,9 @@ static void time_flow(Sm *sm, WarpSlot *slot, const Instruction *instruction, co
 {
     const Config *config = sm->config;
     const Warp *warp = slot->warp;
-    Account account = {&sm->sample.counts, slot->kernel->rows + instruction->index};
+    CounterSink sink = {&sm->sample.counts, slot->kernel->rows + instruction->index};
     if (effect->diverged)
-        charge(account, COUNT_DIVERGENT_BRANCHES, 1);
+        count_event(sink, COUNT_DIVERGENT_BRANCHES, 1);
     if (warp->state == WARP_EXITED) {
         await(slot, instruction, AWAITS_DRAIN, COUNT_STALL_DRAIN);
         return;
@@ -193,8 +193,8 @@ static void time_flow(Sm *sm, WarpSlot *slot, const Instruction *instruction, co
     if (effect->diverged || effect->switched)
         delay += config->divergence_latency;
     if (effect->reconverged) {
-        charge(account, COUNT_WARP_INSTRUCTIONS, 1);
-        charge(account, COUNT_LANES_1_4 + (slot->lanes - 1) / 4, 1);
+        count_event(sink, COUNT_WARP_INSTRUCTIONS, 1);
+        count_event(sink, COUNT_LANES_1_4 + (slot->lanes - 1) / 4, 1);
         slot->charged++;
         delay = MAX(delay, 1) + 1;
     }

@@ -10,7 +10,7 @@ static void read_lines(Sm *sm, const WarpSlot *slot, uint64_t address, uint64_t 
 {
     for (uint64_t end = address + bytes; address < end; address += LINE_BYTES)
         l1_send(&sm->lsu.l1, &(Request){.time = now,
-                                        .site = {slot->kernel->info->ledger, slot->next->index},
+                                        .site = {slot->kernel->info->counters, slot->next->index},
                                         .line = (uint32_t)(address / LINE_BYTES),
                                         .sectors = ALL_SECTORS,
                                         .route = ROUTE_CODE});

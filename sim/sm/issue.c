@@ -12,8 +12,8 @@ static inline void issue(Sm *sm, Subcore *subcore, WarpSlot *slot, Cycle now)
 {
     const Instruction *instruction = slot->next;
     ResidentKernel *kernel = slot->kernel;
-    Account account = {&sm->sample.counts, kernel->rows + instruction->index};
-    settle_wait(sm, slot, account, settle_hold(sm, slot, now), now);
+    CounterSink sink = {&sm->sample.counts, kernel->rows + instruction->index};
+    settle_wait(sm, slot, sink, settle_hold(sm, slot, now), now);
     slot->charged = now + 1;
 
     Unit unit = instruction->unit;
@@ -23,9 +23,9 @@ static inline void issue(Sm *sm, Subcore *subcore, WarpSlot *slot, Cycle now)
     set_results(slot, instruction, ready_at(now + instruction->latency, instruction->stall));
 
     unsigned lanes = slot->lanes;
-    charge(account, COUNT_WARP_INSTRUCTIONS, 1);
-    charge(account, COUNT_THREAD_INSTRUCTIONS, lanes);
-    charge(account, COUNT_LANES_1_4 + (lanes - 1) / 4, 1);
+    count_event(sink, COUNT_WARP_INSTRUCTIONS, 1);
+    count_event(sink, COUNT_THREAD_INSTRUCTIONS, lanes);
+    count_event(sink, COUNT_LANES_1_4 + (lanes - 1) / 4, 1);
     kernel->executions[instruction->index] += lanes;
     sm->issued++;
 
@@ -37,11 +37,12 @@ static inline void issue(Sm *sm, Subcore *subcore, WarpSlot *slot, Cycle now)
         Effect effect;
         sm->core.clock = now;
         warp_advance(slot->warp, &effect);
-        charge(account, instruction->flops_counter, instruction->flops * lane_count(effect.lanes));
+        count_event(sink, instruction->flops_counter,
+                    instruction->flops * lane_count(effect.lanes));
         time_stop(sm, slot, instruction, &effect, now);
         return;
     }
-    charge(account, instruction->flops_counter, instruction->flops * lanes);
+    count_event(sink, instruction->flops_counter, instruction->flops * lanes);
     const Instruction *next = &slot->instructions[instruction->index + 1];
     if (G_UNLIKELY(unit == UNIT_CONTROL)) {
         slot->hold = ready_at(now + instruction->latency, COUNT_STALL_BRANCH);
@@ -152,7 +153,7 @@ uint64_t sm_run(Sm *sm, unsigned worker, Cycle until)
     prefetch_sm(sm, worker);
     for (unsigned i = 0; i < sm->kernels->len; i++) {
         ResidentKernel *kernel = sm->kernels->pdata[i];
-        kernel->rows = kernel->info->ledger->pages[worker].rows;
+        kernel->rows = kernel->info->counters->shards[worker].rows;
         kernel->has_run = true;
     }
     sm->worker = worker;

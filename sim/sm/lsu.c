@@ -77,12 +77,12 @@ static void access_shared(Lsu *lsu, EffectKind kind, const Footprint *part,
     Ticks each = TICKS_PER_CYCLE * (is_atomic ? lsu->config->shared_atomic_passes : 1);
     take(lsu, transaction, passes.total * each, lsu->config->shared_latency, COUNT_STALL_SHARED);
 
-    Account account = transaction->account;
-    charge(account, reads ? COUNT_SHARED_LOAD_REQUESTS : COUNT_SHARED_STORE_REQUESTS, 1);
-    charge(account, reads ? COUNT_SHARED_LOAD_BYTES : COUNT_SHARED_STORE_BYTES,
-           lane_count(part->lanes) * part->size);
-    charge(account, COUNT_SHARED_WAVEFRONTS, passes.total);
-    charge(account, COUNT_SHARED_BANK_CONFLICTS, passes.conflicts);
+    CounterSink sink = transaction->sink;
+    count_event(sink, reads ? COUNT_SHARED_LOAD_REQUESTS : COUNT_SHARED_STORE_REQUESTS, 1);
+    count_event(sink, reads ? COUNT_SHARED_LOAD_BYTES : COUNT_SHARED_STORE_BYTES,
+                lane_count(part->lanes) * part->size);
+    count_event(sink, COUNT_SHARED_WAVEFRONTS, passes.total);
+    count_event(sink, COUNT_SHARED_BANK_CONFLICTS, passes.conflicts);
 }
 
 static Request request_for(const LsuTransaction *transaction, RequestKind kind, Route route,
@@ -223,22 +223,22 @@ static void load_lines(Lsu *lsu, const Effect *effect, Space space, const LineSe
         hits = read_lines(lsu, lines, request);
     }
 
-    Account account = transaction->account;
+    CounterSink sink = transaction->sink;
     unsigned others = totals.sectors - hits;
-    charge(account, COUNT_L1_BANK_CONFLICTS, is_texture ? 0 : totals.conflicts);
+    count_event(sink, COUNT_L1_BANK_CONFLICTS, is_texture ? 0 : totals.conflicts);
     if (is_texture) {
-        charge(account, COUNT_TEXTURE_HITS, hits);
-        charge(account, COUNT_TEXTURE_MISSES, others);
+        count_event(sink, COUNT_TEXTURE_HITS, hits);
+        count_event(sink, COUNT_TEXTURE_MISSES, others);
     } else if (space == SPACE_LOCAL) {
-        charge(account, COUNT_LOCAL_LOAD_REQUESTS, 1);
-        charge(account, COUNT_LOCAL_LOAD_HITS, hits);
-        charge(account, COUNT_LOCAL_LOAD_MISSES, others);
+        count_event(sink, COUNT_LOCAL_LOAD_REQUESTS, 1);
+        count_event(sink, COUNT_LOCAL_LOAD_HITS, hits);
+        count_event(sink, COUNT_LOCAL_LOAD_MISSES, others);
     } else {
-        charge(account, COUNT_L1_LOAD_REQUESTS, 1);
-        charge(account, COUNT_L1_LOAD_SECTORS, totals.sectors);
-        charge(account, COUNT_L1_LOAD_IDEAL_SECTORS, ideal_sectors(&totals));
-        charge(account, COUNT_L1_LOAD_HITS, hits);
-        charge(account, bypasses ? COUNT_L1_LOAD_BYPASSES : COUNT_L1_LOAD_MISSES, others);
+        count_event(sink, COUNT_L1_LOAD_REQUESTS, 1);
+        count_event(sink, COUNT_L1_LOAD_SECTORS, totals.sectors);
+        count_event(sink, COUNT_L1_LOAD_IDEAL_SECTORS, ideal_sectors(&totals));
+        count_event(sink, COUNT_L1_LOAD_HITS, hits);
+        count_event(sink, bypasses ? COUNT_L1_LOAD_BYPASSES : COUNT_L1_LOAD_MISSES, others);
     }
 }
 
@@ -258,16 +258,16 @@ static void store_lines(Lsu *lsu, Space space, const LineSet *lines, bool whole_
         transaction->writes += l1_write(&lsu->l1, &request, !bypasses);
     }
 
-    Account account = transaction->account;
-    charge(account, COUNT_L1_BANK_CONFLICTS, totals.conflicts);
+    CounterSink sink = transaction->sink;
+    count_event(sink, COUNT_L1_BANK_CONFLICTS, totals.conflicts);
     if (space == SPACE_LOCAL) {
-        charge(account, COUNT_LOCAL_STORE_REQUESTS, 1);
-        charge(account, COUNT_LOCAL_STORE_SECTORS, totals.sectors);
+        count_event(sink, COUNT_LOCAL_STORE_REQUESTS, 1);
+        count_event(sink, COUNT_LOCAL_STORE_SECTORS, totals.sectors);
     } else {
-        charge(account, COUNT_L1_STORE_REQUESTS, 1);
-        charge(account, COUNT_L1_STORE_SECTORS, totals.sectors);
-        charge(account, COUNT_L1_STORE_IDEAL_SECTORS, ideal_sectors(&totals));
-        charge(account, COUNT_L1_STORE_BYPASSES, bypasses ? totals.sectors : 0);
+        count_event(sink, COUNT_L1_STORE_REQUESTS, 1);
+        count_event(sink, COUNT_L1_STORE_SECTORS, totals.sectors);
+        count_event(sink, COUNT_L1_STORE_IDEAL_SECTORS, ideal_sectors(&totals));
+        count_event(sink, COUNT_L1_STORE_BYPASSES, bypasses ? totals.sectors : 0);
     }
 }
 
@@ -295,8 +295,8 @@ static void update_lines(Lsu *lsu, const Effect *effect, const LineSet *lines,
         lsu_load(lsu, request.tag)->outstanding += lines->count;
     else
         transaction->writes += lines->count;
-    charge(transaction->account, COUNT_L1_ATOMIC_REQUESTS, 1);
-    charge(transaction->account, COUNT_L1_ATOMIC_SECTORS, totals.sectors);
+    count_event(transaction->sink, COUNT_L1_ATOMIC_REQUESTS, 1);
+    count_event(transaction->sink, COUNT_L1_ATOMIC_SECTORS, totals.sectors);
 }
 
 static void read_constants(Lsu *lsu, const LineSet *lines, LsuTransaction *transaction)
@@ -307,7 +307,7 @@ static void read_constants(Lsu *lsu, const LineSet *lines, LsuTransaction *trans
         CacheLine victim;
         CacheLine *near = cache_access(&lsu->constant_l1, use->line, use->line, false, &victim);
         if (near->valid) {
-            charge(transaction->account, COUNT_CONSTANT_HITS, 1);
+            count_event(transaction->sink, COUNT_CONSTANT_HITS, 1);
             continue;
         }
         near->valid = ALL_SECTORS;
@@ -319,7 +319,8 @@ static void read_constants(Lsu *lsu, const LineSet *lines, LsuTransaction *trans
         set_line(&request, use);
         L1Lookup lookup = l1_read(&lsu->l1, &request);
         lsu_load(lsu, request.tag)->outstanding += lookup.waits;
-        charge(transaction->account, lookup.hits ? COUNT_CONSTANT_HITS : COUNT_CONSTANT_MISSES, 1);
+        count_event(transaction->sink, lookup.hits ? COUNT_CONSTANT_HITS : COUNT_CONSTANT_MISSES,
+                    1);
     }
 }
 

@@ -36,7 +36,7 @@ typedef struct lsu {
 typedef struct lsu_transaction {
     const Instruction *instruction;
     RequestOrigin site;
-    Account account;
+    CounterSink sink;
     Cycle now;
     uint8_t slot;
     uint64_t local_base; /* the physical address of the warp's local memory */

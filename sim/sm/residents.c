@@ -13,9 +13,9 @@ static ResidentKernel *resident_kernel_for(Sm *sm, LaunchInfo *info)
             return kernel;
     }
     ResidentKernel *kernel =
-        g_malloc0(sizeof(ResidentKernel) + info->ledger->op_count * sizeof(uint64_t));
+        g_malloc0(sizeof(ResidentKernel) + info->counters->op_count * sizeof(uint64_t));
     kernel->info = info;
-    kernel->ledger = info->ledger;
+    kernel->counters = info->counters;
     g_ptr_array_add(sm->kernels, kernel);
     return kernel;
 }

@@ -1,5 +1,6 @@
 /* setup.c: making an SM, and reading its figures. */
 #include "sim/base/bits.h"
+#include "sim/config/option.h"
 #include "sim/exec/block.h"
 #include "sim/exec/diagnose.h"
 #include "sim/exec/spin.h"

@@ -21,7 +21,7 @@ typedef struct sm Sm;
 typedef struct launch_info {
     const Grid *grid;
     const TimedKernel *timed;
-    Ledger *ledger;
+    LaunchCounters *counters;
     uint64_t code_address; /* physical */
     bool is_cold;          /* no SM has its code yet */
     bool is_flushed;       /* the TLBs are to be emptied too */
@@ -30,12 +30,12 @@ typedef struct launch_info {
 /* One task's stay on one SM. */
 typedef struct resident_kernel {
     LaunchInfo *info;
-    Ledger *ledger;      /* the task's */
-    Counts *rows;        /* of the ledger, for the thread that is running the SM */
-    uint32_t blocks;     /* resident */
-    Cycle since;         /* when it last went from none to some */
-    Cycle active_cycles; /* with a block resident, before that */
-    uint32_t fetched;    /* the instructions of a cold task that have been asked for */
+    LaunchCounters *counters; /* the task's */
+    Counts *rows;             /* of `counters`, for the thread that is running the SM */
+    uint32_t blocks;          /* resident */
+    Cycle since;              /* when it last went from none to some */
+    Cycle active_cycles;      /* with a block resident, before that */
+    uint32_t fetched;         /* the instructions of a cold task that have been asked for */
     Port fetch;
     bool reads_code;       /* through L2, on behalf of all SMs */
     bool has_started;      /* a block */

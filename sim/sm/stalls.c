@@ -7,7 +7,8 @@ void warp_settle(Sm *sm, WarpSlot *slot, Cycle now)
         return;
     Cycle from = settle_hold(sm, slot, now);
     if (from < now)
-        settle_wait(sm, slot, (Account){&sm->sample.counts, slot->kernel->rows + slot->next->index},
-                    from, now);
+        settle_wait(sm, slot,
+                    (CounterSink){&sm->sample.counts, slot->kernel->rows + slot->next->index}, from,
+                    now);
     slot->charged = now;
 }

@@ -23,25 +23,25 @@ static inline Cycle busy_cycles(const Sm *sm, const WarpSlot *slot, Cycle now)
 }
 
 /* Charges the cycles from `from` that are before both `due` and `now`. Returns where they end. */
-static inline Cycle charge_until(Account account, ReadyTime due, Cycle from, Cycle now)
+static inline Cycle count_stall_until(CounterSink sink, ReadyTime due, Cycle from, Cycle now)
 {
     Cycle to = MIN(MAX(ready_cycle(due), from), now);
-    charge(account, ready_stall(due), to - from);
+    count_event(sink, ready_stall(due), to - from);
     return to;
 }
 
 static inline Cycle settle_hold(Sm *sm, WarpSlot *slot, Cycle now)
 {
-    Account account = {&sm->sample.counts, slot->kernel->rows + slot->hold_op};
-    return charge_until(account, slot->hold, slot->charged, now);
+    CounterSink sink = {&sm->sample.counts, slot->kernel->rows + slot->hold_op};
+    return count_stall_until(sink, slot->hold, slot->charged, now);
 }
 
-static inline void settle_wait(Sm *sm, WarpSlot *slot, Account account, Cycle from, Cycle now)
+static inline void settle_wait(Sm *sm, WarpSlot *slot, CounterSink sink, Cycle from, Cycle now)
 {
-    Cycle ready_for = now - charge_until(account, slot->operands, from, now);
+    Cycle ready_for = now - count_stall_until(sink, slot->operands, from, now);
     Cycle busy_when_ready = busy_cycles(sm, slot, now),
           busy = MIN(busy_when_ready - slot->busy_when_ready, ready_for);
     slot->busy_when_ready = busy_when_ready;
-    charge(account, COUNT_STALL_PIPE + (slot->next->unit == UNIT_LSU), busy);
-    charge(account, COUNT_STALL_NOT_SELECTED, ready_for - busy);
+    count_event(sink, COUNT_STALL_PIPE + (slot->next->unit == UNIT_LSU), busy);
+    count_event(sink, COUNT_STALL_NOT_SELECTED, ready_for - busy);
 }

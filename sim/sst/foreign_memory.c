@@ -4,6 +4,7 @@
 #include "sim/base/fifo.h"
 #include "sim/base/pool.h"
 #include "sim/config/gpgpusim.h"
+#include "sim/config/option.h"
 #include "sim/exec/address_space.h"
 
 typedef struct flight {
@@ -141,8 +142,8 @@ MemorySystem *foreign_memory_new(const Config *config, unsigned workers, void *l
     for (unsigned sm = 0; sm < config->sm_count; sm++)
         memory->queues[sm] = fifo_of(NULL, sizeof(uint32_t));
     for (unsigned slice = 0; slice < config->l2_slices; slice++)
-        switch_mailbox(memory->system.interconnect.to_memory, request_mailbox(slice))
-            ->event_time = &memory->event_time;
+        switch_mailbox(memory->system.interconnect.to_memory, request_mailbox(slice))->event_time =
+            &memory->event_time;
     memory->link->memory = memory;
     return &memory->system;
 }

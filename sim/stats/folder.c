@@ -30,7 +30,7 @@ bool folder_check(Folder *folder, GError **error)
 }
 
 /* The cause is errno. */
-static void file_fail(File *file)
+static void file_fail(OutputFile *file)
 {
     GError *failure =
         g_error_new(G_FILE_ERROR, g_file_error_from_errno(errno), "%s/%s: cannot write: %s",
@@ -42,10 +42,10 @@ static void file_fail(File *file)
     file->descriptor = -1;
 }
 
-static File open_with(Folder *folder, const char *name, int flags)
+static OutputFile open_with(Folder *folder, const char *name, int flags)
 {
     g_autofree char *path = g_build_filename(folder->path, name, NULL);
-    File file = {folder, name, open(path, flags | O_RDWR | O_CLOEXEC, FILE_MODE), 0};
+    OutputFile file = {folder, name, open(path, flags | O_RDWR | O_CLOEXEC, FILE_MODE), 0};
     struct stat status;
     if (file.descriptor >= 0 && fstat(file.descriptor, &status) == 0)
         file.size = status.st_size;
@@ -54,34 +54,34 @@ static File open_with(Folder *folder, const char *name, int flags)
     return file;
 }
 
-File file_create(Folder *folder, const char *name)
+OutputFile file_create(Folder *folder, const char *name)
 {
     return open_with(folder, name, O_CREAT | O_TRUNC);
 }
 
-File file_open(Folder *folder, const char *name)
+OutputFile file_open(Folder *folder, const char *name)
 {
     return open_with(folder, name, 0);
 }
 
-File file_create_draft(Folder *folder, const char *name, char **path)
+OutputFile file_create_draft(Folder *folder, const char *name, char **path)
 {
     *path = g_build_filename(folder->path, ".writing-XXXXXX", NULL);
-    File file = {folder, name, g_mkstemp_full(*path, O_RDWR | O_CLOEXEC, FILE_MODE), 0};
+    OutputFile file = {folder, name, g_mkstemp_full(*path, O_RDWR | O_CLOEXEC, FILE_MODE), 0};
     if (file.descriptor < 0)
         file_fail(&file);
     return file;
 }
 
-File file_create_spool(Folder *folder, const char *name)
+OutputFile file_create_spool(Folder *folder, const char *name)
 {
     g_autofree char *path = NULL;
-    File file = file_create_draft(folder, name, &path);
+    OutputFile file = file_create_draft(folder, name, &path);
     unlink(path);
     return file;
 }
 
-void file_close(File *file)
+void file_close(OutputFile *file)
 {
     int descriptor = file->descriptor;
     file->descriptor = -1;
@@ -101,7 +101,7 @@ static bool write_all(int descriptor, uint64_t offset, const char *bytes, size_t
     return true;
 }
 
-void file_append(File *file, const void *bytes, size_t length)
+void file_append(OutputFile *file, const void *bytes, size_t length)
 {
     if (file->descriptor < 0)
         return;
@@ -115,13 +115,13 @@ void file_append(File *file, const void *bytes, size_t length)
     file_fail(file);
 }
 
-void file_overwrite(File *file, uint64_t offset, const void *bytes, size_t length)
+void file_overwrite(OutputFile *file, uint64_t offset, const void *bytes, size_t length)
 {
     if (file->descriptor >= 0 && !write_all(file->descriptor, offset, bytes, length))
         file_fail(file);
 }
 
-void file_read(File *file, uint64_t offset, size_t length, GString *into)
+void file_read(OutputFile *file, uint64_t offset, size_t length, GString *into)
 {
     if (file->descriptor < 0)
         return;
@@ -133,14 +133,14 @@ void file_read(File *file, uint64_t offset, size_t length, GString *into)
     }
 }
 
-void file_truncate(File *file, uint64_t size)
+void file_truncate(OutputFile *file, uint64_t size)
 {
     if (file->descriptor >= 0 && ftruncate(file->descriptor, size) != 0)
         file_fail(file);
     file->size = size;
 }
 
-void file_publish(File *file, char *draft)
+void file_publish(OutputFile *file, char *draft)
 {
     g_autofree char *path = g_build_filename(file->folder->path, file->name, NULL);
     g_autofree char *parent = g_path_get_dirname(path);
@@ -155,7 +155,7 @@ void file_publish(File *file, char *draft)
 void folder_replace(Folder *folder, const char *name, const char *bytes, size_t length)
 {
     char *draft;
-    File file = file_create_draft(folder, name, &draft);
+    OutputFile file = file_create_draft(folder, name, &draft);
     file_append(&file, bytes, length);
     file_publish(&file, draft);
     file_close(&file);
@@ -185,7 +185,7 @@ void gzip_free(Gzip *gzip)
     g_free(gzip);
 }
 
-void gzip_append(Gzip *gzip, File *file, const GString *text)
+void gzip_append(Gzip *gzip, OutputFile *file, const GString *text)
 {
     z_stream *stream = &gzip->stream;
     g_byte_array_set_size(gzip->member, deflateBound(stream, text->len));

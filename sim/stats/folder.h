@@ -23,41 +23,41 @@ bool folder_check(Folder *folder, GError **error);
 /* Replaces a whole file, so that a reader sees the old one or the new. Makes its folders. */
 void folder_replace(Folder *folder, const char *name, const char *bytes, size_t length);
 
-typedef struct file {
+typedef struct output_file {
     Folder *folder;
     const char *name;
     int descriptor; /* -1 once it has failed */
     uint64_t size;
-} File;
+} OutputFile;
 
 /* An empty file. `name` must outlive it. */
-File file_create(Folder *folder, const char *name);
+OutputFile file_create(Folder *folder, const char *name);
 
 /* The same, but it has no name, and any old file stays, until file_publish takes `draft`. */
-File file_create_draft(Folder *folder, const char *name, char **draft);
-void file_publish(File *file, char *draft);
+OutputFile file_create_draft(Folder *folder, const char *name, char **draft);
+void file_publish(OutputFile *file, char *draft);
 
 /* A file that is there already. */
-File file_open(Folder *folder, const char *name);
+OutputFile file_open(Folder *folder, const char *name);
 
 /* A file that nobody else can open, for what would otherwise pile up in memory. `name` is the file
  * that it serves, for messages. */
-File file_create_spool(Folder *folder, const char *name);
+OutputFile file_create_spool(Folder *folder, const char *name);
 
-void file_close(File *file);
+void file_close(OutputFile *file);
 
 /* Adds all the bytes or, on a full disk, none. */
-void file_append(File *file, const void *bytes, size_t length);
+void file_append(OutputFile *file, const void *bytes, size_t length);
 
 /* Writes or reads bytes that the file has already. */
-void file_overwrite(File *file, uint64_t offset, const void *bytes, size_t length);
-void file_read(File *file, uint64_t offset, size_t length, GString *into);
+void file_overwrite(OutputFile *file, uint64_t offset, const void *bytes, size_t length);
+void file_read(OutputFile *file, uint64_t offset, size_t length, GString *into);
 
-void file_truncate(File *file, uint64_t size);
+void file_truncate(OutputFile *file, uint64_t size);
 
 /* Compresses texts, each to a gzip member of its own, so that a file is whole after each. */
 typedef struct gzip Gzip;
 
 Gzip *gzip_new(void);
 void gzip_free(Gzip *gzip);
-void gzip_append(Gzip *gzip, File *file, const GString *text);
+void gzip_append(Gzip *gzip, OutputFile *file, const GString *text);

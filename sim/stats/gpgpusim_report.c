@@ -225,13 +225,13 @@ void gpgpusim_report_follow(GpgpusimReport *report, Recorder *recorder, const ch
     recorder_watch_launches(recorder, add_launch, report);
 }
 
-bool gpgpusim_report_finish(GpgpusimReport *report, Ending ending, GError **error)
+bool gpgpusim_report_finish(GpgpusimReport *report, RunEnd ending, GError **error)
 {
     write_lines(report);
     bool written = folder_check(&report->here, error);
-    if (ending == ENDING_CYCLE_LIMIT)
+    if (ending == RUN_END_CYCLE_LIMIT)
         puts("GPGPU-Sim: ** break due to reaching the maximum cycles (or instructions) **");
-    if (written && ending != ENDING_FAILURE)
+    if (written && ending != RUN_END_FAILURE)
         puts("GPGPU-Sim: *** exit detected ***");
     fflush(stdout);
     g_tree_unref(report->lines);

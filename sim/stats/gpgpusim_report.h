@@ -16,8 +16,8 @@ GpgpusimReport *gpgpusim_report_new(const Config *config);
 void gpgpusim_report_follow(GpgpusimReport *report, Recorder *recorder, const char *folder,
                             const char *program);
 
-typedef enum { ENDING_NORMAL, ENDING_CYCLE_LIMIT, ENDING_FAILURE } Ending;
+typedef enum { RUN_END_NORMAL, RUN_END_CYCLE_LIMIT, RUN_END_FAILURE } RunEnd;
 
 /* Completes the files, prints the last lines and frees the report. Fails if a file could not be
  * written. Scripts take a run for finished by its last line, which a failure does not have. */
-bool gpgpusim_report_finish(GpgpusimReport *report, Ending ending, GError **error);
+bool gpgpusim_report_finish(GpgpusimReport *report, RunEnd ending, GError **error);

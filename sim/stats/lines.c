@@ -4,10 +4,10 @@
 #include "sim/base/text.h"
 #include "sim/stats/tables.h"
 
-typedef struct row {
+typedef struct kernel_line {
     const char *kernel;
     LineReport line;
-} Row;
+} KernelLine;
 
 struct lines {
     GTree *rows; /* a set of Row, by kernel and line */
@@ -15,7 +15,7 @@ struct lines {
 
 static int compare_rows(const void *a, const void *b, G_GNUC_UNUSED void *user)
 {
-    const Row *left = a, *right = b;
+    const KernelLine *left = a, *right = b;
     int by_kernel = left->kernel == right->kernel ? 0 : strcmp(left->kernel, right->kernel);
     if (by_kernel)
         return by_kernel;
@@ -39,8 +39,8 @@ void lines_free(Lines *lines)
 void lines_add(Lines *lines, const LaunchReport *launch)
 {
     for (uint32_t i = 0; i < launch->line_count; i++) {
-        Row row = {launch->kernel, launch->lines[i]};
-        Row *sum = g_tree_lookup(lines->rows, &row);
+        KernelLine row = {launch->kernel, launch->lines[i]};
+        KernelLine *sum = g_tree_lookup(lines->rows, &row);
         if (sum) {
             sum->line.executions += row.line.executions;
             counts_add(&sum->line.counts, &row.line.counts);
@@ -74,7 +74,7 @@ static void append_row(GString *text, const char *kernel, const LineReport *line
 
 static gboolean append_sum(G_GNUC_UNUSED void *key, void *value, void *text)
 {
-    const Row *row = value;
+    const KernelLine *row = value;
     append_row(text, row->kernel, &row->line);
     return false;
 }

@@ -4,7 +4,9 @@
  */
 #pragma once
 
-#include "sim/stats/recorder.h"
+#include "sim/stats/report.h"
+
+#include <glib.h>
 
 typedef struct lines Lines;
 

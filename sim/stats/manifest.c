@@ -19,7 +19,7 @@ typedef struct held_launch {
 
 struct manifest {
     const Config *config;
-    File file, held_spool, copy_spool;
+    OutputFile file, held_spool, copy_spool;
     uint64_t body_end, end; /* the ending lies between these; spaces follow */
     GString *text;          /* on its way to the file */
     uint64_t next_index, launches_written;
@@ -77,7 +77,7 @@ static void append_sources(const Manifest *manifest)
 static void write_text(Manifest *manifest, size_t margin)
 {
     GString *text = manifest->text;
-    File *file = &manifest->file;
+    OutputFile *file = &manifest->file;
     uint64_t end = manifest->body_end + text->len;
     if (end + margin > file->size) {
         size_t length = end + (margin ? RESERVE_BYTES : 0) - file->size;
@@ -256,7 +256,7 @@ void manifest_add_source(Manifest *manifest, const char *path, const char *copy)
 
 static void write_copies(Manifest *manifest)
 {
-    File *spool = &manifest->copy_spool;
+    OutputFile *spool = &manifest->copy_spool;
     GString *text = manifest->text;
     g_string_append(text, "\n],\n\"copies\": [");
     extend_body(manifest);
@@ -296,7 +296,7 @@ void manifest_finish(Manifest *manifest, const char *failure)
 
 void manifest_mark_failed(Folder *folder, const char *failure)
 {
-    File file = file_open(folder, NAME);
+    OutputFile file = file_open(folder, NAME);
     uint64_t start = file.size - MIN(file.size, 2 * RESERVE_BYTES);
     g_autoptr(GString) text = g_string_new(NULL);
     file_read(&file, start, file.size - start, text);

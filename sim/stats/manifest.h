@@ -5,8 +5,9 @@
  */
 #pragma once
 
+#include "sim/config/config.h"
 #include "sim/stats/folder.h"
-#include "sim/stats/recorder.h"
+#include "sim/stats/report.h"
 
 typedef struct manifest Manifest;
 

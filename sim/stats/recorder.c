@@ -8,12 +8,12 @@
 struct recorder {
     Folder folder;
     Manifest *manifest;
-    Writer *writer;
+    LogWriter *writer;
     Summary *summary;
     LaunchWatcher *watcher; /* or NULL */
     void *watcher_user;
 
-    File ptx;
+    OutputFile ptx;
     uint32_t ptx_lines;
     GHashTable *modules; /* the lines before each module, by its text's checksum */
 

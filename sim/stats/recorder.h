@@ -7,50 +7,12 @@
 #pragma once
 
 #include "sim/config/config.h"
+#include "sim/stats/report.h"
 #include "sim/stats/sample.h"
 
 #include <glib.h>
 
 typedef struct recorder Recorder;
-
-typedef struct line_report {
-    uint32_t ptx_line; /* of program.ptx */
-    const char *file;  /* NULL if unknown */
-    uint32_t line;
-    const char *inlined_at; /* as in lines.csv */
-    uint64_t executions;
-    Counts counts;
-} LineReport;
-
-typedef struct launch_report {
-    uint64_t index; /* from 0, in launch order; launches can finish in another */
-    const char *kernel, *symbol;
-    uint32_t stream;
-    uint32_t grid[3], block[3];
-    uint32_t shared_bytes, registers, blocks_per_sm;
-    const char *occupancy_limit;
-    bool timed;
-    Cycle start_cycle, cycles, sm_active_cycles;
-    double occupancy_pct;
-    Counts counts;
-    const LineReport *lines; /* ascending, each line once */
-    uint32_t line_count;
-} LaunchReport;
-
-typedef enum {
-    COPY_HOST_TO_HOST,
-    COPY_HOST_TO_DEVICE,
-    COPY_DEVICE_TO_HOST,
-    COPY_DEVICE_TO_DEVICE,
-    COPY_MEMSET
-} CopyKind;
-
-typedef struct copy_report {
-    CopyKind kind;
-    uint32_t stream;
-    uint64_t bytes;
-    Cycle start_cycle, cycles;
-} CopyReport;
 
 /* Starts a run in `folder`, which exists. `command` ends with NULL. */
 Recorder *recorder_new(const char *folder, const Config *config, const char *const *command,

@@ -8,14 +8,14 @@
 enum { MAX_ROWS = 20, MAX_NAME = 32 };
 
 /* A kernel's timed launches have one row, and its functional ones another. */
-typedef struct row {
+typedef struct kernel_totals {
     char *kernel;
     bool timed;
     uint64_t launches;
     Cycle cycles;
     double occupancy_cycles; /* the percentage, weighted by each launch's cycles */
     Counts counts;
-} Row;
+} KernelTotals;
 
 struct summary {
     const Config *config;
@@ -25,7 +25,7 @@ struct summary {
 
 static void free_row(void *data)
 {
-    Row *row = data;
+    KernelTotals *row = data;
     g_free(row->kernel);
     g_free(row);
 }
@@ -50,10 +50,10 @@ void summary_free(Summary *summary)
 
 void summary_add(Summary *summary, const LaunchReport *launch)
 {
-    Row *row = g_hash_table_lookup(summary->by_kernel[launch->timed], launch->kernel);
+    KernelTotals *row = g_hash_table_lookup(summary->by_kernel[launch->timed], launch->kernel);
     if (!row) {
-        row = g_new(Row, 1);
-        *row = (Row){.kernel = g_strdup(launch->kernel), .timed = launch->timed};
+        row = g_new(KernelTotals, 1);
+        *row = (KernelTotals){.kernel = g_strdup(launch->kernel), .timed = launch->timed};
         g_hash_table_insert(summary->by_kernel[launch->timed], row->kernel, row);
         g_ptr_array_add(summary->rows, row);
     }
@@ -65,7 +65,7 @@ void summary_add(Summary *summary, const LaunchReport *launch)
 
 static int longest_first(const void *a, const void *b)
 {
-    const Row *left = *(Row *const *)a, *right = *(Row *const *)b;
+    const KernelTotals *left = *(KernelTotals *const *)a, *right = *(KernelTotals *const *)b;
     return (left->cycles < right->cycles) - (left->cycles > right->cycles);
 }
 
@@ -88,7 +88,7 @@ static const char *main_stall(const Counts *counts)
     return counts->of[most] ? COUNTERS[most].name + strlen("stall_") : "-";
 }
 
-static void append_timing(GString *text, const Config *config, const Row *row)
+static void append_timing(GString *text, const Config *config, const KernelTotals *row)
 {
     const uint64_t *of = row->counts.of;
     double cycles = row->cycles;
@@ -102,7 +102,7 @@ static void append_timing(GString *text, const Config *config, const Row *row)
     g_string_append_printf(text, "  %s\n", main_stall(&row->counts));
 }
 
-static void append_row(GString *text, const Config *config, const Row *row, int name_width)
+static void append_row(GString *text, const Config *config, const KernelTotals *row, int name_width)
 {
     bool cut = strlen(row->kernel) > MAX_NAME;
     g_string_append_printf(text, "%-*.*s%s %8" PRIu64 " %12" PRIu64, name_width - cut,
@@ -124,7 +124,7 @@ char *summary_format(const Summary *summary)
 
     size_t name_width = strlen("kernel");
     for (unsigned i = 0; i < shown; i++)
-        name_width = CLAMP(strlen(((Row *)rows->pdata[i])->kernel), name_width, MAX_NAME);
+        name_width = CLAMP(strlen(((KernelTotals *)rows->pdata[i])->kernel), name_width, MAX_NAME);
     if (shown)
         g_string_printf(text, "%-*s %8s %12s %11s %6s %9s %6s %6s %8s  %s\n", (int)name_width,
                         "kernel", "launches", "warp instrs", "cycles", "IPC/SM", "occupancy",

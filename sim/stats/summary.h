@@ -1,7 +1,8 @@
 /* summary.h: each kernel's totals, for the table that ends a run. */
 #pragma once
 
-#include "sim/stats/recorder.h"
+#include "sim/config/config.h"
+#include "sim/stats/report.h"
 
 typedef struct summary Summary;
 

@@ -39,27 +39,27 @@ void tags_free(Tags *tags)
 
 /* ---- The values of tags.def's rows ---- */
 
-typedef struct unit {
+typedef struct tag_source {
     const Tags *tags;
     const SmSample *sm;
     const SmHistory *history;
     const ChannelSample *channel;
-} Unit;
+} TagSource;
 
-static Cycle length_of(const Unit *unit)
+static Cycle length_of(const TagSource *source)
 {
-    return unit->tags->sample->end - unit->tags->sample->start;
+    return source->tags->sample->end - source->tags->sample->start;
 }
 
-static void ipc(GString *text, const Unit *unit)
+static void ipc(GString *text, const TagSource *source)
 {
-    text_ratio(text, unit->sm->counts.of[COUNT_WARP_INSTRUCTIONS], length_of(unit), 3);
+    text_ratio(text, source->sm->counts.of[COUNT_WARP_INSTRUCTIONS], length_of(source), 3);
 }
 
-static void occupancy_pct(GString *text, const Unit *unit)
+static void occupancy_pct(GString *text, const TagSource *source)
 {
-    text_ratio(text, 100.0 * unit->sm->warp_cycles, length_of(unit) * unit->tags->config->sm_warps,
-               2);
+    text_ratio(text, 100.0 * source->sm->warp_cycles,
+               length_of(source) * source->tags->config->sm_warps, 2);
 }
 
 static void mean_latency(GString *text, const Latency *latency)
@@ -68,20 +68,20 @@ static void mean_latency(GString *text, const Latency *latency)
         text_ratio(text, latency->cycles[stage], latency->requests, 1);
 }
 
-static void load_latency(GString *text, const Unit *unit)
+static void load_latency(GString *text, const TagSource *source)
 {
-    mean_latency(text, &unit->tags->loads);
+    mean_latency(text, &source->tags->loads);
 }
 
-static void store_latency(GString *text, const Unit *unit)
+static void store_latency(GString *text, const TagSource *source)
 {
-    mean_latency(text, &unit->tags->stores);
+    mean_latency(text, &source->tags->stores);
 }
 
-static void bank_accesses(GString *text, const Unit *unit)
+static void bank_accesses(GString *text, const TagSource *source)
 {
-    const uint32_t *accesses = unit->channel->bank_accesses;
-    for (unsigned bank = 0; bank < unit->tags->config->dram_banks; bank++)
+    const uint32_t *accesses = source->channel->bank_accesses;
+    for (unsigned bank = 0; bank < source->tags->config->dram_banks; bank++)
         text_number(text, ' ', accesses ? accesses[bank] : 0);
 }
 
@@ -97,28 +97,29 @@ static uint64_t whole_mean(double sum, double cycles)
 }
 
 #define WHOLE(name, value)                                                                         \
-    static void name(GString *text, const Unit *unit)                                              \
+    static void name(GString *text, const TagSource *source)                                       \
     {                                                                                              \
         text_number(text, ' ', value);                                                             \
     }
 
-WHOLE(resident_blocks, unit->sm->resident_blocks)
-WHOLE(dram_cycles, unit->tags->dram_cycles)
-WHOLE(dram_idle_cycles, idle_cycles(unit->channel, unit->tags->dram_cycles))
-WHOLE(dram_activates, unit->channel->activates)
-WHOLE(dram_precharges, unit->channel->precharges)
-WHOLE(dram_requests, unit->channel->requests)
-WHOLE(dram_queue, whole_mean(unit->channel->queued_cycles, unit->tags->dram_cycles))
-WHOLE(dram_utilisation, whole_mean(100 * unit->channel->data_cycles, unit->tags->dram_cycles))
-WHOLE(dram_efficiency, whole_mean(100 * unit->channel->data_cycles, unit->channel->active_cycles))
-WHOLE(blocks_completed, unit->tags->blocks_completed)
-WHOLE(sm_thread_instructions, unit->history->thread_instructions)
-WHOLE(sm_warp_instructions, unit->history->warp_instructions)
-WHOLE(busy_cycles, unit->tags->sample->end - unit->tags->busy_since)
-WHOLE(busy_instructions, unit->tags->busy_instructions)
-WHOLE(earlier_instructions, unit->tags->earlier_instructions)
-WHOLE(sample_cycles, length_of(unit))
-WHOLE(end_cycle, unit->tags->sample->end)
+WHOLE(resident_blocks, source->sm->resident_blocks)
+WHOLE(dram_cycles, source->tags->dram_cycles)
+WHOLE(dram_idle_cycles, idle_cycles(source->channel, source->tags->dram_cycles))
+WHOLE(dram_activates, source->channel->activates)
+WHOLE(dram_precharges, source->channel->precharges)
+WHOLE(dram_requests, source->channel->requests)
+WHOLE(dram_queue, whole_mean(source->channel->queued_cycles, source->tags->dram_cycles))
+WHOLE(dram_utilisation, whole_mean(100 * source->channel->data_cycles, source->tags->dram_cycles))
+WHOLE(dram_efficiency,
+      whole_mean(100 * source->channel->data_cycles, source->channel->active_cycles))
+WHOLE(blocks_completed, source->tags->blocks_completed)
+WHOLE(sm_thread_instructions, source->history->thread_instructions)
+WHOLE(sm_warp_instructions, source->history->warp_instructions)
+WHOLE(busy_cycles, source->tags->sample->end - source->tags->busy_since)
+WHOLE(busy_instructions, source->tags->busy_instructions)
+WHOLE(earlier_instructions, source->tags->earlier_instructions)
+WHOLE(sample_cycles, length_of(source))
+WHOLE(end_cycle, source->tags->sample->end)
 
 /* ---- Summing a sample ---- */
 
@@ -240,16 +241,16 @@ static void write_stack(GString *text, const Tags *tags, const StackInfo *stack)
 }
 
 static void write_tag(GString *text, const Tags *tags, const char *tag, Layout layout,
-                      void (*values)(GString *, const Unit *))
+                      void (*values)(GString *, const TagSource *))
 {
-    Unit unit = {.tags = tags};
+    TagSource source = {.tags = tags};
     start_line(text, tag);
     switch (layout) {
     case LAYOUT_PER_SM:
         for (unsigned i = 0; i < tags->config->sm_count; i++) {
-            unit.sm = sm_of(tags->sample, i);
-            unit.history = &tags->history[i];
-            values(text, &unit);
+            source.sm = sm_of(tags->sample, i);
+            source.history = &tags->history[i];
+            values(text, &source);
         }
         break;
     case LAYOUT_PER_CHANNEL:
@@ -260,12 +261,12 @@ static void write_tag(GString *text, const Tags *tags, const char *tag, Layout l
                 start_line(g_string_append_c(text, '\n'), tag);
             if (layout == LAYOUT_CHANNEL_LINES)
                 text_number(text, ' ', i);
-            unit.channel = channel_of(tags->sample, i);
-            values(text, &unit);
+            source.channel = channel_of(tags->sample, i);
+            values(text, &source);
         }
         break;
     default:
-        values(text, &unit);
+        values(text, &source);
     }
     g_string_append_c(text, '\n');
 }

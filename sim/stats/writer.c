@@ -14,20 +14,20 @@ enum { JOB_COUNT = 16 };
 /* lines.csv is rewritten whole, so after each time it rests for many times as long as that took. */
 enum { LINES_REST_FACTOR = 50, LINES_LEAST_REST_US = 50000 };
 
-typedef enum { JOB_SAMPLE, JOB_LAUNCH, JOB_STOP } JobKind;
+typedef enum { JOB_SAMPLE, JOB_LAUNCH, JOB_STOP } WriteJobKind;
 
-typedef struct job {
-    JobKind kind;
+typedef struct write_job {
+    WriteJobKind kind;
     Sample sample;
     LaunchReport launch;
     char *store; /* what they point to */
     size_t used, capacity;
-} Job;
+} WriteJob;
 
-struct writer {
+struct log_writer {
     const Config *config;
     pthread_t thread;
-    Job jobs[JOB_COUNT];
+    WriteJob jobs[JOB_COUNT];
 
     /* POSIX's rather than GLib's, which ThreadSanitizer cannot see. */
     pthread_mutex_t lock;
@@ -38,7 +38,7 @@ struct writer {
 
     /* The thread's own. */
     Folder *folder;
-    File log, launch_lines;
+    OutputFile log, launch_lines;
     Gzip *gzip;
     GString *text;
     Tags *tags;
@@ -49,13 +49,13 @@ struct writer {
 
 /* ---- The thread ---- */
 
-static void write_member(Writer *writer, File *file)
+static void write_member(LogWriter *writer, OutputFile *file)
 {
     gzip_append(writer->gzip, file, writer->text);
     g_string_truncate(writer->text, 0);
 }
 
-static void write_lines(Writer *writer)
+static void write_lines(LogWriter *writer)
 {
     int64_t start = g_get_monotonic_time();
     lines_format(writer->lines, writer->text);
@@ -67,7 +67,7 @@ static void write_lines(Writer *writer)
 }
 
 /* NULL if lines.csv falls due first. */
-static Job *next_job(Writer *writer)
+static WriteJob *next_job(LogWriter *writer)
 {
     const struct timespec due = {writer->lines_due_us / G_USEC_PER_SEC,
                                  writer->lines_due_us % G_USEC_PER_SEC * 1000};
@@ -80,7 +80,7 @@ static Job *next_job(Writer *writer)
     return is_due ? NULL : &writer->jobs[writer->emptied % JOB_COUNT];
 }
 
-static void count_job(Writer *writer, uint64_t *count)
+static void count_job(LogWriter *writer, uint64_t *count)
 {
     pthread_mutex_lock(&writer->lock);
     ++*count;
@@ -88,7 +88,7 @@ static void count_job(Writer *writer, uint64_t *count)
     pthread_cond_signal(&writer->changed);
 }
 
-static void do_job(Writer *writer, const Job *job)
+static void do_job(LogWriter *writer, const WriteJob *job)
 {
     if (job->kind == JOB_SAMPLE) {
         tags_format(writer->tags, &job->sample, writer->text);
@@ -105,9 +105,9 @@ static void do_job(Writer *writer, const Job *job)
 
 static void *run_thread(void *data)
 {
-    Writer *writer = data;
+    LogWriter *writer = data;
     for (bool stop = false; !stop;) {
-        Job *job = next_job(writer);
+        WriteJob *job = next_job(writer);
         if (!job) {
             write_lines(writer);
             continue;
@@ -122,7 +122,7 @@ static void *run_thread(void *data)
 /* ---- The caller ---- */
 
 /* The program's signal handlers must not run on a thread that it knows nothing of. */
-static void start_thread(Writer *writer)
+static void start_thread(LogWriter *writer)
 {
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
@@ -139,9 +139,9 @@ static void start_thread(Writer *writer)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-Writer *writer_new(Folder *folder, const Config *config)
+LogWriter *writer_new(Folder *folder, const Config *config)
 {
-    Writer *writer = g_new0(Writer, 1);
+    LogWriter *writer = g_new0(LogWriter, 1);
     writer->config = config;
     writer->strings = g_string_chunk_new(4096);
     writer->folder = folder;
@@ -166,14 +166,14 @@ static size_t stored_size(size_t size)
 }
 
 /* An empty job with room for `size` bytes. */
-static Job *take_job(Writer *writer, JobKind kind, size_t size)
+static WriteJob *take_job(LogWriter *writer, WriteJobKind kind, size_t size)
 {
     pthread_mutex_lock(&writer->lock);
     while (writer->filled - writer->emptied == JOB_COUNT)
         pthread_cond_wait(&writer->changed, &writer->lock);
     pthread_mutex_unlock(&writer->lock);
 
-    Job *job = &writer->jobs[writer->filled % JOB_COUNT];
+    WriteJob *job = &writer->jobs[writer->filled % JOB_COUNT];
     if (size >= job->capacity) {
         g_free(job->store);
         job->capacity = size + size / 4 + 1;
@@ -185,7 +185,7 @@ static Job *take_job(Writer *writer, JobKind kind, size_t size)
 }
 
 /* A copy within the job; NULL for NULL. */
-static void *keep(Job *job, const void *data, size_t size)
+static void *keep(WriteJob *job, const void *data, size_t size)
 {
     if (!data)
         return NULL;
@@ -206,10 +206,10 @@ static size_t sample_size(const Config *config, const Sample *sample)
     return size;
 }
 
-void writer_add_sample(Writer *writer, const Sample *sample)
+void writer_add_sample(LogWriter *writer, const Sample *sample)
 {
     const Config *config = writer->config;
-    Job *job = take_job(writer, JOB_SAMPLE, sample_size(config, sample));
+    WriteJob *job = take_job(writer, JOB_SAMPLE, sample_size(config, sample));
 
     const SmSample **sms = keep(job, sample->sms, config->sm_count * sizeof *sms);
     for (unsigned i = 0; i < config->sm_count; i++) {
@@ -238,15 +238,15 @@ void writer_add_sample(Writer *writer, const Sample *sample)
     count_job(writer, &writer->filled);
 }
 
-static const char *intern(Writer *writer, const char *string)
+static const char *intern(LogWriter *writer, const char *string)
 {
     return string ? g_string_chunk_insert_const(writer->strings, string) : NULL;
 }
 
-void writer_add_launch(Writer *writer, const LaunchReport *launch)
+void writer_add_launch(LogWriter *writer, const LaunchReport *launch)
 {
     size_t size = launch->line_count * sizeof(LineReport);
-    Job *job = take_job(writer, JOB_LAUNCH, size);
+    WriteJob *job = take_job(writer, JOB_LAUNCH, size);
     LineReport *lines = keep(job, launch->lines, size);
     for (uint32_t i = 0; i < launch->line_count; i++) {
         lines[i].file = intern(writer, lines[i].file);
@@ -259,7 +259,7 @@ void writer_add_launch(Writer *writer, const LaunchReport *launch)
     count_job(writer, &writer->filled);
 }
 
-void writer_finish(Writer *writer)
+void writer_finish(LogWriter *writer)
 {
     take_job(writer, JOB_STOP, 0);
     count_job(writer, &writer->filled);

@@ -5,15 +5,17 @@
  */
 #pragma once
 
+#include "sim/config/config.h"
 #include "sim/stats/folder.h"
-#include "sim/stats/recorder.h"
+#include "sim/stats/report.h"
+#include "sim/stats/sample.h"
 
-typedef struct writer Writer;
+typedef struct log_writer LogWriter;
 
-Writer *writer_new(Folder *folder, const Config *config);
+LogWriter *writer_new(Folder *folder, const Config *config);
 
-void writer_add_sample(Writer *writer, const Sample *sample);
-void writer_add_launch(Writer *writer, const LaunchReport *launch);
+void writer_add_sample(LogWriter *writer, const Sample *sample);
+void writer_add_launch(LogWriter *writer, const LaunchReport *launch);
 
 /* Writes all that is waiting, and frees the writer. */
-void writer_finish(Writer *writer);
+void writer_finish(LogWriter *writer);

@@ -1,7 +1,7 @@
 /* file.c: reads a sweep file, line by line. */
 #include "sim/sweep/file.h"
 
-#include "sim/base/spelling.h"
+#include "sim/base/suggest.h"
 #include "sim/base/text_file.h"
 #include "sim/config/config.h"
 #include "sim/config/option.h"
@@ -14,7 +14,7 @@ enum { MAX_LINE_BYTES = 65536, MAX_THREADS = 1024, MAX_SECTIONS = 4096 };
 
 typedef enum { AT_TOP = 1, IN_SUITE = 2, IN_GRID = 4, IN_SLURM = 8 } Section;
 
-typedef struct reader {
+typedef struct sweep_parser {
     SweepFile *file;
     Section section;
     Suite *suite;     /* of this section, or NULL */
@@ -22,7 +22,7 @@ typedef struct reader {
     GHashTable *seen; /* what this section has set -> its line */
     unsigned line;
     char *place;
-} Reader;
+} SweepParser;
 
 static void listed_set(Listed *listed, const char *place, char **words)
 {
@@ -97,7 +97,7 @@ char *sweep_stem(const char *path)
 
 /* ---- Settings ------------------------------------------------------------------------------- */
 
-static bool read_format(G_GNUC_UNUSED Reader *reader, const char *value, GError **error)
+static bool read_format(G_GNUC_UNUSED SweepParser *reader, const char *value, GError **error)
 {
     uint64_t format;
     return value_count(value, G_MAXINT, &format, error) &&
@@ -106,70 +106,70 @@ static bool read_format(G_GNUC_UNUSED Reader *reader, const char *value, GError 
                        SWEEP_FILE_FORMAT));
 }
 
-static bool read_list(const Reader *reader, Listed *listed, const char *value, GError **error)
+static bool read_list(const SweepParser *reader, Listed *listed, const char *value, GError **error)
 {
     listed_set(listed, reader->place, value_list(value, error));
     return listed->words != NULL;
 }
 
-static bool read_gpus(Reader *reader, const char *value, GError **error)
+static bool read_gpus(SweepParser *reader, const char *value, GError **error)
 {
     return read_list(reader, &reader->file->gpus, value, error);
 }
 
-static bool read_sst(Reader *reader, const char *value, GError **error)
+static bool read_sst(SweepParser *reader, const char *value, GError **error)
 {
     return read_list(reader, &reader->file->sst, value, error);
 }
 
-static bool read_inputs(Reader *reader, const char *value, GError **error)
+static bool read_inputs(SweepParser *reader, const char *value, GError **error)
 {
     return read_list(reader, &reader->suite->inputs, value, error);
 }
 
-static bool read_folder(Reader *reader, const char *value, GError **error)
+static bool read_folder(SweepParser *reader, const char *value, GError **error)
 {
     g_autofree char *folder = value_text(value, error);
     listed_set(&reader->suite->folder, reader->place, one_word(folder));
     return folder != NULL;
 }
 
-static bool read_threads(Reader *reader, const char *value, GError **error)
+static bool read_threads(SweepParser *reader, const char *value, GError **error)
 {
     return value_count(value, MAX_THREADS, &reader->file->threads, error);
 }
 
-static bool read_prune(Reader *reader, const char *value, GError **error)
+static bool read_prune(SweepParser *reader, const char *value, GError **error)
 {
     return value_flag(value, &reader->file->prune, error);
 }
 
-static bool read_time_limit(Reader *reader, const char *value, GError **error)
+static bool read_time_limit(SweepParser *reader, const char *value, GError **error)
 {
     return value_seconds(value, &reader->rules->time_limit, error);
 }
 
-static bool read_interval(Reader *reader, const char *value, GError **error)
+static bool read_interval(SweepParser *reader, const char *value, GError **error)
 {
     return value_count(value, UINT32_MAX, &reader->rules->interval, error);
 }
 
-static bool read_max_cycles(Reader *reader, const char *value, GError **error)
+static bool read_max_cycles(SweepParser *reader, const char *value, GError **error)
 {
     return value_count(value, INT64_MAX, &reader->rules->max_cycles, error);
 }
 
-static bool read_flush_caches(Reader *reader, const char *value, GError **error)
+static bool read_flush_caches(SweepParser *reader, const char *value, GError **error)
 {
     return value_flag(value, &reader->rules->flush_caches, error);
 }
 
-static bool read_functional(Reader *reader, const char *value, GError **error)
+static bool read_functional(SweepParser *reader, const char *value, GError **error)
 {
     return value_flag(value, &reader->rules->functional, error);
 }
 
-static bool read_time_only(Reader *reader, const char *value, GError **error)
+static bool read_time_only(SweepParser *reader, const char *value, GError **error)
 {
     g_strfreev(reader->rules->time_only);
     char **rules = reader->rules->time_only = value_list(value, error);
@@ -180,7 +180,7 @@ static bool read_time_only(Reader *reader, const char *value, GError **error)
 static const struct setting {
     const char *key;
     Section sections;
-    bool (*read)(Reader *reader, const char *value, GError **error);
+    bool (*read)(SweepParser *reader, const char *value, GError **error);
 } SETTINGS[] = {
     {"format", AT_TOP, read_format},
     {"gpus", AT_TOP, read_gpus},
@@ -200,24 +200,25 @@ static const struct setting {
 };
 
 /* The line on which this section first had `what`, or 0 if this is the first. Takes `what`. */
-static unsigned earlier_line(const Reader *reader, char *what)
+static unsigned earlier_line(const SweepParser *reader, char *what)
 {
     unsigned line = GPOINTER_TO_UINT(g_hash_table_lookup(reader->seen, what));
     g_hash_table_insert(reader->seen, what, GUINT_TO_POINTER(reader->line));
     return line;
 }
 
-static bool set_once(const Reader *reader, const char *key, GError **error)
+static bool set_once(const SweepParser *reader, const char *key, GError **error)
 {
     unsigned line = earlier_line(reader, g_ascii_strdown(key, -1));
     return !line || sweep_fail(error, "%s is already set, on line %u", key, line);
 }
 
-static const struct setting *find_setting(const Reader *reader, const char *key, GError **error)
+static const struct setting *find_setting(const SweepParser *reader, const char *key,
+                                          GError **error)
 {
-    Nearest nearest = {.word = key};
+    Suggestion suggestion = {.word = key};
     for (const struct setting *it = SETTINGS; it < SETTINGS + G_N_ELEMENTS(SETTINGS); it++) {
-        nearest_offer(&nearest, it->key);
+        suggestion_consider(&suggestion, it->key);
         if (!g_str_equal(key, it->key))
             continue;
         if (it->sections & reader->section)
@@ -229,7 +230,7 @@ static const struct setting *find_setting(const Reader *reader, const char *key,
     if (option_find(key))
         sweep_fail(error, "%s is an option of the GPU, so it belongs in a [grid] section", key);
     else
-        sweep_fail(error, "there is no setting %s; did you mean %s?", key, nearest.name);
+        sweep_fail(error, "there is no setting %s; did you mean %s?", key, suggestion.name);
     return NULL;
 }
 
@@ -245,8 +246,8 @@ static char *program_name(const char *path)
     return drop ? sweep_stem(name) : g_steal_pointer(&name);
 }
 
-static bool read_workload(Reader *reader, const char *verb, const char *name, const char *value,
-                          GError **error)
+static bool read_workload(SweepParser *reader, const char *verb, const char *name,
+                          const char *value, GError **error)
 {
     char **words = value_command(value, error);
     if (!words)
@@ -266,7 +267,8 @@ static bool read_workload(Reader *reader, const char *verb, const char *name, co
                                line, workload->program, verb);
 }
 
-static bool read_setting(Reader *reader, const char *written, const char *value, GError **error)
+static bool read_setting(SweepParser *reader, const char *written, const char *value,
+                         GError **error)
 {
     size_t length = strcspn(written, " \t");
     const char *name = written + length + strspn(written + length, " \t");
@@ -286,7 +288,7 @@ static bool read_setting(Reader *reader, const char *written, const char *value,
     return false;
 }
 
-static bool read_axis(Reader *reader, const char *key, const char *value, GError **error)
+static bool read_axis(SweepParser *reader, const char *key, const char *value, GError **error)
 {
     const GPtrArray *grids = reader->file->grids;
     Listed *axis = g_new0(Listed, 1);
@@ -295,7 +297,7 @@ static bool read_axis(Reader *reader, const char *key, const char *value, GError
     return set_once(reader, key, error) && read_list(reader, axis, value, error);
 }
 
-static bool read_sbatch_option(Reader *reader, const char *written, const char *value,
+static bool read_sbatch_option(SweepParser *reader, const char *written, const char *value,
                                GError **error)
 {
     static const char *const OURS[] = {"array", "job-name", "chdir", "wrap", "wait", NULL};
@@ -313,7 +315,7 @@ static bool read_sbatch_option(Reader *reader, const char *written, const char *
     return text != NULL;
 }
 
-static bool start_suite(Reader *reader, const char *name, GError **error)
+static bool start_suite(SweepParser *reader, const char *name, GError **error)
 {
     const Suite *earlier = sweep_file_suite(reader->file, name);
     if (!*name || strchr(name, ','))
@@ -334,7 +336,7 @@ static bool start_suite(Reader *reader, const char *name, GError **error)
     return true;
 }
 
-static bool read_heading(Reader *reader, char *line, GError **error)
+static bool read_heading(SweepParser *reader, char *line, GError **error)
 {
     SweepFile *file = reader->file;
     if (!g_str_has_suffix(line, "]"))
@@ -357,7 +359,7 @@ static bool read_heading(Reader *reader, char *line, GError **error)
            sweep_fail(error, "expected [suite NAME], [grid] or [slurm], not [%.60s]", title);
 }
 
-static bool read_line(Reader *reader, char *line, GError **error)
+static bool read_line(SweepParser *reader, char *line, GError **error)
 {
     if (strlen(line) > MAX_LINE_BYTES)
         return sweep_fail(error, "the line is longer than the limit of %d bytes", MAX_LINE_BYTES);
@@ -389,7 +391,7 @@ static bool read_line(Reader *reader, char *line, GError **error)
 static bool read_lines(SweepFile *file, char *text, GError **error)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reader reader = {.file = file, .section = AT_TOP, .rules = &file->rules, .seen = seen};
+    SweepParser reader = {.file = file, .section = AT_TOP, .rules = &file->rules, .seen = seen};
     for (char *line; (line = strsep(&text, "\n"));) {
         g_autofree char *place = reader.place = g_strdup_printf("%s:%u", file->path, ++reader.line);
         if (!read_line(&reader, line, error)) {

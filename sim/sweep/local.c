@@ -15,10 +15,10 @@
 
 typedef struct worker {
     pid_t process;
-    Job *job;
+    SweepJob *job;
 } Worker;
 
-static G_NORETURN void work(const Task *task, pid_t parent, int lock, Signals *signals)
+static G_NORETURN void work(const SweepTask *task, pid_t parent, int lock, Signals *signals)
 {
     close(lock);
     setpgid(0, 0);
@@ -30,7 +30,7 @@ static G_NORETURN void work(const Task *task, pid_t parent, int lock, Signals *s
     _exit(error ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
-static bool hire(GArray *workers, Job *job, int lock, Signals *signals, GError **error)
+static bool hire(GArray *workers, SweepJob *job, int lock, Signals *signals, GError **error)
 {
     if (!progress_forget(job, error))
         return false;

@@ -1,8 +1,9 @@
 /* machine.c: walks the grids, and resolves a config at each point. */
 #include "sim/sweep/machine.h"
 
+#include "sim/config/builtin.h"
 #include "sim/config/gpgpusim.h"
-#include "sim/config/known.h"
+#include "sim/config/load.h"
 #include "sim/config/option.h"
 #include "sim/gpu/gpu.h"
 #include "sim/runtime/process/console.h"
@@ -16,7 +17,7 @@
 /* Where the walk stands. */
 typedef struct walk {
     const SweepFile *file;
-    Machines *machines;
+    SweepMachines *machines;
     GHashTable *seen; /* a GPU's and a system's names and a digest -> Machine */
     const char *gpu;
     const char *gpu_argument;
@@ -29,7 +30,7 @@ typedef struct walk {
 
 static void free_machine(void *data)
 {
-    Machine *machine = data;
+    SweepMachine *machine = data;
     json_decref(machine->options);
     g_strfreev(machine->arguments);
     g_free(machine->script);
@@ -38,7 +39,7 @@ static void free_machine(void *data)
     g_free(machine);
 }
 
-void machines_free(Machines *machines)
+void machines_free(SweepMachines *machines)
 {
     g_ptr_array_unref(machines->list);
     json_decref(machines->keys);
@@ -50,7 +51,7 @@ static bool names_standalone(const char *system)
     return g_ascii_strcasecmp(system, SWEEP_STANDALONE) == 0;
 }
 
-bool machine_is_standalone(const Machine *machine)
+bool machine_is_standalone(const SweepMachine *machine)
 {
     return names_standalone(machine->sst);
 }
@@ -81,7 +82,8 @@ static bool uses_sst(const SweepFile *file)
     return false;
 }
 
-static bool add_key(Machines *machines, const SweepFile *file, const Listed *axis, GError **error)
+static bool add_key(SweepMachines *machines, const SweepFile *file, const Listed *axis,
+                    GError **error)
 {
     const Option *option = option_find(axis->key);
     if (option) {
@@ -100,7 +102,7 @@ static bool add_key(Machines *machines, const SweepFile *file, const Listed *axi
     return true;
 }
 
-static bool add_keys(Machines *machines, const SweepFile *file, GError **error)
+static bool add_keys(SweepMachines *machines, const SweepFile *file, GError **error)
 {
     double count = 0;
     for (unsigned g = 0; g < file->grids->len; g++) {
@@ -143,7 +145,7 @@ static void add_pair(GStrvBuilder *arguments, const char *flag, const char *key,
 }
 
 /* Gives the machine the point's values, and returns those that are SST's. */
-static json_t *add_values(const Walk *walk, Machine *machine, GStrvBuilder *arguments)
+static json_t *add_values(const Walk *walk, SweepMachine *machine, GStrvBuilder *arguments)
 {
     json_t *parameters = json_object();
     for (unsigned i = 0; i < walk->grid->len; i++) {
@@ -160,17 +162,17 @@ static json_t *add_values(const Walk *walk, Machine *machine, GStrvBuilder *argu
     return parameters;
 }
 
-static Machine *machine_new(const Walk *walk, json_t *resolved, const char *system)
+static SweepMachine *machine_new(const Walk *walk, json_t *resolved, const char *system)
 {
     bool own = g_ascii_strcasecmp(system, DEFAULT_SYSTEM) == 0;
-    Machine *machine = g_new(Machine, 1);
-    *machine = (Machine){.gpu = walk->gpu,
-                         .sst = names_standalone(system) ? SWEEP_STANDALONE
-                                : own                    ? DEFAULT_SYSTEM
-                                                         : system,
-                         .options = json_object(),
-                         .config_files = g_strdupv(walk->config_files),
-                         .compute_capability = walk->config->compute_capability};
+    SweepMachine *machine = g_new(SweepMachine, 1);
+    *machine = (SweepMachine){.gpu = walk->gpu,
+                              .sst = names_standalone(system) ? SWEEP_STANDALONE
+                                     : own                    ? DEFAULT_SYSTEM
+                                                              : system,
+                              .options = json_object(),
+                              .config_files = g_strdupv(walk->config_files),
+                              .compute_capability = walk->config->compute_capability};
     const char *key;
     json_t *description;
     json_object_foreach (walk->machines->keys, key, description)
@@ -192,10 +194,10 @@ static Machine *machine_new(const Walk *walk, json_t *resolved, const char *syst
 }
 
 /* Takes the machine, and returns it or its equal. */
-static Machine *keep(const Walk *walk, Machine *machine)
+static SweepMachine *keep(const Walk *walk, SweepMachine *machine)
 {
     g_autofree char *name = g_strconcat(machine->gpu, "\n", machine->digest, NULL);
-    Machine *equal = g_hash_table_lookup(walk->seen, name);
+    SweepMachine *equal = g_hash_table_lookup(walk->seen, name);
     if (equal) {
         free_machine(machine);
         return equal;
@@ -216,7 +218,7 @@ static bool add_point(const Walk *walk, GError **error)
     if (!gpu_check_config(walk->config, error))
         return false;
     g_autoptr(json_t) resolved = catalogue_config(walk->config);
-    const Machine *standalone = NULL;
+    const SweepMachine *standalone = NULL;
     for (char **system = walk->file->sst.words; *system; system++)
         if (names_standalone(*system))
             standalone = keep(walk, machine_new(walk, resolved, *system));
@@ -268,7 +270,7 @@ static bool add_grid(Walk *walk, const char *packed_config, GError **error)
 
 static const char *known_name(const char *name)
 {
-    for (const KnownGpu *gpu = KNOWN_GPUS; gpu->name; gpu++)
+    for (const BuiltinGpu *gpu = BUILTIN_GPUS; gpu->name; gpu++)
         if (g_ascii_strcasecmp(gpu->name, name) == 0)
             return gpu->name;
     return NULL;
@@ -293,7 +295,7 @@ static char **files_behind(const Config *config, const char *own_file)
     return (char **)g_ptr_array_steal(files, NULL);
 }
 
-static json_t *rules_of(const Gpgpusim *gpgpusim)
+static json_t *rules_of(const GpgpusimSettings *gpgpusim)
 {
     return gpgpusim ? json_pack("[b b I I]", gpgpusim->functional, gpgpusim->flush_caches,
                                 (json_int_t)gpgpusim->interval, (json_int_t)gpgpusim->max_cycles)
@@ -327,10 +329,10 @@ static bool add_gpu(Walk *walk, const char *name, GError **error)
     return true;
 }
 
-Machines *machines_new(const SweepFile *file, GError **error)
+SweepMachines *machines_new(const SweepFile *file, GError **error)
 {
-    Machines *machines = g_new(Machines, 1);
-    *machines = (Machines){g_ptr_array_new_with_free_func(free_machine), json_object()};
+    SweepMachines *machines = g_new(SweepMachines, 1);
+    *machines = (SweepMachines){g_ptr_array_new_with_free_func(free_machine), json_object()};
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Walk walk = {.file = file, .machines = machines, .seen = seen};
     bool sound = add_keys(machines, file, error);

@@ -11,23 +11,23 @@ enum { SWEEP_MAX_RUNS = 100000 };
 /* In a grid, a key with this prefix is a parameter of the SST system. */
 #define SST_PREFIX "sst."
 
-typedef struct machine {
+typedef struct sweep_machine {
     const char *gpu, *sst; /* as the file has them */
     json_t *options;       /* the value here of each key of any grid; none for SST's if unset */
     char **arguments;      /* that tell warpsim all this */
     char *script;          /* the file of the SST system, or NULL */
     char **config_files;   /* that the GPU's options came from */
     unsigned compute_capability;
-    char *digest;                     /* equal for machines that are the same, however written */
-    const struct machine *standalone; /* the same without SST, if the sweep has that too */
-} Machine;
+    char *digest; /* equal for machines that are the same, however written */
+    const struct sweep_machine *standalone; /* the same without SST, if the sweep has that too */
+} SweepMachine;
 
-typedef struct machines {
+typedef struct sweep_machines {
     GPtrArray *list; /* Machine, without repeats */
     json_t *keys;    /* {KEY: {"unit", "meaning"}} for each key of any grid */
-} Machines;
+} SweepMachines;
 
-Machines *machines_new(const SweepFile *file, GError **error);
-void machines_free(Machines *machines);
+SweepMachines *machines_new(const SweepFile *file, GError **error);
+void machines_free(SweepMachines *machines);
 
-bool machine_is_standalone(const Machine *machine);
+bool machine_is_standalone(const SweepMachine *machine);

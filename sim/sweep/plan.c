@@ -1,7 +1,7 @@
 /* plan.c: finds each workload's files, and crosses the workloads with the machines. */
 #include "sim/sweep/plan.h"
 
-#include "sim/base/spelling.h"
+#include "sim/base/suggest.h"
 #include "sim/sweep/digest.h"
 #include "sim/sweep/found.h"
 
@@ -15,7 +15,7 @@
 enum { MAX_STEM_BYTES = 40 };
 
 typedef struct planner {
-    Plan *plan;
+    SweepPlan *plan;
     const PlanOptions *options;
     GHashTable *jobs;    /* its run folder -> Job */
     GHashTable *digests; /* a file's path -> its digest */
@@ -23,7 +23,7 @@ typedef struct planner {
 
 static void free_job(void *data)
 {
-    Job *job = data;
+    SweepJob *job = data;
     task_clear(&job->task);
     outcome_clear(&job->outcome);
     g_free(job->title);
@@ -38,7 +38,7 @@ static void free_build(void *data)
     g_free(build);
 }
 
-void plan_free(Plan *plan)
+void plan_free(SweepPlan *plan)
 {
     g_free(plan->folder);
     g_clear_pointer(&plan->machines, machines_free);
@@ -48,14 +48,14 @@ void plan_free(Plan *plan)
     g_free(plan);
 }
 
-bool job_refresh(Job *job)
+bool job_refresh(SweepJob *job)
 {
     outcome_clear(&job->outcome);
     job->outcome = outcome_read(job->task.run);
     return job->outcome.status != OUTCOME_PENDING;
 }
 
-bool job_is_due(const Job *job, bool retry)
+bool job_is_due(const SweepJob *job, bool retry)
 {
     OutcomeStatus status = job->outcome.status;
     double limit = job->task.time_limit;
@@ -98,7 +98,7 @@ static char **rule_arguments(const RunRules *rules)
 }
 
 /* Paths count as they are written, so that the whole tree can move. */
-static char *run_folder(const Plan *plan, const Found *found, const Machine *machine,
+static char *run_folder(const SweepPlan *plan, const Found *found, const SweepMachine *machine,
                         const char *script_digest)
 {
     g_auto(GStrv) rules = rule_arguments(&found->suite->rules);
@@ -113,7 +113,7 @@ static char *run_folder(const Plan *plan, const Found *found, const Machine *mac
 
 /* The name depends on the source's inode, which nobody elsewhere can know. So a program that came
  * in a folder from someone else is never taken for ours, and run. */
-static const Build *build_for(Plan *plan, const Found *found, const Machine *machine)
+static const Build *build_for(SweepPlan *plan, const Found *found, const SweepMachine *machine)
 {
     struct stat status = {0};
     stat(found->path, &status);
@@ -142,8 +142,8 @@ static void add_own_arguments(GStrvBuilder *words, const Workload *workload, con
     }
 }
 
-static char **command_of(const Planner *planner, const Found *found, const Machine *machine,
-                         const Job *job)
+static char **command_of(const Planner *planner, const Found *found, const SweepMachine *machine,
+                         const SweepJob *job)
 {
     const Workload *workload = found->workload;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -166,7 +166,7 @@ static char **command_of(const Planner *planner, const Found *found, const Machi
     return g_strv_builder_end(words);
 }
 
-static char *title_of(const Workload *workload, const Machine *machine)
+static char *title_of(const Workload *workload, const SweepMachine *machine)
 {
     GString *title = g_string_new(workload->program);
     g_string_append_printf(title, "%s%s on %s", *workload->arguments ? " " : "",
@@ -184,8 +184,8 @@ static char *title_of(const Workload *workload, const Machine *machine)
     return g_string_free(title, false);
 }
 
-static Job *job_new(const Planner *planner, const Found *found, const Machine *machine,
-                    const char *run)
+static SweepJob *job_new(const Planner *planner, const Found *found, const SweepMachine *machine,
+                         const char *run)
 {
     g_autoptr(GStrvBuilder) inputs = g_strv_builder_new();
     for (unsigned i = 0; i < found->inputs->len; i++)
@@ -193,23 +193,23 @@ static Job *job_new(const Planner *planner, const Found *found, const Machine *m
     g_strv_builder_addv(inputs, (const char **)machine->config_files);
     if (machine->script)
         g_strv_builder_add(inputs, machine->script);
-    Job *job = g_new(Job, 1);
-    *job = (Job){.task = {.run = g_strdup(run),
-                          .directory = g_strdup(found->directory),
-                          .inputs = g_strv_builder_end(inputs),
-                          .simulator = g_strdup(planner->options->simulator),
-                          .time_limit = found->suite->rules.time_limit,
-                          .prune = planner->plan->file->prune},
-                 .title = title_of(found->workload, machine),
-                 .build = found->is_source ? build_for(planner->plan, found, machine) : NULL};
+    SweepJob *job = g_new(SweepJob, 1);
+    *job = (SweepJob){.task = {.run = g_strdup(run),
+                               .directory = g_strdup(found->directory),
+                               .inputs = g_strv_builder_end(inputs),
+                               .simulator = g_strdup(planner->options->simulator),
+                               .time_limit = found->suite->rules.time_limit,
+                               .prune = planner->plan->file->prune},
+                      .title = title_of(found->workload, machine),
+                      .build = found->is_source ? build_for(planner->plan, found, machine) : NULL};
     job->task.stamp = task_stamp(job->task.inputs);
     job->task.command = command_of(planner, found, machine, job);
     job_refresh(job);
     return job;
 }
 
-static Job *job_for(const Planner *planner, const Found *found, const Machine *machine,
-                    GError **error)
+static SweepJob *job_for(const Planner *planner, const Found *found, const SweepMachine *machine,
+                         GError **error)
 {
     const char *script =
         machine->script ? digest_file_once(planner->digests, machine->script, error) : "";
@@ -218,7 +218,7 @@ static Job *job_for(const Planner *planner, const Found *found, const Machine *m
         return NULL;
     }
     g_autofree char *run = run_folder(planner->plan, found, machine, script);
-    Job *job = g_hash_table_lookup(planner->jobs, run);
+    SweepJob *job = g_hash_table_lookup(planner->jobs, run);
     if (!job) {
         job = job_new(planner, found, machine, run);
         g_hash_table_insert(planner->jobs, job->task.run, job);
@@ -230,7 +230,7 @@ static Job *job_for(const Planner *planner, const Found *found, const Machine *m
 /* ---- The rows ------------------------------------------------------------------------------- */
 
 /* Of the chosen suites that share a job, the most patient sets its time limit. */
-static void select_job(Job *job, double limit)
+static void select_job(SweepJob *job, double limit)
 {
     double *own = &job->task.time_limit;
     *own = !job->selected ? limit : limit == 0 || *own == 0 ? 0 : MAX(limit, *own);
@@ -243,11 +243,11 @@ static bool add_rows(const Planner *planner, const Found *found, bool selected, 
     GArray *rows = planner->plan->rows;
     unsigned before = rows->len;
     for (unsigned i = 0; i < machines->len; i++) {
-        const Machine *machine = machines->pdata[i];
+        const SweepMachine *machine = machines->pdata[i];
         if (!found->workload->is_recording && !machine_is_standalone(machine))
             continue;
-        Row row = {found->suite, found->workload, machine, job_for(planner, found, machine, error),
-                   .selected = selected};
+        ResultRow row = {found->suite, found->workload, machine,
+                         job_for(planner, found, machine, error), .selected = selected};
         if (!row.job)
             return false;
         if (machine->standalone)
@@ -282,17 +282,17 @@ static bool is_selected(const Planner *planner, const Suite *suite)
 static bool check_selection(const SweepFile *file, char **suites, GError **error)
 {
     for (char **name = suites; name && *name; name++) {
-        Nearest nearest = {.word = *name};
+        Suggestion suggestion = {.word = *name};
         for (unsigned i = 0; i < file->suites->len; i++)
-            nearest_offer(&nearest, ((Suite *)file->suites->pdata[i])->name);
+            suggestion_consider(&suggestion, ((Suite *)file->suites->pdata[i])->name);
         if (!sweep_file_suite(file, *name))
             return sweep_fail(error, "%s: there is no suite %s; did you mean %s?", file->path,
-                              *name, nearest.name);
+                              *name, suggestion.name);
     }
     return true;
 }
 
-static bool check_size(const Plan *plan, GError **error)
+static bool check_size(const SweepPlan *plan, GError **error)
 {
     double runs = 0;
     for (unsigned i = 0; i < plan->file->suites->len; i++)
@@ -303,14 +303,14 @@ static bool check_size(const Plan *plan, GError **error)
                       runs, SWEEP_MAX_RUNS);
 }
 
-Plan *plan_new(const SweepFile *file, const PlanOptions *options, GError **error)
+SweepPlan *plan_new(const SweepFile *file, const PlanOptions *options, GError **error)
 {
-    g_autoptr(Plan) plan = g_new(Plan, 1);
-    *plan = (Plan){.file = file,
-                   .folder = g_canonicalize_filename(options->folder, NULL),
-                   .rows = g_array_new(false, false, sizeof(Row)),
-                   .jobs = g_ptr_array_new_with_free_func(free_job),
-                   .builds = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_build)};
+    g_autoptr(SweepPlan) plan = g_new(SweepPlan, 1);
+    *plan = (SweepPlan){.file = file,
+                        .folder = g_canonicalize_filename(options->folder, NULL),
+                        .rows = g_array_new(false, false, sizeof(ResultRow)),
+                        .jobs = g_ptr_array_new_with_free_func(free_job),
+                        .builds = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_build)};
     if (!check_selection(file, options->suites, error))
         return NULL;
     plan->machines = machines_new(file, error);

@@ -22,23 +22,23 @@ typedef struct build {
     unsigned compute_capability;
 } Build;
 
-typedef struct job {
-    Task task;
+typedef struct sweep_job {
+    SweepTask task;
     Outcome outcome;    /* as last read */
     char *title;        /* "gather small on h100, l2.size=4096" */
     const Build *build; /* or NULL */
     bool selected;      /* one of the chosen suites has it */
-} Job;
+} SweepJob;
 
 /* A line of the results. Rows share a job if they would do the very same. */
-typedef struct row {
+typedef struct result_row {
     const Suite *suite;
     const Workload *workload;
-    const Machine *machine;
-    Job *job;
-    const Job *standalone; /* for a run under SST, the same without; or NULL */
+    const SweepMachine *machine;
+    SweepJob *job;
+    const SweepJob *standalone; /* for a run under SST, the same without; or NULL */
     bool selected;
-} Row;
+} ResultRow;
 
 typedef struct plan_options {
     const char *folder;    /* of the results */
@@ -47,24 +47,24 @@ typedef struct plan_options {
     char **suites;         /* the chosen ones, or NULL for all */
 } PlanOptions;
 
-typedef struct plan {
+typedef struct sweep_plan {
     const SweepFile *file;
     char *folder; /* absolute */
-    Machines *machines;
+    SweepMachines *machines;
     GArray *rows;       /* Row: by suite, workload and machine */
     GPtrArray *jobs;    /* Job, in the same order */
     GHashTable *builds; /* its executable -> Build */
-} Plan;
+} SweepPlan;
 
 /* Fails on anything that would keep a run of the chosen suites from starting. The other suites
  * have rows too, where their programs can be found. */
-Plan *plan_new(const SweepFile *file, const PlanOptions *options, GError **error);
-void plan_free(Plan *plan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+SweepPlan *plan_new(const SweepFile *file, const PlanOptions *options, GError **error);
+void plan_free(SweepPlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SweepPlan, plan_free)
 
 /* Reads the outcome again, and says whether there is one. */
-bool job_refresh(Job *job);
+bool job_refresh(SweepJob *job);
 
 /* Whether it is selected and has yet to finish. One that timed out is due again once the limit is
  * longer; with `retry`, so is any that is not complete. */
-bool job_is_due(const Job *job, bool retry);
+bool job_is_due(const SweepJob *job, bool retry);

@@ -12,7 +12,7 @@ enum {
     MOST_LISTED = 10,
 };
 
-SweepProgress progress_begin(const Plan *plan, bool retry)
+SweepProgress progress_begin(const SweepPlan *plan, bool retry)
 {
     SweepProgress progress = {
         .plan = plan, .due = g_ptr_array_new(), .began = signals_now(), .console = console_open()};
@@ -28,7 +28,7 @@ void progress_end(SweepProgress *progress)
     g_clear_pointer(&progress->due, g_ptr_array_unref);
 }
 
-bool progress_forget(Job *job, GError **error)
+bool progress_forget(SweepJob *job, GError **error)
 {
     bool had_one = job->outcome.status != OUTCOME_PENDING;
     outcome_clear(&job->outcome);
@@ -45,7 +45,7 @@ static char *describe(const Outcome *outcome)
     return g_strjoin(": ", outcome_status_name(outcome->status), outcome->error, NULL);
 }
 
-bool progress_check(SweepProgress *progress, Job *job)
+bool progress_check(SweepProgress *progress, SweepJob *job)
 {
     if (!job_refresh(job))
         return false;
@@ -74,11 +74,11 @@ void progress_tick(SweepProgress *progress, unsigned running)
                       finished ? rest : "", finished ? " left" : "");
 }
 
-bool progress_summarize(const Plan *plan, const char *folder_name)
+bool progress_summarize(const SweepPlan *plan, const char *folder_name)
 {
     unsigned counts[OUTCOME_STATUS_COUNT] = {0}, total = 0, wrong = 0;
     for (unsigned i = 0; i < plan->jobs->len; i++) {
-        const Job *job = plan->jobs->pdata[i];
+        const SweepJob *job = plan->jobs->pdata[i];
         if (!job->selected)
             continue;
         total++;

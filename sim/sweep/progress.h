@@ -5,7 +5,7 @@
 #include "sim/sweep/plan.h"
 
 typedef struct sweep_progress {
-    const Plan *plan;
+    const SweepPlan *plan;
     GPtrArray *due; /* Job */
     unsigned finished;
     double began;
@@ -14,19 +14,19 @@ typedef struct sweep_progress {
     Console console;
 } SweepProgress;
 
-SweepProgress progress_begin(const Plan *plan, bool retry);
+SweepProgress progress_begin(const SweepPlan *plan, bool retry);
 void progress_end(SweepProgress *progress);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SweepProgress, progress_end)
 
 /* Removes the outcomes that the job had from an earlier try. Do this before it is started. */
-bool progress_forget(Job *job, GError **error);
+bool progress_forget(SweepJob *job, GError **error);
 
 /* Reads the job's outcome. If it has one, prints a line and returns true. */
-bool progress_check(SweepProgress *progress, Job *job);
+bool progress_check(SweepProgress *progress, SweepJob *job);
 
 /* Redraws the line on a terminal, and now and then brings results.csv up to date. */
 void progress_tick(SweepProgress *progress, unsigned running);
 
 /* Counts the selected runs by how they ended, and lists those that went wrong. Returns whether
  * all are complete. */
-bool progress_summarize(const Plan *plan, const char *folder_name);
+bool progress_summarize(const SweepPlan *plan, const char *folder_name);

@@ -26,10 +26,10 @@ typedef struct columns {
     json_t *sst; /* an object with a key for each statistic */
 } Columns;
 
-typedef void Writer(const Plan *plan, const Columns *columns, FILE *file);
+typedef void ResultPrinter(const SweepPlan *plan, const Columns *columns, FILE *file);
 
-static bool write_file(const Plan *plan, const char *name, Writer *write, const Columns *columns,
-                       GError **error)
+static bool write_file(const SweepPlan *plan, const char *name, ResultPrinter *write,
+                       const Columns *columns, GError **error)
 {
     g_autofree char *path = g_build_filename(plan->folder, name, NULL);
     g_autofree char *partial = g_strconcat(path, PARTIAL, NULL);
@@ -53,17 +53,17 @@ static void flush(GString *text, FILE *file)
 }
 
 /* A suite that was not chosen keeps the results that it has. */
-static bool is_listed(const Row *row)
+static bool is_listed(const ResultRow *row)
 {
     return row->selected || row->job->outcome.status != OUTCOME_PENDING;
 }
 
-static const char *folder_of(const Plan *plan, const Row *row)
+static const char *folder_of(const SweepPlan *plan, const ResultRow *row)
 {
     return row->job->task.run + strlen(plan->folder) + 1;
 }
 
-static double slowdown_of(const Row *row)
+static double slowdown_of(const ResultRow *row)
 {
     const double *own = row->job->outcome.measures;
     const double *other = row->standalone ? row->standalone->outcome.measures : NULL;
@@ -78,7 +78,7 @@ static void describe(json_t *list, const char *name, const char *unit, const cha
                           json_pack("{ss ss ss}", "name", name, "unit", unit, "meaning", meaning));
 }
 
-static json_t *describe_keys(const Plan *plan)
+static json_t *describe_keys(const SweepPlan *plan)
 {
     json_t *keys = json_array(), *key;
     describe(keys, "suite", "", "The suite of the sweep file");
@@ -110,7 +110,7 @@ static json_t *describe_metrics(const Columns *columns)
     return metrics;
 }
 
-static void write_manifest(const Plan *plan, const Columns *columns, FILE *file)
+static void write_manifest(const SweepPlan *plan, const Columns *columns, FILE *file)
 {
     g_autoptr(json_t) manifest =
         json_pack("{si ss so so}", "format", RESULTS_FORMAT, "version", VERSION, "keys",
@@ -157,7 +157,8 @@ static void append_names(GString *line, json_t *list)
     json_decref(list);
 }
 
-static void append_row(GString *line, const Plan *plan, const Columns *columns, const Row *row)
+static void append_row(GString *line, const SweepPlan *plan, const Columns *columns,
+                       const ResultRow *row)
 {
     const Outcome *outcome = &row->job->outcome;
     const char *name;
@@ -187,7 +188,7 @@ static void end_line(GString *line, FILE *file)
     flush(line, file);
 }
 
-static void write_table(const Plan *plan, const Columns *columns, FILE *file)
+static void write_table(const SweepPlan *plan, const Columns *columns, FILE *file)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     append_names(line, describe_keys(plan));
@@ -195,7 +196,7 @@ static void write_table(const Plan *plan, const Columns *columns, FILE *file)
     append_names(line, describe_metrics(columns));
     end_line(line, file);
     for (unsigned i = 0; i < plan->rows->len; i++) {
-        const Row *row = &g_array_index(plan->rows, Row, i);
+        const ResultRow *row = &g_array_index(plan->rows, ResultRow, i);
         if (is_listed(row)) {
             append_row(line, plan, columns, row);
             end_line(line, file);
@@ -203,12 +204,12 @@ static void write_table(const Plan *plan, const Columns *columns, FILE *file)
     }
 }
 
-bool results_write_table(const Plan *plan, GError **error)
+bool results_write_table(const SweepPlan *plan, GError **error)
 {
     g_autoptr(json_t) sst = json_object();
     Columns columns = {.sst = sst};
     for (unsigned i = 0; i < plan->rows->len; i++) {
-        const Row *row = &g_array_index(plan->rows, Row, i);
+        const ResultRow *row = &g_array_index(plan->rows, ResultRow, i);
         columns.slowdown |= row->standalone && is_listed(row);
         json_object_update(sst, row->job->outcome.sst);
     }
@@ -218,7 +219,7 @@ bool results_write_table(const Plan *plan, GError **error)
 
 /* ---- results.json --------------------------------------------------------------------------- */
 
-static bool add_details(json_t *object, const Row *row, GError **error)
+static bool add_details(json_t *object, const ResultRow *row, GError **error)
 {
     const char *run = row->job->task.run;
     g_autoptr(json_t) measured = measure_run(run, error);
@@ -236,7 +237,7 @@ static bool add_details(json_t *object, const Row *row, GError **error)
 }
 
 /* A run folder that has been damaged since costs that run's details alone. */
-static json_t *run_object(const Plan *plan, const Row *row)
+static json_t *run_object(const SweepPlan *plan, const ResultRow *row)
 {
     const Outcome *outcome = &row->job->outcome;
     json_t *object =
@@ -253,11 +254,11 @@ static json_t *run_object(const Plan *plan, const Row *row)
 }
 
 /* {suite: {program: {arguments: [index of a row, ...]}}} */
-static json_t *group_rows(const Plan *plan)
+static json_t *group_rows(const SweepPlan *plan)
 {
     json_t *suites = json_object();
     for (unsigned i = 0; i < plan->rows->len; i++) {
-        const Row *row = &g_array_index(plan->rows, Row, i);
+        const ResultRow *row = &g_array_index(plan->rows, ResultRow, i);
         const char *keys[] = {row->suite->name, row->workload->program, row->workload->arguments};
         if (!is_listed(row))
             continue;
@@ -273,7 +274,7 @@ static json_t *group_rows(const Plan *plan)
     return suites;
 }
 
-static void write_group(const Plan *plan, json_t *group, int depth, FILE *file)
+static void write_group(const SweepPlan *plan, json_t *group, int depth, FILE *file)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     const char *separator = "", *key;
@@ -282,7 +283,7 @@ static void write_group(const Plan *plan, json_t *group, int depth, FILE *file)
     fputc(json_is_array(group) ? '[' : '{', file);
     json_array_foreach (group, index, member) {
         g_string_printf(text, "%s\n%*s", index ? "," : "", depth, "");
-        const Row *row = &g_array_index(plan->rows, Row, json_integer_value(member));
+        const ResultRow *row = &g_array_index(plan->rows, ResultRow, json_integer_value(member));
         text_json(text, run_object(plan, row), 0);
         flush(text, file);
     }
@@ -296,7 +297,7 @@ static void write_group(const Plan *plan, json_t *group, int depth, FILE *file)
     fputc(json_is_array(group) ? ']' : '}', file);
 }
 
-static void write_details(const Plan *plan, G_GNUC_UNUSED const Columns *columns, FILE *file)
+static void write_details(const SweepPlan *plan, G_GNUC_UNUSED const Columns *columns, FILE *file)
 {
     g_autoptr(json_t) suites = group_rows(plan);
     fprintf(file, "{\"format\": %d, \"version\": \"" VERSION "\", \"suites\": ", RESULTS_FORMAT);
@@ -304,7 +305,7 @@ static void write_details(const Plan *plan, G_GNUC_UNUSED const Columns *columns
     fputs("}\n", file);
 }
 
-bool results_write_json(const Plan *plan, GError **error)
+bool results_write_json(const SweepPlan *plan, GError **error)
 {
     return write_file(plan, DETAILS, write_details, NULL, error);
 }
@@ -343,7 +344,7 @@ bool results_check_folder(const char *folder, GError **error)
            sweep_fail(error, "%s: it exists, and is not a sweep's folder", folder);
 }
 
-char *results_new_folder(const Plan *plan, const char *kind, GError **error)
+char *results_new_folder(const SweepPlan *plan, const char *kind, GError **error)
 {
     for (unsigned number = 1;; number++) {
         g_autofree char *folder = g_strdup_printf("%s/%s/%u", plan->folder, kind, number);
@@ -357,7 +358,7 @@ char *results_new_folder(const Plan *plan, const char *kind, GError **error)
 }
 
 /* Whether the table that is there has a complete run which the plan no longer wants. */
-static bool table_has_others(const Plan *plan)
+static bool table_has_others(const SweepPlan *plan)
 {
     static const char mark[] = ",complete,,";
     g_autofree char *path = g_build_filename(plan->folder, TABLE, NULL), *text = NULL;
@@ -365,7 +366,7 @@ static bool table_has_others(const Plan *plan)
         return false;
     g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < plan->rows->len; i++)
-        g_hash_table_add(wanted, (char *)folder_of(plan, &g_array_index(plan->rows, Row, i)));
+        g_hash_table_add(wanted, (char *)folder_of(plan, &g_array_index(plan->rows, ResultRow, i)));
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
         char *folder = strstr(line, mark);
         folder = folder ? folder + strlen(mark) : NULL;
@@ -377,7 +378,7 @@ static bool table_has_others(const Plan *plan)
 
 /* An edit, a rebuilt program or a new warpsim must not cost the results that were collected. The
  * manifest is copied, as the folder is known by it. */
-static bool keep_earlier(const Plan *plan, GError **error)
+static bool keep_earlier(const SweepPlan *plan, GError **error)
 {
     static const char *const MOVED[] = {DETAILS, TABLE};
     g_autofree char *folder = results_new_folder(plan, SWEEP_EARLIER, error), *text = NULL;
@@ -400,7 +401,7 @@ static bool keep_earlier(const Plan *plan, GError **error)
 }
 
 /* results.json goes first, so that one which a kill leaves behind is never out of date. */
-static bool prepare(const Plan *plan, GError **error)
+static bool prepare(const SweepPlan *plan, GError **error)
 {
     g_autofree char *details = g_build_filename(plan->folder, DETAILS, NULL);
     g_autofree char *runs = g_build_filename(plan->folder, SWEEP_RUNS, NULL);
@@ -411,7 +412,7 @@ static bool prepare(const Plan *plan, GError **error)
            (g_mkdir_with_parents(runs, 0777) == 0 || sweep_fail_system(error, runs));
 }
 
-int results_open(const Plan *plan, GError **error)
+int results_open(const SweepPlan *plan, GError **error)
 {
     int lock = g_mkdir_with_parents(plan->folder, 0777) ? -1 : run_folder_lock(plan->folder, false);
     if (lock < 0 && errno == EWOULDBLOCK)

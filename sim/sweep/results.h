@@ -13,13 +13,13 @@ bool results_check_folder(const char *folder, GError **error);
 
 /* Makes the folder and writes the table. Returns the descriptor that keeps other sweeps out until
  * it is closed, or -1. */
-int results_open(const Plan *plan, GError **error);
+int results_open(const SweepPlan *plan, GError **error);
 
 /* sweep.json and results.csv, from the outcomes in memory. It is quick. */
-bool results_write_table(const Plan *plan, GError **error);
+bool results_write_table(const SweepPlan *plan, GError **error);
 
 /* results.json, for which every complete run is read again. */
-bool results_write_json(const Plan *plan, GError **error);
+bool results_write_json(const SweepPlan *plan, GError **error);
 
 /* Makes KIND/N in the sweep's folder, for the first N that is free, and returns its path. */
-char *results_new_folder(const Plan *plan, const char *kind, GError **error);
+char *results_new_folder(const SweepPlan *plan, const char *kind, GError **error);

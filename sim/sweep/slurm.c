@@ -21,14 +21,14 @@ enum {
     SPARE_MINUTES = 5,       /* for a task to start, and to stop its run by itself */
 };
 
-typedef struct array {
+typedef struct job_array {
     SweepProgress *progress;
     const SlurmOptions *options;
     Signals *signals;
     char *name_option, *user_option;
     GHashTable *reasons; /* for waiting, that the user has been told of */
     GPtrArray *waiting;  /* Job: due, and not yet seen to finish */
-} Array;
+} JobArray;
 
 bool slurm_check(GError **error)
 {
@@ -57,13 +57,13 @@ static char *ask(const char *const *command, GError **error)
 
 /* ---- Waiting -------------------------------------------------------------------------------- */
 
-typedef struct queue {
+typedef struct slurm_status {
     bool any;
     unsigned running;
-} Queue;
+} SlurmStatus;
 
 /* A task can wait for ever, as when its time limit is longer than its partition allows. */
-static void explain_wait(const Array *array, const char *reason)
+static void explain_wait(const JobArray *array, const char *reason)
 {
     static const char *const ORDINARY[] = {"None", "Priority", "Resources", "JobArrayTaskLimit",
                                            NULL};
@@ -73,13 +73,13 @@ static void explain_wait(const Array *array, const char *reason)
     console_say("Slurm keeps tasks waiting: %s", reason);
 }
 
-static bool look_at_queue(const Array *array, Queue *queue, GError **error)
+static bool look_at_queue(const JobArray *array, SlurmStatus *queue, GError **error)
 {
     g_autofree char *text = ask((const char *[]){"squeue", "--noheader", "--all", "--format=%t %r",
                                                  "--states=PD,R,S,CF,CG,RQ,RH,RF,RS,SI,SO,ST",
                                                  array->name_option, array->user_option, NULL},
                                 error);
-    *queue = (Queue){0};
+    *queue = (SlurmStatus){0};
     for (char *rest = text, *state; (state = strsep(&rest, "\n"));) {
         queue->any |= *g_strstrip(state) != '\0';
         queue->running += g_str_has_prefix(state, "R ");
@@ -90,18 +90,18 @@ static bool look_at_queue(const Array *array, Queue *queue, GError **error)
 }
 
 /* A job may still have the outcome of an earlier try, which is not news. */
-static void note_finished(const Array *array)
+static void note_finished(const JobArray *array)
 {
     g_autoptr(GPtrArray) jobs = g_ptr_array_copy(array->waiting, NULL, NULL);
     g_ptr_array_set_size(array->waiting, 0);
     for (unsigned i = 0; i < jobs->len; i++) {
-        Job *job = jobs->pdata[i];
+        SweepJob *job = jobs->pdata[i];
         if (job->outcome.status != OUTCOME_PENDING || !progress_check(array->progress, job))
             g_ptr_array_add(array->waiting, job);
     }
 }
 
-static void pause_for(const Array *array, double seconds, unsigned running)
+static void pause_for(const JobArray *array, double seconds, unsigned running)
 {
     for (double end = signals_now() + seconds; signals_now() < end && !array->signals->stop;) {
         progress_tick(array->progress, running);
@@ -109,7 +109,7 @@ static void pause_for(const Array *array, double seconds, unsigned running)
     }
 }
 
-static bool leave(const Array *array, GError **error)
+static bool leave(const JobArray *array, GError **error)
 {
     console_hide_progress(&array->progress->console);
     if (array->signals->stop != SIGINT) {
@@ -123,9 +123,9 @@ static bool leave(const Array *array, GError **error)
     return said != NULL;
 }
 
-static bool wait_for_array(const Array *array, GError **error)
+static bool wait_for_array(const JobArray *array, GError **error)
 {
-    Queue queue = {.any = true};
+    SlurmStatus queue = {.any = true};
     unsigned failures = 0;
     double pause = FIRST_POLL_SECONDS;
     while (array->options->wait && !array->signals->stop && (queue.any || failures)) {
@@ -157,7 +157,7 @@ static double longest_minutes(const GPtrArray *jobs, unsigned size)
     g_autofree double *seconds = g_new0(double, size);
     double longest = 0;
     for (unsigned i = 0; i < jobs->len; i++) {
-        double limit = ((Job *)jobs->pdata[i])->task.time_limit;
+        double limit = ((SweepJob *)jobs->pdata[i])->task.time_limit;
         if (limit == 0)
             return 0;
         seconds[i % size] += limit;
@@ -166,11 +166,11 @@ static double longest_minutes(const GPtrArray *jobs, unsigned size)
     return ceil(longest / 60) + SPARE_MINUTES;
 }
 
-static bool write_tasks(const Array *array, const char *path, GError **error)
+static bool write_tasks(const JobArray *array, const char *path, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (unsigned i = 0; i < array->waiting->len; i++) {
-        Job *job = array->waiting->pdata[i];
+        SweepJob *job = array->waiting->pdata[i];
         g_autofree char *line = task_pack(&job->task);
         g_string_append_printf(text, "%s\n", line);
         if (!progress_forget(job, error))
@@ -179,7 +179,7 @@ static bool write_tasks(const Array *array, const char *path, GError **error)
     return g_file_set_contents(path, text->str, (gssize)text->len, error);
 }
 
-static bool write_script(const Array *array, const char *path, const char *tasks, unsigned size,
+static bool write_script(const JobArray *array, const char *path, const char *tasks, unsigned size,
                          GError **error)
 {
     g_autofree char *warpsim = g_shell_quote(array->options->warpsim);
@@ -200,7 +200,7 @@ static char *output_option(const char *folder)
 }
 
 /* The sweep file's own options come after ours, and so win. */
-static GPtrArray *sbatch_command(const Array *array, const char *folder, const char *script,
+static GPtrArray *sbatch_command(const JobArray *array, const char *folder, const char *script,
                                  unsigned size)
 {
     const SweepFile *file = array->progress->plan->file;
@@ -225,7 +225,7 @@ static GPtrArray *sbatch_command(const Array *array, const char *folder, const c
 }
 
 /* Each array has a folder of its own, for its tasks, its script and what Slurm says. */
-static bool submit(const Array *array, GError **error)
+static bool submit(const JobArray *array, GError **error)
 {
     g_autofree char *folder = results_new_folder(array->progress->plan, SWEEP_SLURM, error);
     if (!folder)
@@ -257,8 +257,8 @@ bool slurm_run(SweepProgress *progress, const SlurmOptions *options, Signals *si
     g_autofree char *user = g_strdup_printf("--user=%u", (unsigned)getuid());
     g_autoptr(GPtrArray) waiting = g_ptr_array_copy(progress->due, NULL, NULL);
     g_autoptr(GHashTable) reasons = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Array array = {progress, options, signals, name, user, reasons, waiting};
-    Queue queue;
+    JobArray array = {progress, options, signals, name, user, reasons, waiting};
+    SlurmStatus queue;
     if (!look_at_queue(&array, &queue, error))
         return false;
     if (queue.any) {
@@ -291,7 +291,7 @@ bool slurm_do_task(const char *tasks, Signals *signals, GError **error)
         return false;
     char *rest = text, *line;
     for (guint64 i = 0; !signals->stop && (line = strsep(&rest, "\n")) && *line; i++) {
-        g_auto(Task) task = {0};
+        g_auto(SweepTask) task = {0};
         g_autoptr(GError) fault = NULL;
         if (i % stride == own &&
             !(task_unpack(line, &task, &fault) && task_run(&task, signals, &fault)))

@@ -22,7 +22,7 @@
 
 enum { GRACE_SECONDS = 5, LOCK_PATIENCE_SECONDS = 10, OPEN_FOLDERS = 16, LAST_LINE_BYTES = 1024 };
 
-void task_clear(Task *task)
+void task_clear(SweepTask *task)
 {
     g_free(task->run);
     g_free(task->directory);
@@ -30,10 +30,10 @@ void task_clear(Task *task)
     g_strfreev(task->inputs);
     g_free(task->stamp);
     g_free(task->simulator);
-    *task = (Task){0};
+    *task = (SweepTask){0};
 }
 
-char *task_pack(const Task *task)
+char *task_pack(const SweepTask *task)
 {
     g_autoptr(GVariant) packed = g_variant_ref_sink(
         g_variant_new(PACKED_FORMAT, task->run, task->directory, task->command, task->inputs,
@@ -41,7 +41,7 @@ char *task_pack(const Task *task)
     return g_variant_print(packed, false);
 }
 
-bool task_unpack(const char *packed, Task *task, GError **error)
+bool task_unpack(const char *packed, SweepTask *task, GError **error)
 {
     g_autoptr(GVariant) variant =
         g_variant_parse(G_VARIANT_TYPE(PACKED_TYPE), packed, NULL, NULL, error);
@@ -66,7 +66,7 @@ char *task_stamp(char *const *paths)
     return g_string_free(stamp, false);
 }
 
-static bool inputs_hold(const Task *task)
+static bool inputs_hold(const SweepTask *task)
 {
     g_autofree char *stamp = task_stamp(task->inputs);
     return g_str_equal(stamp, task->stamp);
@@ -129,10 +129,10 @@ static char *last_line(int log)
 
 /* ---- The process ---------------------------------------------------------------------------- */
 
-typedef struct ending {
+typedef struct process_exit {
     int status; /* as waitpid gives it */
     bool timed_out;
-} Ending;
+} ProcessExit;
 
 static void prepare_child(void *unused)
 {
@@ -149,12 +149,12 @@ static bool has_ended(GPid child)
 }
 
 /* SIGTERM comes first, so that warpsim can mark its run folder as failed. */
-static Ending wait_for(GPid child, double time_limit, Signals *signals)
+static ProcessExit wait_for(GPid child, double time_limit, Signals *signals)
 {
     double deadline = signals_now() + (time_limit > 0 ? time_limit : INFINITY);
     while (!has_ended(child) && !signals->stop && signals_now() < deadline)
         signals_wait(signals, fmin(deadline - signals_now(), 3600));
-    Ending ending = {.timed_out = !has_ended(child) && !signals->stop};
+    ProcessExit ending = {.timed_out = !has_ended(child) && !signals->stop};
     kill(-child, SIGTERM);
     for (deadline = signals_now() + GRACE_SECONDS; !has_ended(child) && signals_now() < deadline;)
         signals_wait(signals, deadline - signals_now());
@@ -163,7 +163,7 @@ static Ending wait_for(GPid child, double time_limit, Signals *signals)
     return ending;
 }
 
-static bool start(const Task *task, int log, GPid *child, GError **error)
+static bool start(const SweepTask *task, int log, GPid *child, GError **error)
 {
     g_autofree char *command = value_join_words(task->command);
     g_autofree char *directory = g_shell_quote(task->directory);
@@ -175,7 +175,7 @@ static bool start(const Task *task, int log, GPid *child, GError **error)
 
 /* ---- The outcome ---------------------------------------------------------------------------- */
 
-static void judge_exit(const Task *task, int status, int log, Outcome *outcome)
+static void judge_exit(const SweepTask *task, int status, int log, Outcome *outcome)
 {
     g_autoptr(GError) failure = NULL;
     g_autoptr(json_t) measured = measure_run(task->run, &failure);
@@ -200,7 +200,7 @@ static bool comes_from_outside(int number)
 }
 
 /* A script whose program was killed exits with 128 plus the signal's number. */
-static void judge(const Task *task, Ending ending, int log, Outcome *outcome)
+static void judge(const SweepTask *task, ProcessExit ending, int log, Outcome *outcome)
 {
     bool signalled = WIFSIGNALED(ending.status);
     int number = signalled ? WTERMSIG(ending.status) : WEXITSTATUS(ending.status) - 128;
@@ -217,7 +217,7 @@ static void judge(const Task *task, Ending ending, int log, Outcome *outcome)
     }
 }
 
-static bool run_locked(const Task *task, int log, Signals *signals, GError **error)
+static bool run_locked(const SweepTask *task, int log, Signals *signals, GError **error)
 {
     g_auto(Outcome) outcome = outcome_read(task->run);
     if (outcome.status != OUTCOME_PENDING)
@@ -227,7 +227,7 @@ static bool run_locked(const Task *task, int log, Signals *signals, GError **err
     if (!outcome_remove(task->run, error) || !remove_tree(task->run, error) ||
         (inputs_hold(task) && !start(task, log, &child, error)))
         return false;
-    Ending ending = child ? wait_for(child, task->time_limit, signals) : (Ending){0};
+    ProcessExit ending = child ? wait_for(child, task->time_limit, signals) : (ProcessExit){0};
     if (signals->stop)
         return true;
     outcome = (Outcome){.simulator = g_strdup(task->simulator),
@@ -244,7 +244,7 @@ static bool run_locked(const Task *task, int log, Signals *signals, GError **err
     return (!prune || task_prune(task->run, error)) && outcome_write(&outcome, task->run, error);
 }
 
-bool task_run(const Task *task, Signals *signals, GError **error)
+bool task_run(const SweepTask *task, Signals *signals, GError **error)
 {
     g_autofree char *path = g_strconcat(task->run, ".log", NULL);
     int log = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0666);

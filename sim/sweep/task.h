@@ -8,7 +8,7 @@
 #include "sim/sweep/outcome.h"
 #include "sim/sweep/signals.h"
 
-typedef struct task {
+typedef struct sweep_task {
     char *run;         /* the run folder, as an absolute path */
     char *directory;   /* to run in */
     char **command;    /* warpsim's own path, and its arguments */
@@ -17,14 +17,14 @@ typedef struct task {
     char *simulator;   /* for the outcome */
     double time_limit; /* in seconds, or 0 */
     bool prune;
-} Task;
+} SweepTask;
 
-void task_clear(Task *task);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Task, task_clear)
+void task_clear(SweepTask *task);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SweepTask, task_clear)
 
 /* A task as one line of text, and back again. */
-char *task_pack(const Task *task);
-bool task_unpack(const char *packed, Task *task, GError **error);
+char *task_pack(const SweepTask *task);
+bool task_unpack(const char *packed, SweepTask *task, GError **error);
 
 /* A text that changes when any of the files is written or replaced. */
 char *task_stamp(char *const *paths);
@@ -32,7 +32,7 @@ char *task_stamp(char *const *paths);
 /* Does the run and writes its outcome, unless it has one already. Waits for any other process that
  * is doing the same run. A run that fails is no error here, and one that is stopped by a signal
  * leaves no outcome. */
-bool task_run(const Task *task, Signals *signals, GError **error);
+bool task_run(const SweepTask *task, Signals *signals, GError **error);
 
 /* Removes the bulky files of a run, and keeps its totals, its lines and its sources. */
 bool task_prune(const char *run, GError **error);

@@ -1,6 +1,8 @@
 /* config_test.c: config files, --set, and what they say about mistakes. */
+#include "sim/config/builtin.h"
 #include "sim/config/config.h"
-#include "sim/config/known.h"
+#include "sim/config/listing.h"
+#include "sim/config/load.h"
 #include "sim/config/option.h"
 #include "tests/support/command.h"
 
@@ -24,7 +26,7 @@ static void assert_same_values(const Config *a, const Config *b)
 static void test_known_gpus_load_and_are_listed(void)
 {
     g_autofree char *list = config_list_gpus();
-    for (const KnownGpu *gpu = KNOWN_GPUS; gpu->name; gpu++) {
+    for (const BuiltinGpu *gpu = BUILTIN_GPUS; gpu->name; gpu++) {
         g_autoptr(Config) config = load(gpu->name);
         g_assert_cmpstr(config->name, ==, gpu->name);
         assert_contains(list, gpu->name);

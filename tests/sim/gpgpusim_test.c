@@ -1,5 +1,6 @@
 /* gpgpusim_test.c: configs in GPGPU-Sim's format. */
 #include "sim/config/gpgpusim.h"
+#include "sim/config/load.h"
 #include "sim/config/option.h"
 #include "sim/gpu/gpu.h"
 #include "tests/support/command.h"
@@ -104,7 +105,7 @@ static void test_run_options(void)
     g_autoptr(Config) config =
         load(small_with("-gpgpu_ptx_sim_mode 1 -visualizer_enabled -gpgpu_max_cycle 5000000000\n"
                         "-gpgpu_flush_l2_cache 1 -enable_ptx_file_line_stats 0"));
-    const Gpgpusim *run = config->gpgpusim;
+    const GpgpusimSettings *run = config->gpgpusim;
     g_assert_true(run->functional && run->visualizer && run->flush_caches);
     g_assert_cmpuint(run->max_cycles, ==, 5000000000);
     g_assert_null(run->line_statistics);

@@ -2,6 +2,8 @@
  *
  * `-m thorough` tries many more. A failure prints the GPU's settings.
  */
+#include "sim/config/listing.h"
+#include "sim/config/load.h"
 #include "sim/config/option.h"
 #include "sim/stats/tables.h"
 #include "tests/sim/rig.h"

@@ -1,4 +1,5 @@
 /* recorder_test.c: the run folder that the recorder writes, read back as a user's script would. */
+#include "sim/config/load.h"
 #include "sim/stats/recorder.h"
 #include "tests/support/command.h"
 

@@ -1,5 +1,6 @@
 #include "tests/sim/rig.h"
 
+#include "sim/config/load.h"
 #include "sim/ptx/program.h"
 #include "tests/support/command.h"
 

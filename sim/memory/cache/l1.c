@@ -68,28 +68,28 @@ void l1_begin(L1 *l1, unsigned worker)
             cache_prefetch_mshr(cache, replies->items[i].tag);
 }
 
-static Account account_of(L1 *l1, const Request *request)
+static CounterSink sink_of(L1 *l1, const Request *request)
 {
-    return site_account(request->site, l1->worker, &l1->sample->counts);
+    return site_sink(request->site, l1->worker, &l1->sample->counts);
 }
 
 /* Returns the cycles that it takes. A page that neither TLB has is left to the MMU. */
 static uint32_t translate(L1 *l1, Request *request)
 {
     uint32_t page = page_of(&l1->interconnect->map, request->line);
-    Account account = account_of(l1, request);
+    CounterSink sink = sink_of(l1, request);
     if (page + 1 == l1->last_page || tlb_find(&l1->tlbs[0], page)) {
         l1->last_page = page + 1;
-        charge(account, COUNT_TLB1_HITS, 1);
+        count_event(sink, COUNT_TLB1_HITS, 1);
         return 0;
     }
-    charge(account, COUNT_TLB1_MISSES, 1);
+    count_event(sink, COUNT_TLB1_MISSES, 1);
     if (tlb_find(&l1->tlbs[1], page)) {
-        charge(account, COUNT_TLB2_HITS, 1);
+        count_event(sink, COUNT_TLB2_HITS, 1);
         tlb_add(&l1->tlbs[0], page);
         l1->last_page = page + 1;
     } else {
-        charge(account, COUNT_TLB2_MISSES, 1);
+        count_event(sink, COUNT_TLB2_MISSES, 1);
         request->translation = TRANSLATED_BY_MMU;
     }
     return l1->interconnect->config->tlb1_miss;
@@ -101,8 +101,8 @@ static void fill_tlbs(L1 *l1, const Request *reply)
     tlb_add(&l1->tlbs[0], page);
     tlb_add(&l1->tlbs[1], page);
     l1->last_page = page + 1;
-    charge(account_of(l1, reply),
-           reply->translation == TRANSLATED_BY_WALK ? COUNT_TLB3_MISSES : COUNT_TLB3_HITS, 1);
+    count_event(sink_of(l1, reply),
+                reply->translation == TRANSLATED_BY_WALK ? COUNT_TLB3_MISSES : COUNT_TLB3_HITS, 1);
 }
 
 /* Gives a request its credit and its turn at the port. Its time becomes that of its arrival. */
@@ -159,7 +159,7 @@ static uint16_t *last_partial_write(L1 *l1, uint32_t line)
 /* What nothing can join is sent at once, however much later it leaves. */
 void l1_send(L1 *l1, const Request *request)
 {
-    site_page(request->site, l1->worker)->in_flight++;
+    site_shard(request->site, l1->worker)->in_flight++;
     bool has_turn = l1->scheduled == l1->queue.count && l1->credits[reply_has_data(request)];
     if (has_turn && !request->partial) {
         Request sent = *request;
@@ -206,7 +206,7 @@ static bool coalesce_write(L1 *l1, const Request *write)
     Request *earlier = fifo_at(&l1->queue, place);
     bool is_scheduled = place < l1->scheduled;
     if (earlier->line != write->line || !earlier->partial || !(earlier->sectors & write->sectors) ||
-        earlier->site.ledger != write->site.ledger ||
+        earlier->site.counters != write->site.counters ||
         (is_scheduled && (int32_t)(earlier->left_l1 - (uint32_t)write->time) < 0))
         return false;
     unsigned shared_words = sector_count(earlier->sectors & write->sectors) * SECTOR_WORDS;
@@ -263,9 +263,9 @@ static void count_host_traffic(L1 *l1, const Request *reply)
 {
     unsigned bytes = sector_count(reply->sectors) * SECTOR_BYTES;
     if (reply_has_data(reply))
-        charge(account_of(l1, reply), COUNT_HOST_READ_BYTES, bytes);
+        count_event(sink_of(l1, reply), COUNT_HOST_READ_BYTES, bytes);
     if (reply->kind != REQUEST_READ)
-        charge(account_of(l1, reply), COUNT_HOST_WRITE_BYTES, bytes);
+        count_event(sink_of(l1, reply), COUNT_HOST_WRITE_BYTES, bytes);
 }
 
 void l1_take_reply(L1 *l1, Cycle now)
@@ -274,7 +274,7 @@ void l1_take_reply(L1 *l1, Cycle now)
     bool has_data = reply_has_data(reply);
     if (has_data)
         port_take(&l1->in, now, sector_count(reply->sectors) * l1->in_ticks);
-    ledger_finish_request(site_page(reply->site, l1->worker), now);
+    shard_finish_request(site_shard(reply->site, l1->worker), now);
     if (reply->line >= PHYSICAL_HOST / LINE_BYTES)
         count_host_traffic(l1, reply);
     if (reply->translation)

@@ -30,7 +30,7 @@ static void ask_dram(SliceGroup *group, bool is_write, uint32_t position,
                      const DramRequest *request)
 {
     uint32_t row, bank = bank_of(&group->interconnect->map, position, &row);
-    site_page(request->site, group->worker)->in_flight++;
+    site_shard(request->site, group->worker)->in_flight++;
     dram_add(group->dram, group->now, is_write, bank, row, request);
 }
 
@@ -122,18 +122,18 @@ static bool is_data(const Request *request)
     return request->route == ROUTE_L1 || request->route == ROUTE_DIRECT;
 }
 
-static void count_read(Account account, Sectors hits, Sectors misses)
+static void count_read(CounterSink sink, Sectors hits, Sectors misses)
 {
-    charge(account, COUNT_L2_READ_SECTORS, sector_count(hits | misses));
-    charge(account, COUNT_L2_READ_HITS, sector_count(hits));
-    charge(account, COUNT_L2_READ_MISSES, sector_count(misses));
+    count_event(sink, COUNT_L2_READ_SECTORS, sector_count(hits | misses));
+    count_event(sink, COUNT_L2_READ_HITS, sector_count(hits));
+    count_event(sink, COUNT_L2_READ_MISSES, sector_count(misses));
 }
 
-static void count_write(Account account, Sectors hits, Sectors misses)
+static void count_write(CounterSink sink, Sectors hits, Sectors misses)
 {
-    charge(account, COUNT_L2_WRITE_SECTORS, sector_count(hits | misses));
-    charge(account, COUNT_L2_WRITE_HITS, sector_count(hits));
-    charge(account, COUNT_L2_WRITE_MISSES, sector_count(misses));
+    count_event(sink, COUNT_L2_WRITE_SECTORS, sector_count(hits | misses));
+    count_event(sink, COUNT_L2_WRITE_HITS, sector_count(hits));
+    count_event(sink, COUNT_L2_WRITE_MISSES, sector_count(misses));
 }
 
 /* Sectors with gaps have to be fetched before they can be read. */
@@ -151,14 +151,14 @@ static CacheLine *use_line_to_read(SliceGroup *group, L2Slice *slice, const Requ
 
 /* Hits and misses are those of the first slice that is asked, as a profiler counts them. */
 static void serve_read(SliceGroup *group, L2Slice *slice, const Request *request, LineHome home,
-                       Account account)
+                       CounterSink sink)
 {
     CacheLine *entry = use_line_to_read(group, slice, request, home);
     Sectors hits = request->sectors & entry->valid;
     if (is_data(request) && request->forwarded)
-        charge(account, COUNT_L2_FAR_HITS, sector_count(hits & request->repeats));
+        count_event(sink, COUNT_L2_FAR_HITS, sector_count(hits & request->repeats));
     else if (is_data(request))
-        count_read(account, hits, request->sectors & ~hits);
+        count_read(sink, hits, request->sectors & ~hits);
     reply_when_present(group, slice, entry, request, home);
 }
 
@@ -171,11 +171,11 @@ static unsigned gaps_after(const CacheLine *entry, const Request *write)
 }
 
 static void serve_write(SliceGroup *group, L2Slice *slice, const Request *request, LineHome home,
-                        Account account)
+                        CounterSink sink)
 {
     CacheLine *entry = use_line(group, slice, request, home);
     if (home.slice == slice->id) {
-        count_write(account, request->sectors & entry->valid, request->sectors & ~entry->valid);
+        count_write(sink, request->sectors & entry->valid, request->sectors & ~entry->valid);
         unsigned gaps = gaps_after(entry, request);
         if (gaps && !entry->gaps)
             clean_set(group, slice, request, home, true);
@@ -191,27 +191,28 @@ static void serve_write(SliceGroup *group, L2Slice *slice, const Request *reques
 }
 
 static void serve_atomic(SliceGroup *group, L2Slice *slice, const Request *request, LineHome home,
-                         Account account)
+                         CounterSink sink)
 {
     if (home.slice != slice->id) {
         send_across(group, slice, request_mailbox(home.slice), request,
                     sector_count(request->sectors));
         return;
     }
-    charge(account, COUNT_L2_ATOMIC_SECTORS, sector_count(request->sectors));
+    count_event(sink, COUNT_L2_ATOMIC_SECTORS, sector_count(request->sectors));
     CacheLine *entry = use_line_to_read(group, slice, request, home);
     reply_when_present(group, slice, entry, request, home);
     make_dirty(group, slice, entry, request, home);
 }
 
-static void pass_to_host(SliceGroup *group, L2Slice *slice, const Request *request, Account account)
+static void pass_to_host(SliceGroup *group, L2Slice *slice, const Request *request,
+                         CounterSink sink)
 {
     if (request->kind == REQUEST_READ)
-        count_read(account, 0, request->sectors);
+        count_read(sink, 0, request->sectors);
     else if (request->kind == REQUEST_WRITE)
-        count_write(account, 0, request->sectors);
+        count_write(sink, 0, request->sectors);
     else
-        charge(account, COUNT_L2_ATOMIC_SECTORS, sector_count(request->sectors));
+        count_event(sink, COUNT_L2_ATOMIC_SECTORS, sector_count(request->sectors));
     switch_send(group->interconnect->to_memory, group->worker, host_mailbox(group->config),
                 &slice->sender, group->now + group->config->host_latency, request);
 }
@@ -240,17 +241,17 @@ void slice_serve(SliceGroup *group, L2Slice *slice)
     if (!request->forwarded)
         request->served = (uint32_t)group->now;
 
-    Account account = site_account(request->site, group->worker, &slice->counts);
+    CounterSink sink = site_sink(request->site, group->worker, &slice->counts);
     slice->counted = true;
     slice->served++;
     if (request->line >= PHYSICAL_HOST / LINE_BYTES)
-        pass_to_host(group, slice, request, account);
+        pass_to_host(group, slice, request, sink);
     else if (request->kind == REQUEST_READ)
-        serve_read(group, slice, request, home, account);
+        serve_read(group, slice, request, home, sink);
     else if (request->kind == REQUEST_WRITE)
-        serve_write(group, slice, request, home, account);
+        serve_write(group, slice, request, home, sink);
     else
-        serve_atomic(group, slice, request, home, account);
+        serve_atomic(group, slice, request, home, sink);
 }
 
 void slice_fill(SliceGroup *group, L2Slice *slice, uint32_t miss, Sectors sectors)

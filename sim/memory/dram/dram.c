@@ -230,10 +230,10 @@ static void serve(Dram *dram, const QueuedRequest *item, const DramRequest *requ
         MAX(dram->closable[item->bank], dram->bus_free + (is_write ? timing->wr : 0));
     dram->batch++;
 
-    Account account = site_account(request->site, worker, &dram->sample.counts);
-    charge(account, is_write ? COUNT_DRAM_WRITE_BYTES : COUNT_DRAM_READ_BYTES,
-           sectors * SECTOR_BYTES);
-    charge(account, is_hit ? COUNT_DRAM_ROW_HITS : COUNT_DRAM_ROW_MISSES, 1);
+    CounterSink sink = site_sink(request->site, worker, &dram->sample.counts);
+    count_event(sink, is_write ? COUNT_DRAM_WRITE_BYTES : COUNT_DRAM_READ_BYTES,
+                sectors * SECTOR_BYTES);
+    count_event(sink, is_hit ? COUNT_DRAM_ROW_HITS : COUNT_DRAM_ROW_MISSES, 1);
     dram->sample.bursts += sectors;
     dram->bank_accesses[item->bank]++;
     dram->data_ticks += dram->bus_free - now;
@@ -293,7 +293,7 @@ bool dram_decide(Dram *dram, unsigned worker, DramData *data)
     bool has_more = dram->queues[READS].count || dram->queues[WRITES].count;
     dram->next_decision = has_more ? dram->bus_free : NEVER;
 
-    ledger_finish_request(site_page(request.site, worker), now / TICKS_PER_CYCLE);
+    shard_finish_request(site_shard(request.site, worker), now / TICKS_PER_CYCLE);
     Cycle back = (dram->bus_free + dram->timing.cl) / TICKS_PER_CYCLE + dram->latency +
                  sector_count(request.sectors) * dram->sector_latency;
     *data = (DramData){back, request.slice, request.miss, request.sectors};

@@ -1,7 +1,7 @@
 /* request.h: a message about one cache line, on its way from an SM and back. */
 #pragma once
 
-#include "sim/stats/ledger.h"
+#include "sim/stats/launch_counters.h"
 
 #include <stdbool.h>
 
@@ -28,7 +28,7 @@ typedef enum { ROUTE_L1, ROUTE_CONSTANT, ROUTE_DIRECT, ROUTE_CODE } Route;
 
 /* The operation that caused something. */
 typedef struct request_origin {
-    Ledger *ledger;
+    LaunchCounters *counters;
     uint32_t op;
 } __attribute__((packed, aligned(4))) RequestOrigin;
 
@@ -82,12 +82,12 @@ static inline bool reply_has_data(const Request *request)
     return request->kind == REQUEST_READ || request->kind == REQUEST_ATOMIC;
 }
 
-static inline LedgerPage *site_page(RequestOrigin site, unsigned worker)
+static inline CounterShard *site_shard(RequestOrigin site, unsigned worker)
 {
-    return &site.ledger->pages[worker];
+    return &site.counters->shards[worker];
 }
 
-static inline Account site_account(RequestOrigin site, unsigned worker, Counts *unit)
+static inline CounterSink site_sink(RequestOrigin site, unsigned worker, Counts *unit)
 {
-    return (Account){unit, &site_page(site, worker)->rows[site.op]};
+    return (CounterSink){unit, &site_shard(site, worker)->rows[site.op]};
 }

@@ -1,6 +1,8 @@
 /* settings.c: settings travel as the text of a GVariant, whose byte strings hold any path. */
 #include "sim/runtime/process/settings.h"
 
+#include "sim/config/load.h"
+
 /* The tuple's format for g_variant_new and g_variant_get, and its type. */
 #define FORMAT "(^ay^ay^aay^aayttuubbb)"
 #define TYPE G_VARIANT_TYPE("(ayayaayaayttuubbb)")

@@ -3,6 +3,7 @@
 
 #include "sim/base/error.h"
 #include "sim/config/gpgpusim.h"
+#include "sim/config/load.h"
 #include "sim/gpu/gpu.h"
 #include "sim/runtime/process/console.h"
 #include "sim/runtime/process/run_folder.h"
@@ -35,7 +36,7 @@ Settings *settings_default(Config *config)
 
 void settings_take_gpgpusim(Settings *settings)
 {
-    const Gpgpusim *gpgpusim = settings->config->gpgpusim;
+    const GpgpusimSettings *gpgpusim = settings->config->gpgpusim;
     if (!gpgpusim)
         return;
     settings->functional |= gpgpusim->functional;

@@ -27,17 +27,17 @@ BALAR_API(cudaFree, (void *pointer), guest_free(guest, pointer))
 BALAR_API(cudaMemset, (void *to, int value, size_t size),
           guest_fill(guest, NULL, to, (uint8_t)value, size))
 
-typedef struct copy {
+typedef struct balar_copy {
     void *to;
     const void *from;
     size_t size;
     Direction direction;
     Stream *stream;
-} Copy;
+} BalarCopy;
 
 static void tell_copied(void *data)
 {
-    const Copy *copy = data;
+    const BalarCopy *copy = data;
     if (copy->direction == DIRECTION_HOST_TO_DEVICE && balar_copied_to_device)
         balar_copied_to_device(copy->to, copy->from, copy->size, copy->stream);
     else if (copy->direction == DIRECTION_DEVICE_TO_HOST && balar_copied_to_host)
@@ -46,7 +46,7 @@ static void tell_copied(void *data)
 
 /* balar waits for the callback even of a copy that was refused. It has none for other directions.
  */
-static Status queue_copy(Guest *guest, Copy copy)
+static Status queue_copy(Guest *guest, BalarCopy copy)
 {
     Status status = guest_copy(guest, copy.stream, copy.to, copy.from, copy.size, copy.direction);
     guest_notify(guest, guest_last_task(guest, copy.stream), tell_copied, &copy, sizeof copy);
@@ -54,10 +54,10 @@ static Status queue_copy(Guest *guest, Copy copy)
 }
 
 BALAR_API(cudaMemcpy, (void *to, const void *from, size_t size, Direction direction),
-          queue_copy(guest, (Copy){to, from, size, direction, NULL}))
+          queue_copy(guest, (BalarCopy){to, from, size, direction, NULL}))
 BALAR_API(cudaMemcpyAsync,
           (void *to, const void *from, size_t size, Direction direction, Stream *stream),
-          queue_copy(guest, (Copy){to, from, size, direction, stream}))
+          queue_copy(guest, (BalarCopy){to, from, size, direction, stream}))
 
 static Status find_in_symbol(Session *session, uint64_t key, size_t offset, size_t size,
                              void **place)
@@ -79,7 +79,8 @@ static void tell_symbol_copied(void *is_written)
         callback();
 }
 
-static Status copy_symbol(Session *session, uint64_t key, size_t offset, Copy copy, bool is_written)
+static Status copy_symbol(Session *session, uint64_t key, size_t offset, BalarCopy copy,
+                          bool is_written)
 {
     Guest *guest = session->guest;
     void *place = NULL;
@@ -93,10 +94,10 @@ static Status copy_symbol(Session *session, uint64_t key, size_t offset, Copy co
 
 BALAR_API(cudaMemcpyToSymbol,
           (uint64_t key, const void *from, size_t size, size_t offset, Direction direction),
-          copy_symbol(session, key, offset, (Copy){NULL, from, size, direction, NULL}, true))
+          copy_symbol(session, key, offset, (BalarCopy){NULL, from, size, direction, NULL}, true))
 BALAR_API(cudaMemcpyFromSymbol,
           (void *to, uint64_t key, size_t size, size_t offset, Direction direction),
-          copy_symbol(session, key, offset, (Copy){to, NULL, size, direction, NULL}, false))
+          copy_symbol(session, key, offset, (BalarCopy){to, NULL, size, direction, NULL}, false))
 
 /* ---- Streams and events ---- */
 

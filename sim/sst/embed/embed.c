@@ -1,5 +1,6 @@
 /* embed.c: warpsim.h, on a guest. */
 #pragma GCC visibility push(default)
+#include "sim/config/load.h"
 #include "sim/sst/warpsim.h"
 #pragma GCC visibility pop
 

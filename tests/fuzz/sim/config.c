@@ -1,4 +1,6 @@
 /* config.c: a GPU's config file. Whatever loads must come back the same from its packed form. */
+#include "sim/config/listing.h"
+#include "sim/config/load.h"
 #include "sim/gpu/gpu.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -3,6 +3,7 @@
  * Checksums would stop every change to a real file, so an input that starts with a brace is taken
  * for the lines of one.
  */
+#include "sim/config/load.h"
 #include "sim/replay/player.h"
 #include "sim/replay/trace_writer.h"
 #include "sim/runtime/hooks.h"

@@ -17,7 +17,7 @@ void fuzz_one(const uint8_t *data, size_t size)
     g_autoptr(SweepFile) file = sweep_file_read(fuzz_write("a.sweep", data, size), &error);
     if (file && !stays_in_folder(file))
         return;
-    Machines *machines = file ? machines_new(file, &error) : NULL;
+    SweepMachines *machines = file ? machines_new(file, &error) : NULL;
     if (!machines) {
         g_assert_true(g_str_has_prefix(error->message, fuzz_folder()));
         return;

@@ -1,5 +1,5 @@
-/* spelling.c: the distance between a word and a name, in slips of the keyboard. */
-#include "sim/base/spelling.h"
+/* suggest.c: the distance between a word and a name, in slips of the keyboard. */
+#include "sim/base/suggest.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -34,11 +34,11 @@ static unsigned distance(const char *word, const char *name)
     return cost[rows * width - 1];
 }
 
-void nearest_offer(Nearest *nearest, const char *name)
+void suggestion_consider(Suggestion *suggestion, const char *name)
 {
-    unsigned found = distance(nearest->word, name);
-    if (!nearest->name || found < nearest->distance) {
-        nearest->name = name;
-        nearest->distance = found;
+    unsigned found = distance(suggestion->word, name);
+    if (!suggestion->name || found < suggestion->distance) {
+        suggestion->name = name;
+        suggestion->distance = found;
     }
 }

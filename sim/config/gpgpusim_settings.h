@@ -1,0 +1,25 @@
+/* gpgpusim_settings.h: what a gpgpusim.config asks for, in our own terms. gpgpusim.h reads one. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct translated_option {
+    const char *key; /* of options.def */
+    char *value, *place;
+} TranslatedOption;
+
+typedef struct gpgpusim_settings {
+    const char *base;     /* a known GPU */
+    GArray *translations; /* to apply to it */
+    char *remarks;        /* a paragraph for the user, or NULL */
+
+    uint32_t sms_per_cluster;
+    bool functional, flush_caches, visualizer;
+    uint64_t interval, max_cycles; /* each 0 if it is not stated */
+    char *line_statistics;         /* the file for them, or NULL if they are turned off */
+} GpgpusimSettings;
+
+void gpgpusim_settings_free(GpgpusimSettings *gpgpusim);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpgpusimSettings, gpgpusim_settings_free)

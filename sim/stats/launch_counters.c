@@ -1,0 +1,39 @@
+/* launch_counters.c: allocates the per-thread shards, and sums over them. */
+#include "sim/stats/launch_counters.h"
+
+#include <glib.h>
+
+LaunchCounters *launch_counters_new(uint32_t op_count, uint32_t shard_count)
+{
+    LaunchCounters *counters = g_aligned_alloc0(
+        1, sizeof(LaunchCounters) + shard_count * sizeof(CounterShard), alignof(LaunchCounters));
+    counters->op_count = op_count;
+    counters->shard_count = shard_count;
+    for (uint32_t shard = 0; shard < shard_count; shard++)
+        counters->shards[shard].rows = g_new0(Counts, op_count);
+    return counters;
+}
+
+void launch_counters_free(LaunchCounters *counters)
+{
+    for (uint32_t shard = 0; shard < counters->shard_count; shard++)
+        g_free(counters->shards[shard].rows);
+    g_aligned_free(counters);
+}
+
+void launch_counters_sum_op(const LaunchCounters *counters, uint32_t op, Counts *sum)
+{
+    for (uint32_t shard = 0; shard < counters->shard_count; shard++)
+        counts_add(sum, &counters->shards[shard].rows[op]);
+}
+
+Cycle launch_counters_idle_since(const LaunchCounters *counters)
+{
+    int64_t in_flight = 0;
+    Cycle last = 0;
+    for (uint32_t shard = 0; shard < counters->shard_count; shard++) {
+        in_flight += counters->shards[shard].in_flight;
+        last = MAX(last, counters->shards[shard].last_activity);
+    }
+    return in_flight ? NEVER : last;
+}
