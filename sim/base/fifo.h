@@ -23,12 +23,13 @@ static inline void fifo_clear(Fifo *fifo)
     *fifo = fifo_of(fifo->slab, fifo->item_bytes);
 }
 
+/* The capacity is a power of two, so a mask wraps the index. */
 static inline void *fifo_at(const Fifo *fifo, uint32_t place)
 {
     return fifo->items + (size_t)((fifo->head + place) & (fifo->capacity - 1)) * fifo->item_bytes;
 }
 
-/* The new last item, for the caller to fill. */
+/* Returns the new last item, for the caller to fill. */
 static inline void *fifo_push(Fifo *fifo)
 {
     if (G_UNLIKELY(fifo->count == fifo->capacity)) {
@@ -36,6 +37,7 @@ static inline void *fifo_push(Fifo *fifo)
         fifo->capacity = MAX(16, 2 * fifo->capacity);
         fifo->items = slab_grow(fifo->slab, fifo->items, old_bytes,
                                 (size_t)fifo->capacity * fifo->item_bytes);
+        /* The items that had wrapped round to the start now follow the others. */
         memcpy(fifo->items + old_bytes, fifo->items, (size_t)fifo->head * fifo->item_bytes);
     }
     return fifo_at(fifo, fifo->count++);
@@ -50,7 +52,7 @@ static inline void *fifo_pop(Fifo *fifo)
     return first;
 }
 
-/* Its items, and room for a few more. */
+/* Prefetches its items, and the room for a few more. */
 static inline void fifo_prefetch(const Fifo *fifo)
 {
     uint32_t count = MIN(fifo->capacity, fifo->count + 4);

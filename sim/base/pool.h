@@ -54,7 +54,7 @@ static inline void pool_give_back(Pool *pool, uint32_t number)
     pool->spare[pool->spare_count++] = number;
 }
 
-/* The items that will be taken next. */
+/* Prefetches the `count` items that will be taken next. */
 static inline void pool_prefetch(const Pool *pool, uint32_t count)
 {
     for (uint32_t i = pool->spare_count - MIN(count, pool->spare_count); i < pool->spare_count; i++)

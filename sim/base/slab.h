@@ -1,8 +1,8 @@
-/* slab.h: host memory for the state that the simulation walks through in every epoch.
+/* slab.h: an allocator for the state that the simulation walks through in every epoch.
  *
  * That state is far larger than the host's caches, so their misses set the speed. A slab packs it
- * into huge pages, and each unit prefetches what it is about to need.
- * Any thread may take and give back. A NULL slab is the ordinary heap.
+ * into huge pages, and each unit prefetches what it is about to need. Any thread may take memory
+ * and give it back. A NULL slab stands for the ordinary heap.
  */
 #pragma once
 
@@ -22,7 +22,7 @@ void *slab_take(Slab *slab, size_t bytes);
 /* `bytes` is what was asked for. `memory` may be NULL. */
 void slab_give_back(Slab *slab, void *memory, size_t bytes);
 
-/* Moves `memory` to a larger place. */
+/* Copies `memory` to a larger allocation, and gives the old one back. */
 void *slab_grow(Slab *slab, void *memory, size_t bytes, size_t new_bytes);
 
 /* The empty asm keeps gcc from dropping a function or a loop that does nothing else. */

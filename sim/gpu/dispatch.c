@@ -1,4 +1,4 @@
-/* dispatch.c: each SM's room, as the dispatcher knows it. */
+/* dispatch.c: what is in use on each SM, as far as the dispatcher knows. */
 #include "sim/gpu/dispatch.h"
 
 #include "sim/memory/network/port.h"
@@ -8,6 +8,7 @@ typedef struct sm_usage {
     uint32_t carveout;                               /* changes only while the SM is empty */
 } SmUsage;
 
+/* The resources of a block that has ended, and when the dispatcher learns of that. */
 typedef struct release {
     Cycle time;
     uint32_t sm;
@@ -19,7 +20,7 @@ struct dispatcher {
     Sm *const *sms;
     SmUsage *usages;
     GPtrArray *waiting; /* launches with blocks left, oldest first */
-    GArray *releases;   /* that it has yet to learn of, latest first once sorted */
+    GArray *releases;   /* the Releases that it has yet to learn of; latest first, if `sorted` */
     bool sorted;
     Port port;
     unsigned next_sm;
@@ -116,8 +117,8 @@ static GpuLaunch *launch_to_serve(const Dispatcher *dispatcher, Cycle now)
     return best;
 }
 
-/* A launch that finds the device empty starts at the first SM; any other, where the last stopped.
- */
+/* Makes every SM a candidate for a new launch. The search starts at the first SM if the device is
+ * empty, and otherwise where the last one stopped. */
 static void start_serving(Dispatcher *dispatcher, const GpuLaunch *launch)
 {
     unsigned count = dispatcher->config->sm_count;
@@ -136,6 +137,7 @@ static bool fits(const Config *config, const SmUsage *usage, const GpuLaunch *la
 {
     const Occupancy *need = &launch->occupancy;
     uint32_t per_warp = need->registers / need->warps;
+    /* A warp's registers are all in one sub-core's file, so each file's remainder is lost. */
     uint32_t usable = config->sm_registers / config->sm_subcores / per_warp * per_warp;
     return usage->blocks == 0 ||
            (usage->blocks < config->sm_blocks && usage->warps + need->warps <= config->sm_warps &&

@@ -1,4 +1,5 @@
-/* dispatch.h: hands blocks to the SMs that have room for them, one at a time.
+/* dispatch.h: the block scheduler. It hands blocks to the SMs that have room for them, one at a
+ * time.
  *
  * It serves the launch of highest priority, and the oldest of those, until that has no block left.
  * It learns that a block has ended launch.block_latency later, which is no less than an epoch, so

@@ -1,14 +1,17 @@
 /* engine.c: the phases of an epoch, and which units have to run in each. */
 #include "sim/gpu/engine.h"
 
+#include "sim/base/invariant.h"
 #include "sim/gpu/cflog.h"
 #include "sim/gpu/dispatch.h"
 #include "sim/gpu/workers.h"
 #include "sim/memory/hierarchy.h"
 
+#include <inttypes.h>
+
 enum {
     LONGEST_EPOCH = 1024,
-    WORTH_SHARING = 400, /* instructions in the last step, below which threads only add delay */
+    WORTH_SHARING = 400, /* instructions in an epoch, below which more threads only add delay */
 };
 
 struct engine {
@@ -22,13 +25,13 @@ struct engine {
     Cycle *sm_event_times;
     Cflog *cflog;
     const SmSample **sm_samples;
-    void *no_samples; /* NULL for each slice, and so for each channel */
+    void *no_samples; /* a NULL for each slice, for a memory system that takes no samples */
 
     /* The phase that is running. */
     Cycle until, next_sample;
-    uint32_t *due;
-    uint64_t *issued; /* by each of the SMs due */
-    bool is_shared;
+    uint32_t *due;    /* the units that run in it */
+    uint64_t *issued; /* instructions, by each of the SMs in `due` */
+    bool is_shared;   /* among the host threads */
 
     Journal **journals;
     bool has_uncommitted, has_diagnostic;
@@ -133,7 +136,7 @@ bool engine_is_waiting(Engine *engine, Cycle since)
     return dispatcher_next(engine->dispatcher) == NEVER;
 }
 
-/* Runs the units whose alarms are before `until`, and returns how many; `due` lists them. */
+/* Runs the units that have an event before `until`, and returns how many; `due` lists them. */
 static unsigned run_phase(Engine *engine, const Cycle *event_times, unsigned units, Cycle until,
                           WorkFn *work)
 {
@@ -187,12 +190,16 @@ static void run_sms(Engine *engine, Cycle until)
     engine->is_shared = engine->thread_count > 1 && issued + 8 * count >= WORTH_SHARING;
 }
 
+/* Memory units send to each other, so they run in phases no longer than their own lookahead. */
 static void run_memory(Engine *engine, Cycle until)
 {
     MemorySystem *memory = engine->memory;
-    for (Cycle next; (next = next_memory_event(engine)) < until;)
-        run_phase(engine, memory->event_times, memory->unit_count,
-                  MIN(until, next + memory->lookahead), run_memory_unit);
+    for (Cycle next; (next = next_memory_event(engine)) < until;) {
+        Cycle end = MIN(until, next + memory->lookahead);
+        run_phase(engine, memory->event_times, memory->unit_count, end, run_memory_unit);
+        INVARIANT(next_memory_event(engine) >= end,
+                  "a message arrives before cycle %" PRIu64 ", which its unit has reached", end);
+    }
 }
 
 static void commit(Engine *engine, Cycle epoch_start)
@@ -231,6 +238,9 @@ Cycle engine_step(Engine *engine, Cycle now, Cycle until, Cycle next_sample)
     dispatcher_run(engine->dispatcher, until);
     run_sms(engine, until);
     run_memory(engine, until);
+    INVARIANT(!engine->memory->keeps_time || has_fault(engine) ||
+                  earliest(engine->sm_event_times, engine->config->sm_count) >= until,
+              "a reply arrives before cycle %" PRIu64 ", which its SM has reached", until);
     if (engine->has_uncommitted && (until == epoch_end || has_fault(engine)))
         commit(engine, epoch_start);
     return until;

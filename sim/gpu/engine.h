@@ -1,9 +1,10 @@
-/* engine.h: the timed device: SMs, the dispatcher and the memory system, run epoch by epoch.
+/* engine.h: the timed device: the SMs, the dispatcher and the memory system, run epoch by epoch.
  *
- * Nothing that one SM does can reach another in less than an epoch. So within one, the dispatcher
- * plans, every SM runs alone, and then every memory unit does; at its end the SMs' journals are
- * committed. Epochs lie on a fixed grid, and messages are ordered by simulated time, so results
- * depend neither on the number of threads nor on where the caller pauses.
+ * This is conservative parallel discrete-event simulation. The epoch is its lookahead: nothing that
+ * one SM does can reach another in less time. So within an epoch the dispatcher plans, every SM
+ * runs alone, and then every memory unit does; at its end the SMs' journals are committed. Epochs
+ * lie on a fixed grid, and messages are ordered by simulated time, so results depend neither on the
+ * number of threads nor on where the caller pauses.
  */
 #pragma once
 
@@ -17,7 +18,7 @@ bool engine_check_config(const Config *config, GError **error);
 Engine *engine_new(const Config *config, Machine *machine, const GpuOptions *options);
 void engine_free(Engine *engine);
 
-/* Lays the grid of epochs from `now`, when no launch is running. */
+/* Starts the grid of epochs anew at `now`. No launch may be running. */
 void engine_wake(Engine *engine, Cycle now, bool flush_caches);
 
 void engine_add(Engine *engine, GpuLaunch *launch);
@@ -29,17 +30,17 @@ Cycle engine_step(Engine *engine, Cycle now, Cycle until, Cycle next_sample);
 /* Whether nothing can happen unless a launch is added. */
 bool engine_is_stuck(Engine *engine);
 
-/* Whether that is so but for warps that spin. */
+/* Whether nothing can happen except in warps that have been spinning since the cycle `since`. */
 bool engine_is_waiting(Engine *engine, Cycle since);
 
 /* An SM's core that has a fault or a warning for the caller to take, warnings first, then the
  * earliest fault; or NULL. */
 Core *engine_core_with_diagnostic(Engine *engine);
 
-/* Settles every count up to `sample->end`, and records the sample unless `recorder` is NULL. */
+/* Brings every counter up to `sample->end`, and records the sample unless `recorder` is NULL. */
 void engine_sample(Engine *engine, Sample *sample, Recorder *recorder);
 
-/* Takes a launch off the SMs, straight after a sample. */
+/* Takes a launch off the SMs. A sample must just have been taken. */
 void engine_remove(Engine *engine, GpuLaunch *launch, Cycle now);
 
 void engine_preload(Engine *engine, uint64_t physical, uint64_t size);

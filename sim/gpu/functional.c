@@ -1,4 +1,5 @@
-/* functional.c: warps take long turns, and instructions are counted a run at a time. */
+/* functional.c: each warp runs for a long quantum, and instructions are counted once for each
+ * batch of ops (see code.h). */
 #include "sim/gpu/functional.h"
 
 #include "sim/exec/block.h"
@@ -7,14 +8,14 @@
 #include "sim/exec/spin.h"
 
 enum {
-    QUANTUM_POLLS = 64,      /* a warp's turn ends after this many steps that poll */
-    QUANTUM_STOPS = 1 << 14, /* or this many stops */
-    SLICE_STOPS = 1 << 18,
+    QUANTUM_POLLS = 64,        /* a warp's quantum ends after this many steps that poll */
+    QUANTUM_BATCHES = 1 << 14, /* or this many batches */
+    SLICE_BATCHES = 1 << 18,
     CYCLES_PER_OP = 8, /* about what a warp's instruction takes among others */
     LANE_BINS = COUNT_LANES_29_32 - COUNT_LANES_1_4 + 1,
 };
 
-/* How often the ops from one up to its stop have run. */
+/* How often the batch that starts at one op has been executed. */
 typedef struct run_count {
     uint64_t threads, divergences;
     uint64_t by_lanes[LANE_BINS], merges[LANE_BINS];
@@ -28,8 +29,8 @@ struct functional_run {
     uint64_t most_blocks;
     uint32_t sm_count;
     Cycle start;
-    uint64_t warp_cycles, warps; /* spent, and how many would spend them side by side */
-    uint64_t stops;
+    uint64_t warp_cycles, warps; /* the clock is the first divided by the second */
+    uint64_t batches;
     bool admits_block;
 };
 
@@ -51,7 +52,7 @@ FunctionalRun *functional_new(GpuLaunch *launch, Machine *machine, const Config 
 
 typedef struct running_block {
     Block block;
-    uint32_t sm; /* that it pretends to be on */
+    uint32_t sm; /* the number that its %smid reads */
 } RunningBlock;
 
 static void free_block(void *running)
@@ -81,41 +82,41 @@ static void spend(FunctionalRun *functional, uint64_t warp_cycles)
     functional->core.clock = functional->start + functional->warp_cycles / functional->warps;
 }
 
-/* Runs a warp until it cannot go on, or has had its turn. */
+/* Runs a warp until it cannot go on, or its quantum is over. */
 static void run_quantum(FunctionalRun *functional, Warp *warp)
 {
     const Machine *machine = functional->core.machine;
-    uint32_t last_poll = warp->polls + QUANTUM_POLLS, stops = 0;
+    uint32_t last_poll = warp->polls + QUANTUM_POLLS, batches = 0;
     uint64_t cycles = 0;
     Effect effect;
     do {
         uint32_t pc = warp->pc;
         unsigned lanes = lane_count(warp->active);
-        const Step *stop = warp_advance(warp, &effect);
+        const Step *last = warp_advance(warp, &effect);
         RunCount *run = &functional->runs[pc];
         run->threads += lanes;
         run->by_lanes[(lanes - 1) / 4]++;
         run->merges[(lanes - 1) / 4] += effect.reconverged;
         run->divergences += effect.diverged;
-        cycles += (stop->index - pc + 1) * CYCLES_PER_OP;
-        if (stop->polls) {
+        cycles += (last->index - pc + 1) * CYCLES_PER_OP;
+        if (last->polls) {
             spend(functional, cycles + (uint64_t)effect.nanoseconds * machine->clock_mhz / 1000);
             cycles = 0;
         }
-    } while (++stops < QUANTUM_STOPS && warp->state == WARP_RUNNING && warp->polls != last_poll &&
-             effect.kind != EFFECT_FAULT);
+    } while (++batches < QUANTUM_BATCHES && warp->state == WARP_RUNNING &&
+             warp->polls != last_poll && effect.kind != EFFECT_FAULT);
     spend(functional, cycles);
-    functional->stops += stops;
+    functional->batches += batches;
 }
 
 /* Runs a block until it ends, or seems to be waiting. */
 static void run_block(FunctionalRun *functional, RunningBlock *running)
 {
     Block *block = &running->block;
-    uint64_t last_stop = functional->stops + SLICE_STOPS;
+    uint64_t last_batch = functional->batches + SLICE_BATCHES;
     uint32_t polls = 0, warps = block->grid->warps_per_block;
     functional->core.id = running->sm;
-    while (block->live_warps && polls < QUANTUM_POLLS && functional->stops < last_stop) {
+    while (block->live_warps && polls < QUANTUM_POLLS && functional->batches < last_batch) {
         bool any_ran = false;
         for (uint32_t i = 0; i < warps && !functional->core.fault; i++) {
             Warp *warp = block->warps[i];
@@ -160,8 +161,8 @@ static bool can_start_block(const FunctionalRun *functional)
 void functional_run(FunctionalRun *functional)
 {
     GpuLaunch *launch = functional->launch;
-    uint64_t last_stop = functional->stops + SLICE_STOPS;
-    while (launch->blocks_done < launch->blocks && functional->stops < last_stop &&
+    uint64_t last_batch = functional->batches + SLICE_BATCHES;
+    while (launch->blocks_done < launch->blocks && functional->batches < last_batch &&
            !functional->core.fault) {
         bool starts = can_start_block(functional) &&
                       (functional->running.length == 0 || functional->admits_block);
@@ -174,7 +175,7 @@ void functional_run(FunctionalRun *functional)
         } else {
             g_queue_push_tail(&functional->running, running);
         }
-        /* A block that has had two turns without ending lets a new one in. */
+        /* A block that has run twice without ending may be waiting for one that has not started. */
         functional->admits_block = !starts && running->block.live_warps;
     }
 }

@@ -1,4 +1,4 @@
-/* functional.h: runs a launch for its results alone, as quickly as it can.
+/* functional.h: functional simulation, which runs a launch for its results alone, with no timing.
  *
  * A block runs to its end before the next starts, unless it seems to be waiting for others; then
  * more start beside it, up to what the device would hold. Its clock is only a rough guess.
@@ -15,7 +15,7 @@ void functional_free(FunctionalRun *functional);
 /* Runs for a few milliseconds of the host's time, or until it ends or faults. */
 void functional_run(FunctionalRun *functional);
 
-/* Where its clock, its fault and its warning are. */
+/* The launch as exec sees it, with its clock, its fault and its warning. */
 Core *functional_core(FunctionalRun *functional);
 
 /* Moves what it has counted into the launch. */

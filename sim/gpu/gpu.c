@@ -9,7 +9,7 @@
 
 enum {
     BLOCKS_DESCRIBED = 4,
-    SPIN_CYCLES = 100000, /* for which every warp must spin: far longer than any write takes */
+    SPIN_CYCLES = 100000, /* a deadlock is every warp spinning this long: no write takes so long */
 };
 
 struct gpu {
@@ -182,7 +182,8 @@ static void finish(Gpu *gpu, GpuLaunch *launch)
     g_ptr_array_remove(gpu->launches, launch);
 }
 
-/* Its caches and queues are full of the launches that failed, so the engine goes with them. */
+/* Ends every running launch after a fault. The engine's caches and queues still refer to them, so
+ * it is freed too. */
 static bool abandon(Gpu *gpu)
 {
     while (gpu->launches->len)
@@ -229,8 +230,8 @@ static bool take_diagnostic(Gpu *gpu, Core *core, GError **error)
     return true;
 }
 
-/* Lets each untimed launch whose clock has fallen behind run on. Brings `until` forward to when the
- * first will be due again. */
+/* Runs each functional launch whose clock has fallen behind the device's. Lowers `until` to when
+ * the first will have fallen behind again. */
 static bool run_functional(Gpu *gpu, Cycle *until, GError **error)
 {
     for (unsigned i = 0; i < gpu->launches->len; i++) {

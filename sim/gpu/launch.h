@@ -6,6 +6,8 @@
 #include "sim/gpu/prepared_kernel.h"
 #include "sim/sm/sm.h"
 
+#include <assert.h>
+
 typedef struct gpu_launch {
     LaunchInfo info; /* first, for launch_of */
     const PreparedKernel *prepared;
@@ -17,17 +19,19 @@ typedef struct gpu_launch {
     uint64_t blocks, blocks_started, blocks_done;
     Cycle start, dispatch_from, last_block_end;
     Cycle end;                          /* NEVER until it is known */
-    uint64_t *executions;               /* for each op, by threads */
-    Cycle longest_active, total_active; /* of the SMs */
-    struct functional_run *functional;  /* if it runs without timing */
+    uint64_t *executions;               /* how many threads executed each op */
+    Cycle longest_active, total_active; /* the most and the sum of the SMs' active cycles */
+    struct functional_run *functional;  /* if it runs without timing, else NULL */
 } GpuLaunch;
+
+static_assert(offsetof(GpuLaunch, info) == 0, "launch_of casts one to the other");
 
 /* `threads` is the number of host threads. */
 GpuLaunch *launch_new(const LaunchRequest *request, const PreparedKernel *prepared,
                       const Config *config, uint64_t index, unsigned threads, Cycle now);
 void launch_free(GpuLaunch *launch);
 
-/* Reports it as it stands at `now`. */
+/* Gives the recorder the launch's counters as they stand at `now`. */
 void launch_record(const GpuLaunch *launch, const Config *config, Recorder *recorder, Cycle now);
 
 static inline GpuLaunch *launch_of(LaunchInfo *info)

@@ -48,13 +48,14 @@ static char *call_sites(const SourcePosition *source)
     return g_string_free(text, false);
 }
 
-/* Instructions that share a line of text, a counter and a turn ran as one execution of the line. */
+/* Adds the op that counts an instruction's executions to its line. Instructions that share a line
+ * of text, a counting op and an iteration of an unrolled loop are one execution of the line. */
 static void add_counter(PreparedKernel *prepared, TextLine *line, const PtxLine *instruction)
 {
-    uint32_t *counters = prepared->counters + line->first_counter, turns = 0;
+    uint32_t *counters = prepared->counters + line->first_counter, iterations = 0;
     for (uint32_t i = 0; i < line->counter_count; i++)
-        turns += counters[i] == instruction->counted_by;
-    if (turns <= instruction->iteration)
+        iterations += counters[i] == instruction->counted_by;
+    if (iterations <= instruction->iteration)
         counters[line->counter_count++] = instruction->counted_by;
 }
 

@@ -1,4 +1,5 @@
-/* workers.c: items are claimed one by one; idle threads spin for a moment, then sleep. */
+/* workers.c: threads claim items one by one, by compare-and-swap. Idle ones spin briefly, then
+ * sleep. */
 #include "sim/gpu/workers.h"
 
 #include <glib.h>
@@ -28,7 +29,8 @@ struct workers {
     WorkFn *work;
     void *user;
 
-    alignas(64) _Atomic uint64_t phase; /* its number, then ITEM_BITS for its count of items */
+    /* Its number, with its count of items in the low ITEM_BITS. */
+    alignas(64) _Atomic uint64_t phase;
     alignas(64) atomic_uint items_left;
     alignas(64) atomic_uint sleepers;
     atomic_bool quitting;
@@ -66,7 +68,8 @@ static void wake_all(Workers *workers)
     pthread_mutex_unlock(&workers->lock);
 }
 
-/* Its own share from the front, then the others' from the back. */
+/* Works through the thread's own share from the front, then steals from the others' from the back.
+ */
 static void take_part(Workers *workers, uint64_t phase, unsigned worker)
 {
     unsigned items = phase % (1u << ITEM_BITS), done = 0;
@@ -122,7 +125,8 @@ static void *help(void *data)
     return NULL;
 }
 
-/* They live in the user's code, whose signals are not for them. */
+/* The threads live in the user's process, so they block all signals, which are meant for the
+ * program. */
 static void start_helpers(Workers *workers)
 {
     sigset_t all, before;

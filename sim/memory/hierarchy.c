@@ -8,6 +8,8 @@
 #include "sim/memory/partition.h"
 #include "sim/memory/replacement.h"
 
+#include <assert.h>
+
 typedef struct hierarchy {
     MemorySystem system; /* first, for hierarchy_of */
     unsigned channel_count;
@@ -17,6 +19,8 @@ typedef struct hierarchy {
     const Counts **slice_samples;
     const ChannelSample **channel_samples;
 } Hierarchy;
+
+static_assert(offsetof(Hierarchy, system) == 0, "hierarchy_of casts one to the other");
 
 static Hierarchy *hierarchy_of(MemorySystem *memory)
 {
@@ -123,6 +127,7 @@ static void free_hierarchy(MemorySystem *memory)
     g_free(own);
 }
 
+/* The fewest cycles that a message takes from one memory unit to another. */
 static Cycle shortest_hop(const Config *config)
 {
     Cycle hop = MIN(config->host_latency, config->tlb2_miss + config->crossbar_latency);

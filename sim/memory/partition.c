@@ -92,14 +92,14 @@ static Cycle next_event(const Partition *partition)
     return next;
 }
 
-/* Runs what is due, and returns when more will be. */
+/* Runs the events of one cycle, and returns the time of the next event. */
 static Cycle run_cycle(Partition *partition, Cycle now)
 {
     L2Slice *first = partition->slices, *end = first + partition->group.slice_count;
     partition->group.now = now;
     while (next_data(partition) <= now) {
         const DramData *data = fifo_pop(&partition->arriving);
-        slice_fill(&partition->group, &first[data->slice - first->id], data->miss, data->sectors);
+        slice_fill(&partition->group, &first[data->slice - first->id], data->mshr, data->sectors);
     }
     for (L2Slice *slice = first; slice < end; slice++) {
         while (mailbox_next(slice->fills) <= now) {
@@ -130,7 +130,7 @@ static void prefetch_for_messages(const Partition *partition, L2Slice *slice, Cy
         cache_prefetch_mshr(&slice->cache, fills->items[i].tag);
 }
 
-/* Sorts the mail, and has the host fetch what the events before `until` will need. */
+/* Sorts the new messages, and prefetches on the host what the events before `until` will need. */
 static void begin_phase(Partition *partition, Cycle until)
 {
     MessageSwitch *hub = partition->group.interconnect->to_memory;
@@ -150,7 +150,7 @@ static void begin_phase(Partition *partition, Cycle until)
         const DramData *data = fifo_at(&partition->arriving, i);
         if (data->time >= until)
             break;
-        cache_prefetch_mshr(&first[data->slice - first->id].cache, data->miss);
+        cache_prefetch_mshr(&first[data->slice - first->id].cache, data->mshr);
     }
 }
 

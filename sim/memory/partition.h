@@ -1,10 +1,8 @@
-/* partition.h: one DRAM channel and the L2 slices in front of it.
+/* partition.h: a memory partition, as GPGPU-Sim calls it: one DRAM channel and the L2 slices in
+ * front of it. It is one unit of the parallel simulation.
  *
- * A slice serves its requests in order, and stalls while the channel's queue is full. L2 is
- * write-back, and allocates on a write without fetching; a sector that writes leave incomplete is
- * fetched when it is read or written back. A line whose home is in the other half of
- * L2 is fetched from there and kept as a copy; writes to it go on to its home. Host memory is not
- * cached.
+ * Its slices stall while the channel's queue is full. The option l2.partitions means something
+ * else: the two halves of L2, each of which has many of these.
  */
 #pragma once
 
@@ -13,19 +11,20 @@
 
 typedef struct partition Partition;
 
-/* `alarm` is where its next event is kept. */
+/* `event_time` is where the time of its next event is kept. */
 Partition *partition_new(const Interconnect *interconnect, unsigned channel, Cycle *event_time);
 void partition_free(Partition *partition);
 
 /* Runs every event before `until`, and returns the time of the next. */
 Cycle partition_run(Partition *partition, unsigned worker, Cycle until);
 
-/* Puts a line in its home slice at once, as a copy does. */
+/* Puts a line in its home slice in no time, as a copy from the host leaves it. */
 void partition_preload(Partition *partition, uint32_t line, LineHome home);
 
 /* Empties its slices, without writing anything back. */
 void partition_flush(Partition *partition);
 
-/* Gives the figures of its slices and its channel; they stand until partition_start_sample. */
+/* Gives the counters of its slices, and returns its channel's. They are valid until
+ * partition_start_sample. */
 const ChannelSample *partition_sample(Partition *partition, Cycle now, const Counts **slices);
 void partition_start_sample(Partition *partition);

@@ -6,4 +6,4 @@ static unsigned pick(void *state, SlotMask ready, const uint64_t *ages)
     return greedy_pick(state, ready, ages, OLDEST_FIRST);
 }
 
-const Scheduler scheduler_gto = {.name = "gto", .state_bytes = sizeof(Favourite), .pick = pick};
+const Scheduler scheduler_gto = {.name = "gto", .state_bytes = sizeof(GreedyState), .pick = pick};

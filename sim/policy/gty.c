@@ -7,4 +7,4 @@ static unsigned pick(void *state, SlotMask ready, const uint64_t *ages)
     return greedy_pick(state, ready, ages, YOUNGEST_FIRST);
 }
 
-const Scheduler scheduler_gty = {.name = "gty", .state_bytes = sizeof(Favourite), .pick = pick};
+const Scheduler scheduler_gty = {.name = "gty", .state_bytes = sizeof(GreedyState), .pick = pick};

@@ -7,7 +7,8 @@ static unsigned to_front(unsigned place)
     return 0;
 }
 
-/* Streaming lines may fill half of a set. Past that, each is the next to go. */
+/* Streaming lines are kept until they fill half of a set. After that, each new one is inserted as
+ * the next victim, so a long stream does not evict what is there. */
 static unsigned after_miss(unsigned ways, unsigned used, bool streaming)
 {
     if (!streaming)

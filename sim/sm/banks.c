@@ -5,7 +5,8 @@
 
 enum { BANKS = 32, WORD_BYTES = 4, ROW_BYTES = BANKS * WORD_BYTES };
 
-/* The passes for some lanes whose accesses, of 2^shift bytes each, could all fit in one. */
+/* The passes for a group of lanes that would need only one if they had no conflicts. Each accesses
+ * 2^shift bytes. */
 static unsigned group_passes(const Footprint *part, LaneMask lanes, unsigned shift, bool shares)
 {
     uint32_t skew = (uint32_t)part->base % WORD_BYTES, last_bank = (ROW_BYTES >> shift) - 1;
@@ -35,6 +36,7 @@ static bool all_apart(const Footprint *part)
     return lane_count(banks) == lane_count(part->lanes);
 }
 
+/* Whether each lane has the same address as the lane whose number differs by the bit `distance`. */
 static bool pair_up(const Footprint *part, unsigned distance)
 {
     if (part->lanes == ALL_LANES) {

@@ -1,8 +1,9 @@
 /* banks.h: how many passes an access makes through shared memory's 32 banks of 4-byte words.
  *
- * Lanes that want the same word share a pass; different words of one bank each need their own.
- * An 8-byte access goes half a warp at a time, and a 16-byte one a quarter. If a load's lanes pair
- * up on the same addresses, twice as many go at a time. Keeps no state.
+ * Lanes that want the same word share a pass (a broadcast); different words of one bank conflict,
+ * and need a pass each. An 8-byte access is served half a warp at a time, and a 16-byte one a
+ * quarter. If neighbouring lanes of a load read the same addresses in pairs, twice as many are
+ * served at a time. Keeps no state.
  */
 #pragma once
 
@@ -10,14 +11,14 @@
 
 typedef struct passes {
     unsigned total;
-    unsigned conflicts; /* those beyond what the access's width needs */
+    unsigned conflicts; /* the passes beyond those that the access's width needs */
 } Passes;
 
 /* What lanes with one address can do together. */
 typedef enum {
-    SHARING_NONE,  /* most atomics: they take turns */
-    SHARING_STORE, /* share a pass */
-    SHARING_LOAD,  /* and pair up */
+    SHARING_NONE,  /* most atomics: they are serialised */
+    SHARING_STORE, /* they share a pass */
+    SHARING_LOAD,  /* they share a pass, and pairs of a wide access count as one */
 } Sharing;
 
 Passes bank_passes(const Footprint *part, Sharing sharing);

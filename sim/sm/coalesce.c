@@ -22,7 +22,8 @@ static inline void add(LineSet *set, uint32_t line, uint32_t words)
     set->uses[set->count++] = (LineUse){line, words};
 }
 
-/* The words from the byte at `first` to the one at `last`, which are in one line. */
+/* The mask of the words from the byte at `first` to the one at `last`, which are in one line. It is
+ * the bit above the last word, less the bit of the first. */
 static uint32_t words_between(uint64_t first, uint64_t last)
 {
     return (2u << last % LINE_BYTES / WORD_BYTES) - (1u << first % LINE_BYTES / WORD_BYTES);

@@ -9,6 +9,8 @@
 #include "sim/exec/footprint.h"
 #include "sim/memory/network/request.h"
 
+#include <assert.h>
+
 typedef struct line_use {
     uint32_t line;
     uint32_t words; /* a bit for each 4 bytes that are touched */
@@ -18,9 +20,11 @@ enum { MAX_LINES = 2 * WARP_SIZE * WARP_SIZE };
 
 typedef struct line_set {
     unsigned count;
-    uint64_t filter;         /* a bit for each line's hash */
+    uint64_t filter;         /* a one-hash Bloom filter of the lines, to skip most searches */
     LineUse uses[MAX_LINES]; /* in the order of their first lanes */
 } LineSet;
+
+static_assert(LINE_SECTORS == 4 && SECTOR_WORDS == 8, "LineUse.words has a byte for each sector");
 
 static inline void line_set_empty(LineSet *set)
 {
@@ -31,16 +35,19 @@ static inline void line_set_empty(LineSet *set)
 /* Adds a footprint in global or constant memory. */
 void coalesce(LineSet *set, const Footprint *part);
 
-/* Adds one in local memory, of a warp whose own starts at the physical address `base`. */
+/* Adds a footprint in local memory. The warp's own starts at the physical address `base`. */
 void coalesce_local(LineSet *set, const Footprint *part, uint64_t base);
 
-/* The sectors that have any of their words in `words`. */
+/* The sectors that have any of their words in `words`, in which each sector is one byte. Adding
+ * 0x7f to a byte's low seven bits carries into its top bit unless they are zero. The multiply then
+ * gathers the four top bits into the highest four. */
 static inline Sectors sectors_touched(uint32_t words)
 {
     uint32_t tops = (((words & 0x7f7f7f7f) + 0x7f7f7f7f) | words) & 0x80808080;
     return (Sectors)(tops * 0x00204081 >> 28);
 }
 
+/* The sectors that have all their words in `words`. */
 static inline Sectors sectors_covered(uint32_t words)
 {
     return ALL_SECTORS & ~sectors_touched(~words);

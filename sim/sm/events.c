@@ -9,6 +9,7 @@ static void hold(WarpSlot *slot, uint32_t op, Cycle until, Counter stall)
     slot->hold_op = op;
 }
 
+/* Whether a cp.async group that is older than the warp allows still has copies in flight. */
 static bool copies_pending(const WarpSlot *slot)
 {
     for (unsigned age = slot->copy_groups_allowed + 1u; age < COPY_GROUPS; age++)
@@ -52,7 +53,7 @@ static void resume_if_released(Sm *sm, WarpSlot *slot, Cycle now)
     warp_resume(sm, slot, now);
 }
 
-/* Something has happened that the warp may be waiting for. */
+/* Call this when something has happened that the warp may be held for. */
 static void recheck_release(Sm *sm, WarpSlot *slot, Cycle now)
 {
     if (sm->unscheduled & slot_bit(sm, slot))
@@ -71,7 +72,7 @@ static LsuTransaction transaction_of(Sm *sm, const WarpSlot *slot, const Instruc
     const ResidentKernel *kernel = slot->kernel;
     return (LsuTransaction){
         .instruction = instruction,
-        .site = {kernel->counters, instruction->index},
+        .origin = {kernel->counters, instruction->index},
         .sink = {&sm->sample.counts, kernel->rows + instruction->index},
         .now = now,
         .slot = (uint8_t)slot_number(sm, slot),
@@ -137,7 +138,7 @@ static void time_effect(Sm *sm, WarpSlot *slot, const Instruction *instruction,
     const Config *config = sm->config;
     switch (effect->kind) {
     case EFFECT_NONE:
-        if (instruction->unit == UNIT_LSU) { /* it takes its pass even if no lane is on */
+        if (instruction->unit == UNIT_LSU) { /* a shuffle, or an access with no active lane */
             LsuTransaction transaction = transaction_of(sm, slot, instruction, now);
             if (effect->lanes)
                 lsu_pass(&sm->lsu, config->shuffle_passes, config->shuffle_latency, &transaction);
@@ -162,7 +163,7 @@ static void time_effect(Sm *sm, WarpSlot *slot, const Instruction *instruction,
         hold(slot, instruction->index,
              now + 1 + (uint64_t)effect->nanoseconds * config->clock_mhz / 1000, COUNT_STALL_SLEEP);
         break;
-    case EFFECT_SYSTEM_CALL: /* about a trip to L2 and back, which outlasts the epoch */
+    case EFFECT_SYSTEM_CALL: /* it must outlast the epoch: about a trip to L2 and back */
         hold(slot, instruction->index, now + 2 * l2_reply_time(config), COUNT_STALL_MEMORY);
         break;
     default:
@@ -170,6 +171,7 @@ static void time_effect(Sm *sm, WarpSlot *slot, const Instruction *instruction,
     }
 }
 
+/* Times what an instruction did to its warp's control flow: an exit, a barrier, a branch. */
 static void time_flow(Sm *sm, WarpSlot *slot, const Instruction *instruction, const Effect *effect,
                       Cycle now)
 {
@@ -195,15 +197,15 @@ static void time_flow(Sm *sm, WarpSlot *slot, const Instruction *instruction, co
     if (effect->reconverged) {
         count_event(sink, COUNT_WARP_INSTRUCTIONS, 1);
         count_event(sink, COUNT_LANES_1_4 + (slot->lanes - 1) / 4, 1);
-        slot->charged++;
+        slot->counted_until++;
         delay = MAX(delay, 1) + 1;
     }
     if (delay && now + delay > ready_cycle(slot->hold))
         hold(slot, slot->instructions[warp->pc].index, now + delay, COUNT_STALL_BRANCH);
 }
 
-void time_stop(Sm *sm, WarpSlot *slot, const Instruction *instruction, const Effect *effect,
-               Cycle now)
+void time_batch_end(Sm *sm, WarpSlot *slot, const Instruction *instruction, const Effect *effect,
+                    Cycle now)
 {
     if (effect->kind == EFFECT_FAULT) {
         hold(slot, instruction->index, PENDING, COUNT_STALL_DRAIN);

@@ -5,8 +5,8 @@
 #include "sim/sm/state.h"
 
 /* Times the effect of an instruction that exec has just run, and continues its warp. */
-void time_stop(Sm *sm, WarpSlot *slot, const Instruction *instruction, const Effect *effect,
-               Cycle now);
+void time_batch_end(Sm *sm, WarpSlot *slot, const Instruction *instruction, const Effect *effect,
+                    Cycle now);
 
 /* Times the read of an operand that is in constant memory. */
 void time_constant_operand(Sm *sm, WarpSlot *slot, const Instruction *instruction, Cycle now);

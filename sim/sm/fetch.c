@@ -5,12 +5,12 @@
 
 enum { INSTRUCTION_BYTES = 16, LINE_INSTRUCTIONS = LINE_BYTES / INSTRUCTION_BYTES };
 
-/* These requests only make traffic: the time that a fetch takes is the config's. */
+/* These reads only make traffic. The time that a fetch takes is sm.cold_fetch_interval. */
 static void read_lines(Sm *sm, const WarpSlot *slot, uint64_t address, uint64_t bytes, Cycle now)
 {
     for (uint64_t end = address + bytes; address < end; address += LINE_BYTES)
         l1_send(&sm->lsu.l1, &(Request){.time = now,
-                                        .site = {slot->kernel->info->counters, slot->next->index},
+                                        .origin = {slot->kernel->info->counters, slot->next->index},
                                         .line = (uint32_t)(address / LINE_BYTES),
                                         .sectors = ALL_SECTORS,
                                         .route = ROUTE_CODE});

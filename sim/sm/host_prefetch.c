@@ -1,7 +1,8 @@
 /* host_prefetch.c: which parts of an SM and of a warp are worth prefetching. */
 #include "sim/sm/host_prefetch.h"
 
-/* Shared memory is fetched whole if the last epoch was busy enough to be worth it. */
+/* A block's shared memory is prefetched whole if the SM issued enough in its last run to repay it.
+ */
 enum { SHARED_BYTES_PER_ISSUE = 4 * HOST_LINE };
 
 void prefetch_warp(Sm *sm, WarpSlot *slot)
@@ -23,7 +24,7 @@ void prefetch_warp(Sm *sm, WarpSlot *slot)
         host_prefetch(slot->registers + (group << shift), sizeof(Lanes) << shift);
 }
 
-/* Each round follows pointers that the one before has fetched. */
+/* Each step follows pointers in lines that the step before has prefetched. */
 void prefetch_sm(Sm *sm, unsigned worker)
 {
     host_prefetch(sm, offsetof(Sm, slots));

@@ -81,7 +81,7 @@ static ScoreboardIndex entry_of(const Kernel *kernel, Operand operand)
                                                            : kernel->predicate_count + operand);
 }
 
-/* Adds places to the list that starts at `first`, each once. */
+/* Adds the operands' scoreboard entries to the list that starts at `first`, each once. */
 static void add_entries(GArray *entries, uint32_t first, const Kernel *kernel,
                         const Operand *operands, unsigned count)
 {
@@ -111,11 +111,13 @@ static bool written_before(const Op *first, const Op *op, Operand operand)
     return false;
 }
 
-/* Appends the instruction's two lists. It is made of the ops from `first` to its own. */
+/* Appends the instruction's lists of entries to read and to write. The instruction is made of the
+ * ops from `first` to its own. */
 static void list_entries(Instruction *instruction, const Kernel *kernel, const Op *first,
                          GArray *entries)
 {
-    /* What is folded into an access is only its address, which does not wait for memory. */
+    /* The ops that are folded into an access only compute its address, so their results do not wait
+     * for memory. */
     const Op *last = instruction->op;
     const Op *first_timed = last->unit == UNIT_LSU || last->unit == UNIT_CONSTANT ? last : first;
     uint32_t start = entries->len;
@@ -177,7 +179,9 @@ static bool reads_result(const Op *reader, const Op *writer)
     return false;
 }
 
-/* Integer and float multiplies share a unit. A reader further on does not notice the cycle. */
+/* Whether the result is first read by another kind of unit, which costs sm.crossing_latency.
+ * Integer and float multiplies count as one unit. A reader more than NEAR ops later would not
+ * notice. */
 static bool crosses_units(const Kernel *kernel, const Op *op)
 {
     enum { NEAR = 8 };
@@ -211,7 +215,7 @@ static Instruction describe(const Code *code, const Config *config, const Op *fi
     Instruction instruction = {
         .guard = entry_of(kernel, last->guard),
         .unit = last->unit,
-        .stops = code_ends_batch(code, index),
+        .ends_batch = code_ends_batch(code, index),
         .stall = (uint8_t)cost.stall,
         .latency = (uint16_t)cost.latency,
         .interval = (uint16_t)cost.interval,
@@ -245,7 +249,7 @@ static uint64_t register_bits(const Operand *operands, unsigned count, uint32_t 
     return bits;
 }
 
-/* Exec runs a warp up to its next stop in one go. */
+/* Exec runs a whole batch of ops in one go. */
 static void find_registers_ahead(TimedKernel *timed, const Code *code)
 {
     const Kernel *kernel = code->kernel;

@@ -6,7 +6,7 @@
 #include "sim/exec/code.h"
 #include "sim/stats/counters.h"
 
-/* A scoreboard has a place for each predicate, then for each register. */
+/* A scoreboard has an entry for each predicate, then one for each register. */
 typedef uint16_t ScoreboardIndex;
 enum {
     ENTRY_ALWAYS_READY, /* PREDICATE_TRUE's */
@@ -16,16 +16,17 @@ enum {
 };
 
 typedef struct instruction {
-    /* Each list is padded to its usual length, so that most need no loop. */
+    /* The scoreboard entries that it reads and writes. Each list is padded to USUAL_WAITS or
+     * USUAL_WRITES, so that most instructions need no loop. */
     const ScoreboardIndex *waits, *writes;
     uint8_t wait_count, write_count;
     ScoreboardIndex guard;
-    uint8_t unit; /* a Unit; UNIT_NONE only for tallies at the end of a block */
-    bool stops;
-    uint8_t stall; /* the Counter that waiting for its result is charged to */
-    uint16_t latency, interval;
-    uint32_t index; /* of its op */
-    uint32_t place; /* among the kernel's machine instructions */
+    uint8_t unit;    /* a Unit; UNIT_NONE only for tallies at the end of a block */
+    bool ends_batch; /* exec runs the warp when this issues: see code.h */
+    uint8_t stall;   /* the Counter that is the stall reason for waiting for its result */
+    uint16_t latency, interval; /* until its result, and until its pipeline is free */
+    uint32_t index;             /* of its op */
+    uint32_t place;             /* its position among the kernel's machine instructions */
 
     const Op *op;
     uint64_t constant_address; /* of an operand in constant memory, or 0 */
@@ -33,17 +34,18 @@ typedef struct instruction {
     uint8_t flops_counter;
     bool bypasses_l1 : 1, streams : 1;
     bool reads_thread_id : 1; /* which comes through the load/store unit */
-    bool is_aggregated : 1;   /* an atomic that adds 1, so lanes with one address go together */
+    bool is_aggregated : 1;   /* an atomic whose lanes on one address are done as one */
 } Instruction;
 
 typedef struct timed_kernel {
     /* For each op, the instruction that it is part of. */
     Instruction *instructions;
-    /* For each op, the registers that exec will soon use: a bit for each 2^register_shift. */
+    /* For host prefetching: for each op, the registers that exec uses from there to the end of the
+     * batch, as a bit for each group of 2^register_shift. */
     uint64_t *registers_ahead;
     uint32_t register_shift;
-    ScoreboardIndex *entries;
-    uint32_t scoreboard_size; /* on a scoreboard */
+    ScoreboardIndex *entries; /* the storage of all the lists */
+    uint32_t scoreboard_size; /* its entries */
 } TimedKernel;
 
 TimedKernel *timed_kernel_new(const Code *code, const Config *config);

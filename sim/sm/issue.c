@@ -1,5 +1,9 @@
-/* issue.c: the SM's loop over cycles: wake warps, pick, issue, and work out when each is next
- * ready. */
+/* issue.c: the SM's loop over cycles: wake warps, let each scheduler pick one, and issue it. Cycles
+ * in which nothing can happen are skipped.
+ *
+ * The host would mispredict most branches here, so conditions are folded into masks. In particular
+ * `cycle | only_if(condition, NEVER)` is NEVER if the condition holds, since NEVER is all ones.
+ */
 #include "sim/base/invariant.h"
 #include "sim/exec/simt.h"
 #include "sim/sm/events.h"
@@ -8,16 +12,21 @@
 #include "sim/sm/scoreboard.h"
 #include "sim/sm/stalls.h"
 
+#include <assert.h>
+
+static_assert(COUNT_LANES_29_32 == COUNT_LANES_1_4 + 7, "the lanes that are active index these");
+
 static inline void issue(Sm *sm, Subcore *subcore, WarpSlot *slot, Cycle now)
 {
     const Instruction *instruction = slot->next;
     ResidentKernel *kernel = slot->kernel;
     CounterSink sink = {&sm->sample.counts, kernel->rows + instruction->index};
     settle_wait(sm, slot, sink, settle_hold(sm, slot, now), now);
-    slot->charged = now + 1;
+    slot->counted_until = now + 1;
 
     Unit unit = instruction->unit;
     subcore->ready[unit] &= ~slot_bit(sm, slot);
+    /* Clears the unit's bit if no other ready warp needs it. */
     subcore->units_wanted &= ~((uint32_t)!subcore->ready[unit] << unit);
     pipe_occupy(&subcore->pipes[unit], now, now + instruction->interval);
     set_results(slot, instruction, ready_at(now + instruction->latency, instruction->stall));
@@ -33,13 +42,13 @@ static inline void issue(Sm *sm, Subcore *subcore, WarpSlot *slot, Cycle now)
         time_constant_operand(sm, slot, instruction, now);
     if (instruction->reads_thread_id)
         time_thread_id(sm, slot, instruction, now);
-    if (instruction->stops) {
+    if (instruction->ends_batch) {
         Effect effect;
         sm->core.clock = now;
         warp_advance(slot->warp, &effect);
         count_event(sink, instruction->flops_counter,
                     instruction->flops * lane_count(effect.lanes));
-        time_stop(sm, slot, instruction, &effect, now);
+        time_batch_end(sm, slot, instruction, &effect, now);
         return;
     }
     count_event(sink, instruction->flops_counter, instruction->flops * lanes);
@@ -51,12 +60,14 @@ static inline void issue(Sm *sm, Subcore *subcore, WarpSlot *slot, Cycle now)
     if (G_LIKELY(next->unit != UNIT_NONE)) {
         await_operands(sm, slot, next, now);
     } else {
+        /* The basic block ends in tallies, which exec must run but which take no time. */
         Effect effect;
         warp_advance(slot->warp, &effect);
         warp_resume(sm, slot, now);
     }
 }
 
+/* Makes a warp ready, or retires it if it has exited. */
 static inline void wake(Sm *sm, WarpSlot *slot, Cycle now)
 {
     if (G_UNLIKELY(!slot->next)) {
@@ -90,6 +101,7 @@ static Cycle next_arrival(const Sm *sm)
     return sm->arrivals.count ? ((const BlockArrival *)fifo_at(&sm->arrivals, 0))->time : NEVER;
 }
 
+/* When the next reply or the next block arrives. */
 static Cycle next_outside_event(const Sm *sm)
 {
     return MIN(l1_next_reply(&sm->lsu.l1), next_arrival(sm));
@@ -108,7 +120,7 @@ static inline Cycle lsu_free_at(const Subcore *subcore, Cycle gate_free_at)
            only_if(!subcore->ready[UNIT_LSU], NEVER);
 }
 
-/* The ready warps whose pipelines are open. If there are none, `retry` is exact afterwards. */
+/* The ready warps whose pipelines are free. If there are none, `retry` is exact afterwards. */
 static inline SlotMask find_candidates(Subcore *subcore, Cycle gate_free_at, Cycle now)
 {
     SlotMask candidates =
@@ -123,7 +135,7 @@ static inline SlotMask find_candidates(Subcore *subcore, Cycle gate_free_at, Cyc
     return candidates;
 }
 
-/* Lets each sub-core issue. Returns when one with ready warps could next do so. */
+/* Lets each sub-core issue. Returns the next cycle in which one with ready warps could. */
 static inline Cycle issue_all(Sm *sm, Cycle now)
 {
     Cycle gate_free_at = sm->lsu.gate.free_at, next = NEVER;
@@ -139,6 +151,9 @@ static inline Cycle issue_all(Sm *sm, Cycle now)
         SlotMask candidates = find_candidates(subcore, gate_free_at, now);
         if (G_LIKELY(candidates)) {
             unsigned picked = sm->scheduler->pick(subcore->scheduler_state, candidates, sm->ages);
+            INVARIANT(picked < MAX_SLOTS && candidates >> picked & 1,
+                      "warp scheduler %s picked slot %u, which is not ready", sm->scheduler->name,
+                      picked);
             issue(sm, subcore, &sm->slots[picked], now);
             sm->subcores_ready &= ~((uint32_t)!subcore->units_wanted << number);
             subcore->retry |= only_if(!(subcore->units_wanted & ~(1u << UNIT_LSU)), NEVER);

@@ -5,6 +5,8 @@
 #include "sim/memory/replacement.h"
 #include "sim/sm/banks.h"
 
+#include <assert.h>
+
 void lsu_init(Lsu *lsu, const Interconnect *interconnect, unsigned sm, SmSample *sample,
               Cycle *event_time)
 {
@@ -46,7 +48,8 @@ void lsu_take_replies(Lsu *lsu, Cycle now)
     update_gate(lsu, now);
 }
 
-/* Holds the unit, and returns when that starts. A single pass has this `latency`. */
+/* Occupies the unit for `duration`, and returns when that starts. `latency` is that of an
+ * instruction with a single pass. */
 static Cycle take(Lsu *lsu, LsuTransaction *transaction, Ticks duration, uint32_t latency,
                   Counter stall)
 {
@@ -89,7 +92,7 @@ static Request request_for(const LsuTransaction *transaction, RequestKind kind, 
                            Cycle time)
 {
     return (Request){.time = time,
-                     .site = transaction->site,
+                     .origin = transaction->origin,
                      .issued = (uint32_t)transaction->now,
                      .kind = kind,
                      .route = route,
@@ -102,7 +105,8 @@ static void set_line(Request *request, const LineUse *use)
     request->sectors = sectors_touched(use->words);
 }
 
-/* The number of the passage's load, which is made if need be and may still come to nothing. */
+/* The number of the transaction's PendingLoad, which is made on first use. close_load frees it
+ * again if every line hit. */
 static uint32_t open_load(Lsu *lsu, LsuTransaction *transaction, uint32_t latency, Counter stall)
 {
     if (!transaction->load) {
@@ -133,12 +137,20 @@ typedef struct line_totals {
     Ticks duration;
 } LineTotals;
 
-/* L1's data is in the same banks as shared memory, so lines take a pass together only if they use
- * different words. Each word has a count of its users, kept as bit planes. */
+enum { COUNT_BITS = 12 };
+static_assert(MAX_LINES < 1 << COUNT_BITS, "sum_lines counts the lines that use a bank");
+
+/* L1's data is in the same 32 banks as shared memory, so lines can share a pass only if they use
+ * different words, and the busiest bank sets the number of passes.
+ *
+ * The 32 banks' counts are bit-sliced: bit b of planes[p] is bit p of bank b's count, so one line
+ * is added to all of them by a ripple-carry addition of its mask of words. The greatest count is
+ * then read from the top plane down, keeping only the banks that are still in the lead.
+ */
 static LineTotals sum_lines(const Lsu *lsu, const LineSet *lines)
 {
     LineTotals totals = {0};
-    uint32_t planes[12] = {0};
+    uint32_t planes[COUNT_BITS] = {0};
     unsigned plane_count = 0;
     for (const LineUse *use = lines->uses; use < lines->uses + lines->count; use++) {
         totals.sectors += sector_count(sectors_touched(use->words));
@@ -204,9 +216,9 @@ static void load_lines(Lsu *lsu, const Effect *effect, Space space, const LineSe
                     (space == SPACE_GLOBAL && effect->deferred);
     uint32_t latency = is_texture ? config->texture_latency : config->l1_latency;
     LineTotals totals = sum_lines(lsu, lines);
-    totals.duration =
-        MAX(totals.duration, (lane_count(effect->lanes) * effect->parts[0].size + LINE_BYTES - 1) /
-                                 LINE_BYTES * TICKS_PER_CYCLE);
+    totals.duration = MAX(totals.duration,
+                          divide_up(lane_count(effect->lanes) * effect->parts[0].size, LINE_BYTES) *
+                              TICKS_PER_CYCLE);
     if (is_texture)
         totals.duration = MAX(lines->count * lsu->tag_ticks,
                               lane_count(effect->lanes) * TICKS_PER_CYCLE / config->texture_lanes);
@@ -271,7 +283,7 @@ static void store_lines(Lsu *lsu, Space space, const LineSet *lines, bool whole_
     }
 }
 
-static void update_lines(Lsu *lsu, const Effect *effect, const LineSet *lines,
+static void atomic_lines(Lsu *lsu, const Effect *effect, const LineSet *lines,
                          LsuTransaction *transaction)
 {
     bool returns = effect->kind == EFFECT_ATOMIC;
@@ -285,7 +297,8 @@ static void update_lines(Lsu *lsu, const Effect *effect, const LineSet *lines,
     else
         request.slot = transaction->slot;
 
-    /* Lanes that share an address take turns at L2. Their first line stands for all of them. */
+    /* Lanes that share an address are serialised at L2. The first line's request carries them all.
+     */
     unsigned addresses = totals.words / MAX(1, effect->parts[0].size / 4);
     unsigned lanes = lane_count(effect->lanes);
     request.is_float = type_family(transaction->instruction->op->types[0]) == FAMILY_FLOAT;
@@ -324,7 +337,8 @@ static void read_constants(Lsu *lsu, const LineSet *lines, LsuTransaction *trans
     }
 }
 
-/* The constant cache gives one address at a time, so lanes that differ take turns. */
+/* The constant cache broadcasts one address at a time, so lanes with different ones are serialised.
+ */
 static void load_constants(Lsu *lsu, const LineSet *lines, uint32_t size,
                            LsuTransaction *transaction)
 {
@@ -363,7 +377,7 @@ static void access_lines(Lsu *lsu, const Effect *effect, Space space, LsuTransac
     else if (effect->kind == EFFECT_STORE)
         store_lines(lsu, space, &lines, first->size >= 4 || first->dense, transaction);
     else if (effect->kind == EFFECT_ATOMIC || effect->kind == EFFECT_REDUCTION)
-        update_lines(lsu, effect, &lines, transaction);
+        atomic_lines(lsu, effect, &lines, transaction);
     else
         load_lines(lsu, effect, space, &lines, transaction);
 }

@@ -1,8 +1,9 @@
-/* lsu.h: an SM's load/store unit, which its sub-cores share.
+/* lsu.h: an SM's load/store unit (LSU), which its sub-cores share.
  *
- * It works through instructions in order, a pass each cycle: one for each row of shared-memory
- * banks, and for L1 as many as its tags or its data banks need. It accepts work only so far ahead,
- * and none while L1's miss queue is full.
+ * It serves instructions in order, one pass a cycle. A shared-memory access takes a pass (a
+ * wavefront, in Nsight Compute) for each conflict-free set of words, and an L1 access as many as
+ * its tags or its data banks need. The unit pushes back on the schedulers: it accepts no
+ * instruction while it has lsu.queue cycles of work, or while L1's miss queue is full.
  */
 #pragma once
 
@@ -11,13 +12,13 @@
 #include "sim/sm/instruction.h"
 #include "sim/sm/pipe.h"
 
-/* A warp's access that is waiting for L2. */
+/* A warp's load or atomic that awaits replies from L2. */
 typedef struct pending_load {
-    uint32_t outstanding;
+    uint32_t outstanding; /* replies */
     uint8_t slot;
-    uint8_t stall;     /* the Counter that waiting for it is charged to */
+    uint8_t stall;     /* the Counter that is the stall reason for waiting for it */
     int8_t copy_group; /* of an asynchronous copy, else -1 */
-    uint16_t latency;  /* from the last answer to its result */
+    uint16_t latency;  /* from the last reply to its result */
     Cycle ready;       /* the earliest that its result can be */
     const Instruction *instruction;
 } PendingLoad;
@@ -25,43 +26,44 @@ typedef struct pending_load {
 typedef struct lsu {
     const Config *config;
     Port passes;
-    Pipe gate;
+    Pipe gate; /* busy while the unit accepts no instruction */
     Ticks tag_ticks, replay_ticks;
     Pool loads;
-    Cache constant_l1; /* in front of L1's constant cache */
+    Cache constant_l1; /* the small first level, in front of L1's constant cache */
     L1 l1;
 } Lsu;
 
-/* One instruction on its way through. */
+/* One instruction's trip through the unit. The caller fills in the first half, and the unit the
+ * second. */
 typedef struct lsu_transaction {
     const Instruction *instruction;
-    RequestOrigin site;
+    RequestOrigin origin;
     CounterSink sink;
     Cycle now;
     uint8_t slot;
     uint64_t local_base; /* the physical address of the warp's local memory */
 
     Cycle left;      /* when its last pass is over */
-    Cycle ready;     /* when its result is there, but for `load` */
-    Counter stall;   /* what waiting for that is charged to */
-    uint32_t load;   /* the number of the Load that it waits for, or 0 */
-    uint32_t writes; /* that it sent, each to be answered with its slot as the tag */
+    Cycle ready;     /* when its result is ready, unless it waits for `load` */
+    Counter stall;   /* the stall reason for waiting for that result */
+    uint32_t load;   /* the number of its PendingLoad, or 0 */
+    uint32_t writes; /* how many it sent; each one's reply has the warp's slot as its tag */
 } LsuTransaction;
 
 void lsu_init(Lsu *lsu, const Interconnect *interconnect, unsigned sm, SmSample *sample,
               Cycle *event_time);
 void lsu_clear(Lsu *lsu);
 
-/* Empties its caches for a new launch, which takes this much of their storage. */
+/* Invalidates its caches for a new launch, whose shared memory takes this much of L1's storage. */
 void lsu_reset(Lsu *lsu, uint32_t shared_bytes);
 
-/* Each of these fills in the second half of the passage, which starts as zero. */
+/* Each of these fills in the second half of the transaction, which starts as zero. lsu_pass is for
+ * an instruction that uses the unit but no memory, such as a shuffle. */
 void lsu_access(Lsu *lsu, const Effect *effect, LsuTransaction *transaction);
-void lsu_pass(Lsu *lsu, uint32_t passes, uint32_t latency,
-              LsuTransaction *transaction); /* without memory */
+void lsu_pass(Lsu *lsu, uint32_t passes, uint32_t latency, LsuTransaction *transaction);
 void lsu_constant_operand(Lsu *lsu, uint64_t physical, LsuTransaction *transaction);
 
-/* Takes every answer that has arrived. */
+/* Takes every reply that has arrived. */
 void lsu_take_replies(Lsu *lsu, Cycle now);
 
 static inline PendingLoad *lsu_load(const Lsu *lsu, uint32_t number)
@@ -69,5 +71,6 @@ static inline PendingLoad *lsu_load(const Lsu *lsu, uint32_t number)
     return pool_item(&lsu->loads, number);
 }
 
-/* Notes one answer for a load. If that was its last, the load is over and `finished` has a copy. */
+/* Notes one reply to a load. If that was its last, the load is freed, `finished` gets a copy of it,
+ * and the result is true. */
 bool lsu_note_reply(Lsu *lsu, uint32_t number, Cycle now, PendingLoad *finished);

@@ -27,7 +27,7 @@ void sm_admit(Sm *sm, LaunchInfo *info, uint64_t block, uint32_t carveout, Cycle
     *sm->event_time = MIN(*sm->event_time, time);
 }
 
-/* A slot of the sub-core with the fewest warps; they take turns when equal. */
+/* A free slot of the sub-core with the fewest warps. Ties are broken round robin. */
 static WarpSlot *free_slot(Sm *sm)
 {
     unsigned count = sm->config->sm_subcores, best = 0, least = MAX_SLOTS + 1;
@@ -44,6 +44,7 @@ static WarpSlot *free_slot(Sm *sm)
     return &sm->slots[__builtin_ctzll(sm->subcores[best].slots & ~sm->resident)];
 }
 
+/* The physical address of a warp's local memory, which depends on its slot, as on hardware. */
 static uint64_t local_base(const Sm *sm, const WarpSlot *slot, const Grid *grid)
 {
     uint64_t warp = (uint64_t)sm->core.id * MAX_SLOTS + slot_number(sm, slot);
@@ -71,7 +72,7 @@ static void start_warp(Sm *sm, unsigned block, Warp *warp, Cycle now)
     slot->local_base = local_base(sm, slot, kernel->info->grid);
     slot->instructions = timed->instructions;
     slot->block = (uint8_t)block;
-    slot->charged = start;
+    slot->counted_until = start;
     slot->fetched = kernel->info->is_cold ? 0 : UINT32_MAX;
     slot->registers = warp->registers.words;
     sm->warmed &= ~slot_bit(sm, slot);

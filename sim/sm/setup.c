@@ -1,4 +1,4 @@
-/* setup.c: making an SM, and reading its figures. */
+/* setup.c: making and freeing an SM, and reading its counters and its state. */
 #include "sim/base/bits.h"
 #include "sim/config/option.h"
 #include "sim/exec/block.h"

@@ -3,12 +3,12 @@
 
 void warp_settle(Sm *sm, WarpSlot *slot, Cycle now)
 {
-    if (now <= slot->charged)
+    if (now <= slot->counted_until)
         return;
     Cycle from = settle_hold(sm, slot, now);
     if (from < now)
         settle_wait(sm, slot,
                     (CounterSink){&sm->sample.counts, slot->kernel->rows + slot->next->index}, from,
                     now);
-    slot->charged = now;
+    slot->counted_until = now;
 }

@@ -22,7 +22,8 @@ static inline Cycle busy_cycles(const Sm *sm, const WarpSlot *slot, Cycle now)
            only_if(unit == UNIT_LSU, pipe_busy_cycles(&sm->lsu.gate, now));
 }
 
-/* Charges the cycles from `from` that are before both `due` and `now`. Returns where they end. */
+/* Counts the cycles from `from` until `due`, or until `now` if that is sooner, against the stall
+ * reason of `due`. Returns where they end. */
 static inline Cycle count_stall_until(CounterSink sink, ReadyTime due, Cycle from, Cycle now)
 {
     Cycle to = MIN(MAX(ready_cycle(due), from), now);
@@ -33,9 +34,11 @@ static inline Cycle count_stall_until(CounterSink sink, ReadyTime due, Cycle fro
 static inline Cycle settle_hold(Sm *sm, WarpSlot *slot, Cycle now)
 {
     CounterSink sink = {&sm->sample.counts, slot->kernel->rows + slot->hold_op};
-    return count_stall_until(sink, slot->hold, slot->charged, now);
+    return count_stall_until(sink, slot->hold, slot->counted_until, now);
 }
 
+/* Counts the wait for operands, and then splits the time that the warp was ready: its pipeline was
+ * busy, or the scheduler picked another warp. */
 static inline void settle_wait(Sm *sm, WarpSlot *slot, CounterSink sink, Cycle from, Cycle now)
 {
     Cycle ready_for = now - count_stall_until(sink, slot->operands, from, now);

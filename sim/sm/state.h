@@ -5,12 +5,20 @@
 #include "sim/sm/sm.h"
 #include "sim/sm/timing_wheel.h"
 
+#include <assert.h>
+
 enum { MAX_SUBCORES = 8, MAX_BLOCKS = 64, COPY_GROUPS = 8 };
 
-/* A cycle and the stall that lasts until it, in one number so that the later of two is the larger.
- */
+/* The cycle at which something is ready, with the stall reason for waiting until then in the low
+ * byte. So MAX of two gives the later cycle together with its reason. */
 typedef uint64_t ReadyTime;
-#define PENDING (UINT64_C(1) << 54) /* a cycle that is not known yet */
+#define PENDING (UINT64_C(1) << 54) /* stands for a cycle that is not known yet */
+
+static_assert(COUNTER_COUNT <= 256,
+              "a ReadyTime, an Instruction and a PendingLoad hold one in a byte");
+static_assert(UNIT_COUNT <= 32 && MAX_SUBCORES <= 32 && MAX_BLOCKS <= 64 &&
+                  MAX_SLOTS <= 8 * sizeof(SlotMask),
+              "each has a bit in a mask");
 
 static inline ReadyTime ready_at(Cycle cycle, Counter stall)
 {
@@ -27,50 +35,55 @@ static inline Counter ready_stall(ReadyTime due)
     return (Counter)(due & 0xff);
 }
 
-/* What a warp waits for, when that is not just its operands. */
+/* What holds a warp, when the end of its hold is not known in advance. */
 typedef enum {
-    AWAITS_OPERANDS,
+    AWAITS_OPERANDS, /* nothing else */
     AWAITS_BARRIER,
-    AWAITS_DRAIN,
-    AWAITS_LOADS,
-    AWAITS_ACCESSES,
-    AWAITS_COPIES
+    AWAITS_DRAIN,    /* its last loads, after it has exited */
+    AWAITS_LOADS,    /* at a fence within the block */
+    AWAITS_ACCESSES, /* its loads and stores, at a wider fence */
+    AWAITS_COPIES,   /* of cp.async */
 } Awaits;
 
-/* A resident warp. It is held until `hold`, then waits until `operands`, and then is ready. */
+/* A resident warp. It cannot issue before `hold`, which a branch, a barrier or the like sets, nor
+ * before `operands`, which the scoreboard gives. After both it is ready, and waits to be picked. */
 typedef struct warp_slot {
     alignas(64) const Instruction *next; /* NULL once it has exited */
     ReadyTime *scoreboard;
     ResidentKernel *kernel;
     ReadyTime hold, operands;
-    Cycle charged;         /* its cycles before this one are counted */
-    Cycle busy_when_ready; /* while ready: how long its pipeline had been shut by `charged` */
-    uint32_t hold_op;      /* the op that the hold is charged to */
-    uint8_t lanes;         /* active */
+    Cycle counted_until;   /* its cycles before this one have been counted */
+    Cycle busy_when_ready; /* busy_cycles when it became ready or was last settled */
+    uint32_t hold_op;      /* the op that the hold's cycles are counted against */
+    uint8_t lanes;         /* how many are active */
     uint8_t subcore, block;
     Awaits awaits : 8;
 
-    uint32_t fetched;       /* the instructions that it knows its SM to have */
-    uint32_t loads, writes; /* unanswered */
+    uint32_t fetched;       /* how many instructions it knows its SM to have fetched */
+    uint32_t loads, writes; /* that await a reply */
     uint16_t scoreboard_capacity;
     Warp *warp;
     const Instruction *instructions;
     const Lanes *registers;
-    uint64_t wanted, warm;        /* of them: for its next run, and prefetched in this epoch */
+    uint64_t wanted, warm;        /* groups of those that it needs next, and that are prefetched */
     uint64_t local_base;          /* the physical address of its local memory */
     Cycle lsu_left;               /* when its last access left the load/store unit */
-    Cycle fence_ends;             /* at the earliest */
-    uint8_t copy_group;           /* the one that is open */
-    uint8_t copy_groups_allowed;  /* to be pending, while it awaits copies */
-    uint16_t copies[COPY_GROUPS]; /* unanswered, in each of the latest groups */
+    Cycle fence_ends;             /* the earliest that its fence can end */
+    uint8_t copy_group;           /* the cp.async group that is open */
+    uint8_t copy_groups_allowed;  /* how many groups may stay pending, in cp.async.wait_group */
+    uint16_t copies[COPY_GROUPS]; /* copies in flight in each of the latest groups */
 } WarpSlot;
+
+static_assert(
+    offsetof(WarpSlot, fetched) <= HOST_LINE,
+    "issuing and settling read only the first line of a slot, which sm_settle prefetches");
 
 typedef struct subcore {
     uint32_t units_wanted; /* a bit for each Unit with a ready warp */
-    Cycle retry;           /* before which only the load/store unit can take one */
-    SlotMask ready[UNIT_COUNT];
+    Cycle retry;           /* before this cycle, only a warp for the load/store unit can issue */
+    SlotMask ready[UNIT_COUNT]; /* the ready warps, by the unit that each needs */
     Pipe pipes[UNIT_COUNT];
-    SlotMask slots; /* its own */
+    SlotMask slots; /* the warp slots that belong to it */
     void *scheduler_state;
 } Subcore;
 
@@ -90,9 +103,9 @@ typedef struct block_arrival {
 struct sm {
     const Config *config;
     const Scheduler *scheduler;
-    Cycle *event_time;
+    Cycle *event_time; /* of its next event, in the engine's array */
     unsigned worker;
-    uint64_t issued;
+    uint64_t issued; /* instructions in its last run */
 
     TimingWheel wheel;
 
@@ -102,12 +115,12 @@ struct sm {
     Lsu lsu;
     Core core;
     SmSample sample;
-    bool has_run; /* in this sample */
-    Cycle settled;
+    bool has_run;  /* in this sample */
+    Cycle settled; /* when its warps were last settled */
 
     SlotMask resident;
     SlotMask unscheduled; /* resident, and waiting for something whose time is not known */
-    SlotMask warmed;      /* prefetched in this epoch */
+    SlotMask warmed;      /* prefetched on the host in this epoch */
     uint64_t ages[MAX_SLOTS], warps_started;
     unsigned next_subcore;
     Port warp_starts;
@@ -116,7 +129,7 @@ struct sm {
     ResidentBlock *blocks[MAX_BLOCKS];
     Fifo arrivals, finished;
     GPtrArray *kernels;
-    WarpSlot slots[MAX_SLOTS]; /* last, since only some are prefetched */
+    WarpSlot slots[MAX_SLOTS]; /* last, since only those in use are prefetched */
 };
 
 static inline unsigned slot_number(const Sm *sm, const WarpSlot *slot)

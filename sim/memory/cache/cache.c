@@ -1,18 +1,21 @@
-/* cache.c: sets as short lists, and misses apart from them, so that eviction never has to wait. */
+/* cache.c: a set is a list in replacement order. MSHRs are kept apart from the lines, so a line
+ * with a fill pending can still be evicted, and a miss never waits for a victim. */
 #include "sim/memory/cache/cache.h"
 
 #include "sim/base/bits.h"
+#include "sim/base/invariant.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
 
-/* A miss is the head of the chain of its waiters, and has room for the first of them. */
+/* An MSHR heads a linked list of its targets, and has room for the first of them in itself. Further
+ * targets are structs of the same type, from the same pool. */
 typedef struct mshr {
     uint32_t next;
-    uint32_t last, line; /* of a miss */
-    Sectors pending;     /* none, unless it is a miss that is not over */
-    Sectors needs;       /* none, if its room is free */
+    uint32_t last, line; /* of an MSHR: its last target, and its line */
+    Sectors pending;     /* of an MSHR: the sectors still to arrive */
+    Sectors needs;       /* what the target in `bytes` waits for; none if there is no target */
     uint64_t bytes[];
 } Mshr;
 
@@ -58,8 +61,10 @@ void cache_empty(Cache *cache, uint32_t bytes)
     cache->sets = MIN(cache->most_sets, sets_in(bytes, cache->ways));
 }
 
-/* With no branch on where the line is, which the host could not predict. */
-static unsigned find(const CacheLine *set, unsigned ways, uint32_t line)
+/* Returns the way that holds the line, or `ways`. It compares every way and gathers a bit for each,
+ * since the host could not predict a branch on where the line is. With SSE2, one shuffle picks the
+ * `line` words out of four entries. */
+static unsigned find_way(const CacheLine *set, unsigned ways, uint32_t line)
 {
     uint64_t matches = 0;
     unsigned place = 0;
@@ -92,16 +97,20 @@ CacheLine *cache_access(Cache *cache, uint32_t key, uint32_t line, bool streamin
         cache->lines = slab_take(cache->mshrs.slab, tag_bytes(cache));
     cache->touched = true;
     CacheLine *set = cache->lines + cache_set_start(cache, key), entry = {.line = line};
-    unsigned ways = cache->ways, from = find(set, ways, line), to;
+    unsigned ways = cache->ways, from = find_way(set, ways, line), to;
     if (from < ways) {
         entry = set[from];
         *victim = (CacheLine){0};
         to = streaming ? from : cache->policy->after_hit(from);
+        INVARIANT(to <= from, "replacement policy %s moved a line that was hit from place %u to %u",
+                  cache->policy->name, from, to);
     } else {
         from = ways - 1;
         *victim = set[from];
         to =
             cache->policy->after_miss(ways, victim->valid ? ways : used_ways(set, ways), streaming);
+        INVARIANT(to < ways, "replacement policy %s put a new line in place %u of %u",
+                  cache->policy->name, to, ways);
         to = MIN(to, from);
     }
     if (from != to)
@@ -114,9 +123,9 @@ Sectors cache_pending(const Cache *cache, CacheLine *entry)
 {
     if (!entry->mshr)
         return 0;
-    const Mshr *miss = mshr_at(cache, entry->mshr);
-    if (miss->line == entry->line && miss->pending)
-        return miss->pending;
+    const Mshr *mshr = mshr_at(cache, entry->mshr);
+    if (mshr->line == entry->line && mshr->pending)
+        return mshr->pending;
     entry->mshr = 0;
     return 0;
 }
@@ -128,6 +137,7 @@ uint32_t cache_start_miss(Cache *cache, CacheLine *entry, Sectors sectors)
         mshr_at(cache, number)->pending |= sectors;
     } else {
         entry->mshr = number = pool_take(&cache->mshrs);
+        INVARIANT(entry->mshr == number, "MSHR %u does not fit in a CacheLine", number);
         *mshr_at(cache, number) = (Mshr){0, number, entry->line, sectors, 0};
     }
     entry->valid |= sectors;
@@ -136,36 +146,37 @@ uint32_t cache_start_miss(Cache *cache, CacheLine *entry, Sectors sectors)
 
 void *cache_add_target(Cache *cache, const CacheLine *entry, Sectors sectors)
 {
-    Mshr *miss = mshr_at(cache, entry->mshr);
-    if (!miss->needs && !miss->next) {
-        miss->needs = sectors;
-        return miss->bytes;
+    Mshr *mshr = mshr_at(cache, entry->mshr);
+    if (!mshr->needs && !mshr->next) {
+        mshr->needs = sectors;
+        return mshr->bytes;
     }
     uint32_t number = pool_take(&cache->mshrs);
-    miss = mshr_at(cache, entry->mshr);
-    mshr_at(cache, miss->last)->next = number;
-    miss->last = number;
+    mshr = mshr_at(cache, entry->mshr);
+    mshr_at(cache, mshr->last)->next = number;
+    mshr->last = number;
     *mshr_at(cache, number) = (Mshr){.needs = sectors};
     return mshr_at(cache, number)->bytes;
 }
 
-/* Takes the waiters that have all their sectors from a miss that goes on. */
+/* Unlinks and returns the targets that have all their sectors, from an MSHR that still waits for
+ * others. */
 static uint32_t take_satisfied(Cache *cache, uint32_t number)
 {
     uint32_t done = 0, *end = &done;
-    Mshr *miss = mshr_at(cache, number);
-    if (miss->needs && !(miss->needs & miss->pending)) {
+    Mshr *mshr = mshr_at(cache, number);
+    if (mshr->needs && !(mshr->needs & mshr->pending)) {
         done = pool_take(&cache->mshrs);
-        miss = mshr_at(cache, number);
-        Mshr *moved = memcpy(mshr_at(cache, done), miss, cache->mshrs.item_bytes);
-        moved->pending = miss->needs = 0;
+        mshr = mshr_at(cache, number);
+        Mshr *moved = memcpy(mshr_at(cache, done), mshr, cache->mshrs.item_bytes);
+        moved->pending = mshr->needs = 0;
         end = &moved->next;
     }
-    miss->last = number;
-    for (uint32_t *link = &miss->next; *link;) {
+    mshr->last = number;
+    for (uint32_t *link = &mshr->next; *link;) {
         Mshr *target = mshr_at(cache, *link);
-        if (target->needs & miss->pending) {
-            miss->last = *link;
+        if (target->needs & mshr->pending) {
+            mshr->last = *link;
             link = &target->next;
         } else {
             *end = *link;
@@ -179,9 +190,10 @@ static uint32_t take_satisfied(Cache *cache, uint32_t number)
 
 uint32_t cache_fill(Cache *cache, uint32_t number, Sectors sectors)
 {
-    Mshr *miss = mshr_at(cache, number);
-    miss->pending &= ~sectors;
-    return miss->pending ? take_satisfied(cache, number) : number;
+    Mshr *mshr = mshr_at(cache, number);
+    INVARIANT(mshr->pending, "a fill came for MSHR %u, which awaits none", number);
+    mshr->pending &= ~sectors;
+    return mshr->pending ? take_satisfied(cache, number) : number;
 }
 
 void *cache_next_target(Cache *cache, uint32_t *list)

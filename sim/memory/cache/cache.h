@@ -1,7 +1,9 @@
-/* cache.h: the tags of a sectored, set-associative cache, and the misses that it is waiting for.
+/* cache.h: the tags of a sectored, set-associative cache, and its MSHRs (miss status holding
+ * registers), which track the fills that it is waiting for.
  *
- * It holds no data. A sector is marked valid when it is first asked for, and is pending until its
- * fill arrives, so that later readers wait for the same fill instead of fetching it again.
+ * A cache holds no data: values always come from exec. A sector is marked valid when it is first
+ * requested, and is pending until its fill arrives. A later reader of a pending sector becomes
+ * another target of the same MSHR instead of fetching it again.
  */
 #pragma once
 
@@ -10,51 +12,59 @@
 #include "sim/memory/network/request.h"
 #include "sim/policy/replacement_policy.h"
 
+#include <assert.h>
+
 enum { MSHR_BITS = 19, MAX_MSHRS = 1 << (MSHR_BITS - 1) };
 
 typedef struct cache_line {
     uint32_t line;
     uint32_t valid : LINE_SECTORS, dirty : LINE_SECTORS;
-    uint32_t gaps : 5;         /* words of its dirty sectors that are neither written nor fetched */
-    uint32_t mshr : MSHR_BITS; /* its latest, which may be over */
+    uint32_t gaps : 5;         /* unwritten words in its dirty sectors */
+    uint32_t mshr : MSHR_BITS; /* of its latest miss, which may be over; or 0 */
 } CacheLine;
 
+static_assert(sizeof(CacheLine) == 8 && offsetof(CacheLine, line) == 0,
+              "find_way in cache.c loads two CacheLines at a time, and takes every second word");
+static_assert(LINE_SECTORS * SECTOR_WORDS <= 1 << 5, "CacheLine.gaps counts the words of a line");
+
 typedef struct cache {
-    CacheLine *lines; /* made when first needed */
+    CacheLine *lines; /* set after set; allocated when first needed */
     uint32_t sets, ways;
-    uint32_t most_sets;
-    bool touched; /* since it was last emptied */
+    uint32_t most_sets; /* at its initial size */
+    bool touched;       /* accessed since it was last emptied */
     const Replacement *policy;
     Pool mshrs;
 } Cache;
 
-/* Each waiter carries `target_bytes` for the caller. */
+/* Each target of an MSHR has `target_bytes` for the caller to say who is waiting. */
 void cache_init(Cache *cache, Slab *slab, uint32_t bytes, uint32_t ways, const Replacement *policy,
                 size_t target_bytes);
 void cache_clear(Cache *cache);
 
-/* Forgets every line, and goes on with this size, which is at most the first. */
+/* Invalidates every line, and resizes the cache to `bytes`, which is at most its initial size. */
 void cache_empty(Cache *cache, uint32_t bytes);
 
-/* The line's entry, which is made if need be, with no valid sector. `victim` gets the entry that
- * had to go, or one with no sectors. `key` picks the set. */
+/* Looks a line up, updates the replacement order, and returns its entry. On a miss the entry is new
+ * and has no valid sector. `victim` gets the evicted entry, or one with no sectors. `key` is hashed
+ * to choose the set. */
 CacheLine *cache_access(Cache *cache, uint32_t key, uint32_t line, bool streaming,
                         CacheLine *victim);
 
 /* The entry's sectors whose fill has not arrived. */
 Sectors cache_pending(const Cache *cache, CacheLine *entry);
 
-/* Marks sectors as being fetched. Returns the number of the miss, for cache_fill. */
+/* Marks sectors as valid and pending. Returns the number of their MSHR, for cache_fill. */
 uint32_t cache_start_miss(Cache *cache, CacheLine *entry, Sectors sectors);
 
-/* Queues a waiter for pending sectors, and returns its bytes for the caller to fill. */
+/* Adds a target that waits for pending sectors, and returns its bytes for the caller to fill. */
 void *cache_add_target(Cache *cache, const CacheLine *entry, Sectors sectors);
 
-/* Some sectors of a miss have arrived. Returns a list of the waiters that now have all theirs. */
-uint32_t cache_fill(Cache *cache, uint32_t miss, Sectors sectors);
+/* Notes that some sectors of an MSHR have arrived. Returns a list of the targets that now have all
+ * the sectors they need. */
+uint32_t cache_fill(Cache *cache, uint32_t mshr, Sectors sectors);
 
-/* Takes the first waiter off such a list, or gives NULL. Its bytes last until the next miss or
- * wait. */
+/* Takes the first target off such a list, or returns NULL. Its bytes last until the next call of
+ * cache_start_miss or cache_add_target. */
 void *cache_next_target(Cache *cache, uint32_t *list);
 
 static inline size_t cache_set_start(const Cache *cache, uint32_t key)
@@ -68,7 +78,7 @@ static inline void cache_prefetch_set(const Cache *cache, uint32_t key)
         host_prefetch(cache->lines + cache_set_start(cache, key), cache->ways * sizeof(CacheLine));
 }
 
-static inline void cache_prefetch_mshr(const Cache *cache, uint32_t miss)
+static inline void cache_prefetch_mshr(const Cache *cache, uint32_t mshr)
 {
-    host_prefetch(pool_item(&cache->mshrs, miss), cache->mshrs.item_bytes);
+    host_prefetch(pool_item(&cache->mshrs, mshr), cache->mshrs.item_bytes);
 }

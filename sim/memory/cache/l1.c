@@ -1,7 +1,12 @@
-/* l1.c: look up, queue what misses, and hand out what comes back. */
+/* l1.c: lookups, the miss queue, address translation, and replies. */
 #include "sim/memory/cache/l1.h"
 
 #include "sim/exec/address_space.h"
+
+#include <assert.h>
+
+static_assert(PHYSICAL_END / LINE_BYTES - 1 <= UINT32_MAX, "Request.line holds any physical line");
+static_assert(ROUTE_L1 == 0 && ROUTE_CONSTANT == 1, "these two index L1.caches");
 
 void l1_init(L1 *l1, const Interconnect *interconnect, unsigned sm, const Replacement *policy,
              const Replacement *constant_policy, SmSample *sample, Cycle *event_time)
@@ -47,7 +52,8 @@ void l1_reset(L1 *l1, uint32_t shared_bytes)
     cache_empty(&l1->caches[ROUTE_CONSTANT], config->constant_kib * 1024);
 }
 
-/* Whole arrays are fetched at once, if the last phase suggests that enough of them will be used. */
+/* Sorts the replies, and prefetches on the host. All the tags are prefetched if the last phases had
+ * enough lookups to repay that. */
 void l1_begin(L1 *l1, unsigned worker)
 {
     enum { WORTH_A_MISS = 24 * HOST_LINE };
@@ -70,10 +76,11 @@ void l1_begin(L1 *l1, unsigned worker)
 
 static CounterSink sink_of(L1 *l1, const Request *request)
 {
-    return site_sink(request->site, l1->worker, &l1->sample->counts);
+    return origin_sink(request->origin, l1->worker, &l1->sample->counts);
 }
 
-/* Returns the cycles that it takes. A page that neither TLB has is left to the MMU. */
+/* Looks the request's page up in the SM's two TLBs, and returns the cycles that this adds. A page
+ * that neither has is left to the MMU. */
 static uint32_t translate(L1 *l1, Request *request)
 {
     uint32_t page = page_of(&l1->interconnect->map, request->line);
@@ -105,12 +112,12 @@ static void fill_tlbs(L1 *l1, const Request *reply)
                 reply->translation == TRANSLATED_BY_WALK ? COUNT_TLB3_MISSES : COUNT_TLB3_HITS, 1);
 }
 
-/* Gives a request its credit and its turn at the port. Its time becomes that of its arrival. */
+/* Takes a credit and a time at the port for a request. Its `time` becomes that of its arrival. */
 static void schedule(L1 *l1, Request *request, Cycle ready)
 {
     const Interconnect *interconnect = l1->interconnect;
     unsigned data = request->kind == REQUEST_READ ? 0 : sector_count(request->sectors);
-    unsigned flits = MAX(data, 1) + request->partial; /* which needs its byte mask */
+    unsigned flits = MAX(data, 1) + request->partial; /* a partial write also sends a byte mask */
     Cycle start = port_take(&l1->out, ready, flits * l1->out_ticks);
     l1->credits[reply_has_data(request)]--;
     request->sm = l1->sender.id;
@@ -131,6 +138,8 @@ static void transmit(L1 *l1, const Request *request)
                 &(Sender){l1->sender.id, request->sequence}, request->time, request);
 }
 
+/* `left_l1` has only the low 32 bits of its cycle; the arrival time, just after it, gives the rest.
+ */
 static Cycle next_departure(const L1 *l1)
 {
     if (!l1->scheduled)
@@ -156,12 +165,13 @@ static uint16_t *last_partial_write(L1 *l1, uint32_t line)
     return &l1->last_partial_writes[hash_place(line, PARTIAL_WRITE_SLOTS)];
 }
 
-/* What nothing can join is sent at once, however much later it leaves. */
+/* A request that has a credit and cannot be coalesced with is handed to the interconnect at once,
+ * with the time of its arrival, and never enters the queue. */
 void l1_send(L1 *l1, const Request *request)
 {
-    site_shard(request->site, l1->worker)->in_flight++;
-    bool has_turn = l1->scheduled == l1->queue.count && l1->credits[reply_has_data(request)];
-    if (has_turn && !request->partial) {
+    origin_shard(request->origin, l1->worker)->in_flight++;
+    bool can_leave = l1->scheduled == l1->queue.count && l1->credits[reply_has_data(request)];
+    if (can_leave && !request->partial) {
         Request sent = *request;
         schedule(l1, &sent, sent.time);
         transmit(l1, &sent);
@@ -171,7 +181,7 @@ void l1_send(L1 *l1, const Request *request)
         *last_partial_write(l1, request->line) = (uint16_t)(l1->departures + l1->queue.count);
     Request *queued = fifo_push(&l1->queue);
     *queued = *request;
-    if (has_turn) {
+    if (can_leave) {
         schedule(l1, queued, queued->time);
         l1->scheduled++;
     }
@@ -197,6 +207,8 @@ L1Lookup l1_read(L1 *l1, const Request *request)
     return (L1Lookup){request->sectors & ~missing, awaited != 0};
 }
 
+/* Merges a partial write into the latest one to the same line, if they share a sector, belong to
+ * one launch, and that one has not left yet. Returns whether it did. */
 static bool coalesce_write(L1 *l1, const Request *write)
 {
     uint16_t place = (uint16_t)(*last_partial_write(l1, write->line) - l1->departures);
@@ -206,13 +218,14 @@ static bool coalesce_write(L1 *l1, const Request *write)
     Request *earlier = fifo_at(&l1->queue, place);
     bool is_scheduled = place < l1->scheduled;
     if (earlier->line != write->line || !earlier->partial || !(earlier->sectors & write->sectors) ||
-        earlier->site.counters != write->site.counters ||
+        earlier->origin.counters != write->origin.counters ||
         (is_scheduled && (int32_t)(earlier->left_l1 - (uint32_t)write->time) < 0))
         return false;
     unsigned shared_words = sector_count(earlier->sectors & write->sectors) * SECTOR_WORDS;
     if (is_scheduled)
         port_take(&l1->out, 0, sector_count(write->sectors & ~earlier->sectors) * l1->out_ticks);
     earlier->sectors |= write->sectors;
+    /* Words are only counted, so this assumes that the two write different ones. */
     earlier->gaps = (uint16_t)(MAX(earlier->gaps + write->gaps + 0u, shared_words) - shared_words);
     return true;
 }
@@ -258,7 +271,8 @@ static void count_latency(L1 *l1, const Request *reply, Cycle now)
     latency->cycles[STAGE_REPLY] += crossbar + now - reply->time;
 }
 
-/* Counted here, when the link has carried it, rather than when it joined the link's queue. */
+/* Host traffic is counted on its reply, when the link has carried it, and not when it was queued.
+ */
 static void count_host_traffic(L1 *l1, const Request *reply)
 {
     unsigned bytes = sector_count(reply->sectors) * SECTOR_BYTES;
@@ -272,9 +286,11 @@ void l1_take_reply(L1 *l1, Cycle now)
 {
     const Request *reply = mailbox_take(l1->replies);
     bool has_data = reply_has_data(reply);
+    INVARIANT(reply->time <= now && reply->sm == l1->sender.id,
+              "SM %u took a reply early, or another SM's", l1->sender.id);
     if (has_data)
         port_take(&l1->in, now, sector_count(reply->sectors) * l1->in_ticks);
-    shard_finish_request(site_shard(reply->site, l1->worker), now);
+    shard_finish_request(origin_shard(reply->origin, l1->worker), now);
     if (reply->line >= PHYSICAL_HOST / LINE_BYTES)
         count_host_traffic(l1, reply);
     if (reply->translation)

@@ -1,8 +1,9 @@
-/* l1.h: an SM's L1 and constant caches, its miss queue, and its ports to the crossbar.
+/* l1.h: an SM's L1 and constant caches, its miss queue, its TLBs and its ports to the interconnect.
  *
- * L1 is write-through. Requests leave in order, each when the port is free and the SM has a credit
- * for it, and an answer gives its credit back. That is how a busy L2 or DRAM holds an SM back.
- * A write that leaves gaps in its sectors takes in later ones to them for as long as it waits.
+ * L1 is write-through. Flow control is by credits: requests leave the miss queue in order, each
+ * when the port is free and the SM has a credit for it, and a reply returns the credit. That is how
+ * a busy L2 or DRAM pushes back on an SM. Partial writes to one sector coalesce while they wait in
+ * the miss queue.
  */
 #pragma once
 
@@ -24,49 +25,53 @@ typedef struct l1 {
     unsigned worker; /* the host thread that is running it */
     Sender sender;
     Port out, in;
-    Ticks out_ticks, in_ticks; /* for a sector */
-    uint32_t credits[2];       /* for requests answered without data, and with */
-    Fifo queue; /* the first `scheduled` know when they leave; the rest wait for credits */
-    uint32_t scheduled;
-    uint16_t departures; /* from the queue, so far */
-    uint32_t lookups;    /* lately: halved in each phase */
-    uint32_t last_page;  /* that was found in tlbs[0], plus one */
+    Ticks out_ticks, in_ticks; /* the time that one sector takes on each port */
+    uint32_t credits[2];       /* left for writes and reductions, and for reads and atomics */
+    Fifo queue;                /* the miss queue, of Requests */
+    uint32_t scheduled;        /* the first so many of those have a credit, and a time to leave */
+    uint16_t departures;       /* how many have left the queue; it wraps */
+    uint32_t lookups;   /* a recent count, halved in each phase, that guides host prefetching */
+    uint32_t last_page; /* the page last found in tlbs[0], plus one; a short cut */
     Tlb tlbs[2];
-    Cache caches[2]; /* by Route */
+    Cache caches[2]; /* L1 and the constant cache, indexed by Route */
     SmSample *sample;
     L1DoneFn *done;
     void *user;
-    uint16_t last_partial_writes[PARTIAL_WRITE_SLOTS]; /* by line: the `departures` at which a write
-                                          is first in the queue */
+    /* Hashed by line: the latest partial write's position in the queue, plus `departures`. */
+    uint16_t last_partial_writes[PARTIAL_WRITE_SLOTS];
 } L1;
 
 typedef struct l1_lookup {
     Sectors hits;
-    bool waits; /* `done` will be called for it */
+    bool waits; /* for a fill, so `done` will be called for it */
 } L1Lookup;
 
+/* `event_time` is where the time of the SM's next event is kept. */
 void l1_init(L1 *l1, const Interconnect *interconnect, unsigned sm, const Replacement *policy,
              const Replacement *constant_policy, SmSample *sample, Cycle *event_time);
 void l1_clear(L1 *l1);
 
-/* Empties both caches, and gives L1 what shared memory leaves of their storage. */
+/* Invalidates both caches, and resizes L1 to what shared memory leaves of their common storage. */
 void l1_reset(L1 *l1, uint32_t shared_bytes);
 void l1_flush_tlbs(L1 *l1);
 
-/* In these three, the request's time is when it reaches the cache. A direct request always
- * ends with a call of `done`, and so does a write, unless it joins another: then the result is
- * false. With `keeps`, L1 holds what is written. */
+/* In these three, the request's time is when it reaches the cache. l1_send bypasses the caches, and
+ * its reply always calls `done`. So does a write's, unless it coalesces with an earlier one: then
+ * l1_write returns false. With `keeps`, the write allocates in L1. */
 L1Lookup l1_read(L1 *l1, const Request *request);
 bool l1_write(L1 *l1, const Request *request, bool keeps);
 void l1_send(L1 *l1, const Request *request);
 
-/* When the miss queue will have room for another instruction; NEVER if that takes an answer. */
+/* When the miss queue will have room for another instruction; NEVER if that must wait for a reply.
+ */
 Cycle l1_room_at(const L1 *l1);
 
-/* Before it runs in a phase, and after. l1_end returns when it has more to send, or NEVER. */
+/* Call these before and after the SM runs in a phase. l1_end sends what leaves before `until`, and
+ * returns when the next request will leave, or NEVER. */
 void l1_begin(L1 *l1, unsigned worker);
 Cycle l1_end(L1 *l1, Cycle until);
 
+/* When the next reply has arrived and the port is free to receive it, or NEVER. */
 static inline Cycle l1_next_reply(const L1 *l1)
 {
     return MAX(mailbox_next(l1->replies), port_free_at(&l1->in));

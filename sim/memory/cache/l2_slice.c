@@ -3,7 +3,7 @@
 
 #include "sim/exec/address_space.h"
 
-/* Sends to the slice's twin; `sectors` of data go along. */
+/* Sends a request to the slice's twin in the other partition, with `sectors` sectors of data. */
 static Request *send_across(SliceGroup *group, L2Slice *slice, unsigned mailbox,
                             const Request *request, unsigned sectors)
 {
@@ -30,14 +30,14 @@ static void ask_dram(SliceGroup *group, bool is_write, uint32_t position,
                      const DramRequest *request)
 {
     uint32_t row, bank = bank_of(&group->interconnect->map, position, &row);
-    site_shard(request->site, group->worker)->in_flight++;
+    origin_shard(request->origin, group->worker)->in_flight++;
     dram_add(group->dram, group->now, is_write, bank, row, request);
 }
 
 static void write_back(SliceGroup *group, CacheLine *entry, const Request *cause)
 {
     uint32_t position = home_of(&group->interconnect->map, entry->line).position;
-    DramRequest request = {.site = cause->site, .sectors = entry->dirty};
+    DramRequest request = {.origin = cause->origin, .sectors = entry->dirty};
     ask_dram(group, true, position, &request);
     if (entry->gaps)
         ask_dram(group, false, position, &request);
@@ -54,7 +54,8 @@ static CacheLine *use_line(SliceGroup *group, L2Slice *slice, const Request *req
     return entry;
 }
 
-/* Makes room in the set for one more dirty line, or for one more with gaps. */
+/* Writes back the set's oldest dirty line, or its oldest line with gaps, if it already has as many
+ * of that kind as it may. */
 static void clean_set(SliceGroup *group, L2Slice *slice, const Request *request, LineHome home,
                       bool for_gaps)
 {
@@ -78,7 +79,8 @@ static void make_dirty(SliceGroup *group, L2Slice *slice, CacheLine *entry, cons
     entry->dirty |= request->sectors;
 }
 
-/* A miss fetches aligned pieces of l2.fetch_size. */
+/* A miss fetches aligned pieces of l2.fetch_size. For 64 bytes, the two masks copy each even
+ * sector's bit to the odd one beside it, and the other way round. */
 static Sectors widen(Sectors sectors, uint32_t fetch_bytes)
 {
     if (fetch_bytes == LINE_BYTES)
@@ -94,9 +96,9 @@ static void fetch(SliceGroup *group, L2Slice *slice, CacheLine *entry, const Req
     Sectors missing =
         widen(request->sectors & ~entry->valid, group->config->l2_fetch_bytes) & ~entry->valid;
     if (home.slice == slice->id) {
-        uint32_t miss = cache_start_miss(&slice->cache, entry, missing);
+        uint32_t mshr = cache_start_miss(&slice->cache, entry, missing);
         ask_dram(group, false, home.position,
-                 &(DramRequest){request->site, slice->id, miss, missing});
+                 &(DramRequest){request->origin, slice->id, mshr, missing});
         return;
     }
     Request *copy = send_across(group, slice, request_mailbox(home.slice), request, 0);
@@ -162,7 +164,8 @@ static void serve_read(SliceGroup *group, L2Slice *slice, const Request *request
     reply_when_present(group, slice, entry, request, home);
 }
 
-/* Gaps are only counted, so a word that is written twice may stand in for another. */
+/* The line's gaps after a write. Gaps are counted, not located, so a word that is written twice is
+ * taken to fill two. */
 static unsigned gaps_after(const CacheLine *entry, const Request *write)
 {
     int written = (int)sector_count(write->sectors) * SECTOR_WORDS - write->gaps;
@@ -241,7 +244,7 @@ void slice_serve(SliceGroup *group, L2Slice *slice)
     if (!request->forwarded)
         request->served = (uint32_t)group->now;
 
-    CounterSink sink = site_sink(request->site, group->worker, &slice->counts);
+    CounterSink sink = origin_sink(request->origin, group->worker, &slice->counts);
     slice->counted = true;
     slice->served++;
     if (request->line >= PHYSICAL_HOST / LINE_BYTES)
@@ -254,9 +257,9 @@ void slice_serve(SliceGroup *group, L2Slice *slice)
         serve_atomic(group, slice, request, home, sink);
 }
 
-void slice_fill(SliceGroup *group, L2Slice *slice, uint32_t miss, Sectors sectors)
+void slice_fill(SliceGroup *group, L2Slice *slice, uint32_t mshr, Sectors sectors)
 {
-    uint32_t targets = cache_fill(&slice->cache, miss, sectors);
+    uint32_t targets = cache_fill(&slice->cache, mshr, sectors);
     for (const Request *request; (request = cache_next_target(&slice->cache, &targets));)
         reply(group, slice, request);
 }

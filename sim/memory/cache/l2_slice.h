@@ -1,4 +1,10 @@
-/* l2_slice.h: an L2 slice, and the partition that it shares a DRAM channel in. For partition.c. */
+/* l2_slice.h: one slice of L2, which serves its requests in order.
+ *
+ * L2 is write-back, and allocates on a write without fetching. The words that writes leave
+ * unwritten in a sector are its gaps; such a sector is fetched when it is read or written back. A
+ * line whose home is in the other partition is fetched from there and kept as a copy, and writes to
+ * it go on to its home. Host memory is not cached.
+ */
 #pragma once
 
 #include "sim/memory/cache/cache.h"
@@ -8,12 +14,12 @@
 typedef struct l2_slice {
     unsigned id;
     Mailbox *requests, *fills;
-    Port service, link;
+    Port service, link; /* its own pipeline, and its link to its twin */
     Sender sender;
     Cache cache;
-    uint32_t last_line; /* that it served */
-    uint32_t served;    /* in this phase */
-    bool counted;       /* anything, in this sample */
+    uint32_t last_line; /* the line of its last request */
+    uint32_t served;    /* requests in this phase, to guide host prefetching */
+    bool counted;       /* whether `counts` has anything in this sample */
     Counts counts;
 } L2Slice;
 
@@ -31,13 +37,15 @@ typedef struct slice_group {
     unsigned slice_count;
 } SliceGroup;
 
-/* Serves its first request, now. The DRAM channel must have room. */
+/* Serves the slice's first request, at the group's `now`. The DRAM channel must have room. */
 void slice_serve(SliceGroup *group, L2Slice *slice);
 
-/* Some sectors of a miss have arrived, from DRAM or from the slice's twin. */
-void slice_fill(SliceGroup *group, L2Slice *slice, uint32_t miss, Sectors sectors);
+/* Notes that some sectors of an MSHR have arrived, from DRAM or from the slice's twin, and replies
+ * to the requests that waited for them. */
+void slice_fill(SliceGroup *group, L2Slice *slice, uint32_t mshr, Sectors sectors);
 
-/* A slice's own lines and its copies each count up from 0, so they fill the sets evenly. */
+/* The key that chooses a line's set. A slice's own lines count up from 0 and its copies down from
+ * the top, so both fill the sets evenly. */
 static inline uint32_t set_key(const SliceGroup *group, const L2Slice *slice, LineHome home)
 {
     uint32_t own = group->slice_count == 1 ? home.position : home.position / group->slice_count;

@@ -1,33 +1,40 @@
 /* dram.c: the controller's choice, and the timing rules of banks and bus. */
 #include "sim/memory/dram/dram.h"
 
+#include "sim/base/invariant.h"
 #include "sim/base/pool.h"
+
+#include <assert.h>
 
 enum { READS, WRITES };
 enum { ROW_HASHES = 128, MOST_PER_REQUEST = 3 };
 #define NO_ROW UINT32_MAX
 
 typedef struct dram_timing {
+    /* The dram.t* options of the same names, in ticks of the core's clock. */
     Ticks cl, rcd, rp, ras, wr, rfc, refresh_hold;
-    Ticks refresh_step; /* between two banks' refreshes */
-    Ticks rrd[2];       /* after opening a row to read, to write */
-    Ticks turn[2];      /* to reads, to writes */
-    Ticks sector;       /* on the bus */
-    double per_dram_cycle;
+    Ticks refresh_step;    /* between two banks' refreshes */
+    Ticks rrd[2];          /* tRRD, after activating a row for a read and for a write */
+    Ticks turnaround[2];   /* of the bus, to reads and to writes */
+    Ticks sector;          /* the time that one sector takes on the bus */
+    double per_dram_cycle; /* ticks */
 } DramTiming;
 
-/* Small, since the controller looks through them all. */
+/* Kept small, since the controller scans them all for each decision. */
 typedef struct queued_request {
     Ticks arrival;
     uint32_t row;
-    uint16_t bank, request; /* in `requests` */
+    uint16_t bank, request; /* the latter is its number in Dram.requests */
 } QueuedRequest;
+
+static_assert(sizeof(QueuedRequest) == 16,
+              "dram_new lays these out between arrays of 8 and 4 bytes");
 
 typedef struct dram_queue {
     QueuedRequest *items; /* oldest first */
     uint32_t count;
-    bool may_hit;              /* false only if none of them is for an open row */
-    uint16_t rows[ROW_HASHES]; /* how many are for the rows with each hash */
+    bool may_hit;              /* false only if no request is for an open row */
+    uint16_t rows[ROW_HASHES]; /* a counting filter: the requests for the rows of each hash */
 } DramQueue;
 
 struct dram {
@@ -43,7 +50,7 @@ struct dram {
     uint32_t batch; /* requests served since the bus last turned */
     Ticks next_decision, bus_free, next_activate;
     Ticks next_refresh;
-    uint32_t next_refreshed; /* the bank */
+    uint32_t next_refreshed; /* the bank that is refreshed next */
 
     ChannelSample sample;
     uint32_t *bank_accesses;
@@ -65,13 +72,13 @@ static DramTiming timing_of(const Config *config)
         .refresh_step = ticks_of(config->dram_refi * cycle / config->dram_banks),
         .refresh_hold = ticks_of(config->dram_refresh_hold * cycle),
         .rfc = ticks_of(config->dram_rfc * cycle),
-        .turn = {ticks_of(config->dram_wtr * cycle), ticks_of(config->dram_rtw * cycle)},
+        .turnaround = {ticks_of(config->dram_wtr * cycle), ticks_of(config->dram_rtw * cycle)},
         .sector = ticks_of(SECTOR_BYTES / bytes_per_cycle * cycle) + 1,
         .per_dram_cycle = cycle * TICKS_PER_CYCLE,
     };
 }
 
-/* Its arrays follow it, so that all can be prefetched at once. */
+/* The arrays lie straight after the struct, so that one prefetch on the host brings all of it. */
 Dram *dram_new(const Config *config, Slab *slab, unsigned channel)
 {
     uint32_t banks = config->dram_banks, places = config->dram_queue + MOST_PER_REQUEST;
@@ -144,6 +151,7 @@ static void count_waiting(Dram *dram, Ticks now)
     dram->counted_until = now;
 }
 
+/* The top bits of a multiplicative hash of the row and the bank. */
 static unsigned row_hash(const QueuedRequest *item)
 {
     return (item->row * 0x9e3779b9u + item->bank * 0x85ebca6bu) / (UINT32_MAX / ROW_HASHES + 1);
@@ -158,6 +166,8 @@ void dram_add(Dram *dram, Cycle now, bool is_write, uint32_t bank, uint32_t row,
     *(DramRequest *)pool_item(&dram->requests, number) = *request;
     DramQueue *queue = &dram->queues[is_write];
     QueuedRequest item = {arrival, row, (uint16_t)bank, (uint16_t)number};
+    INVARIANT(queue->count < dram->queue_size + MOST_PER_REQUEST && item.request == number,
+              "a DRAM queue overflows");
     queue->items[queue->count++] = item;
     queue->rows[row_hash(&item)]++;
     queue->may_hit |= dram->open_rows[bank] == row;
@@ -165,7 +175,8 @@ void dram_add(Dram *dram, Cycle now, bool is_write, uint32_t bank, uint32_t row,
     dram->sample.requests++;
 }
 
-/* Reads come first, until writes fill most of their queue; then half a queue of writes go. */
+/* Reads have priority until writes fill three quarters of their queue. Then half a queue of writes
+ * is drained. */
 static unsigned choose_direction(const Dram *dram)
 {
     uint32_t reads = dram->queues[READS].count, writes = dram->queues[WRITES].count;
@@ -184,7 +195,8 @@ static inline Ticks earliest_activate(const Dram *dram, const QueuedRequest *ite
     return MAX(closed, dram->next_activate);
 }
 
-/* The request to serve at `now`; or NULL, with the time at which there will be one in `later`. */
+/* FR-FCFS: the oldest row hit, or else the oldest request whose row can be open by `now`. If there
+ * is neither, it returns NULL and sets `later` to when there will be one. */
 static QueuedRequest *choose(const Dram *dram, DramQueue *queue, Ticks now, Ticks *later)
 {
     QueuedRequest *end = queue->items + queue->count;
@@ -230,7 +242,7 @@ static void serve(Dram *dram, const QueuedRequest *item, const DramRequest *requ
         MAX(dram->closable[item->bank], dram->bus_free + (is_write ? timing->wr : 0));
     dram->batch++;
 
-    CounterSink sink = site_sink(request->site, worker, &dram->sample.counts);
+    CounterSink sink = origin_sink(request->origin, worker, &dram->sample.counts);
     count_event(sink, is_write ? COUNT_DRAM_WRITE_BYTES : COUNT_DRAM_READ_BYTES,
                 sectors * SECTOR_BYTES);
     count_event(sink, is_hit ? COUNT_DRAM_ROW_HITS : COUNT_DRAM_ROW_MISSES, 1);
@@ -240,7 +252,8 @@ static void serve(Dram *dram, const QueuedRequest *item, const DramRequest *requ
     count_active(dram, now, dram->bus_free);
 }
 
-/* Banks are refreshed in turn. Each is closed, and out of use for a while. */
+/* Per-bank refresh: each bank in turn is closed, and cannot be used for tRFC. After a long idle
+ * time, all but the last round of refreshes are skipped. */
 static void refresh(Dram *dram, Ticks now)
 {
     const DramTiming *timing = &dram->timing;
@@ -257,7 +270,7 @@ static void refresh(Dram *dram, Ticks now)
         MAX(dram->bus_free, dram->next_refresh - timing->refresh_step) + timing->refresh_hold;
 }
 
-/* Keeps the bus idle for a refresh or to turn it round, if either is due. */
+/* Keeps the bus idle for a refresh or a read/write turnaround, if either is due. */
 static bool hold_bus(Dram *dram, Ticks now)
 {
     unsigned direction = choose_direction(dram);
@@ -266,7 +279,7 @@ static bool hold_bus(Dram *dram, Ticks now)
     } else if (direction != dram->direction) {
         dram->direction = direction;
         dram->batch = 0;
-        dram->bus_free += dram->timing.turn[direction];
+        dram->bus_free += dram->timing.turnaround[direction];
     } else {
         return false;
     }
@@ -293,11 +306,11 @@ bool dram_decide(Dram *dram, unsigned worker, DramData *data)
     bool has_more = dram->queues[READS].count || dram->queues[WRITES].count;
     dram->next_decision = has_more ? dram->bus_free : NEVER;
 
-    shard_finish_request(site_shard(request.site, worker), now / TICKS_PER_CYCLE);
+    shard_finish_request(origin_shard(request.origin, worker), now / TICKS_PER_CYCLE);
     Cycle back = (dram->bus_free + dram->timing.cl) / TICKS_PER_CYCLE + dram->latency +
                  sector_count(request.sectors) * dram->sector_latency;
-    *data = (DramData){back, request.slice, request.miss, request.sectors};
-    return request.miss != 0;
+    *data = (DramData){back, request.slice, request.mshr, request.sectors};
+    return request.mshr != 0;
 }
 
 const ChannelSample *dram_sample(Dram *dram, Cycle now)

@@ -16,14 +16,14 @@
 typedef struct dram Dram;
 
 typedef struct dram_request {
-    RequestOrigin site;
-    uint32_t slice, miss; /* whom a read is for; no one, if the miss is 0 */
+    RequestOrigin origin;
+    uint32_t slice, mshr; /* that await a read; nothing does if `mshr` is 0 */
     Sectors sectors;
 } DramRequest;
 
 typedef struct dram_data {
     Cycle time; /* when it is back at L2 */
-    uint32_t slice, miss;
+    uint32_t slice, mshr;
     Sectors sectors;
 } DramData;
 
@@ -32,7 +32,7 @@ void dram_free(Dram *dram);
 
 void dram_prefetch(const Dram *dram);
 
-/* Whether it can take all that one request can cause: three reads and three writes. */
+/* Whether its queues can take all that one L2 request can cause: three reads and three writes. */
 bool dram_has_room(const Dram *dram);
 
 void dram_add(Dram *dram, Cycle now, bool is_write, uint32_t bank, uint32_t row,
@@ -41,9 +41,10 @@ void dram_add(Dram *dram, Cycle now, bool is_write, uint32_t bank, uint32_t row,
 /* When dram_decide is next due, or NEVER. */
 Cycle dram_next_decision(const Dram *dram);
 
-/* Serves a request if one is ready. True if someone waits for it; `data` then says who. */
+/* Serves a request if one is ready. Returns true if a slice awaits its data, which `data`
+ * describes. */
 bool dram_decide(Dram *dram, unsigned worker, DramData *data);
 
-/* Its figures since dram_start_sample, or NULL if there are none. */
+/* Its counters since dram_start_sample, or NULL if they are all zero. */
 const ChannelSample *dram_sample(Dram *dram, Cycle now);
 void dram_start_sample(Dram *dram);

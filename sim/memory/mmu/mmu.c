@@ -1,4 +1,5 @@
-/* mmu.c: look up, walk if need be, and send on. The SM counts the outcome when its answer comes. */
+/* mmu.c: looks a request's page up, walks the page table on a miss, and sends the request on to L2.
+ * The SM counts the outcome when the reply comes. */
 #include "sim/memory/mmu/mmu.h"
 
 void mmu_init(Mmu *mmu, const Interconnect *interconnect, Cycle *event_time)

@@ -17,7 +17,7 @@ typedef struct mmu {
     Port walkers;
 } Mmu;
 
-/* `alarm` is where its next event is kept. */
+/* `event_time` is where the time of its next event is kept. */
 void mmu_init(Mmu *mmu, const Interconnect *interconnect, Cycle *event_time);
 
 /* Runs every event before `until`, and returns the time of the next. */

@@ -1,4 +1,4 @@
-/* tlb.c: sets as short lists. */
+/* tlb.c: each set is a list in LRU order. */
 #include "sim/memory/mmu/tlb.h"
 
 #include "sim/base/bits.h"

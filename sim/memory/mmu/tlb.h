@@ -1,6 +1,6 @@
-/* tlb.h: one level of address translation: the pages that were used most recently.
+/* tlb.h: one level of TLB, with LRU replacement.
  *
- * Up to TLB_WAYS entries are fully associative; more make sets of that many.
+ * A TLB of up to TLB_WAYS entries is fully associative, and a larger one has sets of that many.
  */
 #pragma once
 
@@ -20,11 +20,11 @@ typedef struct tlb {
 
 Tlb tlb_of(uint32_t entries);
 
-/* Forgets every page. It can be used again, and needs no other freeing. */
+/* Invalidates every entry, and frees its memory. It can be used again. */
 void tlb_empty(Tlb *tlb);
 
 /* The page's entry, now the most recent; or NULL. */
 TlbEntry *tlb_find(Tlb *tlb, uint32_t page);
 
-/* Likewise, but makes the entry if there is none. */
+/* The same, but a missing page gets a new entry. */
 TlbEntry *tlb_add(Tlb *tlb, uint32_t page);

@@ -1,8 +1,8 @@
 /* address_map.h: which channel, slice, bank and row a line belongs to.
  *
- * Memory is dealt to the channels in chunks. Each round of chunks covers every channel once, and
- * starts at a channel chosen by a hash, so that no stride keeps hitting a few of them. Rows are
- * dealt to a channel's banks in the same way.
+ * Memory is interleaved over the channels in chunks of dram.interleave bytes. Each round of chunks
+ * covers every channel once, and starts at a channel chosen by a hash, so that no stride camps on a
+ * few channels. Rows are interleaved over a channel's banks in the same way.
  */
 #pragma once
 
@@ -11,12 +11,14 @@
 
 typedef struct address_map {
     uint32_t channels, slices_per_channel, banks;
-    uint32_t chunk_shift, row_shift, page_shift; /* from a line's number */
+    /* Turn a line's number into its chunk's, row's and page's. */
+    uint32_t chunk_shift, row_shift, page_shift;
 } AddressMap;
 
+/* The L2 slice that owns a line. The other partition of L2 may keep a copy. */
 typedef struct line_home {
     uint32_t slice;
-    uint32_t position; /* counts the channel's own lines */
+    uint32_t position; /* the line's index among those of its channel */
 } LineHome;
 
 static inline AddressMap address_map_of(const Config *config)
@@ -34,14 +36,17 @@ static inline uint32_t page_of(const AddressMap *map, uint32_t line)
     return line >> map->page_shift;
 }
 
-/* Which of `hands` gets card number `card`; `round` gets the number of whole rounds before it. */
-static inline uint32_t distribute(uint32_t card, uint32_t hands, uint32_t *round)
+/* Hashes item `number` to one of `count` places, so that each aligned round of `count` items
+ * covers every place once. `round` gets the number of its round, which is its index in its place.
+ */
+static inline uint32_t distribute(uint32_t number, uint32_t count, uint32_t *round)
 {
-    *round = card / hands;
+    *round = number / count;
+    /* Multiply, xor-shift, multiply: a cheap mix of the round's bits. It rotates the round. */
     uint32_t hash = *round * 0x9e3779b9u;
     hash = (hash ^ hash >> 15) * 0x85ebca6bu;
-    uint32_t hand = card - *round * hands + (uint32_t)((uint64_t)hash * hands >> 32);
-    return hand < hands ? hand : hand - hands;
+    uint32_t place = number - *round * count + (uint32_t)((uint64_t)hash * count >> 32);
+    return place < count ? place : place - count;
 }
 
 static inline LineHome home_of(const AddressMap *map, uint32_t line)

@@ -1,4 +1,5 @@
-/* host_link.c: requests arrive having paid the latency, and queue here for the bandwidth. */
+/* host_link.c: the slice that sends a request here has added the latency; this adds the queueing.
+ */
 #include "sim/memory/network/host_link.h"
 
 void host_link_init(HostLink *link, const Interconnect *interconnect, Cycle *event_time)

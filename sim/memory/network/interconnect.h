@@ -1,8 +1,8 @@
-/* interconnect.h: how requests travel among SMs, L2 slices and the host link.
+/* interconnect.h: how requests travel among the SMs, the L2 slices, the MMU and the host link.
  *
  * The crossbar has a fixed latency. Its bandwidth is that of the ports at each end, which belong to
- * the units. With two L2 partitions, an SM reaches only the slices of its own half, and each slice
- * has a twin in the other half that stands in for it there.
+ * the units. With two L2 partitions, an SM reaches only the slices of its own, and each slice has a
+ * twin in the other partition that caches copies of its lines there.
  */
 #pragma once
 
@@ -12,11 +12,10 @@
 typedef struct interconnect {
     const Config *config;
     AddressMap map;
-    Slab *slab;            /* for the state of every unit, the SMs too */
-    bool translates;       /* with TLBs, and an MMU */
-    MessageSwitch *to_sms; /* a mailbox for each SM */
-    MessageSwitch
-        *to_memory; /* for each slice's requests and fills, then for the host link and the MMU */
+    Slab *slab;               /* for the state of every unit, the SMs too */
+    bool translates;          /* whether there are TLBs and an MMU */
+    MessageSwitch *to_sms;    /* a mailbox for each SM */
+    MessageSwitch *to_memory; /* two mailboxes for each slice, then the host link's and the MMU's */
 } Interconnect;
 
 static inline unsigned request_mailbox(unsigned slice)
@@ -57,14 +56,14 @@ static inline void interconnect_clear(Interconnect *interconnect)
     slab_free(interconnect->slab);
 }
 
-/* Moves what the last phase sent. No unit and no SM may be running. */
+/* Delivers what was sent in the last phase. No memory unit and no SM may be running. */
 static inline void interconnect_deliver(const Interconnect *interconnect)
 {
     switch_deliver(interconnect->to_memory);
     switch_deliver(interconnect->to_sms);
 }
 
-/* From a hit in L2 to its answer's arrival at the SM. */
+/* The cycles from a hit in L2 to the arrival of its reply at the SM. */
 static inline Cycle l2_reply_time(const Config *config)
 {
     return config->l2_latency + config->crossbar_latency;
@@ -86,7 +85,8 @@ static inline unsigned slice_mailbox_for(const Interconnect *interconnect, unsig
         nearest_slice(interconnect->config, sm, home_of(&interconnect->map, line).slice));
 }
 
-/* Sends an SM its answer, which sets out from its own half of L2 at `now`. */
+/* Sends an SM the reply to its request, which a slice of the SM's own partition starts on at `now`.
+ */
 static inline void interconnect_reply(const Interconnect *interconnect, unsigned worker,
                                       Sender *sender, Cycle now, const Request *request)
 {

@@ -1,17 +1,18 @@
-/* mailbox.c: trays, delivery, and a sort that is linear for the short spans of time in a phase. */
+/* mailbox.c: outboxes, delivery, and a sort that takes linear time on the short span of a phase. */
 #include "sim/memory/network/mailbox.h"
 
 #include <glib.h>
+#include <inttypes.h>
 #include <string.h>
 
 enum { BUCKETS = 256, FEW = 12 };
 
 typedef struct outbox {
     alignas(64) RequestList *lists; /* for each mailbox */
-    Cycle *earliest;                /* in each bin */
-    uint32_t *used;                 /* the bins that are not empty */
+    Cycle *earliest;                /* the earliest time in each list */
+    uint32_t *used;                 /* the numbers of the lists that are not empty */
     uint32_t used_count;
-    const Request **order; /* room for this thread's sorting */
+    const Request **order; /* scratch space for this thread's sorting */
     uint32_t order_capacity;
 } Outbox;
 
@@ -103,6 +104,7 @@ Request *switch_send(MessageSwitch *hub, unsigned worker, unsigned mailbox, Send
     return copy;
 }
 
+/* Moves all messages. If `to` is empty, swapping the two buffers does that without a copy. */
 static void empty_into(const MessageSwitch *hub, RequestList *from, RequestList *to)
 {
     if (to->count == 0) {
@@ -117,7 +119,8 @@ static void empty_into(const MessageSwitch *hub, RequestList *from, RequestList 
     from->count = 0;
 }
 
-/* Later phases go behind all that is there, so that each sender's requests stay in their order. */
+/* A sender can change threads between phases. So messages of later phases are appended to the last
+ * list, behind all that is there, and each sender's stay in the order of sending. */
 void switch_deliver(MessageSwitch *hub)
 {
     hub->phase++;
@@ -157,7 +160,7 @@ static void insertion_sort(const Request **order, uint32_t count)
     }
 }
 
-/* Nearly sorts, by spreading the requests over buckets of time. */
+/* A counting sort on the high bits of the time. It leaves little for the insertion sort to do. */
 static void bucket_sort(const Request **from, const Request **to, uint32_t count, Cycle first,
                         Cycle last)
 {
@@ -174,6 +177,8 @@ static void bucket_sort(const Request **from, const Request **to, uint32_t count
         to[places[(from[i]->time - first) >> shift]++] = from[i];
 }
 
+/* Merges sorted messages into the queue from the back, so that those already before them stay put.
+ */
 static void merge_into_queue(const MessageSwitch *hub, Mailbox *mailbox, const Request **order,
                              uint32_t count)
 {
@@ -231,5 +236,8 @@ void switch_sort(MessageSwitch *hub, unsigned worker, Mailbox *mailbox)
         order += count;
     }
     insertion_sort(order, count);
+    INVARIANT(order[0]->time >= mailbox->read_until,
+              "a message for cycle %" PRIu64 " came after one for cycle %" PRIu64 " was taken",
+              order[0]->time, mailbox->read_until);
     merge_into_queue(hub, mailbox, order, count);
 }

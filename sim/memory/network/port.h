@@ -1,7 +1,7 @@
-/* port.h: something that serves one user at a time, such as a link or a bus.
+/* port.h: a resource that serves one user at a time, such as a link or a bus.
  *
- * Its time is in ticks, since a transfer can take a fraction of a cycle, and DRAM has its own
- * clock.
+ * A port is only the time at which it is next free. That is kept in ticks, which are fractions of a
+ * cycle, since a transfer can take less than a cycle and DRAM has its own clock.
  */
 #pragma once
 

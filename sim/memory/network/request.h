@@ -1,8 +1,10 @@
-/* request.h: a message about one cache line, on its way from an SM and back. */
+/* request.h: a memory request for one cache line. The same struct comes back to its SM as the
+ * reply. */
 #pragma once
 
 #include "sim/stats/launch_counters.h"
 
+#include <assert.h>
 #include <stdbool.h>
 
 enum {
@@ -19,55 +21,66 @@ enum { ALL_SECTORS = (1 << LINE_SECTORS) - 1 };
 typedef enum {
     REQUEST_READ,
     REQUEST_ATOMIC,
-    REQUEST_WRITE,     /* answered without data */
-    REQUEST_REDUCTION, /* likewise */
+    REQUEST_WRITE,     /* its reply has no data */
+    REQUEST_REDUCTION, /* an atomic whose reply has no data */
 } RequestKind;
 
-/* Where in the SM the answer to a read goes. */
+/* Where in the SM the reply to a read goes: to fill L1 or the constant cache, straight to the warp,
+ * or nowhere, for an instruction fetch. */
 typedef enum { ROUTE_L1, ROUTE_CONSTANT, ROUTE_DIRECT, ROUTE_CODE } Route;
 
-/* The operation that caused something. */
+/* The launch and the operation that caused a request, against which its events are counted. It is
+ * packed to keep Request small. */
 typedef struct request_origin {
     LaunchCounters *counters;
     uint32_t op;
 } __attribute__((packed, aligned(4))) RequestOrigin;
 
-/* Where its page was found. */
+/* Which level translated a request's page. */
 typedef enum { TRANSLATED_BY_SM, TRANSLATED_BY_MMU, TRANSLATED_BY_WALK } PageSource;
+
+enum { SM_ID_BITS = 13 };
 
 /* Kept small, since it is copied at every hop. */
 typedef struct request {
-    /* Requests reach a unit in the order of these three. */
+    /* A unit receives its requests sorted by these three fields. */
     Cycle time;
     uint16_t sender, sequence;
 
-    uint16_t sm : 13;
-    bool is_float : 1; /* an atomic's type */
+    uint16_t sm : SM_ID_BITS;
+    bool is_float : 1; /* an atomic on floating-point values */
     PageSource translation : 2;
     RequestKind kind : 2;
     Route route : 2;
     Sectors sectors : 4;
-    bool forwarded : 1; /* by the other half of L2 */
+    bool forwarded : 1; /* sent on by the other partition of L2 */
     bool streaming : 1; /* its line should be the first to be evicted */
     bool partial : 1;   /* a write that may not cover its sectors */
-    /* An atomic's operations beyond the first on each address; or, of a forwarded read, the sectors
-     * that the SM wanted. */
+    /* For an atomic: the lanes that share an address with an earlier one, and so are serialised.
+     * For a forwarded read: the sectors that the SM asked for, as Sectors. */
     uint8_t repeats : 5;
 
-    RequestOrigin site;
+    RequestOrigin origin;
     uint32_t line; /* the physical address, divided by LINE_BYTES */
     union {
-        uint32_t tag; /* tells the asker what the answer is for */
+        uint32_t tag; /* for the requester: the MSHR or the load that awaits the reply */
         struct {
-            uint16_t slot; /* of the warp that a write or a reduction answers to */
-            uint16_t gaps; /* words of a write's sectors that it leaves out */
+            uint16_t slot; /* of the warp that made a write or a reduction */
+            uint16_t gaps; /* how many words of a write's sectors it leaves unwritten */
         };
     };
-    /* The low bits of the cycles at which it was issued, left L1 and was served by L2. */
+    /* For the latency counters: the low 32 bits of the cycles at which it was issued, left L1 and
+     * was served by L2. */
     uint32_t issued, left_l1, served;
 } Request;
 
-/* A sender's number and its count of messages, which break ties in time. */
+static_assert(sizeof(RequestOrigin) == 12 && sizeof(Request) == 48,
+              "a larger Request slows every hop; measure with `make bench` before changing this");
+static_assert(REQUEST_REDUCTION < 4 && ROUTE_CODE < 4 && TRANSLATED_BY_WALK < 4 &&
+                  LINE_SECTORS == 4,
+              "each of Request's bit fields holds all the values of its type");
+
+/* A sender's number and how many messages it has sent. They order messages of the same cycle. */
 typedef struct sender {
     uint16_t id, sent;
 } Sender;
@@ -82,12 +95,12 @@ static inline bool reply_has_data(const Request *request)
     return request->kind == REQUEST_READ || request->kind == REQUEST_ATOMIC;
 }
 
-static inline CounterShard *site_shard(RequestOrigin site, unsigned worker)
+static inline CounterShard *origin_shard(RequestOrigin origin, unsigned worker)
 {
-    return &site.counters->shards[worker];
+    return &origin.counters->shards[worker];
 }
 
-static inline CounterSink site_sink(RequestOrigin site, unsigned worker, Counts *unit)
+static inline CounterSink origin_sink(RequestOrigin origin, unsigned worker, Counts *unit)
 {
-    return (CounterSink){unit, &site_shard(site, worker)->rows[site.op]};
+    return (CounterSink){unit, &origin_shard(origin, worker)->rows[origin.op]};
 }
