@@ -9,7 +9,7 @@
 
 #include "logparse/read/open.h"
 #include "tests/support/long_log.h"
-#include "visualizer/plot/timeline/offer.h"
+#include "visualizer/plot/timeline/overview.h"
 #include "visualizer/plot/timeline/pointer.h"
 
 enum { WIDTH = 1600, HEIGHT = 900, USUAL_COPIES = 200, ZOOM_STEPS = 24, PANS = 4 };
@@ -51,20 +51,20 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static void measure(const struct scene *scene, const GPtrArray *subjects)
+static void measure(const struct scene *scene, const GPtrArray *datasets)
 {
     g_autoptr(Layout) layout = layout_new("");
     for (const char *const *metric = scene->metrics; *metric; metric++)
         layout_add(layout, *metric)->kind = scene->kind;
     if (layout->plots->len == 0)
-        offers_overview(subjects, layout);
+        overview_fill(datasets, layout);
     cairo_surface_t *surface = cairo_image_surface_create(
         CAIRO_FORMAT_RGB24, WIDTH * scene->density, HEIGHT * scene->density);
     cairo_surface_set_device_scale(surface, scene->density, scene->density);
 
     double began = milliseconds();
     g_autoptr(Timeline) timeline = timeline_new();
-    timeline_show(timeline, layout, subjects, 0);
+    timeline_show(timeline, layout, datasets, 0);
     draw_frame(surface, timeline);
     double first = milliseconds() - began, frames[ZOOM_STEPS * (1 + PANS)];
     Viewport *viewport = &timeline->viewport;
@@ -99,13 +99,13 @@ int main(int argc, char **argv)
     if (!run)
         g_error("%s", error->message);
 
-    g_autoptr(GPtrArray) subjects = g_ptr_array_new();
-    Subject subject = {.run = run, .title = run->name};
-    g_ptr_array_add(subjects, &subject);
+    g_autoptr(GPtrArray) datasets = g_ptr_array_new();
+    Dataset dataset = {.run = run, .title = run->name};
+    g_ptr_array_add(datasets, &dataset);
     printf("Redrawing %d by %d over %u samples and %u launches\n", WIDTH, HEIGHT, run->samples->len,
            run->launches->len);
     printf("%-24s %10s %10s %10s\n", "scene", "first ms", "median ms", "worst ms");
     for (unsigned i = 0; i < G_N_ELEMENTS(scenes); i++)
-        measure(&scenes[i], subjects);
+        measure(&scenes[i], datasets);
     return 0;
 }

@@ -26,12 +26,12 @@ static const Plot *plot_of(const Layout *layout, unsigned index)
 static void change_all(const Setting *table, void *record)
 {
     for (const Setting *setting = table; setting->key; setting++) {
-        g_autofree char *most = g_strdup_printf("%u", setting->most);
+        g_autofree char *most = g_strdup_printf("%u", setting->max);
         const char *const texts[] = {
             [SETTING_TEXT] = " a/b = \"c\"; #µ\\",
             [SETTING_NUMBER] = "-0.125",
-            [SETTING_WHOLE] = most,
-            [SETTING_FLAG] = g_str_equal(setting->initial, "true") ? "false" : "true",
+            [SETTING_UINT] = most,
+            [SETTING_BOOL] = g_str_equal(setting->initial, "true") ? "false" : "true",
             [SETTING_CHOICE] = setting->choices ? setting->choices[2].name : NULL,
             [SETTING_COLORMAP] = "bone_r",
             [SETTING_RUN] = "3"};
@@ -240,7 +240,7 @@ static void test_viewport(void)
     viewport_forward(&viewport);
     viewport_zoom(&viewport, 1e9, 600);
     assert_view(viewport, 600, 610);
-    g_assert_cmpuint(viewport.later->len, ==, 0);
+    g_assert_cmpuint(viewport.forward_stack->len, ==, 0);
     viewport_zoom(&viewport, 1e-9, 600);
     assert_view(viewport, 0, 3000);
     viewport_clear(&viewport);

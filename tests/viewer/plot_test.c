@@ -13,7 +13,7 @@
 #define LIGHT theme_get(false)
 
 /* The pixels about a time and a value. */
-static Box spot(const Picture *picture, const Panel *panel, double time, double value)
+static Box hit_box(const Picture *picture, const Panel *panel, double time, double value)
 {
     return (Box){picture_x(picture, panel, time) - 2, scale_y(panel->scale, panel->area, value) - 2,
                  5, 5};
@@ -26,9 +26,9 @@ static void test_line(void)
     const Panel *panel = picture_panel(picture, 0);
     g_assert_cmpfloat(picture->timeline->viewport.length, ==, 20000);
     for (unsigned s = 1; s < MADE_SAMPLES; s++) {
-        g_assert_true(
-            picture_has(picture, spot(picture, panel, s * 1000 + 500, s), theme_series(LIGHT, 0)));
-        g_assert_false(picture_has(picture, spot(picture, panel, s * 1000 + 500, s - 0.5),
+        g_assert_true(picture_has(picture, hit_box(picture, panel, s * 1000 + 500, s),
+                                  theme_series(LIGHT, 0)));
+        g_assert_false(picture_has(picture, hit_box(picture, panel, s * 1000 + 500, s - 0.5),
                                    theme_series(LIGHT, 0)));
     }
     assert_contains(picture->text, "\nlevel\nThe number of the sample\n");
@@ -43,10 +43,11 @@ static void test_stack(void)
                     (FigureOptions){.metrics = STRINGS("stall_cycles"),
                                     .settings = STRINGS("form=rate", "high=4")});
     const Panel *panel = picture_panel(picture, 0);
-    g_assert_true(picture_has(picture, spot(picture, panel, 4500, 1.9), theme_series(LIGHT, 0)));
-    g_assert_true(picture_has(picture, spot(picture, panel, 4500, 2.1), theme_series(LIGHT, 1)));
-    g_assert_true(picture_has(picture, spot(picture, panel, 4500, 2.9), theme_series(LIGHT, 1)));
-    g_assert_false(picture_has(picture, spot(picture, panel, 4500, 3.1), theme_series(LIGHT, 1)));
+    g_assert_true(picture_has(picture, hit_box(picture, panel, 4500, 1.9), theme_series(LIGHT, 0)));
+    g_assert_true(picture_has(picture, hit_box(picture, panel, 4500, 2.1), theme_series(LIGHT, 1)));
+    g_assert_true(picture_has(picture, hit_box(picture, panel, 4500, 2.9), theme_series(LIGHT, 1)));
+    g_assert_false(
+        picture_has(picture, hit_box(picture, panel, 4500, 3.1), theme_series(LIGHT, 1)));
     assert_contains(picture->text, "\nmemory\nbarrier\n");
     assert_contains(picture->text, "\nwarps\n");
 }
@@ -80,7 +81,7 @@ static void test_true_time(void)
     const bool busy[] = {false, true, true, false, false, true, true};
     for (unsigned i = 0; i < G_N_ELEMENTS(times); i++)
         g_assert_cmpint(
-            picture_has(picture, spot(picture, panel, times[i], 1), theme_series(LIGHT, 0)), ==,
+            picture_has(picture, hit_box(picture, panel, times[i], 1), theme_series(LIGHT, 0)), ==,
             busy[i]);
     assert_contains(picture->text, "\n" MADE_FIRST "\n" MADE_SECOND "\n");
     assert_contains(picture->text, "\nCopy to host\nStream 0\nStream 1\n");
@@ -180,7 +181,8 @@ static void test_comparisons(void)
     Span late = {difference->timeline->viewport.length * 0.7,
                  difference->timeline->viewport.length * 0.9};
     g_autoptr(GArray) report = range_report(difference->timeline, late);
-    g_assert_cmpfloat_with_epsilon(g_array_index(report, RangeLine, 0).figures[RANGE_MEAN], 70, 5);
+    g_assert_cmpfloat_with_epsilon(g_array_index(report, RangeLine, 0).statistics[RANGE_MEAN], 70,
+                                   5);
 }
 
 static void test_scales(void)
@@ -220,9 +222,9 @@ static void test_range_report(void)
         g_assert_cmpstr(line->name, ==, expected[i].name);
         g_assert_cmpstr(line->unit, ==, expected[i].unit);
         g_assert_cmpint(line->detail, ==, expected[i].detail);
-        for (unsigned f = 0; f < RANGE_FIGURES; f++)
-            g_assert_cmpstr(label_exact(line->figures[f]).text, ==,
-                            label_exact(expected[i].figures[f]).text);
+        for (unsigned f = 0; f < RANGE_STATISTICS; f++)
+            g_assert_cmpstr(label_exact(line->statistics[f]).text, ==,
+                            label_exact(expected[i].statistics[f]).text);
     }
 }
 
@@ -230,7 +232,7 @@ static double whole_run_total(const Picture *picture)
 {
     g_autoptr(GArray) report =
         range_report(picture->timeline, (Span){0, picture->timeline->viewport.length});
-    return g_array_index(report, RangeLine, 0).figures[RANGE_TOTAL];
+    return g_array_index(report, RangeLine, 0).statistics[RANGE_TOTAL];
 }
 
 static void test_cflog(void)

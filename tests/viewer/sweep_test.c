@@ -141,21 +141,23 @@ static void draw_chart(cairo_t *cr, const Theme *theme, double width, double hei
 
 static void test_chart(void)
 {
-    g_autoptr(GArray) spots = g_array_new(FALSE, FALSE, sizeof(SweepSpot));
-    SweepChart chart = {curves_of(opened(FORMAT_1), "l2.size", "gather", false), .spots = spots};
+    g_autoptr(GArray) hit_boxes = g_array_new(FALSE, FALSE, sizeof(SweepHitBox));
+    SweepChart chart = {curves_of(opened(FORMAT_1), "l2.size", "gather", false),
+                        .hit_boxes = hit_boxes};
     g_autofree char *text = image_transcript(&(Drawing){draw_chart, &chart, 800, 400, false});
     assert_contains(text, "cycles against l2.size\n");
     assert_contains(text, "768\n1536\n3072\n6144\nl2.size (KiB), log scale");
-    g_assert_cmpuint(spots->len, ==, 8);
-    const SweepSpot *spot = (SweepSpot *)spots->data;
-    g_assert_cmpfloat_with_epsilon(spot[1].box.x - spot[0].box.x, spot[3].box.x - spot[2].box.x,
-                                   0.01);
-    g_assert_cmpfloat_with_epsilon((spot[3].box.y - spot[0].box.y) /
-                                       (spot[3].box.y - spot[2].box.y),
+    g_assert_cmpuint(hit_boxes->len, ==, 8);
+    const SweepHitBox *hit_box = (SweepHitBox *)hit_boxes->data;
+    g_assert_cmpfloat_with_epsilon(hit_box[1].box.x - hit_box[0].box.x,
+                                   hit_box[3].box.x - hit_box[2].box.x, 0.01);
+    g_assert_cmpfloat_with_epsilon((hit_box[3].box.y - hit_box[0].box.y) /
+                                       (hit_box[3].box.y - hit_box[2].box.y),
                                    (84509.0 - 22728) / (59997 - 22728), 1e-6);
-    const SweepSpot *hit = sweep_chart_spot_at(&chart, spot[2].box.x + 5, spot[2].box.y + 5);
+    const SweepHitBox *hit =
+        sweep_chart_hit_box_at(&chart, hit_box[2].box.x + 5, hit_box[2].box.y + 5);
     g_assert_cmpfloat(hit->point->value, ==, 59997);
-    g_assert_null(sweep_chart_spot_at(&chart, 1, 1));
+    g_assert_null(sweep_chart_hit_box_at(&chart, 1, 1));
 }
 
 static void test_stays_inside(void)

@@ -62,11 +62,11 @@ int command_chart(Invocation *call, GError **error)
         return STATUS_OK;
     KernelChart chart;
     if (!output)
-        return command_misused(call, error, "chart needs -o FILE.png, FILE.svg or FILE.pdf");
+        return command_usage_error(call, error, "chart needs -o FILE.png, FILE.svg or FILE.pdf");
     if (!parse_kind(kind, &chart))
-        return command_misused(call, error, "--kind takes memory, roofline or limits");
+        return command_usage_error(call, error, "--kind takes memory, roofline or limits");
     if (kernel && launch != EVERY_LAUNCH)
-        return command_misused(call, error, "give --kernel or --launch, not both");
+        return command_usage_error(call, error, "give --kernel or --launch, not both");
 
     ChartedKernel charted = {0};
     Drawing drawing = kernel_chart_drawing(chart, &charted);

@@ -33,7 +33,7 @@ static void print_help(const Command *command, const GOptionEntry *own, const GO
         printf("  %s\n", *example);
 }
 
-int command_misused(const Invocation *call, GError **error, const char *format, ...)
+int command_usage_error(const Invocation *call, GError **error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -65,26 +65,26 @@ bool command_parse(Invocation *call, const GOptionEntry *options, GError **error
     bool parsed = g_option_context_parse_strv(context, &arguments, &fault);
     unsigned runs = call->paths ? g_strv_length(call->paths) : 0;
     if (!parsed)
-        command_misused(call, error, "%s", fault->message);
+        command_usage_error(call, error, "%s", fault->message);
     else if (help)
         print_help(command, options, shared);
-    else if (runs < command->least_runs || runs > command->most_runs)
-        command_misused(call, error, "%s takes %s %s, not %u", command->name,
-                        command->most_runs == 1 ? "exactly" : "at least",
-                        command->least_runs == 1 ? "one run" : "two runs", runs);
+    else if (runs < command->min_runs || runs > command->max_runs)
+        command_usage_error(call, error, "%s takes %s %s, not %u", command->name,
+                            command->max_runs == 1 ? "exactly" : "at least",
+                            command->min_runs == 1 ? "one run" : "two runs", runs);
     else
         return true;
     return false;
 }
 
-void command_complain(const char *kind, const char *message)
+void command_print_message(const char *kind, const char *message)
 {
     g_autofree char *text = printable_text(message);
     fflush(stdout);
     fprintf(stderr, "warpscope: %s%s%s\n", kind ? kind : "", kind ? ": " : "", text);
 }
 
-static void tell_names_apart(const GPtrArray *runs)
+static void make_names_unique(const GPtrArray *runs)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < runs->len; i++)
@@ -101,11 +101,11 @@ static void tell_names_apart(const GPtrArray *runs)
 static void warn_about(const Run *run)
 {
     for (unsigned i = 0; i < run->warnings->len; i++)
-        command_complain("warning", run->warnings->pdata[i]);
+        command_print_message("warning", run->warnings->pdata[i]);
     if (run->status != RUN_COMPLETE) {
         g_autofree char *status = run_status_text(run);
         g_autofree char *message = g_strdup_printf("%s: the run is %s", run->path, status);
-        command_complain("warning", message);
+        command_print_message("warning", message);
     }
 }
 
@@ -127,7 +127,7 @@ GPtrArray *command_open_runs(const Invocation *call, GError **error)
         warn_about(run);
         g_ptr_array_add(runs, run);
     }
-    tell_names_apart(runs);
+    make_names_unique(runs);
     return g_steal_pointer(&runs);
 }
 

@@ -16,7 +16,7 @@ typedef struct invocation Invocation;
 typedef struct command {
     const char *name;
     int (*run)(Invocation *call, GError **error);
-    unsigned least_runs, most_runs;
+    unsigned min_runs, max_runs;
     const char *arguments, *summary, *examples;
 } Command;
 
@@ -48,7 +48,7 @@ struct invocation {
 bool command_parse(Invocation *call, const GOptionEntry *options, GError **error);
 
 /* Sets an error that points to the command's help. Returns STATUS_BAD_INPUT. */
-int command_misused(const Invocation *call, GError **error, const char *format, ...)
+int command_usage_error(const Invocation *call, GError **error, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
 /* The Run for each path, with names that differ. Their warnings go to stderr. */
@@ -60,7 +60,7 @@ bool command_check_name(const Run *run, const char *what, const char *name, cons
 bool command_check_launch(const Run *run, int launch, GError **error);
 
 /* To stderr, as "warpscope: KIND: message", or without a kind if that is NULL. */
-void command_complain(const char *kind, const char *message);
+void command_print_message(const char *kind, const char *message);
 
 /* NULL and "-" stand for stdout. Closing reports a write that failed. */
 FILE *output_open(const char *path, GError **error);

@@ -6,7 +6,7 @@
 #include "visualizer/cli/sections.h"
 #include "visualizer/plot/charts/correlation.h"
 
-enum { USUAL_TOP = 8 };
+enum { DEFAULT_TOP = 8 };
 
 static bool parse_percent(const char *text, double *percent)
 {
@@ -18,7 +18,7 @@ static bool parse_percent(const char *text, double *percent)
 static bool is_checkable(const Run *run)
 {
     if (run->status != RUN_COMPLETE)
-        command_complain(run->name, "--fail-above cannot check a run that is incomplete");
+        command_print_message(run->name, "--fail-above cannot check a run that is incomplete");
     return run->status == RUN_COMPLETE;
 }
 
@@ -37,14 +37,14 @@ static int check_growth(const Run *before, const Run *after, double limit)
         g_autofree char *message =
             g_strdup_printf("%s: the cycles of %s changed by %s, which is above %g%%", after->name,
                             kernel->name, growth, limit);
-        command_complain(NULL, message);
+        command_print_message(NULL, message);
         failed++;
     }
     if (failed)
         return STATUS_CHECK_FAILED;
     if (compared == 0)
-        command_complain(after->name,
-                         "no kernel is timed in both runs, so --fail-above has nothing to check");
+        command_print_message(
+            after->name, "no kernel is timed in both runs, so --fail-above has nothing to check");
     return compared && is_checkable(before) && is_checkable(after) ? STATUS_OK : STATUS_BAD_INPUT;
 }
 
@@ -58,7 +58,7 @@ static bool save_correlation(const GPtrArray *runs, const char *path, GError **e
 int command_diff(Invocation *call, GError **error)
 {
     g_autofree char *fail_above = NULL, *column = NULL, *correlation = NULL;
-    int top = USUAL_TOP;
+    int top = DEFAULT_TOP;
     const GOptionEntry options[] = {
         TEXT_OPTION("fail-above", "PCT", &fail_above,
                     "Exit with 1 if a kernel's cycles grew by more than PCT percent"),
@@ -73,11 +73,12 @@ int command_diff(Invocation *call, GError **error)
         return STATUS_OK;
     double limit = 0;
     if (fail_above && !parse_percent(fail_above, &limit))
-        return command_misused(call, error, "--fail-above takes a number, not \"%s\"", fail_above);
+        return command_usage_error(call, error, "--fail-above takes a number, not \"%s\"",
+                                   fail_above);
     if (top < 0)
-        return command_misused(call, error, "--top takes a number from 0");
+        return command_usage_error(call, error, "--top takes a number from 0");
     if (correlation && g_strv_length(call->paths) != 2)
-        return command_misused(call, error, "--correlation takes exactly two runs");
+        return command_usage_error(call, error, "--correlation takes exactly two runs");
     g_autoptr(GPtrArray) runs = command_open_runs(call, error);
     if (!runs || (correlation && !save_correlation(runs, correlation, error)))
         return STATUS_BAD_INPUT;

@@ -6,25 +6,26 @@
 #include "visualizer/cli/sections.h"
 
 /* Each kernel's own changes are listed for this many, unless the user asks for all. */
-enum { MOST_KERNELS_DETAILED = 5 };
+enum { MAX_KERNELS_DETAILED = 5 };
 
-static Sheet *change_table(const RunDiff *diff, DocumentCellKind kind, const char *subject)
+static DocTable *change_table(const RunDiff *diff, DocumentCellKind kind, const char *first_title)
 {
     bool hardware = runs_against_hardware(diff->before, diff->after);
-    Sheet *table = sheet_new();
-    sheet_add_column(table, kind, subject);
-    sheet_add_column(table, CELL_NUMBER, hardware ? "Hardware" : diff->before->name);
-    sheet_add_column(table, CELL_NUMBER, hardware ? "Simulated" : diff->after->name);
-    sheet_add_column(table, CELL_NUMBER, hardware ? "Error" : "Change");
+    DocTable *table = doc_table_new();
+    doc_table_add_column(table, kind, first_title);
+    doc_table_add_column(table, CELL_NUMBER, hardware ? "Hardware" : diff->before->name);
+    doc_table_add_column(table, CELL_NUMBER, hardware ? "Simulated" : diff->after->name);
+    doc_table_add_column(table, CELL_NUMBER, hardware ? "Error" : "Change");
     return table;
 }
 
-static void add_change(Sheet *table, const char *name, double before, double after, double percent)
+static void add_change(DocTable *table, const char *name, double before, double after,
+                       double percent)
 {
-    sheet_add_text(table, name);
-    sheet_add_number(table, before);
-    sheet_add_number(table, after);
-    sheet_take(table, percent_text(percent), 0);
+    doc_table_add_text(table, name);
+    doc_table_add_number(table, before);
+    doc_table_add_number(table, after);
+    doc_table_take_text(table, percent_text(percent), 0);
 }
 
 static const KernelDiff *kernel_at(const RunDiff *diff, unsigned index)
@@ -34,8 +35,8 @@ static const KernelDiff *kernel_at(const RunDiff *diff, unsigned index)
 
 static void add_cycles(Document *document, const RunDiff *diff)
 {
-    g_autoptr(Sheet) table = change_table(diff, CELL_CODE, "Kernel");
-    sheet_add_column(table, CELL_TEXT, "");
+    g_autoptr(DocTable) table = change_table(diff, CELL_CODE, "Kernel");
+    doc_table_add_column(table, CELL_TEXT, "");
     unsigned shared = 0;
     for (unsigned i = 0; i < diff->kernels->len; i++) {
         const KernelDiff *kernel = kernel_at(diff, i);
@@ -43,13 +44,14 @@ static void add_cycles(Document *document, const RunDiff *diff)
         g_autofree char *name = kernel_brief(kernel->name);
         add_change(table, name, cycles->before, cycles->after, cycles->percent);
         const Run *only = !kernel->after ? diff->before : !kernel->before ? diff->after : NULL;
-        sheet_take(table, only ? g_strdup_printf("only in %s", only->name) : g_strdup(""), 0);
+        doc_table_take_text(table, only ? g_strdup_printf("only in %s", only->name) : g_strdup(""),
+                            0);
         shared += !only;
     }
     if (shared > 1) {
         const Change *cycles = &diff->total.cycles;
         add_change(table, "total", cycles->before, cycles->after, cycles->percent);
-        sheet_add_text(table, shared < diff->kernels->len ? "of the kernels in both" : "");
+        doc_table_add_text(table, shared < diff->kernels->len ? "of the kernels in both" : "");
     }
     if (diff->kernels->len)
         document_heading(document, 2, "Cycles");
@@ -60,15 +62,15 @@ static void add_options(Document *document, const RunDiff *diff)
 {
     if (diff->options->len == 0)
         return;
-    g_autoptr(Sheet) table = sheet_new();
-    sheet_add_column(table, CELL_TEXT, "Option");
-    sheet_add_column(table, CELL_TEXT, diff->before->name);
-    sheet_add_column(table, CELL_TEXT, diff->after->name);
+    g_autoptr(DocTable) table = doc_table_new();
+    doc_table_add_column(table, CELL_TEXT, "Option");
+    doc_table_add_column(table, CELL_TEXT, diff->before->name);
+    doc_table_add_column(table, CELL_TEXT, diff->after->name);
     for (unsigned i = 0; i < diff->options->len; i++) {
         const OptionDiff *option = &g_array_index(diff->options, OptionDiff, i);
-        sheet_add_text(table, option->name);
-        sheet_add_text(table, option->before);
-        sheet_add_text(table, option->after);
+        doc_table_add_text(table, option->name);
+        doc_table_add_text(table, option->before);
+        doc_table_add_text(table, option->after);
     }
     document_heading(document, 2, "Options that differ");
     document_table(document, table);
@@ -79,7 +81,7 @@ static void add_counters(Document *document, const RunDiff *diff, const KernelDi
                          unsigned top)
 {
     bool hardware = runs_against_hardware(diff->before, diff->after);
-    g_autoptr(Sheet) table = change_table(diff, CELL_TEXT, "Counter");
+    g_autoptr(DocTable) table = change_table(diff, CELL_TEXT, "Counter");
     unsigned rows = 0;
     for (unsigned i = 0; i < kernel->changes->len && (hardware || !top || rows < top); i++) {
         const Change *change = &g_array_index(kernel->changes, Change, i);
@@ -94,7 +96,7 @@ static void add_counters(Document *document, const RunDiff *diff, const KernelDi
     document_table(document, table);
 }
 
-static void add_line_change(Sheet *table, const LineChange *line)
+static void add_line_change(DocTable *table, const LineChange *line)
 {
     g_autofree char *before = line->before.file ? place_label(line->before) : NULL;
     g_autofree char *after = line->after.file ? place_label(line->after) : NULL;
@@ -107,7 +109,7 @@ static void add_line_change(Sheet *table, const LineChange *line)
         label = g_strconcat(after, line->edited ? " (edited)" : "", NULL);
     add_change(table, label, line->value_before, line->value_after,
                isnan(line->change_pct) ? INFINITY : line->change_pct);
-    sheet_add_text(table, line->text ? line->text : "");
+    doc_table_add_text(table, line->text ? line->text : "");
 }
 
 static bool add_lines(Document *document, const RunDiff *diff, DiffDetail detail, GError **error)
@@ -123,8 +125,8 @@ static bool add_lines(Document *document, const RunDiff *diff, DiffDetail detail
     if (!lines->column || !profile_has_lines(before) || !profile_has_lines(after) ||
         lines->changes->len == 0)
         return true;
-    g_autoptr(Sheet) table = change_table(diff, CELL_TEXT, "Line");
-    sheet_add_column(table, CELL_CODE, "Source");
+    g_autoptr(DocTable) table = change_table(diff, CELL_TEXT, "Line");
+    doc_table_add_column(table, CELL_CODE, "Source");
     for (unsigned i = 0; i < lines->changes->len && (!detail.top || i < detail.top); i++)
         add_line_change(table, &g_array_index(lines->changes, LineChange, i));
     document_heading(document, 2, "%s by source line", lines->title);
@@ -143,7 +145,7 @@ bool section_comparison(Document *document, const Run *first, const Run *second,
     add_options(document, diff);
     add_cycles(document, diff);
     for (unsigned i = 0; i < diff->kernels->len; i++)
-        if (hardware || !detail.top || i < MOST_KERNELS_DETAILED)
+        if (hardware || !detail.top || i < MAX_KERNELS_DETAILED)
             add_counters(document, diff, kernel_at(diff, i), detail.top);
     if (!hardware && !add_lines(document, diff, detail, error))
         return false;

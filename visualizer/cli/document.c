@@ -25,46 +25,46 @@ static void clear_cell(void *cell)
     g_free(((DocumentCell *)cell)->text);
 }
 
-Sheet *sheet_new(void)
+DocTable *doc_table_new(void)
 {
-    Sheet *table = g_new(Sheet, 1);
-    *table = (Sheet){g_array_new(FALSE, FALSE, sizeof(DocumentCellKind)),
-                     g_array_new(FALSE, FALSE, sizeof(DocumentCell))};
+    DocTable *table = g_new(DocTable, 1);
+    *table = (DocTable){g_array_new(FALSE, FALSE, sizeof(DocumentCellKind)),
+                        g_array_new(FALSE, FALSE, sizeof(DocumentCell))};
     g_array_set_clear_func(table->cells, clear_cell);
     return table;
 }
 
-void sheet_free(Sheet *table)
+void doc_table_free(DocTable *table)
 {
     g_array_unref(table->kinds);
     g_array_unref(table->cells);
     g_free(table);
 }
 
-void sheet_take(Sheet *table, char *text, double heat)
+void doc_table_take_text(DocTable *table, char *text, double heat)
 {
     DocumentCell cell = {g_strstrip(printable_text(text)), heat};
     g_array_append_val(table->cells, cell);
     g_free(text);
 }
 
-void sheet_add_text(Sheet *table, const char *text)
+void doc_table_add_text(DocTable *table, const char *text)
 {
-    sheet_take(table, g_strdup(text ? text : "-"), 0);
+    doc_table_take_text(table, g_strdup(text ? text : "-"), 0);
 }
 
-void sheet_add_number(Sheet *table, double value)
+void doc_table_add_number(DocTable *table, double value)
 {
-    sheet_take(table, number_text(value), 0);
+    doc_table_take_text(table, number_text(value), 0);
 }
 
-void sheet_add_column(Sheet *table, DocumentCellKind kind, const char *title)
+void doc_table_add_column(DocTable *table, DocumentCellKind kind, const char *title)
 {
     g_array_append_val(table->kinds, kind);
-    sheet_add_text(table, title);
+    doc_table_add_text(table, title);
 }
 
-size_t sheet_first_cell(const Sheet *table)
+size_t doc_table_first_cell(const DocTable *table)
 {
     for (size_t column = 0; column < table->kinds->len; column++)
         if (*g_array_index(table->cells, DocumentCell, column).text)
@@ -112,7 +112,7 @@ static void append_cell(GString *out, DocumentCellKind kind, const char *text, i
         g_string_append_printf(out, "  %s%*s", text, padding, "");
 }
 
-static void text_table(GString *out, const Sheet *table)
+static void text_table(GString *out, const DocTable *table)
 {
     const DocumentCell *cells = (DocumentCell *)table->cells->data;
     size_t columns = table->kinds->len;
@@ -122,7 +122,7 @@ static void text_table(GString *out, const Sheet *table)
         widths[i % columns] = CLAMP(length, widths[i % columns], MAX_CODE_WIDTH);
     }
     start_block(out);
-    for (size_t i = sheet_first_cell(table); i < table->cells->len; i++) {
+    for (size_t i = doc_table_first_cell(table); i < table->cells->len; i++) {
         append_cell(out, g_array_index(table->kinds, DocumentCellKind, i % columns), cells[i].text,
                     widths[i % columns]);
         if ((i + 1) % columns != 0)
@@ -184,7 +184,7 @@ void document_item(Document *document, const char *text, const char *detail)
     document->style->item(document->out, safe_text, safe_detail);
 }
 
-void document_table(Document *document, const Sheet *table)
+void document_table(Document *document, const DocTable *table)
 {
     if (table->cells->len > table->kinds->len)
         document->style->table(document->out, table);

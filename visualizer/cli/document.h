@@ -15,25 +15,25 @@ typedef struct document_cell {
 } DocumentCell;
 
 /* Add the columns, then the cells row by row. */
-typedef struct sheet {
+typedef struct doc_table {
     GArray *kinds; /* CellKind, by column */
     GArray *cells; /* Cell; the first row is the titles */
-} Sheet;
+} DocTable;
 
-Sheet *sheet_new(void);
-void sheet_free(Sheet *table);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
+DocTable *doc_table_new(void);
+void doc_table_free(DocTable *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DocTable, doc_table_free)
 
 /* A table whose titles are all empty has no header row. */
-void sheet_add_column(Sheet *table, DocumentCellKind kind, const char *title);
-void sheet_add_text(Sheet *table, const char *text);
-void sheet_add_number(Sheet *table, double value);
+void doc_table_add_column(DocTable *table, DocumentCellKind kind, const char *title);
+void doc_table_add_text(DocTable *table, const char *text);
+void doc_table_add_number(DocTable *table, double value);
 
 /* Takes the text. */
-void sheet_take(Sheet *table, char *text, double heat);
+void doc_table_take_text(DocTable *table, char *text, double heat);
 
 /* Where the cells to show begin: after the titles if those are empty. */
-size_t sheet_first_cell(const Sheet *table);
+size_t doc_table_first_cell(const DocTable *table);
 
 typedef struct document Document;
 
@@ -42,7 +42,7 @@ typedef struct document_style {
     void (*heading)(GString *out, int level, const char *text);
     void (*paragraph)(GString *out, const char *text);
     void (*item)(GString *out, const char *text, const char *detail);
-    void (*table)(GString *out, const Sheet *table);
+    void (*table)(GString *out, const DocTable *table);
     void (*figure)(GString *out, const Drawing *drawing, const char *description); /* or NULL */
 } DocumentStyle;
 
@@ -70,7 +70,7 @@ void document_paragraph(Document *document, const char *format, ...) G_GNUC_PRIN
 void document_item(Document *document, const char *text, const char *detail);
 
 /* Nothing for a table without rows. */
-void document_table(Document *document, const Sheet *table);
+void document_table(Document *document, const DocTable *table);
 
 /* Nothing on a terminal. */
 void document_figure(Document *document, const Drawing *drawing, const char *description);

@@ -122,11 +122,12 @@ int command_export(Invocation *call, GError **error)
         return STATUS_OK;
     Format format;
     if (!find_format(format_name, &format))
-        return command_misused(call, error, "export needs --format csv, json or perfetto");
+        return command_usage_error(call, error, "export needs --format csv, json or perfetto");
     if (form && !find_form(form, &format.form))
-        return command_misused(call, error, "--form takes sample, rate, total or written");
+        return command_usage_error(call, error, "--form takes sample, rate, total or written");
     if (launches && (format.write != export_samples_csv || metrics))
-        return command_misused(call, error, "--launches goes with --format csv and no --metric");
+        return command_usage_error(call, error,
+                                   "--launches goes with --format csv and no --metric");
     g_autoptr(GPtrArray) runs = command_open_runs(call, error);
     if (!runs)
         return STATUS_BAD_INPUT;

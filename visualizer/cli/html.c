@@ -45,13 +45,13 @@ static void html_item(GString *out, const char *text, const char *detail)
     append_markup(out, "<p class=\"item\">%s<small>%s</small></p>\n", text, detail ? detail : "");
 }
 
-static void html_table(GString *out, const Sheet *table)
+static void html_table(GString *out, const DocTable *table)
 {
     static const char *const classes[] = {
         [CELL_TEXT] = "text", [CELL_NUMBER] = "number", [CELL_CODE] = "code"};
     size_t columns = table->kinds->len;
     g_string_append(out, "<div><table>\n");
-    for (size_t i = sheet_first_cell(table); i < table->cells->len; i++) {
+    for (size_t i = doc_table_first_cell(table); i < table->cells->len; i++) {
         const DocumentCell *cell = &g_array_index(table->cells, DocumentCell, i);
         const char *element = i < columns ? "th" : "td";
         g_string_append_printf(out, "%s<%s class=\"%s\"", i % columns ? "" : "<tr>", element,

@@ -4,7 +4,7 @@
 #include "visualizer/cli/sections.h"
 #include "visualizer/cli/sweep.h"
 
-enum { MOST_KERNELS_EXPLAINED = 10 };
+enum { MAX_KERNELS_EXPLAINED = 10 };
 
 static void print_tags(const Run *run)
 {
@@ -22,7 +22,7 @@ static void print_tags(const Run *run)
 static void add_findings(Document *document, const Run *run)
 {
     g_autoptr(Profile) profile = profile_load_or_warn(run);
-    g_autoptr(GPtrArray) kernels = longest_kernels(run, profile, MOST_KERNELS_EXPLAINED);
+    g_autoptr(GPtrArray) kernels = longest_kernels(run, profile, MAX_KERNELS_EXPLAINED);
     for (unsigned i = 0; i < kernels->len; i++) {
         const KernelStats *stats = kernels->pdata[i];
         document_heading(document, 2, "%s", stats->kernel);
@@ -46,11 +46,11 @@ int command_info(Invocation *call, GError **error)
     if (!command_parse(call, options, error))
         return STATUS_OK;
     if (csv && (metrics || launches))
-        return command_misused(call, error, "--csv goes with no other list");
+        return command_usage_error(call, error, "--csv goes with no other list");
     if (sweep_recognize(call->paths[0]) && !csv && !launches)
         return sweep_print(call->paths[0], (const char *const *)where, metrics, error);
     if (where)
-        return command_misused(call, error, "--where is for the table of a sweep");
+        return command_usage_error(call, error, "--where is for the table of a sweep");
     g_autoptr(GPtrArray) runs = command_open_runs(call, error);
     if (!runs)
         return STATUS_BAD_INPUT;

@@ -94,7 +94,7 @@ static bool show_lines(const Run *run, const LinesOptions *options, LineLevel le
         return logparse_fail(error, LOGPARSE_ERROR_MISSING, "%s: %s", run->path,
                              profile_missing(profile) ? profile_missing(profile) : "no line ran");
     if (profile_missing(profile))
-        command_complain("note", profile_missing(profile));
+        command_print_message("note", profile_missing(profile));
     if (!command_check_name(run, "kernel", options->kernel, profile_kernels(profile), error))
         return false;
     g_autoptr(LineStats) launch = NULL;
@@ -130,9 +130,9 @@ int command_lines(Invocation *call, GError **error)
         return STATUS_OK;
     LineLevel level = LINES_SOURCE;
     if (!parse_level(chosen.by, &level))
-        return command_misused(call, error, "--by takes source, user, caller or ptx");
+        return command_usage_error(call, error, "--by takes source, user, caller or ptx");
     if (chosen.top < 0)
-        return command_misused(call, error, "--top takes a number from 0");
+        return command_usage_error(call, error, "--top takes a number from 0");
     g_autoptr(GPtrArray) runs = command_open_runs(call, error);
     return runs && show_lines(runs->pdata[0], &chosen, level, error) ? STATUS_OK : STATUS_BAD_INPUT;
 }

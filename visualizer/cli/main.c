@@ -73,6 +73,6 @@ int main(int argc, char **argv)
         status = run_command(argv + 1, &error);
     if (!error && output_close(stdout, NULL, &error))
         return status;
-    command_complain(NULL, error->message);
+    command_print_message(NULL, error->message);
     return STATUS_BAD_INPUT;
 }

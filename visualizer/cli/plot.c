@@ -37,13 +37,13 @@ int command_plot(Invocation *call, GError **error)
     if (!command_parse(call, options, error))
         return STATUS_OK;
     if (!output)
-        return command_misused(call, error, "plot needs -o FILE.png, FILE.svg or FILE.pdf");
+        return command_usage_error(call, error, "plot needs -o FILE.png, FILE.svg or FILE.pdf");
     bool is_sweep = !call->paths[1] && sweep_recognize(call->paths[0]);
     if (is_sweep && (layout || kind || compare || align || range || settings))
-        return command_misused(call, error, "a sweep has no time axis and no layout");
+        return command_usage_error(call, error, "a sweep has no time axis and no layout");
     if (!is_sweep && (against || where || relative || logarithmic))
-        return command_misused(call, error,
-                               "--against, --where, --relative and --log are for one sweep");
+        return command_usage_error(call, error,
+                                   "--against, --where, --relative and --log are for one sweep");
     SweepPlot plot = {(const char *const *)metrics,
                       (const char *const *)where,
                       against,

@@ -5,7 +5,7 @@
 #include "visualizer/plot/charts/kernel_charts.h"
 #include "visualizer/plot/timeline/figure.h"
 
-enum { MOST_KERNELS = 20, MOST_LINES = 15, MOST_CHANGES = 12 };
+enum { MAX_KERNELS = 20, MAX_LINES = 15, MAX_CHANGES = 12 };
 
 static void add_chart(Document *document, KernelChart chart, ChartedKernel *kernel,
                       const char *caption)
@@ -28,7 +28,7 @@ static void add_kernel(Document *document, ChartedKernel *kernel)
     }
     if (stats->lines && stats->lines->n_rows) {
         document_heading(document, 3, "Costliest lines");
-        section_lines(document, stats->lines, stats->lines->cost, MOST_LINES);
+        section_lines(document, stats->lines, stats->lines->cost, MAX_LINES);
     }
 }
 
@@ -63,7 +63,7 @@ static void add_run(Document *document, const GPtrArray *runs, unsigned index)
     section_kernels(document, run);
     add_overview(document, runs, index, index + 1, 1);
     g_autoptr(Profile) profile = profile_load_or_warn(run);
-    g_autoptr(GPtrArray) kernels = longest_kernels(run, profile, MOST_KERNELS);
+    g_autoptr(GPtrArray) kernels = longest_kernels(run, profile, MAX_KERNELS);
     if (run->kernels->len > kernels->len)
         document_paragraph(document, "The %u longest kernels follow.", kernels->len);
     if (profile_missing(profile))
@@ -74,7 +74,7 @@ static void add_run(Document *document, const GPtrArray *runs, unsigned index)
 
 static void add_comparison(Document *document, const Run *first, const Run *second)
 {
-    section_comparison(document, first, second, (DiffDetail){.top = MOST_CHANGES}, NULL);
+    section_comparison(document, first, second, (DiffDetail){.top = MAX_CHANGES}, NULL);
     if (runs_against_hardware(first, second)) {
         g_autoptr(RunDiff) diff = diff_from_reference(first, second);
         Drawing drawing = correlation_drawing(diff);
@@ -89,7 +89,7 @@ int command_report(Invocation *call, GError **error)
     if (!command_parse(call, options, error))
         return STATUS_OK;
     if (!output)
-        return command_misused(call, error, "report needs -o FILE.html");
+        return command_usage_error(call, error, "report needs -o FILE.html");
     g_autoptr(GPtrArray) runs = command_open_runs(call, error);
     FILE *file = runs ? output_open(output, error) : NULL;
     if (!file)

@@ -14,7 +14,7 @@ Profile *profile_load_or_warn(const Run *run)
     Profile *profile = profile_load(run, NULL, &error);
     if (profile)
         return profile;
-    command_complain("warning", error->message);
+    command_print_message("warning", error->message);
     return profile_load(NULL, NULL, NULL);
 }
 
@@ -36,12 +36,12 @@ GPtrArray *longest_kernels(const Run *run, const Profile *profile, unsigned most
 }
 
 /* Takes the value, which may be NULL. */
-static void add_fact(Sheet *table, const char *label, char *value)
+static void add_fact(DocTable *table, const char *label, char *value)
 {
     if (!value)
         return;
-    sheet_add_text(table, label);
-    sheet_take(table, value, 0);
+    doc_table_add_text(table, label);
+    doc_table_take_text(table, value, 0);
 }
 
 static char *describe_gpu(const GpuInfo *gpu)
@@ -92,9 +92,9 @@ static char *describe_samples(const Run *run)
 
 void section_summary(Document *document, const Run *run)
 {
-    g_autoptr(Sheet) table = sheet_new();
-    sheet_add_column(table, CELL_TEXT, "");
-    sheet_add_column(table, CELL_TEXT, "");
+    g_autoptr(DocTable) table = doc_table_new();
+    doc_table_add_column(table, CELL_TEXT, "");
+    doc_table_add_column(table, CELL_TEXT, "");
     add_fact(table, "Written by", g_strdup(run_kind_name(run->kind)));
     add_fact(table, "Status", run->files.manifest ? run_status_text(run) : NULL);
     add_fact(table, "Command", g_strdup(run->command));
@@ -113,7 +113,7 @@ void section_summary(Document *document, const Run *run)
 typedef struct figure_column {
     const char *title;
     double scale;
-    const char *above[2], *below[2];
+    const char *numerator[2], *denominator[2];
 } FigureColumn;
 
 static const FigureColumn FIGURES[] = {
@@ -135,42 +135,43 @@ static double sum_terms(const Counters *counters, const char *const terms[2])
 
 static double figure_value(const FigureColumn *figure, const Counters *counters)
 {
-    return figure->scale * sum_terms(counters, figure->above) / sum_terms(counters, figure->below);
+    return figure->scale * sum_terms(counters, figure->numerator) /
+           sum_terms(counters, figure->denominator);
 }
 
 /* With NULL counters, the columns; only those that the run has figures for. */
-static void add_figures(Sheet *table, const Run *run, const Counters *counters)
+static void add_figures(DocTable *table, const Run *run, const Counters *counters)
 {
     for (const FigureColumn *figure = FIGURES; figure < FIGURES + G_N_ELEMENTS(FIGURES); figure++) {
         if (isnan(figure_value(figure, run->totals)))
             continue;
         if (counters)
-            sheet_add_number(table, figure_value(figure, counters));
+            doc_table_add_number(table, figure_value(figure, counters));
         else
-            sheet_add_column(table, CELL_NUMBER, figure->title);
+            doc_table_add_column(table, CELL_NUMBER, figure->title);
     }
 }
 
 void section_kernels(Document *document, const Run *run)
 {
-    g_autoptr(Sheet) table = sheet_new();
-    sheet_add_column(table, CELL_CODE, "Kernel");
-    sheet_add_column(table, CELL_NUMBER, "Launches");
+    g_autoptr(DocTable) table = doc_table_new();
+    doc_table_add_column(table, CELL_CODE, "Kernel");
+    doc_table_add_column(table, CELL_NUMBER, "Launches");
     bool some_functional = launches_timed(run->launches) < run->launches->len;
     if (some_functional)
-        sheet_add_column(table, CELL_NUMBER, "Timed");
-    sheet_add_column(table, CELL_NUMBER, "Cycles");
-    sheet_add_column(table, CELL_NUMBER, "Time %");
+        doc_table_add_column(table, CELL_NUMBER, "Timed");
+    doc_table_add_column(table, CELL_NUMBER, "Cycles");
+    doc_table_add_column(table, CELL_NUMBER, "Time %");
     add_figures(table, run, NULL);
     for (unsigned i = 0; i < run->kernels->len; i++) {
         const Kernel *kernel = run->kernels->pdata[i];
         double share = kernel->cycles / counters_get(run->totals, "cycles");
-        sheet_take(table, kernel_brief(kernel->name), 0);
-        sheet_add_number(table, kernel->launches->len);
+        doc_table_take_text(table, kernel_brief(kernel->name), 0);
+        doc_table_add_number(table, kernel->launches->len);
         if (some_functional)
-            sheet_add_number(table, kernel->timed);
-        sheet_add_number(table, kernel->cycles);
-        sheet_take(table, number_text(100 * share), share);
+            doc_table_add_number(table, kernel->timed);
+        doc_table_add_number(table, kernel->cycles);
+        doc_table_take_text(table, number_text(100 * share), share);
         add_figures(table, run, kernel->counters);
     }
     document_table(document, table);
@@ -184,21 +185,22 @@ static char *size_text(const unsigned size[3])
 void section_launches(Document *document, const Run *run)
 {
     static const char *const titles[] = {"Stream", "Grid", "Block", "Start", "Cycles"};
-    g_autoptr(Sheet) table = sheet_new();
-    sheet_add_column(table, CELL_NUMBER, "Launch");
-    sheet_add_column(table, CELL_CODE, "Kernel");
+    g_autoptr(DocTable) table = doc_table_new();
+    doc_table_add_column(table, CELL_NUMBER, "Launch");
+    doc_table_add_column(table, CELL_CODE, "Kernel");
     for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
-        sheet_add_column(table, CELL_NUMBER, titles[i]);
+        doc_table_add_column(table, CELL_NUMBER, titles[i]);
     add_figures(table, run, NULL);
     for (unsigned i = 0; i < run->launches->len; i++) {
         const Launch *launch = run->launches->pdata[i];
-        sheet_add_number(table, i);
-        sheet_take(table, kernel_brief(launch->kernel), 0);
-        sheet_add_number(table, launch->stream);
-        sheet_take(table, size_text(launch->grid), 0);
-        sheet_take(table, size_text(launch->block), 0);
-        sheet_add_number(table, launch->start_cycle);
-        sheet_take(table, launch->timed ? number_text(launch->cycles) : g_strdup("functional"), 0);
+        doc_table_add_number(table, i);
+        doc_table_take_text(table, kernel_brief(launch->kernel), 0);
+        doc_table_add_number(table, launch->stream);
+        doc_table_take_text(table, size_text(launch->grid), 0);
+        doc_table_take_text(table, size_text(launch->block), 0);
+        doc_table_add_number(table, launch->start_cycle);
+        doc_table_take_text(
+            table, launch->timed ? number_text(launch->cycles) : g_strdup("functional"), 0);
         add_figures(table, run, launch->counters);
     }
     document_table(document, table);
@@ -227,29 +229,29 @@ static char *describe_rows(const Metric *metric)
                            metric->shape == SHAPE_STACKED ? "bins" : "rows");
 }
 
-static void add_metric(Sheet *table, const char *name, const Metric *metric)
+static void add_metric(DocTable *table, const char *name, const Metric *metric)
 {
-    sheet_add_text(table, name);
-    sheet_add_text(table, metric->group);
-    sheet_add_text(table, metric->unit);
-    sheet_take(table, describe_rows(metric), 0);
-    sheet_add_text(table, time_kind_name(metric->time));
-    sheet_add_text(table, metric->meaning);
+    doc_table_add_text(table, name);
+    doc_table_add_text(table, metric->group);
+    doc_table_add_text(table, metric->unit);
+    doc_table_take_text(table, describe_rows(metric), 0);
+    doc_table_add_text(table, time_kind_name(metric->time));
+    doc_table_add_text(table, metric->meaning);
 }
 
 void section_metrics(Document *document, const Run *run)
 {
     static const char *const titles[] = {"Metric", "Group", "Unit", "Rows", "Time", "Meaning"};
-    g_autoptr(Sheet) table = sheet_new();
+    g_autoptr(DocTable) table = doc_table_new();
     for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
-        sheet_add_column(table, CELL_TEXT, titles[i]);
+        doc_table_add_column(table, CELL_TEXT, titles[i]);
     g_autoptr(GPtrArray) derived = derived_metrics(run);
     for (unsigned i = 0; i < derived->len; i++) {
         const DerivedMetric *metric = derived->pdata[i];
         const char *cells[] = {metric->name, metric->group, metric->unit,
                                "",           "derived",     metric->meaning};
         for (size_t cell = 0; cell < G_N_ELEMENTS(cells); cell++)
-            sheet_add_text(table, cells[cell]);
+            doc_table_add_text(table, cells[cell]);
     }
     if (run->cflogs->len)
         add_metric(table, "CFLog", run->cflogs->pdata[0]);
@@ -272,23 +274,23 @@ static char *line_value_text(const LineTable *lines, const LineRow *row, unsigne
 
 void section_lines(Document *document, const LineTable *lines, int sort, unsigned top)
 {
-    g_autoptr(Sheet) table = sheet_new();
-    sheet_add_column(table, CELL_TEXT, "Line");
+    g_autoptr(DocTable) table = doc_table_new();
+    doc_table_add_column(table, CELL_TEXT, "Line");
     for (unsigned column = 0; column < lines->n_columns; column++)
         if (lines->columns[column].headline || (int)column == sort)
-            sheet_add_column(table, CELL_NUMBER, lines->columns[column].title);
-    sheet_add_column(table, CELL_CODE, "Source");
+            doc_table_add_column(table, CELL_NUMBER, lines->columns[column].title);
+    doc_table_add_column(table, CELL_CODE, "Source");
 
     g_autoptr(GPtrArray) ranked = sort >= 0 ? line_table_ranked(lines, sort) : NULL;
     unsigned count = top ? MIN(top, lines->n_rows) : lines->n_rows;
     for (unsigned i = 0; i < count; i++) {
         const LineRow *row = ranked ? ranked->pdata[i] : &lines->rows[i];
-        sheet_take(table, place_label(row->place), 0);
+        doc_table_take_text(table, place_label(row->place), 0);
         for (unsigned column = 0; column < lines->n_columns; column++)
             if (lines->columns[column].headline || (int)column == sort)
-                sheet_take(table, line_value_text(lines, row, column),
-                           line_table_heat(lines, row, column));
-        sheet_add_text(table, row->text);
+                doc_table_take_text(table, line_value_text(lines, row, column),
+                                    line_table_heat(lines, row, column));
+        doc_table_add_text(table, row->text);
     }
     document_table(document, table);
 }

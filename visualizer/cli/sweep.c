@@ -6,7 +6,7 @@
 #include "visualizer/plot/charts/sweep_chart.h"
 #include "visualizer/plot/timeline/figure.h"
 
-enum { MOST_PANELS = 16 };
+enum { MAX_PANELS = 16 };
 
 static GPtrArray *select_rows(const Sweep *sweep, const char *const *where, GError **error)
 {
@@ -22,14 +22,14 @@ static GPtrArray *select_rows(const Sweep *sweep, const char *const *where, GErr
 
 static void add_catalogue(Document *document, const char *kind, const GArray *columns)
 {
-    g_autoptr(Sheet) table = sheet_new();
-    sheet_add_column(table, CELL_TEXT, kind);
-    sheet_add_column(table, CELL_TEXT, "Unit");
-    sheet_add_column(table, CELL_TEXT, "Meaning");
+    g_autoptr(DocTable) table = doc_table_new();
+    doc_table_add_column(table, CELL_TEXT, kind);
+    doc_table_add_column(table, CELL_TEXT, "Unit");
+    doc_table_add_column(table, CELL_TEXT, "Meaning");
     for (unsigned i = 0; i < columns->len; i++) {
-        sheet_add_text(table, sweep_column(columns, i)->name);
-        sheet_add_text(table, sweep_column(columns, i)->unit);
-        sheet_add_text(table, sweep_column(columns, i)->meaning);
+        doc_table_add_text(table, sweep_column(columns, i)->name);
+        doc_table_add_text(table, sweep_column(columns, i)->unit);
+        doc_table_add_text(table, sweep_column(columns, i)->meaning);
     }
     document_table(document, table);
 }
@@ -38,21 +38,21 @@ static void add_runs(Document *document, const Sweep *sweep, const GPtrArray *ro
 {
     g_autoptr(GArray) keys = sweep_telling_keys(sweep), metrics = sweep_headline_metrics(sweep);
     const unsigned *key = (unsigned *)keys->data, *metric = (unsigned *)metrics->data;
-    g_autoptr(Sheet) table = sheet_new();
+    g_autoptr(DocTable) table = doc_table_new();
     for (unsigned k = 0; k < keys->len; k++) {
         const SweepColumn *column = sweep_column(sweep->keys, key[k]);
-        sheet_add_column(table, column->numeric ? CELL_NUMBER : CELL_TEXT, column->name);
+        doc_table_add_column(table, column->numeric ? CELL_NUMBER : CELL_TEXT, column->name);
     }
     for (unsigned m = 0; m < metrics->len; m++)
-        sheet_add_column(table, CELL_NUMBER, sweep_column(sweep->metrics, metric[m])->name);
-    sheet_add_column(table, CELL_TEXT, "run");
+        doc_table_add_column(table, CELL_NUMBER, sweep_column(sweep->metrics, metric[m])->name);
+    doc_table_add_column(table, CELL_TEXT, "run");
     for (unsigned i = 0; i < rows->len; i++) {
         const SweepRow *row = rows->pdata[i];
         for (unsigned k = 0; k < keys->len; k++)
-            sheet_add_text(table, row->keys[key[k]]);
+            doc_table_add_text(table, row->keys[key[k]]);
         for (unsigned m = 0; m < metrics->len; m++)
-            sheet_add_number(table, row->metrics[metric[m]]);
-        sheet_add_text(table, sweep_row_is_complete(row) ? row->folder : row->status);
+            doc_table_add_number(table, row->metrics[metric[m]]);
+        doc_table_add_text(table, sweep_row_is_complete(row) ? row->folder : row->status);
     }
     document_table(document, table);
 }
@@ -125,8 +125,8 @@ static GPtrArray *make_curves(const Sweep *sweep, const GPtrArray *rows, const S
     g_autofree char *list = plot->metrics ? g_strjoinv(",", (char **)plot->metrics) : NULL;
     g_auto(GStrv) names =
         g_strsplit(list && *list ? list : sweep_column(sweep->metrics, 0)->name, ",", -1);
-    if (!*names || g_strv_length(names) > MOST_PANELS) {
-        logparse_fail(error, LOGPARSE_ERROR_LIMIT, "a figure takes 1 to %d metrics", MOST_PANELS);
+    if (!*names || g_strv_length(names) > MAX_PANELS) {
+        logparse_fail(error, LOGPARSE_ERROR_LIMIT, "a figure takes 1 to %d metrics", MAX_PANELS);
         return NULL;
     }
     g_autoptr(GPtrArray) curves = g_ptr_array_new_with_free_func((GDestroyNotify)curves_free);
@@ -147,7 +147,7 @@ static void warn_if_incomplete(const Sweep *sweep, const GPtrArray *rows)
     g_autofree char *status = sweep_status_text(sweep);
     g_autofree char *message = g_strdup_printf("%s: the sweep is %s", sweep->folder, status);
     if (!complete)
-        command_complain("warning", message);
+        command_print_message("warning", message);
 }
 
 int sweep_plot(const char *path, const SweepPlot *plot, const char *output, GError **error)

@@ -5,7 +5,7 @@
 
 #define GROUP "window"
 
-enum { DEFAULT_WIDTH = 1400, DEFAULT_HEIGHT = 900, LARGEST = 10000 };
+enum { DEFAULT_WIDTH = 1400, DEFAULT_HEIGHT = 900, MAX_SIDE = 10000 };
 
 static char *file_path(void)
 {
@@ -29,7 +29,7 @@ static bool desktop_prefers_dark(void)
 static int size_or(GKeyFile *file, const char *key, int otherwise)
 {
     int size = g_key_file_get_integer(file, GROUP, key, NULL);
-    return size > 0 && size <= LARGEST ? size : otherwise;
+    return size > 0 && size <= MAX_SIDE ? size : otherwise;
 }
 
 Preferences preferences_load(void)

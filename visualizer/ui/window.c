@@ -4,8 +4,8 @@
 #include "visualizer/ui/analysis/compare_page.h"
 #include "visualizer/ui/analysis/kernels_page.h"
 #include "visualizer/ui/analysis/source_page.h"
-#include "visualizer/ui/notices.h"
-#include "visualizer/ui/opener.h"
+#include "visualizer/ui/info_bars.h"
+#include "visualizer/ui/open_form.h"
 #include "visualizer/ui/preferences.h"
 #include "visualizer/ui/run_list.h"
 #include "visualizer/ui/shortcuts.h"
@@ -64,7 +64,7 @@ static void window_free(void *data)
 
 /* ---- Actions */
 
-static void show_opener(Window *window)
+static void show_open_form(Window *window)
 {
     gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(window->open_button), TRUE);
 }
@@ -118,7 +118,7 @@ static void set_fullscreen(Window *window, bool full)
     (full ? gtk_window_fullscreen : gtk_window_unfullscreen)(GTK_WINDOW(window->widget));
 }
 
-static void turn_to(GtkWidget *page)
+static void show_page(GtkWidget *page)
 {
     gtk_stack_set_visible_child(GTK_STACK(gtk_widget_get_parent(page)), page);
 }
@@ -126,7 +126,7 @@ static void turn_to(GtkWidget *page)
 static void add_actions(Window *window, const ViewOptions *options)
 {
     GActionMap *map = G_ACTION_MAP(window->widget);
-    widgets_add_action(map, "open", G_CALLBACK(show_opener), window);
+    widgets_add_action(map, "open", G_CALLBACK(show_open_form), window);
     widgets_add_action(map, "reload", G_CALLBACK(reload_runs), window);
     widgets_add_action(map, "next-run", G_CALLBACK(show_next_run), window);
     widgets_add_action(map, "close-run", G_CALLBACK(close_run), window);
@@ -174,7 +174,7 @@ static GtkWidget *main_menu_new(void)
 
 static GtkWidget *header_bar_new(Window *window)
 {
-    window->open_button = widgets_drop_down(gtk_label_new("Open"), opener_new(window->session));
+    window->open_button = widgets_drop_down(gtk_label_new("Open"), open_form_new(window->session));
     window->switcher = g_object_new(GTK_TYPE_STACK_SWITCHER, "stack", window->pages, NULL);
     GtkHeaderBar *bar = g_object_new(GTK_TYPE_HEADER_BAR, "show-close-button", TRUE, "custom-title",
                                      window->switcher, NULL);
@@ -193,7 +193,7 @@ static GtkWidget *welcome_new(Session *session)
                       "or an Nsight Compute CSV. Open two to compare them.");
     gtk_label_set_justify(GTK_LABEL(hint), GTK_JUSTIFY_CENTER);
     widgets_add_class(hint, "dim-label");
-    GtkWidget *box = widgets_column(18, title, hint, opener_new(session), NULL);
+    GtkWidget *box = widgets_column(18, title, hint, open_form_new(session), NULL);
     g_object_set(box, "halign", GTK_ALIGN_CENTER, "valign", GTK_ALIGN_CENTER, NULL);
     return widgets_scrolled(box);
 }
@@ -205,12 +205,12 @@ static void add_page(Window *window, unsigned index)
     gtk_stack_add_titled(window->pages, widget, page->name, page->title);
     g_auto(GStrv) signals = g_strsplit(page->signals ? page->signals : "", " ", -1);
     for (char **signal = signals; *signal; signal++)
-        g_signal_connect_object(window->session, *signal, G_CALLBACK(turn_to), widget,
+        g_signal_connect_object(window->session, *signal, G_CALLBACK(show_page), widget,
                                 G_CONNECT_SWAPPED);
 
     g_autofree char *action = g_strconcat("win.page-", page->name, NULL);
     g_autofree char *key = g_strdup_printf("<Alt>%u", index + 1);
-    widgets_add_action(G_ACTION_MAP(window->widget), action + strlen("win."), G_CALLBACK(turn_to),
+    widgets_add_action(G_ACTION_MAP(window->widget), action + strlen("win."), G_CALLBACK(show_page),
                        widget);
     gtk_application_set_accels_for_action(gtk_window_get_application(GTK_WINDOW(window->widget)),
                                           action, (const char *[]){key, NULL});
@@ -312,11 +312,11 @@ GtkWidget *window_new(GtkApplication *application, const ViewOptions *options, L
         add_page(window, i);
     gtk_stack_add_named(window->content, welcome_new(window->session), "welcome");
     gtk_stack_add_named(window->content, GTK_WIDGET(window->pages), "pages");
-    gtk_container_add(GTK_CONTAINER(widget), widgets_column(0, notices_new(window->session),
+    gtk_container_add(GTK_CONTAINER(widget), widgets_column(0, info_bars_new(window->session),
                                                             GTK_WIDGET(window->content), NULL));
     gtk_window_set_titlebar(GTK_WINDOW(widget), header_bar_new(window));
 
-    opener_attach(widget, window->session);
+    open_form_attach(widget, window->session);
     g_signal_connect_object(window->session, "runs-changed", G_CALLBACK(on_runs_changed), widget,
                             G_CONNECT_SWAPPED);
 

@@ -46,7 +46,7 @@ void lanes_chart_draw(cairo_t *cr, const Theme *theme, double width, double heig
     values = scale_rounded(values);
     ruler_draw_left(
         cr, theme, area,
-        &(Ruler){.scale = values, .title = "instructions", .grid = true, .whole = true});
+        &(Ruler){.scale = values, .title = "instructions", .grid = true, .integer_ticks = true});
 
     double step = area.width / parts->len, bottom = area.y + area.height;
     TextStyle below = {

@@ -6,10 +6,10 @@
 #include "visualizer/plot/charts/chart.h"
 #include "visualizer/plot/draw/ruler.h"
 
-enum { WIDTH = 760, HEIGHT = 700, MARGIN = 24, LEGEND_ROOM = 44, RADIUS = 4, MOST_NAMED = 8 };
+enum { WIDTH = 760, HEIGHT = 700, MARGIN = 24, LEGEND_ROOM = 44, RADIUS = 4, MAX_NAMED = 8 };
 
 #define CYCLES_GROUP "Cycles"
-#define BAND 2.0 /* the shaded band holds what is within this factor */
+#define BAND_FACTOR 2.0 /* the shaded band holds what is within this factor */
 
 typedef struct point {
     double x, y;
@@ -66,7 +66,7 @@ static const LegendEntry *entry_for(GArray *legend, const Theme *theme, const ch
 
 static void draw_diagonal(cairo_t *cr, const Theme *theme, Scale scale, Box area)
 {
-    double offset = area.width * (scale_share(scale, scale.low * BAND));
+    double offset = area.width * (scale_fraction(scale, scale.low * BAND_FACTOR));
     double right = area.x + area.width, bottom = area.y + area.height;
     double drop = offset * area.height / area.width;
     cairo_move_to(cr, area.x, bottom);
@@ -90,22 +90,22 @@ static void draw_caption(cairo_t *cr, const Theme *theme, Box area, const GArray
     for (unsigned i = 0; i < points->len; i++) {
         const Point *point = &g_array_index(points, Point, i);
         near += fabs(point->y - point->x) <= 0.1 * point->x;
-        in_band += point->y <= point->x * BAND && point->x <= point->y * BAND;
+        in_band += point->y <= point->x * BAND_FACTOR && point->x <= point->y * BAND_FACTOR;
     }
     text_printf(cr, area.x + 10, area.y + 8,
                 (TextStyle){.color = theme->text, .max_width = area.width - 10, .wrap = true},
                 "Of %u points, %u are within 10%% and %u within a factor of %g (shaded)",
-                points->len, near, in_band, BAND);
+                points->len, near, in_band, BAND_FACTOR);
 }
 
-static double misfit(const Point *point)
+static double error_factor(const Point *point)
 {
     return fmax(point->x / point->y, point->y / point->x);
 }
 
 static int worst_first(const void *a, const void *b)
 {
-    return (misfit(a) < misfit(b)) - (misfit(a) > misfit(b));
+    return (error_factor(a) < error_factor(b)) - (error_factor(a) > error_factor(b));
 }
 
 static Box dot_of(const Point *point, Scale scale, Box area)
@@ -124,7 +124,8 @@ static void name_outliers(cairo_t *cr, const Theme *theme, Scale scale, Box area
         g_array_append_val(taken, dot);
     }
     TextStyle style = {.color = theme->muted, .size = CHART_SMALL_TEXT};
-    for (unsigned i = 0; i < MIN(points->len, MOST_NAMED) && misfit(&all[i]) > BAND; i++)
+    for (unsigned i = 0; i < MIN(points->len, MAX_NAMED) && error_factor(&all[i]) > BAND_FACTOR;
+         i++)
         chart_label_point(cr, style, area, dot_of(&all[i], scale, area), taken, all[i].counter);
 }
 

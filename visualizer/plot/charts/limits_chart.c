@@ -8,7 +8,7 @@
 #include "logparse/base/quantity.h"
 #include "visualizer/plot/charts/chart.h"
 
-enum { MOST_BARS = 5, LABEL_ROOM = 170, PART_HEIGHT = LIMITS_CHART_HEIGHT / 2 };
+enum { MAX_BARS = 5, LABEL_ROOM = 170, PART_HEIGHT = LIMITS_CHART_HEIGHT / 2 };
 
 static int busiest_first(const void *left, const void *right)
 {
@@ -57,7 +57,7 @@ static void draw_part(cairo_t *cr, const Theme *theme, double width, const char 
     chart_draw_title(cr, theme, width, 0, title);
     if (parts->len == 0)
         chart_draw_notice(cr, theme, width, PART_HEIGHT, missing);
-    g_array_set_size(parts, MIN(parts->len, MOST_BARS));
+    g_array_set_size(parts, MIN(parts->len, MAX_BARS));
     chart_draw_shares(cr, theme, width, PART_HEIGHT, fmin(LABEL_ROOM, width / 2), parts);
     g_array_unref(parts);
 }

@@ -99,7 +99,7 @@ void line_chart_draw(cairo_t *cr, const Theme *theme, double width, double heigh
     ruler_draw_bottom(cr, theme, area,
                       &(Ruler){.scale = lines,
                                .title = style->x_title ? style->x_title : "Line",
-                               .whole = true,
+                               .integer_ticks = true,
                                .density = style->tick_density,
                                .text_size = style->x_size});
     ruler_draw_left(cr, theme, area,
@@ -141,7 +141,7 @@ void line_chart_zoom(LineChart *chart, double width, double x, double factor)
     Scale view = lines_in_view(chart);
     double line = line_at(chart, width, x);
     double span = fmax(FEWEST_LINES, (view.high - view.low) / factor);
-    set_view(chart, line - scale_share(view, line) * span, span);
+    set_view(chart, line - scale_fraction(view, line) * span, span);
 }
 
 void line_chart_pan(LineChart *chart, double width, double distance)

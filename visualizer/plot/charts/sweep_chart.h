@@ -12,21 +12,21 @@
 enum { SWEEP_CHART_WIDTH = 860, SWEEP_CHART_HEIGHT = 420 };
 
 /* Where a point or a bar was drawn. */
-typedef struct sweep_spot {
+typedef struct sweep_hit_box {
     Box box;
     const Curve *curve;
     const CurvePoint *point;
-} SweepSpot;
+} SweepHitBox;
 
 typedef struct sweep_chart {
     const Curves *curves;
-    bool logarithmic;   /* the y axis; values of 0 and less are left out */
-    GHashTable *marked; /* the SweepRows to pick out, or NULL */
-    GArray *spots;      /* SweepSpot, replaced by each drawing; or NULL */
+    bool logarithmic;     /* the y axis; values of 0 and less are left out */
+    GHashTable *selected; /* the SweepRows to pick out, or NULL */
+    GArray *hit_boxes;    /* SweepHitBox, replaced by each drawing; or NULL */
 } SweepChart;
 
 void sweep_chart_draw(cairo_t *cr, const Theme *theme, double width, double height,
                       const SweepChart *chart);
 
 /* The spot at this place whose middle is nearest, or NULL. */
-const SweepSpot *sweep_chart_spot_at(const SweepChart *chart, double x, double y);
+const SweepHitBox *sweep_chart_hit_box_at(const SweepChart *chart, double x, double y);

@@ -4,12 +4,12 @@
 #include <glib.h>
 #include <stdint.h>
 
-enum { MOST_STOPS = 9 };
+enum { MAX_STOPS = 9 };
 
 struct colormap {
     const char *name;
     unsigned count;
-    uint32_t stops[MOST_STOPS];
+    uint32_t stops[MAX_STOPS];
     bool reversed;
     bool zero_apart; /* the first stop is for zero alone, and the rest start just above it */
 };
@@ -78,13 +78,13 @@ static Color stop_color(const Colormap *colormap, unsigned index)
     return (Color)COLOR_HEX(colormap->stops[index]);
 }
 
-Color colormap_color(const Colormap *colormap, double share)
+Color colormap_color(const Colormap *colormap, double fraction)
 {
-    share = share > 0 ? MIN(share, 1) : 0;
-    if (colormap->zero_apart && share == 0)
+    fraction = fraction > 0 ? MIN(fraction, 1) : 0;
+    if (colormap->zero_apart && fraction == 0)
         return stop_color(colormap, 0);
     unsigned first = colormap->zero_apart, last = colormap->count - 1;
-    double place = first + (colormap->reversed ? 1 - share : share) * (last - first);
+    double place = first + (colormap->reversed ? 1 - fraction : fraction) * (last - first);
     unsigned below = MIN((unsigned)place, last - 1);
     return color_mix(stop_color(colormap, below), stop_color(colormap, below + 1), place - below);
 }

@@ -20,4 +20,4 @@ const Colormap *colormap_diverging(const Theme *theme);
 const char *colormap_name(const Colormap *colormap);
 
 /* The colour at `share` of the way along; shares outside 0 to 1 get the nearer end's. */
-Color colormap_color(const Colormap *colormap, double share);
+Color colormap_color(const Colormap *colormap, double fraction);

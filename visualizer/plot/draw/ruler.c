@@ -5,28 +5,28 @@
 
 enum { TICK_LENGTH = 4, X_TICK_SPACING = 110, Y_TICK_SPACING = 22 };
 
-static double text_size_or_usual(double size)
+static double text_size_or_default(double size)
 {
     return size ? size : TEXT_SIZE;
 }
 
 static Ticks ticks_along(const Ruler *ruler, double length, double spacing)
 {
-    double size = text_size_or_usual(ruler->text_size);
+    double size = text_size_or_default(ruler->text_size);
     /* Long axes get fewer ticks for their length than short ones. */
     spacing = fmax(spacing, length / 9);
     double wanted = length / spacing * TEXT_SIZE / size * (ruler->density ? ruler->density : 1);
-    return ticks_choose(ruler->scale, wanted, ruler->whole ? 1 : 0);
+    return ticks_choose(ruler->scale, wanted, ruler->integer_ticks ? 1 : 0);
 }
 
 static TextStyle tick_style(const Theme *theme, const Ruler *ruler, TextAnchor align,
                             TextAnchor valign)
 {
-    double size = text_size_or_usual(ruler->text_size);
+    double size = text_size_or_default(ruler->text_size);
     return (TextStyle){.color = theme->muted, .size = size - 1, .align = align, .valign = valign};
 }
 
-static void draw_upright_title(cairo_t *cr, TextStyle style, Box area, double x, const char *title)
+static void draw_vertical_title(cairo_t *cr, TextStyle style, Box area, double x, const char *title)
 {
     style.align = TEXT_MIDDLE;
     style.angle = 90;
@@ -43,14 +43,14 @@ static void draw_upright_title(cairo_t *cr, TextStyle style, Box area, double x,
 /* From the area down to the title. */
 static double bottom_labels_room(const Ruler *ruler)
 {
-    double size = text_size_or_usual(ruler->text_size) - 1;
+    double size = text_size_or_default(ruler->text_size) - 1;
     return TICK_LENGTH + 7 +
            (ruler->unlabelled ? 0 : size * (1.2 + 3 * sin(ruler->angle * G_PI / 180)));
 }
 
 double ruler_bottom_room(const Ruler *ruler)
 {
-    return ceil(bottom_labels_room(ruler) + text_size_or_usual(ruler->text_size) * 1.3);
+    return ceil(bottom_labels_room(ruler) + text_size_or_default(ruler->text_size) * 1.3);
 }
 
 void ruler_draw_bottom(cairo_t *cr, const Theme *theme, Box area, const Ruler *ruler)
@@ -100,7 +100,7 @@ void ruler_draw_left(cairo_t *cr, const Theme *theme, Box area, const Ruler *rul
     }
     box_fill(cr, (Box){area.x - 1, area.y, 1, area.height + 1}, theme->axis);
     style.valign = TEXT_END;
-    draw_upright_title(cr, style, area, area.x - TICK_LENGTH - 7 - widest, ruler->title);
+    draw_vertical_title(cr, style, area, area.x - TICK_LENGTH - 7 - widest, ruler->title);
 }
 
 void colorbar_draw(cairo_t *cr, const Theme *theme, Box bar, const Colormap *colormap,
@@ -129,5 +129,5 @@ void colorbar_draw(cairo_t *cr, const Theme *theme, Box bar, const Colormap *col
         widest = fmax(widest, box.width);
     }
     style.valign = TEXT_START;
-    draw_upright_title(cr, style, bar, right + TICK_LENGTH + 6 + widest, ruler->title);
+    draw_vertical_title(cr, style, bar, right + TICK_LENGTH + 6 + widest, ruler->title);
 }

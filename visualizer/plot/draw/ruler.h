@@ -8,13 +8,13 @@
 /* An axis as it is drawn. */
 typedef struct ruler {
     Scale scale;
-    const char *title; /* with its unit; may be NULL */
-    bool grid;         /* a faint line across the area at each tick */
-    bool whole;        /* ticks only at whole numbers */
-    bool unlabelled;   /* the grid alone */
-    double density;    /* of ticks: 2 for twice the usual number; 0 for the usual */
-    double angle;      /* of the labels along the bottom, in degrees up to 90 */
-    double text_size;  /* 0 for TEXT_SIZE */
+    const char *title;  /* with its unit; may be NULL */
+    bool grid;          /* a faint line across the area at each tick */
+    bool integer_ticks; /* ticks only at whole numbers */
+    bool unlabelled;    /* the grid alone */
+    double density;     /* of ticks: 2 for twice the usual number; 0 for the usual */
+    double angle;       /* of the labels along the bottom, in degrees up to 90 */
+    double text_size;   /* 0 for TEXT_SIZE */
 } Ruler;
 
 /* The room that an axis with a title takes beside the area, at the usual text size. */

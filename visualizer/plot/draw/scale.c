@@ -5,28 +5,28 @@
 #include <math.h>
 #include <string.h>
 
-double scale_share(Scale scale, double value)
+double scale_fraction(Scale scale, double value)
 {
     if (scale.logarithmic)
         return value > 0 ? log(value / scale.low) / log(scale.high / scale.low) : -1;
     return (value - scale.low) / (scale.high - scale.low);
 }
 
-double scale_value(Scale scale, double share)
+double scale_value(Scale scale, double fraction)
 {
     if (scale.logarithmic)
-        return scale.low * pow(scale.high / scale.low, share);
-    return scale.low + share * (scale.high - scale.low);
+        return scale.low * pow(scale.high / scale.low, fraction);
+    return scale.low + fraction * (scale.high - scale.low);
 }
 
 double scale_x(Scale scale, Box area, double value)
 {
-    return area.x + scale_share(scale, value) * area.width;
+    return area.x + scale_fraction(scale, value) * area.width;
 }
 
 double scale_y(Scale scale, Box area, double value)
 {
-    return area.y + (1 - scale_share(scale, value)) * area.height;
+    return area.y + (1 - scale_fraction(scale, value)) * area.height;
 }
 
 /* The least of 1, 2 and 5 times a power of ten that is no smaller than `step`. */
@@ -107,12 +107,12 @@ static void add_tick(Ticks *ticks, double value, Label label)
     ticks->labels[ticks->count++] = label;
 }
 
-Ticks ticks_choose(Scale scale, double wanted, double least_step)
+Ticks ticks_choose(Scale scale, double wanted, double min_step)
 {
     Ticks ticks = {0};
     if (!(scale.high > scale.low) || !isfinite(scale.high - scale.low))
         return ticks;
-    wanted = CLAMP(wanted, 2, MOST_TICKS - 1);
+    wanted = CLAMP(wanted, 2, MAX_TICKS - 1);
     if (scale.logarithmic) {
         int first = (int)ceil(log10(scale.low) - 1e-9), last = (int)floor(log10(scale.high) + 1e-9);
         int stride = MAX(1, (int)ceil((last - first) / wanted));
@@ -120,10 +120,10 @@ Ticks ticks_choose(Scale scale, double wanted, double least_step)
             add_tick(&ticks, pow(10, power), label_short(pow(10, power)));
         return ticks;
     }
-    double step = round_step(fmax((scale.high - scale.low) / wanted, least_step));
+    double step = round_step(fmax((scale.high - scale.low) / wanted, min_step));
     double magnitude = fmax(fabs(scale.low), fabs(scale.high));
     double first = ceil(scale.low / step - 1e-9);
-    while (ticks.count < MOST_TICKS && (first + ticks.count) * step <= scale.high + step * 1e-9) {
+    while (ticks.count < MAX_TICKS && (first + ticks.count) * step <= scale.high + step * 1e-9) {
         double value = (first + ticks.count) * step;
         add_tick(&ticks, value, label_scaled(value, magnitude, step));
     }

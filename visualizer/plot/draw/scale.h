@@ -9,8 +9,8 @@ typedef struct scale {
     bool logarithmic; /* needs 0 < low */
 } Scale;
 
-double scale_share(Scale scale, double value);
-double scale_value(Scale scale, double share);
+double scale_fraction(Scale scale, double value);
+double scale_value(Scale scale, double fraction);
 
 /* Where a value lies in a plot's area; y grows upwards. */
 double scale_x(Scale scale, Box area, double value);
@@ -29,13 +29,13 @@ Label label_short(double value);
 /* Every digit of the whole part, in groups: 1,234,567 or 0.6522. */
 Label label_exact(double value);
 
-enum { MOST_TICKS = 64 };
+enum { MAX_TICKS = 64 };
 
 typedef struct ticks {
     unsigned count;
-    double values[MOST_TICKS];
-    Label labels[MOST_TICKS]; /* with as many digits as tell them apart */
+    double values[MAX_TICKS];
+    Label labels[MAX_TICKS]; /* with as many digits as tell them apart */
 } Ticks;
 
-/* At most about `wanted` round values within the scale, no closer than `least_step`. */
-Ticks ticks_choose(Scale scale, double wanted, double least_step);
+/* At most about `wanted` round values within the scale, no closer than `min_step`. */
+Ticks ticks_choose(Scale scale, double wanted, double min_step);

@@ -5,7 +5,7 @@
 #include <pango/pangocairo.h>
 
 /* No label shows more, and Pango takes long to lay out what it then cuts off. */
-enum { MOST_BYTES = 2000 };
+enum { MAX_BYTES = 2000 };
 
 static const cairo_user_data_key_t layout_key, transcript_key;
 
@@ -53,7 +53,7 @@ static PangoLayout *lay_out(cairo_t *cr, TextStyle style, const char *text)
                                        : style.keep_end ? PANGO_ELLIPSIZE_START
                                                         : PANGO_ELLIPSIZE_END);
     pango_layout_set_alignment(layout, alignments[style.align]);
-    g_autofree char *valid = g_utf8_make_valid(text, (gssize)strnlen(text, MOST_BYTES));
+    g_autofree char *valid = g_utf8_make_valid(text, (gssize)strnlen(text, MAX_BYTES));
     pango_layout_set_text(layout, valid, -1);
     return layout;
 }

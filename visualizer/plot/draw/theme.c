@@ -60,16 +60,16 @@ Color theme_series(const Theme *theme, unsigned index)
     return color_mix(color, white, fmax(0, 0.6 - lightness(color)) * 0.8);
 }
 
-Color color_mix(Color from, Color to, double share)
+Color color_mix(Color from, Color to, double fraction)
 {
-    return (Color){from.red + (to.red - from.red) * share,
-                   from.green + (to.green - from.green) * share,
-                   from.blue + (to.blue - from.blue) * share};
+    return (Color){from.red + (to.red - from.red) * fraction,
+                   from.green + (to.green - from.green) * fraction,
+                   from.blue + (to.blue - from.blue) * fraction};
 }
 
-Color color_ink(Color ground)
+Color color_contrasting(Color background)
 {
-    return lightness(ground) > 0.55 ? black : white;
+    return lightness(background) > 0.55 ? black : white;
 }
 
 void color_set(cairo_t *cr, Color color)

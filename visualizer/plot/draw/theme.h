@@ -40,10 +40,10 @@ enum { THEME_SERIES_COLORS = 12 };
 Color theme_series(const Theme *theme, unsigned index);
 
 /* `from` at share 0, `to` at share 1. */
-Color color_mix(Color from, Color to, double share);
+Color color_mix(Color from, Color to, double fraction);
 
 /* Black or white: whichever reads better on `ground`. */
-Color color_ink(Color ground);
+Color color_contrasting(Color background);
 
 void color_set(cairo_t *cr, Color color);
 void color_set_alpha(cairo_t *cr, Color color, double alpha);

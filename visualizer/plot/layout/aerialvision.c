@@ -128,7 +128,7 @@ double aerialvision_source_font_size(const char *key)
     const Setting *sizes = setting_find(layout_settings, "label-size");
     g_autoptr(GKeyFile) config = read_config();
     double size = g_key_file_get_double(config, "SourceCodeView", key, NULL);
-    return size >= sizes->least && size <= sizes->most ? size : 0;
+    return size >= sizes->min && size <= sizes->max ? size : 0;
 }
 
 static void apply_fonts(GPtrArray *layouts)

@@ -18,7 +18,8 @@ const Setting *setting_find(const Setting *table, const char *key)
     return NULL;
 }
 
-static bool refuse(const Setting *setting, const char *text, const char *wanted, GError **error)
+static bool fail_invalid(const Setting *setting, const char *text, const char *wanted,
+                         GError **error)
 {
     return logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s must be %s, not \"%s\"", setting->key,
                          wanted, text);
@@ -41,18 +42,18 @@ static bool parse_number(const Setting *setting, const char *text, double *field
         end++;
     }
     if (*end || !grouped || !isfinite(number))
-        return refuse(setting, text, "a number", error);
+        return fail_invalid(setting, text, "a number", error);
     *field = *digits ? number : NAN;
     return true;
 }
 
-static bool parse_whole(const Setting *setting, const char *text, unsigned *field, GError **error)
+static bool parse_uint(const Setting *setting, const char *text, unsigned *field, GError **error)
 {
     guint64 number;
-    if (!g_ascii_string_to_unsigned(text, 10, setting->least, setting->most, &number, NULL)) {
+    if (!g_ascii_string_to_unsigned(text, 10, setting->min, setting->max, &number, NULL)) {
         g_autofree char *wanted =
-            g_strdup_printf("a whole number from %u to %u", setting->least, setting->most);
-        return refuse(setting, text, wanted, error);
+            g_strdup_printf("a whole number from %u to %u", setting->min, setting->max);
+        return fail_invalid(setting, text, wanted, error);
     }
     *field = number;
     return true;
@@ -70,7 +71,7 @@ static bool parse_choice(const Setting *setting, const SettingChoice *choices, c
         g_string_append(wanted, i == 0 ? "" : choices[i + 1].name ? ", " : " or ");
         g_string_append(wanted, choices[i].name);
     }
-    return refuse(setting, text, wanted->str, error);
+    return fail_invalid(setting, text, wanted->str, error);
 }
 
 bool setting_parse(const Setting *setting, void *record, const char *text, GError **error)
@@ -83,10 +84,10 @@ bool setting_parse(const Setting *setting, void *record, const char *text, GErro
         return true;
     case SETTING_NUMBER:
         return parse_number(setting, text, &FIELD(double, setting, record), error);
-    case SETTING_WHOLE:
+    case SETTING_UINT:
     case SETTING_RUN:
-        return parse_whole(setting, text, &FIELD(unsigned, setting, record), error);
-    case SETTING_FLAG:
+        return parse_uint(setting, text, &FIELD(unsigned, setting, record), error);
+    case SETTING_BOOL:
         if (!parse_choice(setting, flag_choices, text, &flag, error))
             return false;
         FIELD(bool, setting, record) = flag;
@@ -96,7 +97,7 @@ bool setting_parse(const Setting *setting, void *record, const char *text, GErro
                             error);
     case SETTING_COLORMAP:
         if (*text && !colormap_find(text))
-            return refuse(setting, text, "the name of a colormap", error);
+            return fail_invalid(setting, text, "the name of a colormap", error);
         FIELD(const Colormap *, setting, record) = colormap_find(text);
         return true;
     }
@@ -121,10 +122,10 @@ char *setting_format(const Setting *setting, const void *record)
         return g_strdup(FIELD(char *, setting, record));
     case SETTING_NUMBER:
         return format_number(FIELD(double, setting, record));
-    case SETTING_WHOLE:
+    case SETTING_UINT:
     case SETTING_RUN:
         return format_number(FIELD(unsigned, setting, record));
-    case SETTING_FLAG:
+    case SETTING_BOOL:
         return g_strdup(flag_choices[FIELD(bool, setting, record)].name);
     case SETTING_CHOICE:
         return g_strdup(setting->choices[FIELD(unsigned, setting, record)].name);

@@ -10,8 +10,8 @@
 typedef enum setting_type {
     SETTING_TEXT,     /* char *, owned; never NULL */
     SETTING_NUMBER,   /* double; NAN, written as nothing, leaves the choice to the plot */
-    SETTING_WHOLE,    /* unsigned, from `least` to `most` */
-    SETTING_FLAG,     /* bool */
+    SETTING_UINT,     /* unsigned, from `least` to `most` */
+    SETTING_BOOL,     /* bool */
     SETTING_CHOICE,   /* an enum, which indexes `choices` */
     SETTING_COLORMAP, /* const Colormap *; NULL, written as nothing, for the theme's */
     SETTING_RUN,      /* unsigned: the place among the open runs from 1, or 0 for no one run */
@@ -30,7 +30,7 @@ typedef struct setting {
     SettingType type;
     const char *initial;
     const SettingChoice *choices;
-    unsigned least, most;
+    unsigned min, max;
 } Setting;
 
 /* NULL if the table has no such key. */

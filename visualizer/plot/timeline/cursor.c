@@ -5,33 +5,33 @@
 #include "logparse/series/extent.h"
 #include "visualizer/plot/timeline/pointer.h"
 
-enum { PADDING = 8, LINE_HEIGHT = 17, OFFSET = 14, MOST_LINES = 14, WIDEST_TEXT = 420 };
+enum { PADDING = 8, LINE_HEIGHT = 17, OFFSET = 14, MAX_LINES = 14, WIDEST_TEXT = 420 };
 
-typedef struct card_line {
+typedef struct tooltip_line {
     char *label, *value; /* the value may be NULL */
     bool has_swatch;
     Color swatch;
-} CardLine;
+} TooltipLine;
 
-static void card_line_clear(void *data)
+static void tooltip_line_clear(void *data)
 {
-    CardLine *line = data;
+    TooltipLine *line = data;
     g_free(line->label);
     g_free(line->value);
 }
 
 /* Takes both strings. The first line is the card's title. */
-static CardLine *add_line(GArray *card, char *label, char *value)
+static TooltipLine *add_line(GArray *tooltip, char *label, char *value)
 {
-    CardLine line = {.label = label, .value = value};
-    g_array_append_val(card, line);
-    return &g_array_index(card, CardLine, card->len - 1);
+    TooltipLine line = {.label = label, .value = value};
+    g_array_append_val(tooltip, line);
+    return &g_array_index(tooltip, TooltipLine, tooltip->len - 1);
 }
 
-static void add_number(GArray *card, const char *label, double number)
+static void add_number(GArray *tooltip, const char *label, double number)
 {
     if (isfinite(number))
-        add_line(card, g_strdup(label), g_strdup(label_exact(number).text));
+        add_line(tooltip, g_strdup(label), g_strdup(label_exact(number).text));
 }
 
 /* ---- Values */
@@ -79,7 +79,7 @@ static double total_at(const Series *series, Samples samples)
     return total;
 }
 
-static char *tag_text(const Timeline *timeline, const Panel *panel, double time)
+static char *value_label_text(const Timeline *timeline, const Panel *panel, double time)
 {
     GString *text = g_string_new(NULL);
     for (unsigned i = 0; i < panel->traces->len; i++) {
@@ -101,8 +101,8 @@ static char *tag_text(const Timeline *timeline, const Panel *panel, double time)
     return g_string_free(text, FALSE);
 }
 
-static void describe_row(GArray *card, const Theme *theme, const Panel *panel, const Trace *trace,
-                         size_t row, Samples samples)
+static void describe_row(GArray *tooltip, const Theme *theme, const Panel *panel,
+                         const Trace *trace, size_t row, Samples samples)
 {
     Extent values = row_values(trace->track->series, row, samples);
     char *name = panel_row_name(panel, trace, row);
@@ -110,7 +110,7 @@ static void describe_row(GArray *card, const Theme *theme, const Panel *panel, c
         g_free(name);
         name = g_strdup("Value");
     }
-    CardLine *line = add_line(card, name, value_text(values));
+    TooltipLine *line = add_line(tooltip, name, value_text(values));
     line->has_swatch = !panel_maps_rows(panel);
     line->swatch = panel_color(panel, theme, trace, row);
 }
@@ -137,21 +137,21 @@ static size_t row_under(const Panel *panel, const Series *series, Samples sample
     return found;
 }
 
-static void describe_place(GArray *card, const Profile *profile, Place place)
+static void describe_place(GArray *tooltip, const Profile *profile, Place place)
 {
     const GPtrArray *text = profile_text(profile, place.file);
     if (text && place.line >= 1 && place.line <= text->len)
-        add_line(card, g_strdelimit(g_strstrip(g_strdup(text->pdata[place.line - 1])), "\t", ' '),
-                 NULL);
+        add_line(tooltip,
+                 g_strdelimit(g_strstrip(g_strdup(text->pdata[place.line - 1])), "\t", ' '), NULL);
     Place source = g_strcmp0(place.file, profile_main_ptx(profile)) == 0
                        ? profile_source_of(profile, place.line)
                        : (Place){0};
     if (source.file)
-        add_line(card, g_strdup("From"), place_label(source));
-    add_line(card, g_strdup("Click to go to the line"), NULL);
+        add_line(tooltip, g_strdup("From"), place_label(source));
+    add_line(tooltip, g_strdup("Click to go to the line"), NULL);
 }
 
-static void describe_trace(GArray *card, const Theme *theme, const Timeline *timeline,
+static void describe_trace(GArray *tooltip, const Theme *theme, const Timeline *timeline,
                            const Hit *hit, const Trace *trace)
 {
     const Panel *panel = hit->panel;
@@ -159,62 +159,64 @@ static void describe_trace(GArray *card, const Theme *theme, const Timeline *tim
     Samples samples = samples_at(timeline, trace, hit->time);
     bool stacked = panel_kind(panel) == PLOT_STACKED;
     if (panel_maps_rows(panel)) {
-        describe_row(card, theme, panel, trace, panel_row_at(panel, hit->y), samples);
+        describe_row(tooltip, theme, panel, trace, panel_row_at(panel, hit->y), samples);
     } else if (panel_is_crowded(panel)) {
-        describe_row(card, theme, panel, trace, row_under(panel, series, samples, hit->y), samples);
+        describe_row(tooltip, theme, panel, trace, row_under(panel, series, samples, hit->y),
+                     samples);
     } else {
         /* A stack is listed as it is seen, from the top. */
-        for (size_t i = 0; i < series->row_count && card->len < MOST_LINES; i++) {
+        for (size_t i = 0; i < series->row_count && tooltip->len < MAX_LINES; i++) {
             size_t row = stacked ? series->row_count - 1 - i : i;
             if (!stacked || row_values(series, row, samples).sum != 0)
-                describe_row(card, theme, panel, trace, row, samples);
+                describe_row(tooltip, theme, panel, trace, row, samples);
         }
     }
     if (stacked)
-        add_number(card, "Total", total_at(series, samples));
+        add_number(tooltip, "Total", total_at(series, samples));
 }
 
-static void describe_panel(GArray *card, const Theme *theme, const Timeline *timeline,
+static void describe_panel(GArray *tooltip, const Theme *theme, const Timeline *timeline,
                            const Hit *hit)
 {
     const Panel *panel = hit->panel;
-    add_line(card, g_strdup(panel_title(panel)), g_strdup(panel_unit(panel)));
+    add_line(tooltip, g_strdup(panel_title(panel)), g_strdup(panel_unit(panel)));
     for (unsigned i = 0; i < panel->traces->len; i++)
-        describe_trace(card, theme, timeline, hit, panel_trace(panel, i));
+        describe_trace(tooltip, theme, timeline, hit, panel_trace(panel, i));
     if (hit->place.file)
-        describe_place(card, hit->run->subject->profile, hit->place);
+        describe_place(tooltip, hit->run->dataset->profile, hit->place);
 }
 
-static void add_dimensions(GArray *card, const char *label, const unsigned size[3])
+static void add_dimensions(GArray *tooltip, const char *label, const unsigned size[3])
 {
     if (size[0] > 0)
-        add_line(card, g_strdup(label), g_strdup_printf("%u × %u × %u", size[0], size[1], size[2]));
+        add_line(tooltip, g_strdup(label),
+                 g_strdup_printf("%u × %u × %u", size[0], size[1], size[2]));
 }
 
-static void describe_block(GArray *card, const Run *run, const LaneBlock *block)
+static void describe_block(GArray *tooltip, const Run *run, const LaneBlock *block)
 {
     const Launch *launch = block->launch;
-    add_line(card, kernel_brief(block->name), NULL);
+    add_line(tooltip, kernel_brief(block->name), NULL);
     if (!launch) {
-        add_number(card, "Bytes", block->copy->bytes);
-        add_number(card, "Start cycle", block->copy->start_cycle);
-        add_number(card, "Cycles", block->copy->cycles);
+        add_number(tooltip, "Bytes", block->copy->bytes);
+        add_number(tooltip, "Start cycle", block->copy->start_cycle);
+        add_number(tooltip, "Cycles", block->copy->cycles);
         return;
     }
-    add_line(card, g_strdup("Launch"), g_strdup_printf("%u", block->launch_index));
-    add_number(card, "Start cycle", launch->start_cycle);
+    add_line(tooltip, g_strdup("Launch"), g_strdup_printf("%u", block->launch_index));
+    add_number(tooltip, "Start cycle", launch->start_cycle);
     if (launch->timed)
-        add_number(card, run->approximate_cycles ? "Cycles, about" : "Cycles", launch->cycles);
+        add_number(tooltip, run->approximate_cycles ? "Cycles, about" : "Cycles", launch->cycles);
     else
-        add_line(card, g_strdup("Ran functionally, without timing"), NULL);
-    add_dimensions(card, "Grid", launch->grid);
-    add_dimensions(card, "Block", launch->block);
-    add_number(card, "Warp instructions", counters_get(launch->counters, "warp_instructions"));
+        add_line(tooltip, g_strdup("Ran functionally, without timing"), NULL);
+    add_dimensions(tooltip, "Grid", launch->grid);
+    add_dimensions(tooltip, "Block", launch->block);
+    add_number(tooltip, "Warp instructions", counters_get(launch->counters, "warp_instructions"));
 }
 
 /* ---- Drawing */
 
-static void draw_plate(cairo_t *cr, const Theme *theme, Box box, double radius)
+static void draw_label_background(cairo_t *cr, const Theme *theme, Box box, double radius)
 {
     box_rounded_path(
         cr, (Box){round(box.x) + 0.5, round(box.y) + 0.5, round(box.width), round(box.height)},
@@ -226,16 +228,16 @@ static void draw_plate(cairo_t *cr, const Theme *theme, Box box, double radius)
     cairo_stroke(cr);
 }
 
-static void draw_card(cairo_t *cr, const Theme *theme, const Timeline *timeline, const Hit *hit,
-                      const GArray *card)
+static void draw_tooltip(cairo_t *cr, const Theme *theme, const Timeline *timeline, const Hit *hit,
+                         const GArray *tooltip)
 {
     enum { SWATCH_ROOM = 14 };
     TextStyle label = {.color = theme->text, .valign = TEXT_MIDDLE, .max_width = WIDEST_TEXT};
     TextStyle value = label;
     value.align = TEXT_END;
     double width = 0;
-    for (unsigned i = 0; i < card->len; i++) {
-        const CardLine *line = &g_array_index(card, CardLine, i);
+    for (unsigned i = 0; i < tooltip->len; i++) {
+        const TooltipLine *line = &g_array_index(tooltip, TooltipLine, i);
         label.bold = i == 0;
         width =
             fmax(width,
@@ -243,14 +245,14 @@ static void draw_card(cairo_t *cr, const Theme *theme, const Timeline *timeline,
                      (line->value ? 2 * PADDING + text_measure(cr, value, line->value).width : 0));
     }
     Box box = {hit->x + OFFSET, hit->y + OFFSET, width + 2 * PADDING,
-               card->len * LINE_HEIGHT + PADDING};
+               tooltip->len * LINE_HEIGHT + PADDING};
     if (box.x + box.width > timeline->width)
         box.x = fmax(hit->x - OFFSET - box.width, 0);
     box.y = fmax(fmin(box.y, timeline->window.y + timeline->window.height - box.height - 2), 0);
-    draw_plate(cr, theme, box, 5);
+    draw_label_background(cr, theme, box, 5);
 
-    for (unsigned i = 0; i < card->len; i++) {
-        const CardLine *line = &g_array_index(card, CardLine, i);
+    for (unsigned i = 0; i < tooltip->len; i++) {
+        const TooltipLine *line = &g_array_index(tooltip, TooltipLine, i);
         double x = round(box.x) + PADDING,
                y = round(box.y + PADDING / 2.0 + (i + 0.5) * LINE_HEIGHT);
         if (line->has_swatch)
@@ -265,28 +267,28 @@ static void draw_card(cairo_t *cr, const Theme *theme, const Timeline *timeline,
 }
 
 /* Beside `x`, or about it if `centred`, and within the column. */
-static void draw_tag(cairo_t *cr, const Theme *theme, Box column, double x, double y, bool centred,
-                     const char *text)
+static void draw_value_label(cairo_t *cr, const Theme *theme, Box column, double x, double y,
+                             bool centred, const char *text)
 {
     TextStyle style = {.color = theme->text, .size = TEXT_SIZE - 1, .valign = TEXT_MIDDLE};
     double width = text_measure(cr, style, text).width + PADDING, right = column.x + column.width;
     double left = centred                 ? fmin(x - width / 2, right - width)
                   : x + 4 + width > right ? x - 4 - width
                                           : x + 4;
-    draw_plate(cr, theme, (Box){left, y, width, LINE_HEIGHT}, 3);
+    draw_label_background(cr, theme, (Box){left, y, width, LINE_HEIGHT}, 3);
     text_draw(cr, left + PADDING / 2.0 + 0.5, y + LINE_HEIGHT / 2.0, style, text);
 }
 
-static void draw_line_and_tags(cairo_t *cr, const Theme *theme, const Timeline *timeline,
-                               const Hit *hit, unsigned index)
+static void draw_line_and_labels(cairo_t *cr, const Theme *theme, const Timeline *timeline,
+                                 const Hit *hit, unsigned index)
 {
     Box column = timeline_column(timeline, index), window = timeline->window;
     double x = floor(hit->x - hit->column.x + column.x);
     color_set_alpha(cr, theme->text, 0.7);
     cairo_rectangle(cr, x, column.y, 1, column.height);
     cairo_fill(cr);
-    draw_tag(cr, theme, column, x, column.y + column.height + 3, true,
-             label_exact(round(hit->time)).text);
+    draw_value_label(cr, theme, column, x, column.y + column.height + 3, true,
+                     label_exact(round(hit->time)).text);
 
     for (unsigned i = 0; i < timeline->panels->len; i++) {
         const Panel *panel = timeline->panels->pdata[i];
@@ -294,8 +296,8 @@ static void draw_line_and_tags(cairo_t *cr, const Theme *theme, const Timeline *
         if (panel->column != index || panel->traces->len == 0 || panel == hit->panel ||
             y < window.y || y + LINE_HEIGHT > window.y + window.height)
             continue;
-        g_autofree char *text = tag_text(timeline, panel, hit->time);
-        draw_tag(cr, theme, column, x, y, false, text);
+        g_autofree char *text = value_label_text(timeline, panel, hit->time);
+        draw_value_label(cr, theme, column, x, y, false, text);
     }
 }
 
@@ -304,14 +306,14 @@ void timeline_draw_cursor(cairo_t *cr, const Theme *theme, const Timeline *timel
     if (hit->zone == ZONE_NONE || hit->zone == ZONE_FRAME)
         return;
     for (unsigned column = 0; column < timeline->columns; column++)
-        draw_line_and_tags(cr, theme, timeline, hit, column);
+        draw_line_and_labels(cr, theme, timeline, hit, column);
 
-    g_autoptr(GArray) card = g_array_new(FALSE, FALSE, sizeof(CardLine));
-    g_array_set_clear_func(card, card_line_clear);
+    g_autoptr(GArray) tooltip = g_array_new(FALSE, FALSE, sizeof(TooltipLine));
+    g_array_set_clear_func(tooltip, tooltip_line_clear);
     if (hit->block)
-        describe_block(card, hit->run->subject->run, hit->block);
+        describe_block(tooltip, hit->run->dataset->run, hit->block);
     else if (hit->zone == ZONE_DATA && hit->panel->traces->len > 0)
-        describe_panel(card, theme, timeline, hit);
-    if (card->len > 0)
-        draw_card(cr, theme, timeline, hit, card);
+        describe_panel(tooltip, theme, timeline, hit);
+    if (tooltip->len > 0)
+        draw_tooltip(cr, theme, timeline, hit, tooltip);
 }

@@ -4,29 +4,29 @@
 #include <math.h>
 
 #include "visualizer/plot/layout/layout_file.h"
-#include "visualizer/plot/timeline/offer.h"
+#include "visualizer/plot/timeline/overview.h"
 #include "visualizer/plot/timeline/timeline.h"
 
-enum { USUAL_WIDTH = 1100, COLUMN_WIDTH = 560, SMALLEST = 200, LARGEST = 16000 };
+enum { DEFAULT_WIDTH = 1100, COLUMN_WIDTH = 560, MIN_SIDE = 200, MAX_SIDE = 16000 };
 
 struct figure {
-    GPtrArray *subjects;
+    GPtrArray *datasets;
     Layout *layout;
     Timeline *timeline;
     Drawing drawing;
 };
 
-static void subject_free(void *subject)
+static void dataset_free(void *dataset)
 {
-    subject_clear(subject);
-    g_free(subject);
+    dataset_clear(dataset);
+    g_free(dataset);
 }
 
 void figure_free(Figure *figure)
 {
     timeline_free(figure->timeline);
     g_clear_pointer(&figure->layout, layout_free);
-    g_ptr_array_unref(figure->subjects);
+    g_ptr_array_unref(figure->datasets);
     g_free(figure);
 }
 
@@ -83,14 +83,14 @@ static bool make_layout(Figure *figure, const FigureOptions *options, GError **e
     for (const char *const *metric = options->metrics; metric && *metric; metric++)
         layout_add(layout, *metric);
     if (layout->plots->len == 0)
-        offers_overview(figure->subjects, layout);
+        overview_fill(figure->datasets, layout);
     for (unsigned i = 0; i < layout->plots->len; i++)
         if (!apply(plot_settings, layout->plots->pdata[i], "kind", options->kind, error))
             return false;
     for (const char *const *pair = options->settings; pair && *pair; pair++)
         if (!apply_setting(layout, *pair, error))
             return false;
-    if (options->compare && layout->comparison != COMPARE_NONE && figure->subjects->len < 2)
+    if (options->compare && layout->comparison != COMPARE_NONE && figure->datasets->len < 2)
         return logparse_fail(error, LOGPARSE_ERROR_MISSING, "a comparison needs two runs or more");
     return true;
 }
@@ -100,10 +100,10 @@ static bool load_profiles(Figure *figure, GError **error)
     bool wanted = false;
     for (unsigned i = 0; i < figure->layout->plots->len; i++)
         wanted |= ((Plot *)figure->layout->plots->pdata[i])->rows == ROWS_SOURCE_LINES;
-    for (unsigned i = 0; wanted && i < figure->subjects->len; i++) {
-        Subject *subject = figure->subjects->pdata[i];
-        subject->profile = profile_load(subject->run, NULL, error);
-        if (!subject->profile)
+    for (unsigned i = 0; wanted && i < figure->datasets->len; i++) {
+        Dataset *dataset = figure->datasets->pdata[i];
+        dataset->profile = profile_load(dataset->run, NULL, error);
+        if (!dataset->profile)
             return false;
     }
     return true;
@@ -134,7 +134,7 @@ static bool check_plots(const Figure *figure, unsigned first_named, GError **err
 static bool parse_side(const char *text, double *side)
 {
     guint64 number = 0;
-    bool good = g_ascii_string_to_unsigned(text, 10, SMALLEST, LARGEST, &number, NULL);
+    bool good = g_ascii_string_to_unsigned(text, 10, MIN_SIDE, MAX_SIDE, &number, NULL);
     *side = number;
     return good;
 }
@@ -146,8 +146,8 @@ bool figure_parse_size(const char *size, Drawing *drawing, GError **error)
         parse_side(sides[1], &drawing->height))
         return true;
     return logparse_fail(error, LOGPARSE_ERROR_FORMAT,
-                         "size must be WIDTHxHEIGHT, each from %d to %d, not \"%s\"", SMALLEST,
-                         LARGEST, size);
+                         "size must be WIDTHxHEIGHT, each from %d to %d, not \"%s\"", MIN_SIDE,
+                         MAX_SIDE, size);
 }
 
 static bool choose_size(Figure *figure, const char *size, GError **error)
@@ -155,28 +155,28 @@ static bool choose_size(Figure *figure, const char *size, GError **error)
     Drawing *drawing = &figure->drawing;
     if (size)
         return figure_parse_size(size, drawing, error);
-    drawing->width = CLAMP(COLUMN_WIDTH * figure->timeline->columns, USUAL_WIDTH, LARGEST);
-    drawing->height = fmin(timeline_natural_height(figure->timeline, drawing->width), LARGEST);
+    drawing->width = CLAMP(COLUMN_WIDTH * figure->timeline->columns, DEFAULT_WIDTH, MAX_SIDE);
+    drawing->height = fmin(timeline_natural_height(figure->timeline, drawing->width), MAX_SIDE);
     return true;
 }
 
 Figure *figure_new(const GPtrArray *runs, const FigureOptions *options, GError **error)
 {
     g_autoptr(Figure) figure = g_new0(Figure, 1);
-    figure->subjects = g_ptr_array_new_with_free_func(subject_free);
+    figure->datasets = g_ptr_array_new_with_free_func(dataset_free);
     figure->timeline = timeline_new();
-    figure->timeline->squeeze = true;
+    figure->timeline->fit_height = true;
     figure->drawing =
         (Drawing){.draw = timeline_draw, .data = figure->timeline, .dark = options->dark};
     for (unsigned i = 0; i < runs->len; i++)
-        g_ptr_array_add(figure->subjects,
-                        g_memdup2(&(Subject){.run = run_ref(runs->pdata[i])}, sizeof(Subject)));
-    subjects_entitle(figure->subjects);
+        g_ptr_array_add(figure->datasets,
+                        g_memdup2(&(Dataset){.run = run_ref(runs->pdata[i])}, sizeof(Dataset)));
+    datasets_assign_titles(figure->datasets);
     if (!make_layout(figure, options, error) || !load_profiles(figure, error))
         return NULL;
 
     const Layout *layout = figure->layout;
-    timeline_show(figure->timeline, layout, figure->subjects, 0);
+    timeline_show(figure->timeline, layout, figure->datasets, 0);
     viewport_show(&figure->timeline->viewport, (Span){layout->from, layout->to});
     unsigned named = options->metrics ? g_strv_length((char **)options->metrics) : 0;
     if (!check_plots(figure, layout->plots->len - named, error) ||

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "logparse/base/names.h"
-#include "visualizer/plot/draw/brush.h"
+#include "visualizer/plot/draw/rect_batch.h"
 #include "visualizer/plot/draw/scale.h"
 
 enum {
@@ -160,7 +160,7 @@ static void draw_names(cairo_t *cr, const Theme *theme, const Lanes *lanes, Span
         Box box = in_view(block, time) ? block_box(lanes, block, time) : (Box){0};
         if (box.width < NAMED_WIDTH)
             continue;
-        style.color = color_ink(block_color(theme, block));
+        style.color = color_contrasting(block_color(theme, block));
         style.max_width = box.width - 8;
         g_autofree char *name = kernel_brief(block->name);
         text_draw(cr, area.x + box.x + 5, area.y + box.y + box.height / 2, style, name);
@@ -173,17 +173,17 @@ static void draw_names(cairo_t *cr, const Theme *theme, const Lanes *lanes, Span
 }
 
 /* Over the other blocks, which start where these do. */
-static void draw_functional(Brush *brush, const Theme *theme, const Lanes *lanes, Span time)
+static void draw_functional(RectBatch *batch, const Theme *theme, const Lanes *lanes, Span time)
 {
     for (unsigned i = 0; i < lanes->blocks->len; i++) {
         const LaneBlock *block = &g_array_index(lanes->blocks, LaneBlock, i);
         if (!is_functional(block) || !in_view(block, time))
             continue;
         Box box = block_box(lanes, block, time);
-        brush_dip(brush, pixel_from(theme_series(theme, block->color), 1));
-        brush_fill(brush, box.x, box.y, box.x + box.width, box.y + box.height);
-        brush_dip(brush, pixel_from(theme->background, 1));
-        brush_fill(brush, box.x + 2, box.y + 2, box.x + box.width - 2, box.y + box.height - 2);
+        rect_batch_set_color(batch, pixel_from(theme_series(theme, block->color), 1));
+        rect_batch_fill(batch, box.x, box.y, box.x + box.width, box.y + box.height);
+        rect_batch_set_color(batch, pixel_from(theme->background, 1));
+        rect_batch_fill(batch, box.x + 2, box.y + 2, box.x + box.width - 2, box.y + box.height - 2);
     }
 }
 
@@ -193,7 +193,7 @@ void lanes_draw(cairo_t *cr, const Theme *theme, const Lanes *lanes, Span time, 
         return;
     box_fill(cr, (Box){lanes->area.x, lanes->area.y, lanes->area.width, lanes->area.height - 2},
              theme->panel);
-    Brush brush = brush_begin(cr, lanes->area, false);
+    RectBatch batch = rect_batch_begin(cr, lanes->area, false);
     Box before = {-1, -1, 0, 0};
     for (unsigned i = 0; i < lanes->blocks->len; i++) {
         const LaneBlock *block = &g_array_index(lanes->blocks, LaneBlock, i);
@@ -201,12 +201,12 @@ void lanes_draw(cairo_t *cr, const Theme *theme, const Lanes *lanes, Span time, 
             in_view(block, time) && !is_functional(block) ? block_box(lanes, block, time) : before;
         if (box.x == before.x && box.y == before.y && box.width <= before.width)
             continue;
-        brush_dip(&brush, pixel_from(block_color(theme, block), 1));
-        brush_fill(&brush, box.x, box.y, box.x + box.width, box.y + box.height);
+        rect_batch_set_color(&batch, pixel_from(block_color(theme, block), 1));
+        rect_batch_fill(&batch, box.x, box.y, box.x + box.width, box.y + box.height);
         before = box;
     }
-    draw_functional(&brush, theme, lanes, time);
-    brush_end(&brush);
+    draw_functional(&batch, theme, lanes, time);
+    rect_batch_end(&batch);
     draw_names(cr, theme, lanes, time, text_size);
 }
 

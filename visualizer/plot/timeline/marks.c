@@ -4,12 +4,12 @@
 #include <math.h>
 
 #include "logparse/series/extent.h"
-#include "visualizer/plot/draw/brush.h"
+#include "visualizer/plot/draw/rect_batch.h"
 
 enum {
     SHADES = 256,
-    MOST_SLICES = 220000, /* over all rows; a panel with more rows gets wider slices */
-    MOST_PRINTED_ROWS = 16,
+    MAX_SLICES = 220000, /* over all rows; a panel with more rows gets wider slices */
+    MAX_PRINTED_ROWS = 16,
 };
 
 static const double fill_alpha = 0.16, band_alpha = 0.42, dot_radius = 1.5;
@@ -24,7 +24,7 @@ typedef struct slices {
 
 /* A trace being drawn. */
 typedef struct painter {
-    Brush *brush;
+    RectBatch *batch;
     const Theme *theme;
     const Panel *panel;
     const Trace *trace;
@@ -33,7 +33,7 @@ typedef struct painter {
 
 static Slices slices_new(const Axis *axis, Span time, double width, size_t rows)
 {
-    double step = ceil(width * rows / MOST_SLICES), per_unit = width / span_width(time);
+    double step = ceil(width * rows / MAX_SLICES), per_unit = width / span_width(time);
     size_t columns = (size_t)ceil(width / step);
     g_autofree size_t *edges = g_new(size_t, columns + 1);
     axis_buckets(axis, time.from, span_at(time, columns * step / width), columns, edges);
@@ -75,7 +75,7 @@ static void load_row(Painter *painter, const Series *series, size_t row)
 /* From the area's top; a value on the scale's end stays just inside it. */
 static inline double height_of(const Panel *panel, double value)
 {
-    return 0.5 + (1 - scale_share(panel->scale, value)) * (panel->area.height - 1);
+    return 0.5 + (1 - scale_fraction(panel->scale, value)) * (panel->area.height - 1);
 }
 
 static double mean_of(const Extent *values)
@@ -83,21 +83,21 @@ static double mean_of(const Extent *values)
     return values->sum / values->count;
 }
 
-static void dip_row(Painter *painter, size_t row, double alpha)
+static void set_row_color(Painter *painter, size_t row, double alpha)
 {
     Color color = panel_color(painter->panel, painter->theme, painter->trace, row);
-    brush_dip(painter->brush, pixel_from(color, alpha));
+    rect_batch_set_color(painter->batch, pixel_from(color, alpha));
 }
 
 static inline void fill_between(Painter *painter, size_t slice, double a, double b, double margin)
 {
-    brush_fill(painter->brush, painter->slices.lefts[slice], MIN(a, b) - margin,
-               painter->slices.rights[slice], MAX(a, b) + margin);
+    rect_batch_fill(painter->batch, painter->slices.lefts[slice], MIN(a, b) - margin,
+                    painter->slices.rights[slice], MAX(a, b) + margin);
 }
 
 /* ---- Lines */
 
-static void draw_shadow(Painter *painter)
+static void draw_area_fill(Painter *painter)
 {
     const Slices *slices = &painter->slices;
     double zero = height_of(painter->panel, 0);
@@ -133,8 +133,8 @@ static void draw_steps(Painter *painter, bool spread)
         fill_between(painter, i, step.from, step.to, 0.5);
         double left = slices->lefts[i];
         if (!isnan(before.from) && left == slices->rights[i - 1])
-            brush_fill(painter->brush, left, MIN(step.to, before.to), left + 1,
-                       MAX(step.from, before.from));
+            rect_batch_fill(painter->batch, left, MIN(step.to, before.to), left + 1,
+                            MAX(step.from, before.from));
         before = step;
     }
 }
@@ -147,14 +147,14 @@ static void draw_lines(Painter *painter)
     for (size_t row = 0; row < series->row_count; row++) {
         load_row(painter, series, row);
         if (lines <= 2) {
-            dip_row(painter, row, fill_alpha / lines);
-            draw_shadow(painter);
+            set_row_color(painter, row, fill_alpha / lines);
+            draw_area_fill(painter);
         }
         if (!crowded) {
-            dip_row(painter, row, band_alpha);
+            set_row_color(painter, row, band_alpha);
             draw_band(painter);
         }
-        dip_row(painter, row, 1);
+        set_row_color(painter, row, 1);
         draw_steps(painter, crowded);
     }
 }
@@ -166,31 +166,33 @@ static void draw_stack(Painter *painter)
     const Panel *panel = painter->panel;
     const Slices *slices = &painter->slices;
     const Series *series = painter->trace->track->series;
-    brush_dip(painter->brush, pixel_from(painter->theme->axis, 0.55));
-    for (size_t edge = OUTLINE_TOP; edge <= OUTLINE_BOTTOM; edge++) {
-        load_row(painter, track_outline(painter->trace->track), edge);
+    rect_batch_set_color(painter->batch, pixel_from(painter->theme->axis, 0.55));
+    for (size_t edge = ENVELOPE_TOP; edge <= ENVELOPE_BOTTOM; edge++) {
+        load_row(painter, track_envelope(painter->trace->track), edge);
         for (size_t i = 0; i < slices->count; i++) {
             const Extent *total = &slices->values[i];
             if (total->count > 1)
                 fill_between(painter, i,
-                             height_of(panel, edge == OUTLINE_TOP ? total->max : total->min),
+                             height_of(panel, edge == ENVELOPE_TOP ? total->max : total->min),
                              height_of(panel, 0), 0);
         }
     }
 
     /* Positive values pile up from 0, and negative ones down. */
-    g_autofree double *piles = g_new0(double, 2 * slices->count + 1);
+    g_autofree double *stack_tops = g_new0(double, 2 * slices->count + 1);
     for (size_t row = 0; row < series->row_count; row++) {
         if (series->rows[row].values.length == 0)
             continue;
         load_row(painter, series, row);
-        dip_row(painter, row, 1);
+        set_row_color(painter, row, 1);
         for (size_t i = 0; i < slices->count; i++) {
             if (slices->values[i].sum == 0)
                 continue;
-            double value = mean_of(&slices->values[i]), *pile = &piles[2 * i + (value < 0)];
-            fill_between(painter, i, height_of(panel, *pile), height_of(panel, *pile + value), 0);
-            *pile += value;
+            double value = mean_of(&slices->values[i]),
+                   *stack_top = &stack_tops[2 * i + (value < 0)];
+            fill_between(painter, i, height_of(panel, *stack_top),
+                         height_of(panel, *stack_top + value), 0);
+            *stack_top += value;
         }
     }
 }
@@ -200,7 +202,7 @@ static void draw_stack(Painter *painter)
 static void draw_dot(Painter *painter, size_t slice, double y, double radius)
 {
     double x = (painter->slices.lefts[slice] + painter->slices.rights[slice]) / 2;
-    brush_fill(painter->brush, x - radius, y - radius, x + radius, y + radius);
+    rect_batch_fill(painter->batch, x - radius, y - radius, x + radius, y + radius);
 }
 
 static void draw_dots(Painter *painter)
@@ -208,7 +210,7 @@ static void draw_dots(Painter *painter)
     const Series *series = painter->trace->track->series;
     for (size_t row = 0; row < series->row_count; row++) {
         load_row(painter, series, row);
-        dip_row(painter, row, 1);
+        set_row_color(painter, row, 1);
         for (size_t i = 0; i < painter->slices.count; i++) {
             const Extent *values = &painter->slices.values[i];
             if (values->count > 0)
@@ -221,7 +223,7 @@ static void draw_dots(Painter *painter)
 
 /* ---- Rows down the y axis, values as colours */
 
-static void shade_row(const Painter *painter, const Pixel *shades, Pixel *inks)
+static void shade_row(const Painter *painter, const Pixel *shades, Pixel *colors)
 {
     Scale scale = painter->panel->scale;
     /* A float's logarithm is near enough, and there is one for every cell. */
@@ -231,13 +233,13 @@ static void shade_row(const Painter *painter, const Pixel *shades, Pixel *inks)
         const Extent *values = &painter->slices.values[i];
         double value = -values->min > values->max ? values->min : values->max;
         if (values->count == 0 || (value == 0 && scale.low >= 0)) {
-            inks[i] = values->count ? shades[0] : 0;
+            colors[i] = values->count ? shades[0] : 0;
             continue;
         }
         float shade =
             stretch * (scale.logarithmic ? log2f((float)(value / scale.low)) : value - scale.low);
         /* Shade 0 is kept for zero, so that the smallest count stands out from it. */
-        inks[i] = shades[shade >= SHADES - 1 ? SHADES - 1 : shade >= 1 ? (int)(shade + 0.5F) : 1];
+        colors[i] = shades[shade >= SHADES - 1 ? SHADES - 1 : shade >= 1 ? (int)(shade + 0.5F) : 1];
     }
 }
 
@@ -252,19 +254,19 @@ static void draw_row_map(Painter *painter, size_t band_size)
 
     const Series *bands = track_bands(painter->trace->track, band_size);
     double row_height = panel->area.height / (panel->end_row - panel->first_row);
-    g_autofree Pixel *inks = g_new(Pixel, slices->count + 1);
+    g_autofree Pixel *colors = g_new(Pixel, slices->count + 1);
     for (size_t band = panel->first_row / band_size; band * band_size < panel->end_row; band++) {
         double top = ((double)(band * band_size) - panel->first_row) * row_height;
         double bottom = top + band_size * row_height;
         load_row(painter, bands, band);
-        shade_row(painter, shades, inks);
+        shade_row(painter, shades, colors);
         if (panel_kind(panel) == PLOT_HEATMAP) {
-            brush_cells(painter->brush, top, bottom, slices->lefts, slices->rights, inks,
-                        slices->count);
+            rect_batch_fill_row(painter->batch, top, bottom, slices->lefts, slices->rights, colors,
+                                slices->count);
             continue;
         }
         for (size_t i = 0; i < slices->count; i++) {
-            brush_dip(painter->brush, inks[i]);
+            rect_batch_set_color(painter->batch, colors[i]);
             if (slices->values[i].min < 0 || slices->values[i].max > 0)
                 draw_dot(painter, i, (top + bottom) / 2, dot_radius + 1);
         }
@@ -277,7 +279,7 @@ static void draw_trace(Painter *painter, Span time)
     size_t rows = painter->trace->track->series->row_count * panel->traces->len, band_size = 1;
     if (panel_maps_rows(panel)) {
         rows = panel->end_row - panel->first_row;
-        for (; rows > MAX(painter->brush->height, 1); rows = (rows + 1) / 2)
+        for (; rows > MAX(painter->batch->height, 1); rows = (rows + 1) / 2)
             band_size *= 2;
     }
     painter->slices = slices_new(painter->trace->axis, time, panel->area.width, rows);
@@ -295,9 +297,9 @@ static void draw_trace(Painter *painter, Span time)
 void marks_draw(cairo_t *cr, const Theme *theme, const Panel *panel, Span time)
 {
     bool as_image = panel_kind(panel) == PLOT_HEATMAP ||
-                    panel_trace(panel, 0)->track->series->row_count > MOST_PRINTED_ROWS;
-    Brush brush = brush_begin(cr, panel->area, as_image);
+                    panel_trace(panel, 0)->track->series->row_count > MAX_PRINTED_ROWS;
+    RectBatch batch = rect_batch_begin(cr, panel->area, as_image);
     for (unsigned i = 0; i < panel->traces->len; i++)
-        draw_trace(&(Painter){&brush, theme, panel, panel_trace(panel, i), {0}}, time);
-    brush_end(&brush);
+        draw_trace(&(Painter){&batch, theme, panel, panel_trace(panel, i), {0}}, time);
+    rect_batch_end(&batch);
 }

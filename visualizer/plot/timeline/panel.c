@@ -5,17 +5,17 @@
 
 #include "logparse/series/extent.h"
 
-enum { MOST_AUTOMATIC_LINES = 4 };
+enum { MAX_AUTOMATIC_LINES = 4 };
 
 /* How far a logarithmic scale reaches below the greatest value, where the least is 0. */
-static const double logarithmic_reach = 1e4;
+static const double log_scale_range = 1e4;
 
 Panel *panel_new(const Plot *plot, int plot_index)
 {
     Panel *panel = g_new(Panel, 1);
     *panel = (Panel){.plot = plot,
                      .plot_index = plot_index,
-                     .opens_strip = true,
+                     .starts_strip = true,
                      .traces = g_array_new(FALSE, FALSE, sizeof(Trace)),
                      .missing = g_string_new(NULL)};
     return panel;
@@ -39,7 +39,7 @@ PlotKind plot_kind_for(const Plot *plot, const Track *track)
         return PLOT_STACKED;
     if (series->shape == SHAPE_SPARSE)
         return PLOT_SCATTER;
-    size_t most_lines = track->joined ? THEME_SERIES_COLORS : MOST_AUTOMATIC_LINES;
+    size_t most_lines = track->joined ? THEME_SERIES_COLORS : MAX_AUTOMATIC_LINES;
     return series->row_count > most_lines || series->shape == SHAPE_CFLOG ? PLOT_HEATMAP
                                                                           : PLOT_LINE;
 }
@@ -124,7 +124,7 @@ Span panel_extent(const Panel *panel, Span time)
     for (unsigned i = 0; i < panel->traces->len; i++) {
         const Trace *trace = panel_trace(panel, i);
         const Series *series =
-            panel_kind(panel) == PLOT_STACKED ? track_outline(trace->track) : trace->track->series;
+            panel_kind(panel) == PLOT_STACKED ? track_envelope(trace->track) : trace->track->series;
         size_t first = axis_sample_at(trace->axis, time.from);
         size_t end = MIN(axis_sample_at(trace->axis, time.to) + 1, series->samples);
         for (size_t row = 0; row < series->row_count && first < end; row++) {
@@ -138,7 +138,7 @@ Span panel_extent(const Panel *panel, Span time)
 static Scale automatic_scale(const Panel *panel, Span extent)
 {
     if (panel->plot->logarithmic && extent.from >= 0 && extent.to > 0) {
-        double low = extent.from > 0 ? extent.from : extent.to / logarithmic_reach;
+        double low = extent.from > 0 ? extent.from : extent.to / log_scale_range;
         return scale_rounded((Scale){low, extent.to, true});
     }
     Scale scale = {fmin(extent.from, 0), fmax(extent.to, 0), false};
@@ -149,7 +149,7 @@ static Scale automatic_scale(const Panel *panel, Span extent)
     return scale_rounded(scale);
 }
 
-static void set_rows(Panel *panel, Span upright)
+static void set_rows(Panel *panel, Span y_range)
 {
     const Track *track = panel_trace(panel, 0)->track;
     size_t first = 0, end = track->series->row_count;
@@ -159,11 +159,11 @@ static void set_rows(Panel *panel, Span upright)
         end--;
     /* Rows go down the page. */
     Span rows = {(double)end, (double)first};
-    panel->first_row = MIN((size_t)span_at(rows, upright.to), end - 1);
-    panel->end_row = MAX((size_t)ceil(span_at(rows, upright.from)), panel->first_row + 1);
+    panel->first_row = MIN((size_t)span_at(rows, y_range.to), end - 1);
+    panel->end_row = MAX((size_t)ceil(span_at(rows, y_range.from)), panel->first_row + 1);
 }
 
-void panel_set_scale(Panel *panel, Span extent, Span upright)
+void panel_set_scale(Panel *panel, Span extent, Span y_range)
 {
     const Plot *plot = panel->plot;
     Scale scale = automatic_scale(panel, extent);
@@ -174,9 +174,9 @@ void panel_set_scale(Panel *panel, Span extent, Span upright)
     if (scale.high <= scale.low)
         scale = scale_rounded(scale);
     if (panel_maps_rows(panel))
-        set_rows(panel, upright);
+        set_rows(panel, y_range);
     else
-        scale = (Scale){scale_value(scale, upright.from), scale_value(scale, upright.to),
+        scale = (Scale){scale_value(scale, y_range.from), scale_value(scale, y_range.to),
                         scale.logarithmic};
     panel->scale = scale;
 }

@@ -12,7 +12,7 @@
 typedef struct trace {
     Track *track; /* has a series */
     const Axis *axis;
-    const Subject *subject; /* whose samples these are */
+    const Dataset *dataset; /* whose samples these are */
     unsigned run;           /* the place among the open runs of the one that it shows */
     const char *title;      /* of that run */
 } Trace;
@@ -21,7 +21,7 @@ typedef struct panel {
     const Plot *plot;
     int plot_index;
     unsigned column;
-    bool opens_strip; /* otherwise it lies beside the panel before */
+    bool starts_strip; /* otherwise it lies beside the panel before */
     bool difference;
     unsigned run_count; /* of the open runs */
     char *runs;         /* whose it is, where several are open; or NULL */
@@ -38,10 +38,10 @@ typedef struct panel {
 } Panel;
 
 /* How the text of all panels looks. */
-typedef struct lettering {
+typedef struct panel_style {
     const Theme *theme;
     double label_size, tick_size;
-} Lettering;
+} PanelStyle;
 
 Panel *panel_new(const Plot *plot, int plot_index);
 void panel_free(void *panel);
@@ -74,16 +74,16 @@ char *panel_row_name(const Panel *panel, const Trace *trace, size_t row);
 Span panel_extent(const Panel *panel, Span time);
 
 /* Sets the scale and the rows on show from the values' extent, the plot's limits and a zoom. */
-void panel_set_scale(Panel *panel, Span extent, Span upright);
+void panel_set_scale(Panel *panel, Span extent, Span y_range);
 
 /* Draws all but the time axis's labels, whose grid `time` describes. */
-void panel_draw(cairo_t *cr, const Lettering *lettering, const Panel *panel, const Ruler *time);
+void panel_draw(cairo_t *cr, const PanelStyle *panel_style, const Panel *panel, const Ruler *time);
 
 const char *panel_title(const Panel *panel);
 bool panel_has_colorbar(const Panel *panel);
 
 /* The height that the title and legend need in this width. */
-double panel_header_height(cairo_t *cr, const Lettering *lettering, const Panel *panel,
+double panel_header_height(cairo_t *cr, const PanelStyle *panel_style, const Panel *panel,
                            double width);
 
 /* A ruler's density, and whether it is labelled. */

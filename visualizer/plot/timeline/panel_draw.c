@@ -3,7 +3,7 @@
 
 #include "visualizer/plot/timeline/marks.h"
 
-enum { MOST_LEGEND_ROWS = 3, GAP = 10, BAR_WIDTH = 10 };
+enum { MAX_LEGEND_ROWS = 3, GAP = 10, BAR_WIDTH = 10 };
 
 void ruler_set_ticks(Ruler *ruler, TickLabels ticks)
 {
@@ -45,98 +45,99 @@ static GArray *legend_of(const Panel *panel, const Theme *theme)
     return legend;
 }
 
-static TextStyle title_style(const Lettering *lettering, double width)
+static TextStyle title_style(const PanelStyle *panel_style, double width)
 {
-    return (TextStyle){.color = lettering->theme->text,
-                       .size = lettering->label_size,
+    return (TextStyle){.color = panel_style->theme->text,
+                       .size = panel_style->label_size,
                        .bold = true,
                        .valign = TEXT_MIDDLE,
                        .max_width = width};
 }
 
-static TextStyle note_style(const Lettering *lettering, double width)
+static TextStyle note_style(const PanelStyle *panel_style, double width)
 {
-    return (TextStyle){.color = lettering->theme->muted,
-                       .size = lettering->label_size - 1,
+    return (TextStyle){.color = panel_style->theme->muted,
+                       .size = panel_style->label_size - 1,
                        .valign = TEXT_MIDDLE,
                        .max_width = width};
 }
 
-static double title_height(const Lettering *lettering)
+static double title_height(const PanelStyle *panel_style)
 {
-    return round(lettering->label_size * 1.4) + 6;
+    return round(panel_style->label_size * 1.4) + 6;
 }
 
 /* The legend goes beside the title where it fits, and otherwise under it. */
-double panel_header_height(cairo_t *cr, const Lettering *lettering, const Panel *panel,
+double panel_header_height(cairo_t *cr, const PanelStyle *panel_style, const Panel *panel,
                            double width)
 {
-    g_autoptr(GArray) legend = legend_of(panel, lettering->theme);
+    g_autoptr(GArray) legend = legend_of(panel, panel_style->theme);
     double taken =
-        text_measure(cr, title_style(lettering, width), panel_title(panel)).width + 2 * GAP;
+        text_measure(cr, title_style(panel_style, width), panel_title(panel)).width + 2 * GAP;
     if (panel->runs)
-        taken += text_measure(cr, note_style(lettering, width), panel->runs).width + GAP;
-    double row = legend_row_height(lettering->label_size);
+        taken += text_measure(cr, note_style(panel_style, width), panel->runs).width + GAP;
+    double row = legend_row_height(panel_style->label_size);
     double needed =
-        legend_width(cr, (LegendEntry *)(void *)legend->data, legend->len, lettering->label_size);
+        legend_width(cr, (LegendEntry *)(void *)legend->data, legend->len, panel_style->label_size);
     if (legend->len == 0 || taken + needed <= width)
-        return title_height(lettering);
-    return title_height(lettering) + row * fmin(ceil(needed * 1.08 / width), MOST_LEGEND_ROWS);
+        return title_height(panel_style);
+    return title_height(panel_style) + row * fmin(ceil(needed * 1.08 / width), MAX_LEGEND_ROWS);
 }
 
-static void draw_header(cairo_t *cr, const Lettering *lettering, const Panel *panel)
+static void draw_header(cairo_t *cr, const PanelStyle *panel_style, const Panel *panel)
 {
     Box area = panel->area;
-    double top = area.y - panel->header, middle = top + title_height(lettering) / 2 - 1;
-    double right = area.x + area.width, row = legend_row_height(lettering->label_size);
-    Box box = text_draw(cr, area.x, middle, title_style(lettering, area.width), panel_title(panel));
+    double top = area.y - panel->header, middle = top + title_height(panel_style) / 2 - 1;
+    double right = area.x + area.width, row = legend_row_height(panel_style->label_size);
+    Box box =
+        text_draw(cr, area.x, middle, title_style(panel_style, area.width), panel_title(panel));
     double x = box.x + box.width + GAP;
     if (panel->runs && right - x > GAP) {
-        TextStyle style = note_style(lettering, right - x);
-        style.color = lettering->theme->text;
+        TextStyle style = note_style(panel_style, right - x);
+        style.color = panel_style->theme->text;
         x += text_draw(cr, x, middle, style, panel->runs).width + GAP;
     }
 
-    g_autoptr(GArray) legend = legend_of(panel, lettering->theme);
+    g_autoptr(GArray) legend = legend_of(panel, panel_style->theme);
     const LegendEntry *entries = (LegendEntry *)(void *)legend->data;
-    if (panel->header > title_height(lettering)) {
-        double under = title_height(lettering) - 3;
-        legend_draw(cr, lettering->theme,
+    if (panel->header > title_height(panel_style)) {
+        double under = title_height(panel_style) - 3;
+        legend_draw(cr, panel_style->theme,
                     (Box){area.x, top + under, area.width, panel->header - under}, entries,
-                    legend->len, lettering->label_size);
+                    legend->len, panel_style->label_size);
     } else if (legend->len > 0) {
-        legend_draw(cr, lettering->theme, (Box){x + GAP, middle - row / 2, 2 * area.width, row},
-                    entries, legend->len, lettering->label_size);
+        legend_draw(cr, panel_style->theme, (Box){x + GAP, middle - row / 2, 2 * area.width, row},
+                    entries, legend->len, panel_style->label_size);
         if (panel->missing->len == 0)
             return;
-        x += GAP + legend_width(cr, entries, legend->len, lettering->label_size);
+        x += GAP + legend_width(cr, entries, legend->len, panel_style->label_size);
     }
     if (panel->traces->len == 0 || right - x < 8 * GAP)
         return;
-    TextStyle style = note_style(lettering, right - x);
+    TextStyle style = note_style(panel_style, right - x);
     if (panel->missing->len)
-        style.color = lettering->theme->warning;
+        style.color = panel_style->theme->warning;
     const char *meaning = panel->runs ? "" : panel_trace(panel, 0)->track->series->meaning;
     text_draw(cr, x, middle, style, label_or(panel->missing->str, meaning));
 }
 
 /* ---- The y axis and the colour bar */
 
-static void draw_row_labels(cairo_t *cr, const Lettering *lettering, const Panel *panel,
+static void draw_row_labels(cairo_t *cr, const PanelStyle *panel_style, const Panel *panel,
                             const Ruler *ruler)
 {
     const Track *track = panel_trace(panel, 0)->track;
     const Series *series = track->series;
     size_t count = panel->end_row - panel->first_row;
-    double row_height = panel->area.height / count, spacing = lettering->tick_size - 2;
+    double row_height = panel->area.height / count, spacing = panel_style->tick_size - 2;
     if (series->shape != SHAPE_CFLOG && row_height < spacing)
         spacing *= 2;
     size_t step = (size_t)ceil(spacing / ruler->density / row_height);
     if (step > 2)
         step = (size_t)1 << g_bit_storage(step - 1);
 
-    TextStyle style = {.color = lettering->theme->muted,
-                       .size = lettering->tick_size - 2,
+    TextStyle style = {.color = panel_style->theme->muted,
+                       .size = panel_style->tick_size - 2,
                        .align = TEXT_END,
                        .valign = TEXT_MIDDLE,
                        .max_width = panel->area.x - panel->frame.x - 6,
@@ -151,76 +152,76 @@ static void draw_row_labels(cairo_t *cr, const Lettering *lettering, const Panel
         const char *label = series->rows[row].label;
         if (track->files && track->files->len == 1 && strrchr(label, ':'))
             label = strrchr(label, ':') + 1;
-        box_fill(cr, (Box){panel->area.x - 4, floor(y), 4, 1}, lettering->theme->axis);
+        box_fill(cr, (Box){panel->area.x - 4, floor(y), 4, 1}, panel_style->theme->axis);
         widest = fmax(widest, text_draw(cr, panel->area.x - 6, y, style, label).width);
     }
     /* Long labels explain themselves, and take the title's room. */
     Ruler title = *ruler;
     title.unlabelled = true;
-    title.title = widest < lettering->tick_size * 3.2 ? ruler->title : NULL;
-    ruler_draw_left(cr, lettering->theme, panel->area, &title);
+    title.title = widest < panel_style->tick_size * 3.2 ? ruler->title : NULL;
+    ruler_draw_left(cr, panel_style->theme, panel->area, &title);
 }
 
-static void draw_scales(cairo_t *cr, const Lettering *lettering, const Panel *panel)
+static void draw_scales(cairo_t *cr, const PanelStyle *panel_style, const Panel *panel)
 {
     const Plot *plot = panel->plot;
     const Track *track = panel_trace(panel, 0)->track;
     Ruler values = {
-        .scale = panel->scale, .title = panel_unit(panel), .text_size = lettering->tick_size};
+        .scale = panel->scale, .title = panel_unit(panel), .text_size = panel_style->tick_size};
     Ruler rows = {.scale = {track_row_number(track, 0),
                             track_row_number(track, track->series->row_count - 1)},
                   .title = track->series->shape == SHAPE_GRID ? "channel.bank" : track->series->per,
-                  .whole = true,
-                  .text_size = lettering->tick_size};
+                  .integer_ticks = true,
+                  .text_size = panel_style->tick_size};
     g_autofree char *file =
         track->files && track->files->len == 1 ? g_path_get_basename(track->files->pdata[0]) : NULL;
     if (file)
         rows.title = file;
 
     bool maps_rows = panel_maps_rows(panel);
-    Ruler *upright = maps_rows ? &rows : &values, *colors = maps_rows ? &values : &rows;
-    upright->title = label_or(plot->y_label, upright->title);
+    Ruler *y_axis = maps_rows ? &rows : &values, *colors = maps_rows ? &values : &rows;
+    y_axis->title = label_or(plot->y_label, y_axis->title);
     colors->title = label_or(plot->color_label, colors->title);
-    ruler_set_ticks(upright, plot->y_ticks);
-    upright->grid = !maps_rows;
+    ruler_set_ticks(y_axis, plot->y_ticks);
+    y_axis->grid = !maps_rows;
     if (maps_rows)
-        draw_row_labels(cr, lettering, panel, upright);
+        draw_row_labels(cr, panel_style, panel, y_axis);
     else
-        ruler_draw_left(cr, lettering->theme, panel->area, upright);
+        ruler_draw_left(cr, panel_style->theme, panel->area, y_axis);
     Box area = panel->area;
     if (panel_has_colorbar(panel))
-        colorbar_draw(cr, lettering->theme,
+        colorbar_draw(cr, panel_style->theme,
                       (Box){area.x + area.width + GAP, area.y, BAR_WIDTH, area.height},
-                      panel_colormap(panel, lettering->theme), colors);
+                      panel_colormap(panel, panel_style->theme), colors);
 }
 
-static void draw_message(cairo_t *cr, const Lettering *lettering, Box area, const char *message)
+static void draw_message(cairo_t *cr, const PanelStyle *panel_style, Box area, const char *message)
 {
-    TextStyle style = note_style(lettering, area.width - 2 * GAP);
+    TextStyle style = note_style(panel_style, area.width - 2 * GAP);
     style.align = TEXT_MIDDLE;
     style.wrap = true;
     text_draw(cr, area.x + area.width / 2, area.y + area.height / 2, style, message);
 }
 
-void panel_draw(cairo_t *cr, const Lettering *lettering, const Panel *panel, const Ruler *time)
+void panel_draw(cairo_t *cr, const PanelStyle *panel_style, const Panel *panel, const Ruler *time)
 {
-    draw_header(cr, lettering, panel);
+    draw_header(cr, panel_style, panel);
     if (panel->traces->len == 0) {
-        box_fill(cr, panel->area, lettering->theme->panel);
-        draw_message(cr, lettering, panel->area, panel->missing->str);
+        box_fill(cr, panel->area, panel_style->theme->panel);
+        draw_message(cr, panel_style, panel->area, panel->missing->str);
         return;
     }
     Ruler grid = *time;
     grid.title = NULL;
     grid.unlabelled = true;
     grid.grid = panel_kind(panel) != PLOT_HEATMAP;
-    draw_scales(cr, lettering, panel);
-    ruler_draw_bottom(cr, lettering->theme, panel->area, &grid);
-    marks_draw(cr, lettering->theme, panel, (Span){time->scale.low, time->scale.high});
+    draw_scales(cr, panel_style, panel);
+    ruler_draw_bottom(cr, panel_style->theme, panel->area, &grid);
+    marks_draw(cr, panel_style->theme, panel, (Span){time->scale.low, time->scale.high});
 
     Span extent = panel->extent;
     if (isnan(extent.from) || (extent.from == 0 && extent.to == 0))
-        draw_message(cr, lettering, panel->area,
+        draw_message(cr, panel_style, panel->area,
                      isnan(extent.from)  ? "No sample has a value"
                      : panel->difference ? "No difference"
                                          : "Every value is 0");

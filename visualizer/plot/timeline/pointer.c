@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* A box flatter than this zooms in time alone. */
-enum { LEAST_BOX_HEIGHT = 8 };
+enum { MIN_BOX_HEIGHT = 8 };
 
 size_t panel_row_at(const Panel *panel, double y)
 {
@@ -44,9 +44,9 @@ static void hit_panels(const Timeline *timeline, Hit *hit)
         return;
     const Trace *trace = panel_trace(panel, 0);
     hit->place =
-        track_row_place(trace->track, panel_row_at(panel, hit->y), trace->subject->profile);
+        track_row_place(trace->track, panel_row_at(panel, hit->y), trace->dataset->profile);
     for (unsigned i = 0; i < timeline->runs->len; i++)
-        if (timeline_run(timeline, i)->subject == trace->subject)
+        if (timeline_run(timeline, i)->dataset == trace->dataset)
             hit->run = timeline_run(timeline, i);
 }
 
@@ -72,7 +72,7 @@ static Box dragged_box(const Hit *start, double x, double y)
     Box area = start->panel->area;
     Span across = span_between(start->x, CLAMP(x, area.x, area.x + area.width));
     Span down = span_between(start->y, CLAMP(y, area.y, area.y + area.height));
-    if (span_width(down) < LEAST_BOX_HEIGHT)
+    if (span_width(down) < MIN_BOX_HEIGHT)
         down = (Span){area.y, area.y + area.height};
     return (Box){across.from, down.from, span_width(across), span_width(down)};
 }

@@ -29,9 +29,9 @@ static void measure(RangeLine *line, const Trace *trace, const Series *series, s
                     SampleRange range)
 {
     RangeStatistics statistics =
-        series_statistics(trace->subject->run, series, row, range.first, range.end);
+        series_statistics(trace->dataset->run, series, row, range.first, range.end);
     bool rate = trace->track->rate;
-    double figures[RANGE_FIGURES] = {
+    double values[RANGE_STATISTICS] = {
         [RANGE_MIN] = statistics.min,
         [RANGE_MEAN] = statistics.mean,
         [RANGE_MAX] = statistics.max,
@@ -40,17 +40,17 @@ static void measure(RangeLine *line, const Trace *trace, const Series *series, s
                         : rate           ? statistics.integral
                                          : NAN,
     };
-    for (unsigned i = 0; i < RANGE_FIGURES; i++)
-        line->figures[i] = statistics.samples ? figures[i] : NAN;
+    for (unsigned i = 0; i < RANGE_STATISTICS; i++)
+        line->statistics[i] = statistics.samples ? values[i] : NAN;
 }
 
 /* Over every sample of every row. */
 static void pool(RangeLine *whole, const RangeLine *rows, size_t count)
 {
-    double *all = whole->figures, sum = 0, squares = 0, counted = 0;
+    double *all = whole->statistics, sum = 0, squares = 0, counted = 0;
     all[RANGE_MIN] = all[RANGE_MAX] = NAN;
     for (size_t i = 0; i < count; i++) {
-        const double *row = rows[i].figures;
+        const double *row = rows[i].statistics;
         if (isnan(row[RANGE_MEAN]))
             continue;
         all[RANGE_MIN] = fmin(all[RANGE_MIN], row[RANGE_MIN]);

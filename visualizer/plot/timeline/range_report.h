@@ -3,19 +3,19 @@
 
 #include "visualizer/plot/timeline/timeline.h"
 
-typedef enum range_figure {
+typedef enum range_statistic {
     RANGE_MIN,
     RANGE_MEAN,
     RANGE_MAX,
     RANGE_DEVIATION,
     RANGE_TOTAL,
-    RANGE_FIGURES
-} RangeFigure;
+    RANGE_STATISTICS
+} RangeStatistic;
 
 typedef struct range_line {
     char *name, *unit;
-    bool detail;                   /* one row of the latest line that is no detail */
-    double figures[RANGE_FIGURES]; /* NAN where there is none, as for the total of a ratio */
+    bool detail;                         /* one row of the latest line that is no detail */
+    double statistics[RANGE_STATISTICS]; /* NAN where there is none, as for the total of a ratio */
 } RangeLine;
 
 /* RangeLines over the samples whose middle lies within `time`; or else the one at its middle. */

@@ -21,7 +21,7 @@ static GHashTable *tracks_new(void)
 Timeline *timeline_new(void)
 {
     Timeline *timeline = g_new0(Timeline, 1);
-    timeline->reveal = NO_PLOT;
+    timeline->scroll_to_plot = NO_PLOT;
     viewport_init(&timeline->viewport);
     timeline->runs = g_array_new(FALSE, FALSE, sizeof(ShownRun));
     g_array_set_clear_func(timeline->runs, shown_run_clear);
@@ -71,13 +71,13 @@ static void choose_runs(const TimelineBuilder *builder)
     Timeline *timeline = builder->timeline;
     bool side_by_side = builder->comparison == COMPARE_SIDE_BY_SIDE;
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
-    for (unsigned i = 0; i < timeline->subjects->len; i++) {
+    for (unsigned i = 0; i < timeline->datasets->len; i++) {
         ShownRun shown = {
-            .subject = timeline->subjects->pdata[i], .index = i, .column = side_by_side ? i : 0};
+            .dataset = timeline->datasets->pdata[i], .index = i, .column = side_by_side ? i : 0};
         if (!is_wanted(builder, i))
             continue;
         g_array_append_val(timeline->runs, shown);
-        g_ptr_array_add(runs, shown.subject->run);
+        g_ptr_array_add(runs, shown.dataset->run);
     }
     timeline->columns = side_by_side ? runs->len : 1;
     timeline->axes = axes_align((Run *const *)runs->pdata, runs->len, timeline->layout->axis);
@@ -87,7 +87,7 @@ static void choose_runs(const TimelineBuilder *builder)
     for (unsigned i = 0; i < runs->len; i++) {
         ShownRun *shown = timeline_run(timeline, i);
         shown->axis = timeline->axes->pdata[i];
-        shown->lanes = lanes_new(shown->subject->run, shown->axis, colors);
+        shown->lanes = lanes_new(shown->dataset->run, shown->axis, colors);
         length = MAX(length, shown->axis->length);
     }
     if (timeline->axis_kind == timeline->layout->axis)
@@ -126,7 +126,7 @@ static Track *track_for(const TimelineBuilder *builder, const Plot *plot, const 
         track = track_difference(track_for(builder, plot, base, NULL), base->axis,
                                  track_for(builder, plot, other, NULL), other->axis);
     else
-        track = track_new(other->subject, plot, comparable);
+        track = track_new(other->dataset, plot, comparable);
     g_hash_table_insert(timeline->tracks, g_steal_pointer(&key), track);
     return track;
 }
@@ -136,7 +136,7 @@ static Track *track_for(const TimelineBuilder *builder, const Plot *plot, const 
 static Panel *add_panel(Timeline *timeline, int plot_index)
 {
     Panel *panel = panel_new(timeline->layout->plots->pdata[plot_index], plot_index);
-    panel->run_count = timeline->subjects->len;
+    panel->run_count = timeline->datasets->len;
     g_ptr_array_add(timeline->panels, panel);
     return panel;
 }
@@ -144,7 +144,7 @@ static Panel *add_panel(Timeline *timeline, int plot_index)
 static void add_trace(Panel *panel, Track *track, const ShownRun *run, const ShownRun *base)
 {
     const ShownRun *sampled = base ? base : run;
-    Trace trace = {track, sampled->axis, sampled->subject, run->index, run->subject->title};
+    Trace trace = {track, sampled->axis, sampled->dataset, run->index, run->dataset->title};
     bool named = panel->runs || panel->run_count == 1 ||
                  (track->missing && strstr(track->missing, trace.title));
     if (track->series)
@@ -160,12 +160,12 @@ static void add_own_panel(const TimelineBuilder *builder, int plot_index, const 
 {
     Panel *panel = add_panel(builder->timeline, plot_index);
     panel->column = run->column;
-    panel->opens_strip = run->column == 0 || panel->plot->run > 0;
+    panel->starts_strip = run->column == 0 || panel->plot->run > 0;
     panel->difference = base != NULL;
     if (base)
-        panel->runs = g_strdup_printf("%s − %s", run->subject->title, base->subject->title);
+        panel->runs = g_strdup_printf("%s − %s", run->dataset->title, base->dataset->title);
     else if (builder->timeline->runs->len > 1)
-        panel->runs = g_strdup(run->subject->title);
+        panel->runs = g_strdup(run->dataset->title);
     add_trace(panel, track_for(builder, panel->plot, run, base), run, base);
 }
 
@@ -187,16 +187,16 @@ static bool is_left_out(const TimelineBuilder *builder, const ShownRun *run)
     const Timeline *timeline = builder->timeline;
     bool any_sampled = false;
     for (unsigned i = 0; i < timeline->runs->len; i++)
-        any_sampled |= timeline_run(timeline, i)->subject->run->samples->len > 0;
+        any_sampled |= timeline_run(timeline, i)->dataset->run->samples->len > 0;
     return builder->comparison == COMPARE_OVERLAY && any_sampled && run->lanes->note &&
-           run->subject->run->samples->len == 0 && timeline->layout->kernels;
+           run->dataset->run->samples->len == 0 && timeline->layout->kernels;
 }
 
 static void add_panels(const TimelineBuilder *builder, int plot_index)
 {
     Timeline *timeline = builder->timeline;
     const Plot *plot = timeline->layout->plots->pdata[plot_index];
-    if (plot->run > timeline->subjects->len) {
+    if (plot->run > timeline->datasets->len) {
         g_string_printf(add_panel(timeline, plot_index)->missing,
                         "This plot is of run %u, which is not open", plot->run);
     } else if (plot->run > 0 || builder->comparison == COMPARE_NONE) {
@@ -220,16 +220,16 @@ static void add_panels(const TimelineBuilder *builder, int plot_index)
     }
 }
 
-void timeline_show(Timeline *timeline, const Layout *layout, const GPtrArray *subjects,
+void timeline_show(Timeline *timeline, const Layout *layout, const GPtrArray *datasets,
                    unsigned current)
 {
     clear_panels(timeline);
     timeline->layout = layout;
-    timeline->subjects = subjects;
+    timeline->datasets = datasets;
     timeline->current = current;
     g_autoptr(GHashTable) old_tracks = timeline->tracks;
     timeline->tracks = tracks_new();
-    TimelineBuilder builder = {timeline, subjects->len > 1 ? layout->comparison : COMPARE_NONE,
+    TimelineBuilder builder = {timeline, datasets->len > 1 ? layout->comparison : COMPARE_NONE,
                                old_tracks};
     choose_runs(&builder);
     for (unsigned i = 0; i < layout->plots->len; i++)

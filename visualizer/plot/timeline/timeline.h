@@ -14,7 +14,7 @@
 
 /* A run that is on show, or is the current one. */
 typedef struct shown_run {
-    const Subject *subject;
+    const Dataset *dataset;
     unsigned index; /* among the open runs */
     unsigned column;
     const Axis *axis;
@@ -23,13 +23,13 @@ typedef struct shown_run {
 
 typedef struct timeline {
     Viewport viewport;
-    double scroll; /* how far the panels have moved up, where they do not all fit */
-    bool squeeze;  /* make them fit instead, however low that leaves them */
-    int reveal;    /* a plot for the next drawing to scroll to, or NO_PLOT */
+    double scroll;      /* how far the panels have moved up, where they do not all fit */
+    bool fit_height;    /* make them fit instead, however low that leaves them */
+    int scroll_to_plot; /* a plot for the next drawing to scroll to, or NO_PLOT */
 
     /* The rest is only to be read. */
     const Layout *layout; /* NULL while nothing is shown */
-    const GPtrArray *subjects;
+    const GPtrArray *datasets;
     unsigned current;
     AxisKind axis_kind; /* as asked for by the layout last shown */
     GPtrArray *axes;
@@ -49,9 +49,9 @@ Timeline *timeline_new(void);
 void timeline_free(Timeline *timeline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_free)
 
-/* Borrows the layout and the Subjects, of which there is at least one. Call it again when the
+/* Borrows the layout and the Datasets, of which there is at least one. Call it again when the
  * layout changes: series that are still wanted are kept. */
-void timeline_show(Timeline *timeline, const Layout *layout, const GPtrArray *subjects,
+void timeline_show(Timeline *timeline, const Layout *layout, const GPtrArray *datasets,
                    unsigned current);
 
 /* Lets go of all that was borrowed or derived, but keeps the view. Call it when the runs change. */

@@ -7,16 +7,16 @@
 #include "visualizer/plot/timeline/timeline.h"
 
 enum {
-    LEAST_AREA = 52, /* the height of a plot's data, at 100% */
+    MIN_AREA = 52, /* the height of a plot's data, at 100% */
     NATURAL_AREA = 110,
-    LEAST_WIDTH = 20,
+    MIN_WIDTH = 20,
     STRIP_GAP = 12,
-    MOST_LANES = 8, /* at full height, over all runs; more share that room */
+    MAX_LANES = 8, /* at full height, over all runs; more share that room */
 };
 
-static Lettering lettering_of(const Timeline *timeline, const Theme *theme)
+static PanelStyle panel_style_of(const Timeline *timeline, const Theme *theme)
 {
-    return (Lettering){theme, timeline->layout->label_size, timeline->layout->tick_size};
+    return (PanelStyle){theme, timeline->layout->label_size, timeline->layout->tick_size};
 }
 
 static Ruler time_ruler(const Timeline *timeline)
@@ -25,7 +25,7 @@ static Ruler time_ruler(const Timeline *timeline)
     Span time = timeline->viewport.now.time;
     Ruler ruler = {.scale = {time.from, time.to, false},
                    .title = timeline_axis_title(timeline),
-                   .whole = true,
+                   .integer_ticks = true,
                    .angle = layout->tick_angle,
                    .text_size = layout->tick_size};
     ruler_set_ticks(&ruler, layout->x_ticks);
@@ -63,7 +63,7 @@ static void arrange_columns(Timeline *timeline, double width)
     double right = round(colorbar ? layout->tick_size * 4.3 + 32 : layout->tick_size * 1.5);
     timeline->left = layout->margin + left;
     timeline->column_width = floor((width - 2 * layout->margin) / timeline->columns);
-    timeline->area_width = fmax(timeline->column_width - left - right, LEAST_WIDTH);
+    timeline->area_width = fmax(timeline->column_width - left - right, MIN_WIDTH);
 }
 
 /* Returns where they end. */
@@ -73,7 +73,7 @@ static double arrange_lanes(Timeline *timeline)
     for (unsigned i = 0; i < timeline->runs->len; i++)
         streams += timeline_run(timeline, i)->lanes->streams->len;
     double lane = round(timeline->layout->tick_size * 1.8);
-    lane *= fmin(1, (double)MOST_LANES * timeline->columns / MAX(streams, 1));
+    lane *= fmin(1, (double)MAX_LANES * timeline->columns / MAX(streams, 1));
 
     double y = lanes_top(timeline), bottom = y;
     for (unsigned i = 0; i < timeline->runs->len; i++) {
@@ -95,36 +95,36 @@ static double arrange_lanes(Timeline *timeline)
 static unsigned strip_end(const Timeline *timeline, unsigned first)
 {
     unsigned end = first + 1;
-    while (end < timeline->panels->len && !((Panel *)timeline->panels->pdata[end])->opens_strip)
+    while (end < timeline->panels->len && !((Panel *)timeline->panels->pdata[end])->starts_strip)
         end++;
     return end;
 }
 
-typedef struct demand {
+typedef struct height_request {
     double fixed;  /* headers and gaps */
     double weight; /* 1 for each strip of the usual height */
-} Demand;
+} HeightRequest;
 
-static Demand measure_strips(cairo_t *cr, const Lettering *lettering, Timeline *timeline)
+static HeightRequest measure_strips(cairo_t *cr, const PanelStyle *panel_style, Timeline *timeline)
 {
-    Demand demand = {0};
+    HeightRequest request = {0};
     Panel **panels = (Panel **)timeline->panels->pdata;
     for (unsigned first = 0, end; first < timeline->panels->len; first = end) {
         end = strip_end(timeline, first);
         double header = 0;
         for (unsigned i = first; i < end; i++)
             header =
-                fmax(header, panel_header_height(cr, lettering, panels[i], timeline->area_width));
+                fmax(header, panel_header_height(cr, panel_style, panels[i], timeline->area_width));
         for (unsigned i = first; i < end; i++)
             panels[i]->header = header;
-        demand.fixed += header + STRIP_GAP;
-        demand.weight += panels[first]->plot->height / 100.0;
+        request.fixed += header + STRIP_GAP;
+        request.weight += panels[first]->plot->height / 100.0;
     }
-    return demand;
+    return request;
 }
 
 /* Returns the height at which each panel would have its natural size. */
-static double arrange(cairo_t *cr, const Lettering *lettering, Timeline *timeline, double width,
+static double arrange(cairo_t *cr, const PanelStyle *panel_style, Timeline *timeline, double width,
                       double height)
 {
     timeline->width = width;
@@ -136,22 +136,22 @@ static double arrange(cairo_t *cr, const Lettering *lettering, Timeline *timelin
     timeline->window = (Box){0, top, width, fmax(height - top - below, 1)};
 
     /* The last panel stands on the time axis, with no gap under it. */
-    Demand demand = measure_strips(cr, lettering, timeline);
-    double fixed = demand.fixed - STRIP_GAP,
-           least = timeline->squeeze ? 2 : LEAST_AREA * lettering->tick_size / TEXT_SIZE;
-    double unit = fmax((timeline->window.height - fixed) / fmax(demand.weight, 0.5), least);
-    timeline->full_height = round(fixed + unit * demand.weight);
+    HeightRequest request = measure_strips(cr, panel_style, timeline);
+    double fixed = request.fixed - STRIP_GAP,
+           least = timeline->fit_height ? 2 : MIN_AREA * panel_style->tick_size / TEXT_SIZE;
+    double unit = fmax((timeline->window.height - fixed) / fmax(request.weight, 0.5), least);
+    timeline->full_height = round(fixed + unit * request.weight);
     double y = 0, bottom = -STRIP_GAP;
     for (unsigned i = 0; i < timeline->panels->len; i++) {
         Panel *panel = timeline->panels->pdata[i];
-        if (panel->opens_strip) {
+        if (panel->starts_strip) {
             y = bottom + STRIP_GAP;
             bottom = y + panel->header + unit * panel->plot->height / 100;
         }
         panel->top = round(y);
         panel->area.height = round(bottom) - panel->top - panel->header;
     }
-    return top + below + fixed + NATURAL_AREA * fmax(demand.weight, 2.5);
+    return top + below + fixed + NATURAL_AREA * fmax(request.weight, 2.5);
 }
 
 static void place_panels(Timeline *timeline)
@@ -159,11 +159,11 @@ static void place_panels(Timeline *timeline)
     for (unsigned i = timeline->panels->len; i-- > 0;) {
         const Panel *panel = timeline->panels->pdata[i];
         double bottom = panel->top + panel->header + panel->area.height;
-        if (panel->plot_index == timeline->reveal)
+        if (panel->plot_index == timeline->scroll_to_plot)
             timeline->scroll =
                 fmin(fmax(timeline->scroll, bottom - timeline->window.height), panel->top);
     }
-    timeline->reveal = NO_PLOT;
+    timeline->scroll_to_plot = NO_PLOT;
     timeline->scroll =
         fmax(fmin(timeline->scroll, timeline->full_height - timeline->window.height), 0);
     for (unsigned i = 0; i < timeline->panels->len; i++) {
@@ -181,8 +181,8 @@ double timeline_natural_height(Timeline *timeline, double width)
 {
     cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 1, 1);
     cairo_t *cr = cairo_create(surface);
-    Lettering lettering = lettering_of(timeline, theme_get(false));
-    double height = arrange(cr, &lettering, timeline, width, 0);
+    PanelStyle panel_style = panel_style_of(timeline, theme_get(false));
+    double height = arrange(cr, &panel_style, timeline, width, 0);
     cairo_destroy(cr);
     cairo_surface_destroy(surface);
     return ceil(height);
@@ -215,50 +215,50 @@ static void set_scales(Timeline *timeline)
                 extent = (Span){fmin(extent.from, panels[j]->extent.from),
                                 fmax(extent.to, panels[j]->extent.to)};
         panel_set_scale(panels[i], extent,
-                        view->plot == panels[i]->plot_index ? view->upright : (Span){0, 1});
+                        view->plot == panels[i]->plot_index ? view->y_range : (Span){0, 1});
     }
 }
 
 /* ---- Drawing */
 
-static void draw_lanes(cairo_t *cr, const Lettering *lettering, const Timeline *timeline)
+static void draw_lanes(cairo_t *cr, const PanelStyle *panel_style, const Timeline *timeline)
 {
     for (unsigned i = 0; i < timeline->runs->len && timeline->layout->kernels; i++) {
         const ShownRun *run = timeline_run(timeline, i);
         Box area = run->lanes->area;
-        LegendEntry name = {run->subject->title, theme_series(lettering->theme, run->index)};
+        LegendEntry name = {run->dataset->title, theme_series(panel_style->theme, run->index)};
         if (timeline->runs->len > 1)
-            legend_draw(cr, lettering->theme,
+            legend_draw(cr, panel_style->theme,
                         (Box){area.x, area.y - line_height(timeline) + 1, area.width, 0}, &name, 1,
-                        lettering->label_size);
+                        panel_style->label_size);
         double named =
-            timeline->runs->len > 1 ? legend_width(cr, &name, 1, lettering->label_size) : 0;
-        TextStyle note = {.color = lettering->theme->muted,
-                          .size = lettering->label_size - 1,
+            timeline->runs->len > 1 ? legend_width(cr, &name, 1, panel_style->label_size) : 0;
+        TextStyle note = {.color = panel_style->theme->muted,
+                          .size = panel_style->label_size - 1,
                           .valign = TEXT_END,
                           .max_width = fmax(area.width - named, 1)};
         if (run->lanes->note)
             text_draw(cr, area.x + named, area.y - 4, note, run->lanes->note);
-        lanes_draw(cr, lettering->theme, run->lanes, timeline->viewport.now.time,
-                   lettering->tick_size);
+        lanes_draw(cr, panel_style->theme, run->lanes, timeline->viewport.now.time,
+                   panel_style->tick_size);
     }
 }
 
-static void draw_panel(cairo_t *cr, const Lettering *lettering, const Timeline *timeline,
+static void draw_panel(cairo_t *cr, const PanelStyle *panel_style, const Timeline *timeline,
                        const Panel *panel)
 {
     Ruler ruler = time_ruler(timeline);
-    panel_draw(cr, lettering, panel, &ruler);
+    panel_draw(cr, panel_style, panel, &ruler);
     for (unsigned i = 0; i < timeline->runs->len && timeline->layout->kernels; i++) {
         const ShownRun *run = timeline_run(timeline, i);
         /* Among runs overlaid, those of the first. */
-        if (panel->traces->len > 0 && panel_trace(panel, 0)->subject == run->subject)
-            lanes_draw_boundaries(cr, lettering->theme, run->lanes, timeline->viewport.now.time,
+        if (panel->traces->len > 0 && panel_trace(panel, 0)->dataset == run->dataset)
+            lanes_draw_boundaries(cr, panel_style->theme, run->lanes, timeline->viewport.now.time,
                                   panel->area);
     }
 }
 
-static void draw_panels(cairo_t *cr, const Lettering *lettering, const Timeline *timeline)
+static void draw_panels(cairo_t *cr, const PanelStyle *panel_style, const Timeline *timeline)
 {
     Box window = timeline->window;
     /* The lowest label of a y axis may reach into the time axis, unless a panel is cut off there.
@@ -266,17 +266,17 @@ static void draw_panels(cairo_t *cr, const Lettering *lettering, const Timeline 
     bool at_end = timeline->scroll + window.height + 0.5 >= timeline->full_height;
     cairo_save(cr);
     cairo_rectangle(cr, window.x, window.y, window.width,
-                    window.height + (at_end ? lettering->tick_size : 0));
+                    window.height + (at_end ? panel_style->tick_size : 0));
     cairo_clip(cr);
     for (unsigned i = 0; i < timeline->panels->len; i++) {
         const Panel *panel = timeline->panels->pdata[i];
         if (panel->frame.y < window.y + window.height &&
             panel->frame.y + panel->frame.height > window.y)
-            draw_panel(cr, lettering, timeline, panel);
+            draw_panel(cr, panel_style, timeline, panel);
     }
     cairo_restore(cr);
     TextStyle style = {
-        .color = lettering->theme->muted, .align = TEXT_MIDDLE, .valign = TEXT_MIDDLE};
+        .color = panel_style->theme->muted, .align = TEXT_MIDDLE, .valign = TEXT_MIDDLE};
     if (timeline->panels->len == 0)
         text_draw(cr, window.width / 2, window.y + window.height / 2, style,
                   "No plots yet. Pick a metric from the list, or type an expression.");
@@ -287,21 +287,21 @@ void timeline_draw(cairo_t *cr, const Theme *theme, double width, double height,
     Timeline *timeline = data;
     if (!timeline->layout)
         return;
-    Lettering lettering = lettering_of(timeline, theme);
+    PanelStyle panel_style = panel_style_of(timeline, theme);
     if (width != timeline->width || height != timeline->height)
-        arrange(cr, &lettering, timeline, width, height);
+        arrange(cr, &panel_style, timeline, width, height);
     place_panels(timeline);
     set_scales(timeline);
 
     TextStyle heading = {.color = theme->text,
-                         .size = lettering.label_size * 1.3,
+                         .size = panel_style.label_size * 1.3,
                          .bold = true,
                          .align = TEXT_MIDDLE,
                          .max_width = width - 2 * timeline->layout->margin};
     if (*timeline->layout->heading)
         text_draw(cr, width / 2, timeline->layout->margin, heading, timeline->layout->heading);
-    draw_lanes(cr, &lettering, timeline);
-    draw_panels(cr, &lettering, timeline);
+    draw_lanes(cr, &panel_style, timeline);
+    draw_panels(cr, &panel_style, timeline);
     Ruler ruler = time_ruler(timeline);
     for (unsigned column = 0; column < timeline->columns; column++)
         ruler_draw_bottom(cr, theme, timeline_column(timeline, column), &ruler);

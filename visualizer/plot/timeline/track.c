@@ -7,7 +7,7 @@
 #include "logparse/series/derived.h"
 
 /* A source line's row index is its file's place in Track.files, above these bits of line number. */
-enum { LINE_BITS = 20, LINE_MASK = (1 << LINE_BITS) - 1, MOST_FILES = 1 << (32 - LINE_BITS) };
+enum { LINE_BITS = 20, LINE_MASK = (1 << LINE_BITS) - 1, MAX_FILES = 1 << (32 - LINE_BITS) };
 
 typedef struct line_grouping {
     const Profile *profile;
@@ -43,7 +43,7 @@ static int64_t source_line_index(const SeriesRow *row, void *data)
         file = grouping->files->len;
         g_ptr_array_add(grouping->files, g_strdup(place.file));
     }
-    return file < MOST_FILES ? (int64_t)file << LINE_BITS | MIN(place.line, LINE_MASK) : -1;
+    return file < MAX_FILES ? (int64_t)file << LINE_BITS | MIN(place.line, LINE_MASK) : -1;
 }
 
 static bool group_by_source_line(Track *track, Series **series, const Profile *profile,
@@ -101,24 +101,24 @@ static bool is_cflog(const char *metric)
     return g_ascii_strncasecmp(metric, "CFLog", strlen("CFLog")) == 0;
 }
 
-static Series *metric_series(Track *track, const Subject *subject, const Plot *plot,
+static Series *metric_series(Track *track, const Dataset *dataset, const Plot *plot,
                              const char *metric, SeriesForm form, GError **error)
 {
-    if (subject->run->cflogs->len == 0 && is_cflog(metric)) {
+    if (dataset->run->cflogs->len == 0 && is_cflog(metric)) {
         logparse_fail(error, LOGPARSE_ERROR_MISSING,
                       "The log has no CFLog, or it was skipped in reading");
         return NULL;
     }
-    g_autoptr(Series) series = series_new(subject->run, metric, form, error);
+    g_autoptr(Series) series = series_new(dataset->run, metric, form, error);
     if (series && series->row_count == 0) {
         logparse_fail(error, LOGPARSE_ERROR_MISSING, "The log has no values for %s", metric);
         return NULL;
     }
-    if (!series || !shape_rows(track, &series, plot->rows, subject->profile, error))
+    if (!series || !shape_rows(track, &series, plot->rows, dataset->profile, error))
         return NULL;
     for (unsigned i = 0; i < plot->derivatives; i++) {
         char *name = g_strdup_printf("d/dt %s", series->name);
-        replace(&series, series_derivative(subject->run, series));
+        replace(&series, series_derivative(dataset->run, series));
         set_text(&series->name, name);
     }
     return g_steal_pointer(&series);
@@ -184,15 +184,15 @@ static bool check_samples(const Run *run, GError **error)
                                      : "The run has no samples: no kernel was timed");
 }
 
-static bool fill(Track *track, const Subject *subject, const Plot *plot, SeriesForm form,
+static bool fill(Track *track, const Dataset *dataset, const Plot *plot, SeriesForm form,
                  GError **error)
 {
-    if (!check_samples(subject->run, error))
+    if (!check_samples(dataset->run, error))
         return false;
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)series_free);
     g_auto(GStrv) metrics = plot_metrics(plot);
     for (char **metric = metrics; *metric; metric++) {
-        Series *part = metric_series(track, subject, plot, *metric, form, error);
+        Series *part = metric_series(track, dataset, plot, *metric, form, error);
         if (!part)
             return false;
         g_ptr_array_add(parts, part);
@@ -208,14 +208,14 @@ static bool fill(Track *track, const Subject *subject, const Plot *plot, SeriesF
     return true;
 }
 
-Track *track_new(const Subject *subject, const Plot *plot, bool comparable)
+Track *track_new(const Dataset *dataset, const Plot *plot, bool comparable)
 {
     Track *track = g_rc_box_new0(Track);
     g_autoptr(GError) error = NULL;
     /* Samples differ in length where a launch ends, and there a count would look like a dip. */
     bool as_rate = plot->form == FORM_DEFAULT && (comparable || !is_cflog(plot->metric));
     SeriesForm form = as_rate ? FORM_RATE : plot->form;
-    if (!fill(track, subject, plot, form, &error))
+    if (!fill(track, dataset, plot, form, &error))
         track->missing = g_strdup(error->message);
     return track;
 }
@@ -243,7 +243,7 @@ static void track_clear(void *data)
 {
     Track *track = data;
     g_clear_pointer(&track->series, series_free);
-    g_clear_pointer(&track->outline, series_free);
+    g_clear_pointer(&track->envelope, series_free);
     for (unsigned i = 0; i < G_N_ELEMENTS(track->bands); i++)
         g_clear_pointer(&track->bands[i], series_free);
     g_clear_pointer(&track->files, g_ptr_array_unref);
@@ -272,11 +272,11 @@ static void store(SeriesRow *row, const double *values, size_t samples)
         column_set(&row->values, s, values[s]);
 }
 
-const Series *track_outline(Track *track)
+const Series *track_envelope(Track *track)
 {
     const Series *series = track->series;
-    if (track->outline)
-        return track->outline;
+    if (track->envelope)
+        return track->envelope;
     g_autofree double *top = g_new0(double, series->samples);
     g_autofree double *bottom = g_new0(double, series->samples);
     for (size_t r = 0; r < series->row_count; r++) {
@@ -287,10 +287,10 @@ const Series *track_outline(Track *track)
             bottom[s] += value < 0 ? value : 0;
         }
     }
-    track->outline = blank_like(series, 2);
-    store(&track->outline->rows[OUTLINE_TOP], top, series->samples);
-    store(&track->outline->rows[OUTLINE_BOTTOM], bottom, series->samples);
-    return track->outline;
+    track->envelope = blank_like(series, 2);
+    store(&track->envelope->rows[ENVELOPE_TOP], top, series->samples);
+    store(&track->envelope->rows[ENVELOPE_BOTTOM], bottom, series->samples);
+    return track->envelope;
 }
 
 const Series *track_bands(Track *track, size_t size)

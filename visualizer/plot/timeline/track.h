@@ -2,7 +2,7 @@
 #pragma once
 
 #include "visualizer/plot/layout/layout.h"
-#include "visualizer/plot/timeline/subject.h"
+#include "visualizer/plot/timeline/dataset.h"
 
 /* Reference-counted: free with track_unref. */
 typedef struct track {
@@ -13,12 +13,12 @@ typedef struct track {
     GPtrArray *files; /* of a CFLog by source line; otherwise NULL */
 
     /* Made when first asked for. */
-    Series *outline;
+    Series *envelope;
     Series *bands[32]; /* by the logarithm of their size */
 } Track;
 
 /* Counts are per cycle unless the plot says otherwise; CFLog only if it must be `comparable`. */
-Track *track_new(const Subject *subject, const Plot *plot, bool comparable);
+Track *track_new(const Dataset *dataset, const Plot *plot, bool comparable);
 
 /* `other` less `base`, on the base's axis. */
 Track *track_difference(const Track *base, const Axis *base_axis, const Track *other,
@@ -27,8 +27,8 @@ Track *track_difference(const Track *base, const Axis *base_axis, const Track *o
 void track_unref(void *track);
 
 /* The edges of the rows stacked: the sum of the positive values, and that of the negative ones. */
-enum { OUTLINE_TOP, OUTLINE_BOTTOM };
-const Series *track_outline(Track *track);
+enum { ENVELOPE_TOP, ENVELOPE_BOTTOM };
+const Series *track_envelope(Track *track);
 
 /* For more rows than pixels: row r holds the values furthest from 0 among the `size` rows from
  * r * size on. `size` is a power of two. */

@@ -13,17 +13,17 @@ enum { NO_PLOT = -1 };
 typedef struct view {
     Span time;
     int plot;     /* the one whose y axis is zoomed too, or NO_PLOT */
-    Span upright; /* the part of that axis on show, as shares from its bottom */
+    Span y_range; /* the part of that axis on show, as shares from its bottom */
 } View;
 
 /* Steps of one kind that follow one another are undone together. */
-typedef enum move { MOVE_JUMP, MOVE_ZOOM, MOVE_PAN } Move;
+typedef enum view_change { VIEW_JUMP, VIEW_ZOOM, VIEW_PAN } ViewChange;
 
 typedef struct viewport {
     View now;
-    double length;           /* of the time axis, which starts at 0 */
-    GArray *earlier, *later; /* View */
-    Move last_move;
+    double length;                      /* of the time axis, which starts at 0 */
+    GArray *back_stack, *forward_stack; /* View */
+    ViewChange last_change;
 } Viewport;
 
 void viewport_init(Viewport *viewport);
@@ -37,14 +37,14 @@ void viewport_reset(Viewport *viewport, double length);
 
 /* Each keeps the view within the axis. An end that is NAN stands for the axis's own. */
 void viewport_show(Viewport *viewport, Span time);
-void viewport_show_box(Viewport *viewport, Span time, int plot, Span upright);
+void viewport_show_box(Viewport *viewport, Span time, int plot, Span y_range);
 void viewport_home(Viewport *viewport);
 
 /* Magnifies by `factor`, while `fixed` stays where it is. */
 void viewport_zoom(Viewport *viewport, double factor, double fixed);
 
 /* Moves later by this share of the view's width. */
-void viewport_pan(Viewport *viewport, double share);
+void viewport_pan(Viewport *viewport, double fraction);
 
 void viewport_back(Viewport *viewport);
 void viewport_forward(Viewport *viewport);
@@ -55,9 +55,9 @@ static inline double span_width(Span span)
 }
 
 /* The point `share` of the way along. */
-static inline double span_at(Span span, double share)
+static inline double span_at(Span span, double fraction)
 {
-    return span.from + share * span_width(span);
+    return span.from + fraction * span_width(span);
 }
 
 static inline Span span_between(double a, double b)

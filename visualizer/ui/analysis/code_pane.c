@@ -4,7 +4,7 @@
 #include "visualizer/plot/layout/aerialvision.h"
 #include "visualizer/ui/analysis/value_gutter.h"
 #include "visualizer/ui/widgets/canvas.h"
-#include "visualizer/ui/widgets/choice.h"
+#include "visualizer/ui/widgets/set_string.h"
 
 typedef struct code_pane {
     GtkTextView *view;
@@ -22,7 +22,7 @@ typedef struct code_pane {
     bool seeking;   /* the next frame brings the cursor into view */
     CodeHandler *picked;
     void *data;
-    bool quiet; /* the cursor is not moving by the user's doing */
+    bool updating; /* the cursor is not moving by the user's doing */
 } CodePane;
 
 static CodePane *pane_of(GtkWidget *widget)
@@ -53,11 +53,11 @@ static char *css_color(Color color)
 static void apply_style(const CodePane *pane, const Theme *theme)
 {
     int points = (int)aerialvision_source_font_size("codeFontSize");
-    g_autofree char *ground = css_color(theme->background), *panel = css_color(theme->panel);
+    g_autofree char *background = css_color(theme->background), *panel = css_color(theme->panel);
     g_autofree char *css =
         g_strdup_printf("textview { font-size: %d%s; } textview text { background-color: %s; }"
                         "textview border { background-color: %s; }",
-                        points > 0 ? points : 90, points > 0 ? "pt" : "%", ground, panel);
+                        points > 0 ? points : 90, points > 0 ? "pt" : "%", background, panel);
     gtk_css_provider_load_from_data(pane->style, css, -1, NULL);
 }
 
@@ -84,7 +84,7 @@ static void apply_theme(CodePane *pane)
 static void on_mark_set(GtkTextBuffer *buffer, const GtkTextIter *iter, GtkTextMark *mark,
                         CodePane *pane)
 {
-    if (!pane->quiet && pane->has_text && mark == gtk_text_buffer_get_insert(buffer))
+    if (!pane->updating && pane->has_text && mark == gtk_text_buffer_get_insert(buffer))
         pane->picked(pane->data, (Place){pane->file, gtk_text_iter_get_line(iter) + 1});
 }
 
@@ -250,11 +250,11 @@ void code_pane_show(GtkWidget *widget, const Profile *profile, const char *file)
                                    : g_strdup("No file.");
     bool ptx = profile_is_ptx(profile, file);
     value_gutter_show(pane->gutter, NULL, -1, NULL);
-    choice_keep(&pane->file, file);
+    set_string(&pane->file, file);
     pane->has_text = lines != NULL;
     if (g_strcmp0(text, pane->text) == 0)
         return;
-    choice_keep(&pane->text, text);
+    set_string(&pane->text, text);
     pane->focus_line = 0;
     value_gutter_fit(pane->gutter, lines ? lines->len : 1);
 
@@ -263,11 +263,11 @@ void code_pane_show(GtkWidget *widget, const Profile *profile, const char *file)
         GTK_SOURCE_BUFFER(pane->buffer),
         lines && !ptx ? gtk_source_language_manager_get_language(languages, "cuda") : NULL);
     GtkTextIter start;
-    pane->quiet = true;
+    pane->updating = true;
     gtk_text_buffer_set_text(pane->buffer, text, -1);
     gtk_text_buffer_get_start_iter(pane->buffer, &start);
     gtk_text_buffer_place_cursor(pane->buffer, &start);
-    pane->quiet = false;
+    pane->updating = false;
     if (!lines)
         tag_line(pane, pane->faint, 1);
     else if (ptx)
@@ -292,9 +292,9 @@ static void go_to_line(CodePane *pane, unsigned line)
     GtkTextIter iter = cursor_of(pane);
     if (gtk_text_iter_get_line(&iter) != (int)line - 1) {
         gtk_text_buffer_get_iter_at_line(pane->buffer, &iter, (int)line - 1);
-        pane->quiet = true;
+        pane->updating = true;
         gtk_text_buffer_place_cursor(pane->buffer, &iter);
-        pane->quiet = false;
+        pane->updating = false;
     } else if (gtk_widget_has_focus(GTK_WIDGET(pane->view))) {
         return;
     }

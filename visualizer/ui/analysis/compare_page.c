@@ -9,10 +9,11 @@
 #include "logparse/base/names.h"
 #include "logparse/base/quantity.h"
 #include "visualizer/plot/charts/correlation.h"
-#include "visualizer/ui/session/follower.h"
+#include "visualizer/ui/session/lazy_page.h"
 #include "visualizer/ui/widgets/canvas.h"
-#include "visualizer/ui/widgets/choice.h"
-#include "visualizer/ui/widgets/parts.h"
+#include "visualizer/ui/widgets/combo.h"
+#include "visualizer/ui/widgets/containers.h"
+#include "visualizer/ui/widgets/set_string.h"
 #include "visualizer/ui/widgets/table.h"
 #include "visualizer/ui/widgets/widgets.h"
 
@@ -116,12 +117,12 @@ static void show_lines(ComparePage *page)
     }
     const LineDiff *diff = page->line_diff;
 
-    g_autoptr(GPtrArray) options = options_new();
+    g_autoptr(GPtrArray) options = combo_items_new();
     for (unsigned i = 0; i < diff->columns->len; i++) {
         const LineColumn *column = diff->columns->pdata[i];
-        options_add(options, column->name, column->title);
+        combo_items_add(options, column->name, column->title);
     }
-    choice_set(page->columns, options, diff->column);
+    combo_set_items(page->columns, options, diff->column);
     table_add_column(table, CELLS_TEXT, "Line", NULL);
     table_add_column(table, CELLS_CODE, "Code", NULL);
     add_change_columns(page, table);
@@ -139,13 +140,13 @@ static void show_lines(ComparePage *page)
     }
     table_show(table, NULL);
     g_autofree char *note = diff->changes->len == 0 ? why_no_lines(page) : NULL;
-    parts_set_note(page->lines.note, note);
+    widgets_set_note(page->lines.note, note);
 }
 
 static void on_column_chosen(void *data, const char *name)
 {
     ComparePage *page = data;
-    choice_keep(&page->column, name);
+    set_string(&page->column, name);
     show_lines(page);
 }
 
@@ -187,10 +188,10 @@ static void show_metrics(const ComparePage *page, const KernelDiff *kernel)
         listed++;
     }
     table_show(table, NULL);
-    parts_set_note(page->metrics.note, listed > 0 ? NULL
-                                       : only_in(kernel->before, kernel->after)
-                                           ? "This kernel is in only one of the runs."
-                                           : "No metric that both runs have changed.");
+    widgets_set_note(page->metrics.note, listed > 0 ? NULL
+                                         : only_in(kernel->before, kernel->after)
+                                             ? "This kernel is in only one of the runs."
+                                             : "No metric that both runs have changed.");
 }
 
 static void show_verdict(const ComparePage *page, const KernelDiff *kernel)
@@ -205,17 +206,17 @@ static void show_verdict(const ComparePage *page, const KernelDiff *kernel)
                               percent)
             : g_strdup_printf("Cycles%s: %s → %s (%s)", of, before, after, percent);
     g_autofree char *overall = diff_verdict(page->diff);
-    parts_set_note(page->verdict, verdict);
-    parts_set_note(page->explanation, !page->kernel || against_hardware(page) ? overall
-                                      : kernel->explanation                   ? kernel->explanation
-                                                                              : " ");
+    widgets_set_note(page->verdict, verdict);
+    widgets_set_note(page->explanation, !page->kernel || against_hardware(page) ? overall
+                                        : kernel->explanation ? kernel->explanation
+                                                              : " ");
 }
 
 static void on_kernel_chosen(void *data, const void *item)
 {
     ComparePage *page = data;
     const KernelDiff *kernel = item;
-    choice_keep(&page->kernel, kernel == &page->diff->total ? NULL : kernel->name);
+    set_string(&page->kernel, kernel == &page->diff->total ? NULL : kernel->name);
     g_autofree char *name = kernel_brief(page->kernel ? page->kernel : "all kernels");
     set_title(&page->metrics, "Metrics of %s", name);
     set_title(&page->lines, "Source lines of %s", name);
@@ -267,36 +268,36 @@ static void show_options(const ComparePage *page)
     table_show(table, NULL);
     bool both =
         g_hash_table_size(diff->before->config) > 0 && g_hash_table_size(diff->after->config) > 0;
-    parts_set_note(page->options.note, diff->options->len > 0 ? NULL
-                                       : both
-                                           ? "The two configs are the same."
-                                           : "Not known: the runs do not both hold their config.");
+    widgets_set_note(page->options.note,
+                     diff->options->len > 0 ? NULL
+                     : both                 ? "The two configs are the same."
+                                            : "Not known: the runs do not both hold their config.");
 }
 
 static void show_notes(const ComparePage *page)
 {
-    enum { MOST_NOTES = 3 };
+    enum { MAX_NOTES = 3 };
     g_autoptr(GString) notes = g_string_new(NULL);
-    for (unsigned i = 0; i < MIN(page->diff->notes->len, MOST_NOTES); i++)
+    for (unsigned i = 0; i < MIN(page->diff->notes->len, MAX_NOTES); i++)
         g_string_append_printf(notes, "%s%s", i ? "\n" : "",
                                (const char *)page->diff->notes->pdata[i]);
-    if (page->diff->notes->len > MOST_NOTES)
+    if (page->diff->notes->len > MAX_NOTES)
         g_string_append_printf(notes, " `warpscope diff` lists %u more notes.",
-                               page->diff->notes->len - MOST_NOTES);
-    parts_set_note(page->notes, notes->str);
+                               page->diff->notes->len - MAX_NOTES);
+    widgets_set_note(page->notes, notes->str);
 }
 
 /* ---- The page ------------------------------------------------------------------------------- */
 
-static void list_runs(const ComparePage *page, GtkWidget *choice, unsigned first, unsigned active)
+static void list_runs(const ComparePage *page, GtkWidget *combo, unsigned first, unsigned active)
 {
-    g_autoptr(GPtrArray) options = options_new();
+    g_autoptr(GPtrArray) options = combo_items_new();
     for (unsigned i = first; i < session_count(page->session); i++)
-        options_add_numbered(options, (int)i, session_title(page->session, i));
-    choice_set_numbered(choice, options, (int)active);
+        combo_items_add_numbered(options, (int)i, session_title(page->session, i));
+    combo_set_numbered_items(combo, options, (int)active);
 }
 
-static void drop(void *data)
+static void clear(void *data)
 {
     ComparePage *page = data;
     table_reset(page->kernels.table);
@@ -332,14 +333,14 @@ static void on_baseline_chosen(void *data, const char *id)
 {
     ComparePage *page = data;
     page->other = 1;
-    session_make_baseline(page->session, choice_number(id));
+    session_make_baseline(page->session, combo_id_to_number(id));
 }
 
 static void on_other_chosen(void *data, const char *id)
 {
     ComparePage *page = data;
-    page->other = choice_number(id);
-    follower_invalidate(page->stack);
+    page->other = combo_id_to_number(id);
+    lazy_page_invalidate(page->stack);
 }
 
 static void on_plot_clicked(GtkWidget *button, Session *session)
@@ -366,10 +367,10 @@ static GtkWidget *plot_buttons_new(Session *session)
 static GtkWidget *section_new(Section *section, const char *title, GtkWidget *table,
                               GtkWidget *control)
 {
-    *section = (Section){NULL, widgets_label(title, "heading"), parts_note("dim-label"), table};
+    *section = (Section){NULL, widgets_label(title, "heading"), widgets_note("dim-label"), table};
     gtk_label_set_ellipsize(GTK_LABEL(section->title), PANGO_ELLIPSIZE_END);
-    section->box =
-        widgets_column(0, parts_bar(section->title, control, NULL), section->note, table, NULL);
+    section->box = widgets_column(0, containers_toolbar(section->title, control, NULL),
+                                  section->note, table, NULL);
     return section->box;
 }
 
@@ -383,7 +384,7 @@ static void draw_correlation(cairo_t *cr, const Theme *theme, double width, doub
 
 static GtkWidget *sections_new(ComparePage *page)
 {
-    page->columns = choice_new("Statistic to compare", on_column_chosen, page);
+    page->columns = combo_new("Statistic to compare", on_column_chosen, page);
     GtkWidget *kernels =
         section_new(&page->kernels, "Cycles by kernel",
                     table_new("kernel-changes", on_kernel_chosen, FALSE, page), NULL);
@@ -397,27 +398,28 @@ static GtkWidget *sections_new(ComparePage *page)
     gtk_stack_add_named(GTK_STACK(page->lower_left), lines, "lines");
     gtk_stack_add_named(GTK_STACK(page->lower_left),
                         canvas_new("correlation", draw_correlation, page), "correlation");
-    return parts_split(GTK_ORIENTATION_HORIZONTAL, 0.58,
-                       parts_split(GTK_ORIENTATION_VERTICAL, 0.3, kernels, page->lower_left),
-                       parts_split(GTK_ORIENTATION_VERTICAL, 0.65, metrics, options));
+    return containers_paned(
+        GTK_ORIENTATION_HORIZONTAL, 0.58,
+        containers_paned(GTK_ORIENTATION_VERTICAL, 0.3, kernels, page->lower_left),
+        containers_paned(GTK_ORIENTATION_VERTICAL, 0.65, metrics, options));
 }
 
 static GtkWidget *changes_new(ComparePage *page)
 {
-    page->baselines = choice_new("Baseline", on_baseline_chosen, page);
-    page->others = choice_new("Run to compare", on_other_chosen, page);
-    page->verdict = parts_note("heading");
-    page->explanation = parts_note(NULL);
-    page->notes = parts_note("dim-label");
+    page->baselines = combo_new("Baseline", on_baseline_chosen, page);
+    page->others = combo_new("Run to compare", on_other_chosen, page);
+    page->verdict = widgets_note("heading");
+    page->explanation = widgets_note(NULL);
+    page->notes = widgets_note("dim-label");
     GtkWidget *plots = g_object_new(GTK_TYPE_LABEL, "label", "Plot over time", "hexpand", TRUE,
                                     "xalign", 1.0, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
-    GtkWidget *bar = parts_bar(gtk_label_new("From"), page->baselines, gtk_label_new("to"),
-                               page->others, plots, plot_buttons_new(page->session), NULL);
+    GtkWidget *bar = containers_toolbar(gtk_label_new("From"), page->baselines, gtk_label_new("to"),
+                                        page->others, plots, plot_buttons_new(page->session), NULL);
     return widgets_column(0, bar, page->verdict, page->explanation, page->notes,
                           gtk_separator_new(GTK_ORIENTATION_HORIZONTAL), sections_new(page), NULL);
 }
 
-static GtkWidget *invitation_new(void)
+static GtkWidget *placeholder_new(void)
 {
     GtkWidget *open = g_object_new(GTK_TYPE_BUTTON, "label", "Open Another Run…", "action-name",
                                    "win.open", "halign", GTK_ALIGN_CENTER, NULL);
@@ -431,9 +433,9 @@ GtkWidget *compare_page_new(Session *session)
 {
     ComparePage *page = g_new(ComparePage, 1);
     *page = (ComparePage){.session = session, .stack = gtk_stack_new()};
-    gtk_stack_add_named(GTK_STACK(page->stack), invitation_new(), "alone");
+    gtk_stack_add_named(GTK_STACK(page->stack), placeholder_new(), "alone");
     gtk_stack_add_named(GTK_STACK(page->stack), changes_new(page), "changes");
     g_object_set_data_full(G_OBJECT(page->stack), "compare-page", page, page_free);
-    follower_attach(page->stack, session, drop, build, page);
+    lazy_page_attach(page->stack, session, clear, build, page);
     return page->stack;
 }

@@ -9,14 +9,14 @@
 #include "logparse/base/quantity.h"
 #include "visualizer/plot/charts/kernel_charts.h"
 #include "visualizer/ui/analysis/kernel_table.h"
-#include "visualizer/ui/session/follower.h"
+#include "visualizer/ui/session/lazy_page.h"
 #include "visualizer/ui/widgets/canvas.h"
-#include "visualizer/ui/widgets/choice.h"
-#include "visualizer/ui/widgets/parts.h"
+#include "visualizer/ui/widgets/containers.h"
+#include "visualizer/ui/widgets/set_string.h"
 #include "visualizer/ui/widgets/table.h"
 #include "visualizer/ui/widgets/widgets.h"
 
-enum { MOST_ROWS_IN_SIGHT = 7, LEAST_WIDTH_FOR_PAIRS = 1100 };
+enum { MAX_ROWS_IN_SIGHT = 7, MIN_WIDTH_FOR_PAIRS = 1100 };
 
 typedef struct kernels_page {
     Session *session;
@@ -46,21 +46,21 @@ static void page_free(void *data)
 
 static GtkWidget *finding_row_new(const Profile *profile, const Finding *finding, bool leading)
 {
-    GtkWidget *text = parts_note(leading ? "heading" : NULL), *advice = parts_note("dim-label");
-    GtkWidget *code = parts_note("code");
+    GtkWidget *text = widgets_note(leading ? "heading" : NULL), *advice = widgets_note("dim-label");
+    GtkWidget *code = widgets_note("code");
     g_object_set(code, "wrap", FALSE, "ellipsize", PANGO_ELLIPSIZE_END, "halign", GTK_ALIGN_START,
                  NULL);
     g_autofree char *line =
         g_strdup(finding->place.file ? profile_line_text(profile, finding->place) : "");
-    parts_set_note(text, finding->text);
-    parts_set_note(code, g_strstrip(g_strdelimit(line, "\t", ' ')));
-    parts_set_note(advice, finding->advice);
+    widgets_set_note(text, finding->text);
+    widgets_set_note(code, g_strstrip(g_strdelimit(line, "\t", ' ')));
+    widgets_set_note(advice, finding->advice);
     GtkWidget *words = widgets_column(0, text, code, advice, NULL);
     gtk_widget_set_hexpand(words, TRUE);
     GtkWidget *arrow = finding->place.file
                            ? gtk_image_new_from_icon_name("go-next-symbolic", GTK_ICON_SIZE_BUTTON)
                            : NULL;
-    GtkWidget *content = parts_bar(words, arrow, NULL);
+    GtkWidget *content = containers_toolbar(words, arrow, NULL);
     g_object_set(content, "margin-top", 4, "margin-bottom", 0, NULL);
     GtkWidget *row =
         g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", content, "activatable", arrow != NULL,
@@ -116,8 +116,8 @@ static void show_details(KernelsPage *page)
                                    : g_strdup_printf("Findings: %s", name);
     gtk_label_set_text(GTK_LABEL(page->heading), heading);
     gtk_widget_set_tooltip_text(page->heading, g_str_equal(name, full) ? NULL : full);
-    parts_set_note(page->notice,
-                   error ? error->message : kernel_stats_missing(page->charted.stats));
+    widgets_set_note(page->notice,
+                     error ? error->message : kernel_stats_missing(page->charted.stats));
 
     page->findings = findings_new(page->charted.stats);
     for (unsigned i = 0; i < page->findings->len; i++)
@@ -131,14 +131,14 @@ static void on_row_chosen(void *data, const void *item)
     unsigned index;
     bool is_launch = g_ptr_array_find(page->run->launches, item, &index);
     page->launch = is_launch ? (int)index : -1;
-    choice_keep(&page->kernel,
-                is_launch ? ((const Launch *)item)->kernel : ((const KernelStats *)item)->kernel);
+    set_string(&page->kernel,
+               is_launch ? ((const Launch *)item)->kernel : ((const KernelStats *)item)->kernel);
     show_details(page);
 }
 
 /* ---- The page ------------------------------------------------------------------------------- */
 
-static void drop(void *data)
+static void clear(void *data)
 {
     KernelsPage *page = data;
     table_reset(page->table);
@@ -179,7 +179,7 @@ static void build(void *data)
     else
         kernel_table_list_kernels(page->table, page->kernels, page->whole);
     table_show(page->table, NULL);
-    table_fit(page->table, MOST_ROWS_IN_SIGHT);
+    table_fit(page->table, MAX_ROWS_IN_SIGHT);
     show_summary(page);
     show_details(page);
     table_select(page->table, page->launch >= 0 ? page->run->launches->pdata[page->launch]
@@ -197,13 +197,13 @@ static void on_show_kernel(GtkWidget *widget, const char *kernel, int launch)
         launch >= 0 && (!all || (all->launches->len > 1 &&
                                  (profile_has_launches(profile) || !profile_has_lines(profile))));
     gtk_toggle_button_set_active(page->by_launch, by_launch);
-    choice_keep(&page->kernel, kernel);
+    set_string(&page->kernel, kernel);
     page->launch = launch;
-    follower_invalidate(widget);
+    lazy_page_invalidate(widget);
 }
 
 /* The same as that of the charts around it. */
-static gboolean paint_ground(GtkWidget *widget, cairo_t *cr)
+static gboolean paint_background(GtkWidget *widget, cairo_t *cr)
 {
     color_set(cr, canvas_theme(widget)->background);
     cairo_paint(cr);
@@ -214,14 +214,14 @@ static GtkWidget *findings_pane_new(KernelsPage *page)
 {
     page->heading = widgets_label("", "heading");
     gtk_label_set_ellipsize(GTK_LABEL(page->heading), PANGO_ELLIPSIZE_MIDDLE);
-    page->notice = parts_note("warning");
+    page->notice = widgets_note("warning");
     page->list = g_object_new(GTK_TYPE_LIST_BOX, "name", "findings", "selection-mode",
                               GTK_SELECTION_NONE, NULL);
     g_signal_connect_swapped(page->list, "row-activated", G_CALLBACK(on_finding_activated), page);
     GtkWidget *pane =
-        widgets_column(0, parts_bar(page->heading, NULL), page->notice, page->list, NULL);
+        widgets_column(0, containers_toolbar(page->heading, NULL), page->notice, page->list, NULL);
     widgets_add_class(page->list, "plain");
-    g_signal_connect(pane, "draw", G_CALLBACK(paint_ground), NULL);
+    g_signal_connect(pane, "draw", G_CALLBACK(paint_background), NULL);
     return pane;
 }
 
@@ -236,11 +236,11 @@ static GtkWidget *chart_new(KernelsPage *page, const char *name, KernelChart cha
 /* One page that scrolls, so that no chart is squeezed until it cannot be read. */
 static GtkWidget *details_new(KernelsPage *page)
 {
-    GtkWidget *above = parts_pair(findings_pane_new(page), chart_new(page, "limits", CHART_LIMITS),
-                                  LEAST_WIDTH_FOR_PAIRS);
+    GtkWidget *above = containers_adaptive_pair(
+        findings_pane_new(page), chart_new(page, "limits", CHART_LIMITS), MIN_WIDTH_FOR_PAIRS);
     GtkWidget *below =
-        parts_pair(chart_new(page, "memory-chart", CHART_MEMORY),
-                   chart_new(page, "roofline", CHART_ROOFLINE), LEAST_WIDTH_FOR_PAIRS);
+        containers_adaptive_pair(chart_new(page, "memory-chart", CHART_MEMORY),
+                                 chart_new(page, "roofline", CHART_ROOFLINE), MIN_WIDTH_FOR_PAIRS);
     gtk_widget_set_vexpand(below, TRUE);
     gtk_widget_set_vexpand(gtk_grid_get_child_at(GTK_GRID(below), 0, 0), TRUE);
     page->details =
@@ -260,13 +260,14 @@ GtkWidget *kernels_page_new(Session *session)
     page->by_launch = GTK_TOGGLE_BUTTON(by_launch);
 
     GtkWidget *widget = gtk_paned_new(GTK_ORIENTATION_VERTICAL);
-    gtk_paned_pack1(GTK_PANED(widget),
-                    widgets_column(0, parts_bar(page->summary, by_launch, NULL), page->table, NULL),
-                    FALSE, FALSE);
+    gtk_paned_pack1(
+        GTK_PANED(widget),
+        widgets_column(0, containers_toolbar(page->summary, by_launch, NULL), page->table, NULL),
+        FALSE, FALSE);
     gtk_paned_pack2(GTK_PANED(widget), details_new(page), TRUE, FALSE);
     g_object_set_data_full(G_OBJECT(widget), "kernels-page", page, page_free);
-    follower_attach(widget, session, drop, build, page);
-    g_signal_connect_swapped(by_launch, "toggled", G_CALLBACK(follower_invalidate), widget);
+    lazy_page_attach(widget, session, clear, build, page);
+    g_signal_connect_swapped(by_launch, "toggled", G_CALLBACK(lazy_page_invalidate), widget);
     g_signal_connect_object(session, "show-kernel", G_CALLBACK(on_show_kernel), widget,
                             G_CONNECT_SWAPPED);
     return widget;

@@ -6,10 +6,10 @@
 #include "visualizer/plot/charts/line_charts.h"
 #include "visualizer/plot/layout/aerialvision.h"
 #include "visualizer/ui/widgets/canvas.h"
-#include "visualizer/ui/widgets/choice.h"
+#include "visualizer/ui/widgets/set_string.h"
 #include "visualizer/ui/widgets/widgets.h"
 
-enum { CLICK_SLACK = 4 };
+enum { DRAG_THRESHOLD = 4 };
 #define ZOOM_STEP 1.3
 
 typedef struct line_plots {
@@ -79,7 +79,7 @@ static gboolean on_motion(LinePlots *plots, const GdkEventMotion *event)
 {
     if (!(event->state & GDK_BUTTON1_MASK))
         return GDK_EVENT_PROPAGATE;
-    plots->dragged |= fabs(event->x - plots->pressed_x) > CLICK_SLACK;
+    plots->dragged |= fabs(event->x - plots->pressed_x) > DRAG_THRESHOLD;
     line_chart_pan(&plots->chart, gtk_widget_get_allocated_width(plots->bars),
                    event->x - plots->last_x);
     plots->last_x = event->x;
@@ -136,7 +136,7 @@ static GtkWidget *bars_new(LinePlots *plots)
 
 static void on_text_changed(GtkEntry *entry, char **text)
 {
-    choice_keep(text, gtk_entry_get_text_length(entry) > 0 ? gtk_entry_get_text(entry) : NULL);
+    set_string(text, gtk_entry_get_text_length(entry) > 0 ? gtk_entry_get_text(entry) : NULL);
 }
 
 static void on_number_changed(GtkSpinButton *spin, double *number)
@@ -158,7 +158,7 @@ static GtkWidget *number_field(const LinePlots *plots, const char *name, double 
 static void add_label_row(const LinePlots *plots, GtkGrid *grid, int row, const char *name,
                           char **text, double *size)
 {
-    enum { USUAL_SIZE = 12, LARGEST_SIZE = 28 };
+    enum { DEFAULT_SIZE = 12, LARGEST_SIZE = 28 };
     g_autofree char *text_name = g_strconcat(name, " text", NULL);
     g_autofree char *size_name = g_strconcat(name, " font size", NULL);
     GtkWidget *entry = g_object_new(GTK_TYPE_ENTRY, "placeholder-text", "Automatic", "tooltip-text",
@@ -167,8 +167,8 @@ static void add_label_row(const LinePlots *plots, GtkGrid *grid, int row, const 
     g_signal_connect_swapped(entry, "changed", G_CALLBACK(gtk_widget_queue_draw), plots->bars);
     gtk_grid_attach(grid, widgets_label(name, NULL), 0, row, 1, 1);
     gtk_grid_attach(grid, entry, 1, row, 1, 1);
-    gtk_grid_attach(grid, number_field(plots, size_name, size, USUAL_SIZE, LARGEST_SIZE), 2, row, 1,
-                    1);
+    gtk_grid_attach(grid, number_field(plots, size_name, size, DEFAULT_SIZE, LARGEST_SIZE), 2, row,
+                    1, 1);
 }
 
 static void show_bars(const LinePlots *plots)
@@ -246,7 +246,7 @@ void line_plots_show(GtkWidget *widget, const LineTable *table, int column, Plac
     LinePlots *plots = g_object_get_data(G_OBJECT(widget), "line-plots");
     LineChart *chart = &plots->chart;
     if (table && g_strcmp0(selected.file, plots->file) != 0) {
-        choice_keep(&plots->file, selected.file);
+        set_string(&plots->file, selected.file);
         chart->first = chart->last = 0;
     }
     chart->table = table;

@@ -5,11 +5,12 @@
 
 #include "logparse/base/names.h"
 #include "visualizer/plot/draw/scale.h"
-#include "visualizer/ui/widgets/choice.h"
-#include "visualizer/ui/widgets/parts.h"
+#include "visualizer/ui/widgets/combo.h"
+#include "visualizer/ui/widgets/containers.h"
+#include "visualizer/ui/widgets/set_string.h"
 
 /* A longer menu is of no use. The Kernels page leads to any launch. */
-enum { MOST_LAUNCHES = 200, MENU_COLUMNS_FROM = 24 };
+enum { MAX_LAUNCHES = 200, MENU_COLUMNS_FROM = 24 };
 
 typedef struct source_bar {
     LineChoice *choice;
@@ -21,7 +22,7 @@ typedef struct source_bar {
 static void on_kernel(void *data, const char *id)
 {
     SourceBar *bar = data;
-    choice_keep(&bar->choice->kernel, *id ? id : NULL);
+    set_string(&bar->choice->kernel, *id ? id : NULL);
     bar->choice->launch = -1;
     bar->changed(bar->data);
 }
@@ -29,35 +30,35 @@ static void on_kernel(void *data, const char *id)
 static void on_launch(void *data, const char *id)
 {
     SourceBar *bar = data;
-    bar->choice->launch = choice_number(id);
+    bar->choice->launch = combo_id_to_number(id);
     bar->changed(bar->data);
 }
 
 static void on_measure(void *data, const char *id)
 {
     SourceBar *bar = data;
-    bar->choice->measure = choice_number(id);
+    bar->choice->measure = combo_id_to_number(id);
     bar->changed(bar->data);
 }
 
 static void on_statistic(void *data, const char *id)
 {
     SourceBar *bar = data;
-    choice_keep(&bar->choice->statistic, id);
+    set_string(&bar->choice->statistic, id);
     bar->changed(bar->data);
 }
 
 static void on_divisor(void *data, const char *id)
 {
     SourceBar *bar = data;
-    choice_keep(&bar->choice->divisor, id);
+    set_string(&bar->choice->divisor, id);
     bar->changed(bar->data);
 }
 
 static void on_level(void *data, const char *id)
 {
     SourceBar *bar = data;
-    bar->choice->level = choice_number(id);
+    bar->choice->level = combo_id_to_number(id);
     bar->changed(bar->data);
 }
 
@@ -80,15 +81,15 @@ GtkWidget *source_bar_new(Session *session, LineChoice *choice, SourceBarHandler
         (SourceBar){.choice = choice,
                     .changed = changed,
                     .data = data,
-                    .kernel = choice_new("Kernel", on_kernel, bar),
-                    .launch = choice_new("Launch", on_launch, bar),
-                    .measure = choice_new("How a source line's PTX lines combine", on_measure, bar),
-                    .statistic = choice_new("Statistic", on_statistic, bar),
-                    .divisor = choice_new("Divisor", on_divisor, bar),
-                    .level = choice_new("Where inlined code counts", on_level, bar),
+                    .kernel = combo_new("Kernel", on_kernel, bar),
+                    .launch = combo_new("Launch", on_launch, bar),
+                    .measure = combo_new("How a source line's PTX lines combine", on_measure, bar),
+                    .statistic = combo_new("Statistic", on_statistic, bar),
+                    .divisor = combo_new("Divisor", on_divisor, bar),
+                    .level = combo_new("Where inlined code counts", on_level, bar),
                     .range = range_button_new(session)};
-    GtkWidget *widget = parts_bar(bar->kernel, bar->launch, bar->measure, bar->statistic,
-                                  bar->divisor, bar->level, bar->range, NULL);
+    GtkWidget *widget = containers_toolbar(bar->kernel, bar->launch, bar->measure, bar->statistic,
+                                           bar->divisor, bar->level, bar->range, NULL);
     g_object_set_data_full(G_OBJECT(widget), "source-bar", bar, g_free);
     return widget;
 }
@@ -96,39 +97,39 @@ GtkWidget *source_bar_new(Session *session, LineChoice *choice, SourceBarHandler
 static void show_kernels(const SourceBar *bar, const LineView *view)
 {
     const GPtrArray *kernels = profile_kernels(view->profile);
-    g_autoptr(GPtrArray) options = options_new();
+    g_autoptr(GPtrArray) options = combo_items_new();
     if (kernels->len > 0)
-        options_add(options, "", "All kernels");
+        combo_items_add(options, "", "All kernels");
     for (unsigned i = 0; i < kernels->len; i++) {
         g_autofree char *name = kernel_brief(kernels->pdata[i]);
-        options_add(options, kernels->pdata[i], name);
+        combo_items_add(options, kernels->pdata[i], name);
     }
-    choice_set(bar->kernel, options, view->kernel ? view->kernel : "");
+    combo_set_items(bar->kernel, options, view->kernel ? view->kernel : "");
 }
 
 static void show_launches(const SourceBar *bar, const Run *run, const LineView *view)
 {
-    g_autoptr(GPtrArray) options = options_new();
+    g_autoptr(GPtrArray) options = combo_items_new();
     const Kernel *kernel = view->kernel ? run_kernel(run, view->kernel) : NULL;
     if (kernel && kernel->launches->len > 1 && profile_has_launches(view->profile)) {
-        options_add_numbered(options, -1, "All launches");
+        combo_items_add_numbered(options, -1, "All launches");
         for (int i = 0, listed = 0; i < (int)run->launches->len; i++) {
             const Launch *launch = run->launches->pdata[i];
             if (!g_str_equal(launch->kernel, view->kernel) ||
-                (listed++ >= MOST_LAUNCHES && i != view->launch))
+                (listed++ >= MAX_LAUNCHES && i != view->launch))
                 continue;
             g_autofree char *title = g_strdup_printf("Launch %d", i);
-            options_add_numbered(options, i, title);
+            combo_items_add_numbered(options, i, title);
         }
     }
-    choice_set_numbered(bar->launch, options, view->launch);
+    combo_set_numbered_items(bar->launch, options, view->launch);
 }
 
 /* Counters that are 0 on every line are left out, but for the one chosen. */
 static void show_columns(GtkWidget *choice, const LineTable *table, const char *active,
                          const char *prefix)
 {
-    g_autoptr(GPtrArray) options = options_new();
+    g_autoptr(GPtrArray) options = combo_items_new();
     unsigned count = 0;
     for (unsigned i = 0; active && i < table->n_columns; i++) {
         const LineColumn *column = &table->columns[i];
@@ -136,28 +137,28 @@ static void show_columns(GtkWidget *choice, const LineTable *table, const char *
             (column->largest == 0 && !g_str_equal(column->name, active)))
             continue;
         g_autofree char *title = g_strconcat(prefix, column->title, NULL);
-        options_add(options, column->name, title);
+        combo_items_add(options, column->name, title);
         count++;
     }
-    choice_set(choice, options, active);
+    combo_set_items(choice, options, active);
     gtk_combo_box_set_wrap_width(GTK_COMBO_BOX(choice), count >= MENU_COLUMNS_FROM ? 3 : 1);
 }
 
 static void show_measures(const SourceBar *bar, const LineView *view)
 {
-    g_autoptr(GPtrArray) measures = options_new(), levels = options_new();
+    g_autoptr(GPtrArray) measures = combo_items_new(), levels = combo_items_new();
     if (view->statistic) {
-        options_add_numbered(measures, MEASURE_SUM, "Sum");
-        options_add_numbered(measures, MEASURE_MAXIMUM, "Max");
-        options_add_numbered(measures, MEASURE_RATIO, "Ratio");
+        combo_items_add_numbered(measures, MEASURE_SUM, "Sum");
+        combo_items_add_numbered(measures, MEASURE_MAXIMUM, "Max");
+        combo_items_add_numbered(measures, MEASURE_RATIO, "Ratio");
     }
     if (profile_has_inlining(view->profile)) {
-        options_add_numbered(levels, LINES_USER, "Inlined: in your own code");
-        options_add_numbered(levels, LINES_SOURCE, "Inlined: where written");
-        options_add_numbered(levels, LINES_CALLERS, "Inlined: in the kernel");
+        combo_items_add_numbered(levels, LINES_USER, "Inlined: in your own code");
+        combo_items_add_numbered(levels, LINES_SOURCE, "Inlined: where written");
+        combo_items_add_numbered(levels, LINES_CALLERS, "Inlined: in the kernel");
     }
-    choice_set_numbered(bar->measure, measures, bar->choice->measure);
-    choice_set_numbered(bar->level, levels, bar->choice->level);
+    combo_set_numbered_items(bar->measure, measures, bar->choice->measure);
+    combo_set_numbered_items(bar->level, levels, bar->choice->level);
 }
 
 void source_bar_show(GtkWidget *widget, const Run *run, const LineView *view)

@@ -2,7 +2,6 @@
 #include "visualizer/ui/analysis/source_page.h"
 
 #include "visualizer/ui/analysis/source_tab.h"
-#include "visualizer/ui/widgets/parts.h"
 #include "visualizer/ui/widgets/widgets.h"
 
 static Session *session_of(GtkWidget *page)
@@ -100,7 +99,7 @@ static void on_response(GtkWidget *dialog, int response, Session *session)
     g_autoptr(GError) error = NULL;
     if (response == GTK_RESPONSE_ACCEPT && session_count(session) > 0 &&
         !session_choose_files(session, session_current(session), &files, &error))
-        parts_set_note(g_object_get_data(G_OBJECT(dialog), "problem"), error->message);
+        widgets_set_note(g_object_get_data(G_OBJECT(dialog), "problem"), error->message);
     else
         gtk_widget_destroy(dialog);
 }
@@ -125,7 +124,7 @@ static void choose_files(GtkWidget *page)
         gtk_grid_attach(grid, widgets_label(roles[role].label, NULL), 0, role, 1, 1);
         gtk_grid_attach(grid, entry, 1, role, 1, 1);
     }
-    GtkWidget *problem = parts_note("error");
+    GtkWidget *problem = widgets_note("error");
     gtk_label_set_max_width_chars(GTK_LABEL(problem), 60);
     g_object_set_data(G_OBJECT(dialog), "problem", problem);
     gtk_grid_attach(grid, problem, 0, ROLES, 2, 1);

@@ -4,9 +4,10 @@
 #include "logparse/base/quantity.h"
 #include "visualizer/ui/analysis/line_plots.h"
 #include "visualizer/ui/analysis/source_bar.h"
-#include "visualizer/ui/session/follower.h"
-#include "visualizer/ui/widgets/choice.h"
-#include "visualizer/ui/widgets/parts.h"
+#include "visualizer/ui/session/lazy_page.h"
+#include "visualizer/ui/widgets/combo.h"
+#include "visualizer/ui/widgets/containers.h"
+#include "visualizer/ui/widgets/set_string.h"
 #include "visualizer/ui/widgets/table.h"
 #include "visualizer/ui/widgets/widgets.h"
 
@@ -98,7 +99,7 @@ static void fill_table(SourceTab *tab)
     }
     const char *title = tab->view->column >= 0 ? table->columns[tab->view->column].title : NULL;
     table_show(tab->table, g_strcmp0(title, tab->sorted_by) != 0 ? title : NULL);
-    choice_keep(&tab->sorted_by, title);
+    set_string(&tab->sorted_by, title);
 }
 
 /* ---- The selection -------------------------------------------------------------------------- */
@@ -108,15 +109,15 @@ static void show_file(const SourceTab *tab, const CodeSide *side, const GPtrArra
                       const char *wanted)
 {
     const char *shown = code_pane_file(side->code), *file = NULL;
-    g_autoptr(GPtrArray) options = options_new();
+    g_autoptr(GPtrArray) options = combo_items_new();
     for (unsigned i = 0; i < files->len; i++) {
         const char *name = files->pdata[i];
-        options_add(options, name, file_base_name(name));
+        combo_items_add(options, name, file_base_name(name));
         if (!file || g_strcmp0(name, wanted) == 0 ||
             (g_strcmp0(name, shown) == 0 && g_strcmp0(file, wanted) != 0))
             file = name;
     }
-    choice_set(side->files, options, file);
+    combo_set_items(side->files, options, file);
     code_pane_show(side->code, tab->view->profile, file);
 }
 
@@ -150,7 +151,7 @@ static void show_selection(const SourceTab *tab)
     mark_line(tab, &tab->source, view->source, link.source, source_lines);
     mark_line(tab, &tab->ptx, view->ptx, link.ptx, ptx_lines);
     g_autofree char *calls = line_view_calls(view, link.ptx);
-    parts_set_note(tab->calls, calls);
+    widgets_set_note(tab->calls, calls);
 
     const LineTable *table = listed_table(tab);
     Place listed = table == view->ptx || !link.source.file ? link.ptx : link.source;
@@ -162,7 +163,7 @@ static void show_selection(const SourceTab *tab)
 
 static void keep_selection(SourceTab *tab, Place place)
 {
-    choice_keep(&tab->selected_file, place.file);
+    set_string(&tab->selected_file, place.file);
     tab->selected_line = place.line;
 }
 
@@ -188,7 +189,7 @@ static void on_file_chosen(void *data, const char *file)
 
 /* ---- Building ------------------------------------------------------------------------------- */
 
-static void drop(void *data)
+static void clear(void *data)
 {
     SourceTab *tab = data;
     table_reset(tab->table);
@@ -209,7 +210,7 @@ static void build(void *data)
     const LineView *view = tab->view = line_view_new(run, profile, &tab->choice);
 
     source_bar_show(tab->bar, run, view);
-    parts_set_note(tab->missing, view->problem ? view->problem : profile_missing(profile));
+    widgets_set_note(tab->missing, view->problem ? view->problem : profile_missing(profile));
     gtk_label_set_text(tab->title,
                        view->column >= 0 ? view->source->columns[view->column].title : "Source");
     gtk_widget_set_visible(tab->body, profile_main_ptx(profile) != NULL);
@@ -225,7 +226,7 @@ static void rebuild(void *data)
     SourceTab *tab = data;
     if (!tab->view)
         return;
-    drop(tab);
+    clear(tab);
     build(tab);
 }
 
@@ -234,18 +235,18 @@ static void on_range_changed(GtkWidget *widget)
     SourceTab *tab = tab_of(widget);
     double first, last;
     if (session_range(tab->session, &first, &last) && !tab->choice.in_range)
-        choice_keep(&tab->choice.statistic, RANGE_COLUMN);
+        set_string(&tab->choice.statistic, RANGE_COLUMN);
     tab->choice.in_range = session_range(tab->session, &first, &last);
-    follower_invalidate(widget);
+    lazy_page_invalidate(widget);
 }
 
 void source_tab_show_line(GtkWidget *widget, Place place)
 {
     SourceTab *tab = tab_of(widget);
-    if (!follower_catch_up(widget))
+    if (!lazy_page_ensure_built(widget))
         return;
     if (!line_view_has(tab->view, place) && tab->view->kernel) {
-        choice_keep(&tab->choice.kernel, NULL);
+        set_string(&tab->choice.kernel, NULL);
         rebuild(tab);
     }
     code_pane_mark(tab->source.code, 0, NULL);
@@ -258,23 +259,23 @@ void source_tab_show_statistic(GtkWidget *widget, const char *kernel, int launch
                                const char *column)
 {
     SourceTab *tab = tab_of(widget);
-    choice_keep(&tab->choice.kernel, kernel);
-    choice_keep(&tab->choice.statistic, column);
+    set_string(&tab->choice.kernel, kernel);
+    set_string(&tab->choice.statistic, column);
     tab->choice.launch = launch;
     tab->choice.measure = MEASURE_SUM;
     tab->choice.level = LINES_USER;
-    follower_invalidate(widget);
+    lazy_page_invalidate(widget);
 }
 
 /* ---- The widgets ---------------------------------------------------------------------------- */
 
 static GtkWidget *side_new(SourceTab *tab, CodeSide *side, const char *name, const char *tooltip)
 {
-    side->files = choice_new(tooltip, on_file_chosen, tab);
+    side->files = combo_new(tooltip, on_file_chosen, tab);
     side->summary = widgets_label("", NULL);
     gtk_label_set_ellipsize(GTK_LABEL(side->summary), PANGO_ELLIPSIZE_END);
     side->code = code_pane_new(name, select_line, tab);
-    GtkWidget *bar = parts_bar(side->files, side->summary, NULL);
+    GtkWidget *bar = containers_toolbar(side->files, side->summary, NULL);
     gtk_widget_set_margin_top(bar, 0);
     side->box =
         widgets_column(0, bar, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL), side->code, NULL);
@@ -293,12 +294,13 @@ static GtkWidget *listing_new(SourceTab *tab)
     tab->ptx_rows = option_new(tab, "List PTX lines");
     tab->all_columns = option_new(tab, "All statistics");
     tab->table = table_new("lines", on_row_chosen, FALSE, tab);
-    tab->calls = parts_note("dim-label");
+    tab->calls = widgets_note("dim-label");
     g_object_set(tab->calls, "wrap", FALSE, "ellipsize", PANGO_ELLIPSIZE_END, "margin-bottom", 0,
                  NULL);
-    return widgets_column(
-        0, parts_bar(GTK_WIDGET(tab->ptx_rows), GTK_WIDGET(tab->all_columns), tab->calls, NULL),
-        tab->table, NULL);
+    return widgets_column(0,
+                          containers_toolbar(GTK_WIDGET(tab->ptx_rows),
+                                             GTK_WIDGET(tab->all_columns), tab->calls, NULL),
+                          tab->table, NULL);
 }
 
 GtkWidget *source_tab_new(Session *session, GtkLabel *title)
@@ -307,16 +309,17 @@ GtkWidget *source_tab_new(Session *session, GtkLabel *title)
     *tab = (SourceTab){
         .session = session, .choice = {.launch = -1, .level = LINES_USER}, .title = title};
     tab->bar = source_bar_new(session, &tab->choice, rebuild, tab);
-    tab->missing = parts_note("warning");
+    tab->missing = widgets_note("warning");
     tab->plots = line_plots_new(select_line, tab);
-    GtkWidget *code = parts_split(GTK_ORIENTATION_HORIZONTAL, 0.55,
-                                  side_new(tab, &tab->source, "source-code", "Source file"),
-                                  side_new(tab, &tab->ptx, "ptx-code", "PTX file"));
-    GtkWidget *below = parts_split(GTK_ORIENTATION_HORIZONTAL, 0.68, listing_new(tab), tab->plots);
-    tab->body = parts_split(GTK_ORIENTATION_VERTICAL, 0.6, code, below);
+    GtkWidget *code = containers_paned(GTK_ORIENTATION_HORIZONTAL, 0.55,
+                                       side_new(tab, &tab->source, "source-code", "Source file"),
+                                       side_new(tab, &tab->ptx, "ptx-code", "PTX file"));
+    GtkWidget *below =
+        containers_paned(GTK_ORIENTATION_HORIZONTAL, 0.68, listing_new(tab), tab->plots);
+    tab->body = containers_paned(GTK_ORIENTATION_VERTICAL, 0.6, code, below);
     GtkWidget *widget = widgets_column(0, tab->bar, tab->missing, tab->body, NULL);
     g_object_set_data_full(G_OBJECT(widget), "source-tab", tab, tab_free);
-    follower_attach(widget, session, drop, build, tab);
+    lazy_page_attach(widget, session, clear, build, tab);
     g_signal_connect_object(session, "range-changed", G_CALLBACK(on_range_changed), widget,
                             G_CONNECT_SWAPPED);
     return widget;

@@ -3,7 +3,7 @@
 
 void open_run_free(OpenRun *open)
 {
-    subject_clear(&open->subject);
+    dataset_clear(&open->dataset);
     open_run_choose(open, &(ProfileFiles){0});
     g_free(open->path);
     g_free(open->name);
@@ -29,7 +29,7 @@ Profile *open_run_load_profile(const OpenRun *open, char **problem)
 {
     g_autoptr(GError) error = NULL;
     ProfileFiles files = open_run_files(open);
-    Profile *profile = profile_load(open->subject.run, &files, &error);
+    Profile *profile = profile_load(open->dataset.run, &files, &error);
     if (profile)
         return profile;
     *problem = g_strdup(error->message);

@@ -1,13 +1,13 @@
 /* open_run.h: a run that the session holds: where it came from, and the files chosen for it. */
 #pragma once
 
-#include "visualizer/plot/timeline/subject.h"
+#include "visualizer/plot/timeline/dataset.h"
 
 typedef struct open_run {
-    Subject subject; /* first, so that an OpenRun is a Subject */
-    char *path;      /* canonical */
-    char *name;      /* in place of the run's own, or NULL */
-    bool stuck;      /* following it has failed */
+    Dataset dataset;     /* first, so that an OpenRun is a Dataset */
+    char *path;          /* canonical */
+    char *name;          /* in place of the run's own, or NULL */
+    bool refresh_failed; /* following it has failed */
 
     /* Chosen by hand; any may be NULL. */
     char *stats, *ptx;

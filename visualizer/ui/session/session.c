@@ -10,7 +10,7 @@
 enum {
     PROGRESS_MS = 100,
     FOLLOW_MS = 1000,
-    FOLLOW_REST = 10, /* following takes at most one part in this many of the time */
+    FOLLOW_IDLE_FACTOR = 10, /* following takes at most one part in this many of the time */
 };
 
 /* A run on its way in. While its thread runs, the session reads only `fraction` and the path. */
@@ -119,12 +119,12 @@ static bool find_path(Session *session, const char *path, unsigned *index)
     return false;
 }
 
-/* `range_holds` unless another run has become the current one. */
-static void announce_runs(Session *session, bool range_holds)
+/* `keep_range` unless another run has become the current one. */
+static void emit_runs_changed(Session *session, bool keep_range)
 {
-    bool range_lost = session->has_range && !range_holds;
-    session->has_range &= range_holds;
-    subjects_entitle(session->runs);
+    bool range_lost = session->has_range && !keep_range;
+    session->has_range &= keep_range;
+    datasets_assign_titles(session->runs);
     g_signal_emit_by_name(session, "runs-changed");
     if (range_lost)
         g_signal_emit_by_name(session, "range-changed");
@@ -146,21 +146,21 @@ static void load_in_thread(GTask *task, void *session, void *data, GCancellable 
                           .skip_cflog = load->skip_cflog,
                           .variables = ((Session *)session)->variables};
     GError *error = NULL;
-    Subject *subject = &load->open->subject;
-    subject->run = run_open(load->open->path, &options, &error);
-    if (!subject->run) {
+    Dataset *dataset = &load->open->dataset;
+    dataset->run = run_open(load->open->path, &options, &error);
+    if (!dataset->run) {
         g_task_return_error(task, error);
         return;
     }
     if (load->open->name) {
-        g_free(subject->run->name);
-        subject->run->name = g_strdup(load->open->name);
+        g_free(dataset->run->name);
+        dataset->run->name = g_strdup(load->open->name);
     }
-    subject->profile = open_run_load_profile(load->open, &load->problem);
+    dataset->profile = open_run_load_profile(load->open, &load->problem);
     g_task_return_boolean(task, TRUE);
 }
 
-static void admit(Session *session, Load *load)
+static void add_loaded_run(Session *session, Load *load)
 {
     OpenRun *open = g_steal_pointer(&load->open), *replaced = NULL;
     unsigned index, was_current = session->current;
@@ -172,11 +172,11 @@ static void admit(Session *session, Load *load)
     }
     if (load->make_current)
         session->current = index;
-    announce_runs(session, session->current == was_current);
+    emit_runs_changed(session, session->current == was_current);
     g_clear_pointer(&replaced, open_run_free);
 
     g_signal_emit_by_name(session, "opened", open->path);
-    const Run *run = open->subject.run;
+    const Run *run = open->dataset.run;
     if (run->failure) {
         g_autofree char *message =
             g_strdup_printf("The run %s failed: %s", run->name, run->failure);
@@ -197,13 +197,13 @@ static void on_loaded(GObject *object, GAsyncResult *result, void *load)
         return;
     g_autoptr(GError) error = NULL;
     if (g_task_propagate_boolean(G_TASK(result), &error))
-        admit(session, load);
+        add_loaded_run(session, load);
     else
         g_signal_emit_by_name(session, "problem", error->message);
     start_next_load(session);
 }
 
-static gboolean announce_progress(void *session)
+static gboolean emit_progress(void *session)
 {
     g_signal_emit_by_name(session, "loading");
     return G_SOURCE_CONTINUE;
@@ -220,9 +220,9 @@ static void start_next_load(Session *session)
             g_task_new(session, session->cancellable, on_loaded, session->loading);
         g_task_set_task_data(task, session->loading, load_free);
         g_task_run_in_thread(task, load_in_thread);
-        session->progress_timer = g_timeout_add(PROGRESS_MS, announce_progress, session);
+        session->progress_timer = g_timeout_add(PROGRESS_MS, emit_progress, session);
     }
-    announce_progress(session);
+    emit_progress(session);
 }
 
 static void queue_load(Session *session, const char *path, const char *name, bool make_current)
@@ -267,7 +267,7 @@ void session_close(Session *session, unsigned index)
     bool was_current = index == session->current;
     if (session->current > 0 && index <= session->current)
         session->current--;
-    announce_runs(session, !was_current);
+    emit_runs_changed(session, !was_current);
     open_run_free(closed);
 }
 
@@ -295,23 +295,23 @@ void session_set_skip_cflog(Session *session, bool skip)
 
 static void replace_profile(Session *session, OpenRun *open, Profile *profile)
 {
-    g_autoptr(Profile) old = open->subject.profile;
-    open->subject.profile = profile;
-    announce_runs(session, true);
+    g_autoptr(Profile) old = open->dataset.profile;
+    open->dataset.profile = profile;
+    emit_runs_changed(session, true);
 }
 
-static void catch_up(Session *session, OpenRun *open)
+static void refresh_run(Session *session, OpenRun *open)
 {
-    Run *run = open->subject.run;
+    Run *run = open->dataset.run;
     unsigned generation = run->generation, launches = run->launches->len;
     RunStatus status = run->status;
     g_autoptr(GError) error = NULL;
     g_autofree char *problem = NULL;
-    open->stuck = !run_refresh(run, &error);
+    open->refresh_failed = !run_refresh(run, &error);
     if (run->launches->len != launches || run->status != status)
         replace_profile(session, open, open_run_load_profile(open, &problem));
     else if (run->generation != generation)
-        announce_runs(session, true);
+        emit_runs_changed(session, true);
     if (error || problem)
         g_signal_emit_by_name(session, "problem", error ? error->message : problem);
 }
@@ -321,11 +321,11 @@ static gboolean follow_runs(void *data)
     Session *session = data;
     gint64 began = g_get_monotonic_time();
     for (unsigned i = 0; i < session->runs->len; i++)
-        if (!open_run(session, i)->stuck)
-            catch_up(session, open_run(session, i));
+        if (!open_run(session, i)->refresh_failed)
+            refresh_run(session, open_run(session, i));
     gint64 spent_ms = (g_get_monotonic_time() - began) / 1000;
     session->follow_timer =
-        g_timeout_add(MAX(FOLLOW_MS, spent_ms * FOLLOW_REST), follow_runs, session);
+        g_timeout_add(MAX(FOLLOW_MS, spent_ms * FOLLOW_IDLE_FACTOR), follow_runs, session);
     return G_SOURCE_REMOVE;
 }
 
@@ -352,7 +352,7 @@ void session_set_sweep(Session *session, const char *name)
 {
     g_free(session->sweep);
     session->sweep = g_strdup(name);
-    announce_runs(session, true);
+    emit_runs_changed(session, true);
 }
 
 unsigned session_count(Session *session)
@@ -362,20 +362,20 @@ unsigned session_count(Session *session)
 
 const Run *session_run(Session *session, unsigned index)
 {
-    return open_run(session, index)->subject.run;
+    return open_run(session, index)->dataset.run;
 }
 
 const Profile *session_profile(Session *session, unsigned index)
 {
-    return open_run(session, index)->subject.profile;
+    return open_run(session, index)->dataset.profile;
 }
 
 const char *session_title(Session *session, unsigned index)
 {
-    return open_run(session, index)->subject.title;
+    return open_run(session, index)->dataset.title;
 }
 
-const GPtrArray *session_subjects(Session *session)
+const GPtrArray *session_datasets(Session *session)
 {
     return session->runs;
 }
@@ -385,7 +385,7 @@ void session_make_baseline(Session *session, unsigned index)
     const OpenRun *current = open_run(session, session->current);
     g_ptr_array_insert(session->runs, 0, g_ptr_array_remove_index(session->runs, index));
     g_ptr_array_find(session->runs, current, &session->current);
-    announce_runs(session, true);
+    emit_runs_changed(session, true);
 }
 
 unsigned session_current(Session *session)
@@ -398,14 +398,14 @@ void session_set_current(Session *session, unsigned index)
     if (index == session->current)
         return;
     session->current = index;
-    announce_runs(session, false);
+    emit_runs_changed(session, false);
 }
 
 bool session_choose_files(Session *session, unsigned index, const ProfileFiles *files,
                           GError **error)
 {
     OpenRun *open = open_run(session, index);
-    Profile *profile = profile_load(open->subject.run, files, error);
+    Profile *profile = profile_load(open->dataset.run, files, error);
     if (!profile)
         return false;
     open_run_choose(open, files);

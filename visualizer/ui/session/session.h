@@ -25,7 +25,7 @@
 
 #include <gio/gio.h>
 
-#include "visualizer/plot/timeline/subject.h"
+#include "visualizer/plot/timeline/dataset.h"
 
 #define SESSION_TYPE (session_get_type())
 G_DECLARE_FINAL_TYPE(Session, session, WARPSCOPE, SESSION, GObject)
@@ -69,8 +69,8 @@ const Profile *session_profile(Session *session, unsigned index);
 /* Short, and different for each open run. */
 const char *session_title(Session *session, unsigned index);
 
-/* The three together, as a Subject for each run. */
-const GPtrArray *session_subjects(Session *session);
+/* The three together, as a Dataset for each run. */
+const GPtrArray *session_datasets(Session *session);
 
 /* Moves a run to the front. */
 void session_make_baseline(Session *session, unsigned index);

@@ -7,15 +7,16 @@
 #include "visualizer/plot/draw/ruler.h"
 #include "visualizer/ui/sweep/sweep_table.h"
 #include "visualizer/ui/widgets/canvas.h"
-#include "visualizer/ui/widgets/choice.h"
-#include "visualizer/ui/widgets/parts.h"
+#include "visualizer/ui/widgets/combo.h"
+#include "visualizer/ui/widgets/containers.h"
+#include "visualizer/ui/widgets/set_string.h"
 #include "visualizer/ui/widgets/table.h"
 
-enum { FOLLOW_MS = 1000, LEAST_PLOT_HEIGHT = 180 };
+enum { FOLLOW_MS = 1000, MIN_PLOT_HEIGHT = 180 };
 
 typedef struct sweep_page {
     Session *session;
-    GtkWidget *metric_choice, *key_choice, *relative, *logarithmic, *filter, *open_button;
+    GtkWidget *metric_combo, *key_combo, *relative, *logarithmic, *filter, *open_button;
     GtkWidget *status, *fault, *canvas, *table;
 
     Sweep *sweep; /* or NULL, and then so are `rows` and `curves` */
@@ -46,9 +47,9 @@ static void on_selection_changed(void *data)
 {
     SweepPage *page = data;
     g_autoptr(GPtrArray) rows = table_selected_items(page->table);
-    g_hash_table_remove_all(page->chart.marked);
+    g_hash_table_remove_all(page->chart.selected);
     for (unsigned i = 0; i < rows->len; i++)
-        g_hash_table_add(page->chart.marked, rows->pdata[i]);
+        g_hash_table_add(page->chart.selected, rows->pdata[i]);
     g_autofree char *label = rows->len > 1    ? g_strdup_printf("Compare %u Runs", rows->len)
                              : rows->len == 1 ? g_strdup("Open Run")
                                               : g_strdup("Select Runs to Compare");
@@ -59,7 +60,7 @@ static void on_selection_changed(void *data)
 
 static void show_selection(SweepPage *page, bool scroll)
 {
-    table_select_items(page->table, page->chart.marked, scroll);
+    table_select_items(page->table, page->chart.selected, scroll);
     on_selection_changed(page);
 }
 
@@ -116,19 +117,19 @@ static void draw(cairo_t *cr, const Theme *theme, double width, double height, v
 
 static gboolean on_press(G_GNUC_UNUSED GtkWidget *canvas, GdkEventButton *event, SweepPage *page)
 {
-    const SweepSpot *spot = sweep_chart_spot_at(&page->chart, event->x, event->y);
+    const SweepHitBox *hit_box = sweep_chart_hit_box_at(&page->chart, event->x, event->y);
     if (event->button != GDK_BUTTON_PRIMARY)
         return GDK_EVENT_PROPAGATE;
     bool adding = event->state & (GDK_CONTROL_MASK | GDK_SHIFT_MASK);
     if (event->type != GDK_BUTTON_PRESS) {
-        if (spot && !adding && event->type == GDK_2BUTTON_PRESS)
+        if (hit_box && !adding && event->type == GDK_2BUTTON_PRESS)
             open_selection(page);
         return GDK_EVENT_STOP;
     }
     if (!adding)
-        g_hash_table_remove_all(page->chart.marked);
-    if (spot && !g_hash_table_remove(page->chart.marked, spot->point->row))
-        g_hash_table_add(page->chart.marked, (void *)spot->point->row);
+        g_hash_table_remove_all(page->chart.selected);
+    if (hit_box && !g_hash_table_remove(page->chart.selected, hit_box->point->row))
+        g_hash_table_add(page->chart.selected, (void *)hit_box->point->row);
     show_selection(page, true);
     return GDK_EVENT_STOP;
 }
@@ -136,20 +137,20 @@ static gboolean on_press(G_GNUC_UNUSED GtkWidget *canvas, GdkEventButton *event,
 static gboolean on_tooltip(G_GNUC_UNUSED GtkWidget *canvas, int x, int y,
                            G_GNUC_UNUSED gboolean by_keyboard, GtkTooltip *tooltip, SweepPage *page)
 {
-    const SweepSpot *spot = sweep_chart_spot_at(&page->chart, x, y);
-    if (!spot)
+    const SweepHitBox *hit_box = sweep_chart_hit_box_at(&page->chart, x, y);
+    if (!hit_box)
         return FALSE;
-    const char *at = spot->point->row->keys[sweep_find_key(page->sweep, page->key, NULL)];
+    const char *at = hit_box->point->row->keys[sweep_find_key(page->sweep, page->key, NULL)];
     g_autofree char *text =
-        g_strdup_printf("%s\n%s = %s\n%s: %s", spot->curve->title, page->key, *at ? at : "–",
-                        page->curves->y_title, label_exact(spot->point->value).text);
+        g_strdup_printf("%s\n%s = %s\n%s: %s", hit_box->curve->title, page->key, *at ? at : "–",
+                        page->curves->y_title, label_exact(hit_box->point->value).text);
     gtk_tooltip_set_text(tooltip, g_strchug(text));
     return TRUE;
 }
 
 static void forget_plot(SweepPage *page)
 {
-    g_array_set_size(page->chart.spots, 0);
+    g_array_set_size(page->chart.hit_boxes, 0);
     g_clear_pointer(&page->curves, curves_free);
 }
 
@@ -177,7 +178,7 @@ static void apply_filter(SweepPage *page)
         page->rows = sweep_select(page->sweep, (const char *const *)terms, &error);
     if (!page->rows)
         page->rows = sweep_select(page->sweep, NULL, NULL);
-    parts_set_note(page->fault, error ? error->message : NULL);
+    widgets_set_note(page->fault, error ? error->message : NULL);
 
     g_autofree char *status = sweep_status_text(page->sweep);
     g_autofree char *shown = g_strdup_printf("; %u pass the filter", page->rows->len);
@@ -192,47 +193,47 @@ static void refill(SweepPage *page)
         return;
     apply_filter(page);
     /* Filling the table empties its selection, and with it the set that is in place meanwhile. */
-    GHashTable *marked = page->chart.marked;
-    g_autoptr(GHashTable) meanwhile = page->chart.marked = g_hash_table_new(NULL, NULL);
+    GHashTable *selected = page->chart.selected;
+    g_autoptr(GHashTable) meanwhile = page->chart.selected = g_hash_table_new(NULL, NULL);
     sweep_table_fill(page->table, page->sweep, page->rows,
                      sweep_find_metric(page->sweep, page->metric, NULL));
-    page->chart.marked = marked;
+    page->chart.selected = selected;
     show_selection(page, false);
     replot(page);
 }
 
 static void on_metric_chosen(void *page, const char *name)
 {
-    choice_keep(&((SweepPage *)page)->metric, name);
+    set_string(&((SweepPage *)page)->metric, name);
     refill(page);
 }
 
 static void on_key_chosen(void *page, const char *name)
 {
-    choice_keep(&((SweepPage *)page)->key, name);
+    set_string(&((SweepPage *)page)->key, name);
     replot(page);
 }
 
-static void offer_choices(SweepPage *page)
+static void fill_combos(SweepPage *page)
 {
     const Sweep *sweep = page->sweep;
     g_autoptr(GArray) telling = sweep_telling_keys(sweep);
-    g_autoptr(GPtrArray) metrics = options_new(), keys = options_new();
+    g_autoptr(GPtrArray) metrics = combo_items_new(), keys = combo_items_new();
     for (unsigned i = 0; i < sweep->metrics->len; i++)
-        options_add(metrics, sweep_column(sweep->metrics, i)->name,
-                    sweep_column(sweep->metrics, i)->name);
+        combo_items_add(metrics, sweep_column(sweep->metrics, i)->name,
+                        sweep_column(sweep->metrics, i)->name);
     bool key_stays = false;
     for (unsigned i = 0; i < telling->len; i++) {
         const char *name = sweep_column(sweep->keys, g_array_index(telling, unsigned, i))->name;
-        options_add(keys, name, name);
+        combo_items_add(keys, name, name);
         key_stays |= g_strcmp0(name, page->key) == 0;
     }
     if (!page->metric || sweep_find_metric(sweep, page->metric, NULL) < 0)
-        choice_keep(&page->metric, sweep_column(sweep->metrics, 0)->name);
+        set_string(&page->metric, sweep_column(sweep->metrics, 0)->name);
     if (!key_stays)
-        choice_keep(&page->key, sweep_column(sweep->keys, curves_default_key(sweep))->name);
-    choice_set(page->metric_choice, metrics, page->metric);
-    choice_set(page->key_choice, keys, page->key);
+        set_string(&page->key, sweep_column(sweep->keys, curves_default_key(sweep))->name);
+    combo_set_items(page->metric_combo, metrics, page->metric);
+    combo_set_items(page->key_combo, keys, page->key);
 }
 
 /* ---- Reading -------------------------------------------------------------------------------- */
@@ -241,14 +242,14 @@ static void offer_choices(SweepPage *page)
 static void carry_selection(SweepPage *page, const Sweep *next)
 {
     g_autoptr(GHashTable) folders = g_hash_table_new(g_str_hash, g_str_equal);
-    GHashTableIter marked;
-    g_hash_table_iter_init(&marked, page->chart.marked);
-    for (void *row; g_hash_table_iter_next(&marked, &row, NULL);)
+    GHashTableIter selected;
+    g_hash_table_iter_init(&selected, page->chart.selected);
+    for (void *row; g_hash_table_iter_next(&selected, &row, NULL);)
         g_hash_table_add(folders, (char *)((SweepRow *)row)->folder);
-    g_hash_table_remove_all(page->chart.marked);
+    g_hash_table_remove_all(page->chart.selected);
     for (unsigned i = 0; next && i < next->rows->len; i++)
         if (g_hash_table_contains(folders, ((SweepRow *)next->rows->pdata[i])->folder))
-            g_hash_table_add(page->chart.marked, next->rows->pdata[i]);
+            g_hash_table_add(page->chart.selected, next->rows->pdata[i]);
 }
 
 /* Takes the sweep, which may be NULL. */
@@ -260,7 +261,7 @@ static void replace_sweep(SweepPage *page, Sweep *sweep)
     g_clear_pointer(&page->rows, g_ptr_array_unref);
     page->sweep = sweep;
     if (sweep) {
-        offer_choices(page);
+        fill_combos(page);
         refill(page);
     } else {
         table_reset(page->table);
@@ -349,8 +350,8 @@ static void on_destroy(SweepPage *page)
 static void page_free(void *data)
 {
     SweepPage *page = data;
-    g_hash_table_unref(page->chart.marked);
-    g_array_unref(page->chart.spots);
+    g_hash_table_unref(page->chart.selected);
+    g_array_unref(page->chart.hit_boxes);
     g_free(page->metric);
     g_free(page->key);
     g_free(page);
@@ -366,9 +367,9 @@ static GtkWidget *check_new(SweepPage *page, const char *label, const char *tool
 
 static GtkWidget *plot_half_new(SweepPage *page)
 {
-    page->metric_choice = choice_new("Metric", on_metric_chosen, page);
-    gtk_combo_box_set_wrap_width(GTK_COMBO_BOX(page->metric_choice), 4);
-    page->key_choice = choice_new("Swept option", on_key_chosen, page);
+    page->metric_combo = combo_new("Metric", on_metric_chosen, page);
+    gtk_combo_box_set_wrap_width(GTK_COMBO_BOX(page->metric_combo), 4);
+    page->key_combo = combo_new("Swept option", on_key_chosen, page);
     page->relative = check_new(page, "Relative", "Divide each curve by its first value");
     page->logarithmic = check_new(page, "Log scale", "A logarithmic y axis");
     page->status = widgets_label("", "dim-label");
@@ -379,13 +380,13 @@ static GtkWidget *plot_half_new(SweepPage *page)
 
     page->canvas = canvas_new("sweep", draw, page);
     g_object_set(page->canvas, "expand", TRUE, "has-tooltip", TRUE, "height-request",
-                 LEAST_PLOT_HEIGHT, NULL);
+                 MIN_PLOT_HEIGHT, NULL);
     g_signal_connect(page->canvas, "button-press-event", G_CALLBACK(on_press), page);
     g_signal_connect(page->canvas, "query-tooltip", G_CALLBACK(on_tooltip), page);
     return widgets_column(0,
-                          parts_bar(page->metric_choice, widgets_label("against", NULL),
-                                    page->key_choice, page->relative, page->logarithmic,
-                                    page->status, close, NULL),
+                          containers_toolbar(page->metric_combo, widgets_label("against", NULL),
+                                             page->key_combo, page->relative, page->logarithmic,
+                                             page->status, close, NULL),
                           page->canvas, NULL);
 }
 
@@ -397,10 +398,10 @@ static GtkWidget *table_half_new(SweepPage *page)
     page->open_button = widgets_button("", G_CALLBACK(open_selection), page);
     gtk_widget_set_tooltip_text(page->open_button,
                                 "Ctrl-click adds a row or a point. The top row is the baseline");
-    page->fault = parts_note("warning");
+    page->fault = widgets_note("warning");
     page->table = table_new("sweep-runs", NULL, FALSE, page);
-    table_allow_many(page->table, on_selection_changed, open_selection);
-    return widgets_column(0, parts_bar(page->filter, page->open_button, NULL), page->fault,
+    table_enable_multiselect(page->table, on_selection_changed, open_selection);
+    return widgets_column(0, containers_toolbar(page->filter, page->open_button, NULL), page->fault,
                           page->table, NULL);
 }
 
@@ -408,10 +409,10 @@ GtkWidget *sweep_page_new(Session *session)
 {
     SweepPage *page = g_new(SweepPage, 1);
     *page = (SweepPage){.session = session,
-                        .chart = {.marked = g_hash_table_new(NULL, NULL),
-                                  .spots = g_array_new(FALSE, FALSE, sizeof(SweepSpot))}};
+                        .chart = {.selected = g_hash_table_new(NULL, NULL),
+                                  .hit_boxes = g_array_new(FALSE, FALSE, sizeof(SweepHitBox))}};
     GtkWidget *widget =
-        parts_split(GTK_ORIENTATION_VERTICAL, 0.55, plot_half_new(page), table_half_new(page));
+        containers_paned(GTK_ORIENTATION_VERTICAL, 0.55, plot_half_new(page), table_half_new(page));
     g_object_set_data_full(G_OBJECT(widget), "page", page, page_free);
     g_signal_connect_swapped(widget, "destroy", G_CALLBACK(on_destroy), page);
     g_signal_connect_object(session, "open-sweep", G_CALLBACK(on_open_sweep), widget,

@@ -6,11 +6,11 @@
 #include "visualizer/ui/widgets/widgets.h"
 
 typedef struct layout_menu {
-    LayoutMenuCalls calls;
+    LayoutMenuCallbacks callbacks;
     GtkWidget *button, *title, *description, *list;
 } LayoutMenu;
 
-static void put_away(LayoutMenu *menu)
+static void close_popover(LayoutMenu *menu)
 {
     gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(menu->button), FALSE);
 }
@@ -23,8 +23,8 @@ static void save(LayoutMenu *menu)
         gtk_widget_grab_focus(menu->title);
         return;
     }
-    put_away(menu);
-    Layout *layout = menu->calls.entitle(menu->calls.data, title);
+    close_popover(menu);
+    Layout *layout = menu->callbacks.set_title(menu->callbacks.data, title);
     setting_parse(setting_find(layout_settings, "description"), layout, description, NULL);
     layout_menu_suggest(menu->button, layout);
     g_autoptr(GError) error = NULL;
@@ -45,8 +45,8 @@ static void on_delete(GtkWidget *button, LayoutMenu *menu)
 
 static void on_row_activated(LayoutMenu *menu, GObject *row)
 {
-    put_away(menu);
-    menu->calls.open(menu->calls.data, g_object_steal_data(row, "layout"));
+    close_popover(menu);
+    menu->callbacks.open(menu->callbacks.data, g_object_steal_data(row, "layout"));
 }
 
 static GtkWidget *add_row(LayoutMenu *menu, GtkWidget *content, bool activatable)
@@ -110,10 +110,10 @@ static GtkWidget *entry_new(LayoutMenu *menu, const char *name, const char *plac
     return entry;
 }
 
-GtkWidget *layout_menu_new(LayoutMenuCalls calls)
+GtkWidget *layout_menu_new(LayoutMenuCallbacks callbacks)
 {
     LayoutMenu *menu = g_new(LayoutMenu, 1);
-    *menu = (LayoutMenu){.calls = calls,
+    *menu = (LayoutMenu){.callbacks = callbacks,
                          .title = entry_new(menu, "layout-title", "Title"),
                          .description = entry_new(menu, "layout-description", "Description"),
                          .list = g_object_new(GTK_TYPE_LIST_BOX, "selection-mode",

@@ -6,15 +6,15 @@
 
 #include "visualizer/plot/layout/layout.h"
 
-typedef struct layout_menu_calls {
+typedef struct layout_menu_callbacks {
     /* The layout on show, once it has been given this title. */
-    Layout *(*entitle)(void *data, const char *title);
+    Layout *(*set_title)(void *data, const char *title);
     /* Takes a layout to show; NULL stands for the overview. */
     void (*open)(void *data, Layout *layout);
     void *data;
-} LayoutMenuCalls;
+} LayoutMenuCallbacks;
 
-GtkWidget *layout_menu_new(LayoutMenuCalls calls);
+GtkWidget *layout_menu_new(LayoutMenuCallbacks callbacks);
 
 /* What the fields for saving hold when the menu next opens. */
 void layout_menu_suggest(GtkWidget *menu, const Layout *layout);

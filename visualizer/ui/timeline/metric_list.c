@@ -9,7 +9,7 @@ typedef struct metric_list {
     Session *session;
     MetricPicked *picked;
     void *data;
-    GPtrArray *offers; /* Offer */
+    GPtrArray *entries; /* CatalogEntry */
     GtkWidget *search, *hint;
     GtkTreeView *tree;
     GtkTreeStore *store;
@@ -23,7 +23,7 @@ static MetricList *list_of(GtkWidget *widget)
 static void list_free(void *data)
 {
     MetricList *list = data;
-    g_ptr_array_unref(list->offers);
+    g_ptr_array_unref(list->entries);
     g_object_unref(list->store);
     g_free(list);
 }
@@ -39,18 +39,18 @@ static void show_hint(MetricList *list, const char *hint)
     gtk_widget_set_visible(list->hint, *hint != '\0');
 }
 
-static void add_row(MetricList *list, GtkTreeIter *group, const Offer *offer)
+static void add_row(MetricList *list, GtkTreeIter *group, const CatalogEntry *entry)
 {
-    const char *meaning = *offer->meaning ? offer->meaning : "A tag of the log";
+    const char *meaning = *entry->meaning ? entry->meaning : "A tag of the log";
     g_autofree char *markup = g_markup_printf_escaped(
         "<span alpha='%s'>%s</span>  <small><span alpha='60%%'>%s\n%s</span></small>",
-        offer->all_zero ? "50%" : "100%", offer->label, offer->all_zero ? "all 0" : offer->unit,
+        entry->all_zero ? "50%" : "100%", entry->label, entry->all_zero ? "all 0" : entry->unit,
         meaning);
     g_autofree char *tooltip = g_markup_printf_escaped(
         "<b>%s</b>  %s\n%s.\n<small>Click to plot it. With Ctrl, it joins the chosen plot.</small>",
-        offer->label, offer->unit, meaning);
+        entry->label, entry->unit, meaning);
     gtk_tree_store_insert_with_values(list->store, NULL, group, -1, COLUMN_MARKUP, markup,
-                                      COLUMN_TOOLTIP, tooltip, COLUMN_ENTRY, offer, -1);
+                                      COLUMN_TOOLTIP, tooltip, COLUMN_ENTRY, entry, -1);
 }
 
 static void fill(MetricList *list)
@@ -59,21 +59,21 @@ static void fill(MetricList *list)
     gtk_tree_store_clear(list->store);
     const char *query = query_of(list), *group_name = NULL;
     GtkTreeIter group;
-    for (unsigned i = 0; i < list->offers->len; i++) {
-        const Offer *offer = list->offers->pdata[i];
-        if (!offer_matches(offer, query))
+    for (unsigned i = 0; i < list->entries->len; i++) {
+        const CatalogEntry *entry = list->entries->pdata[i];
+        if (!catalog_entry_matches(entry, query))
             continue;
-        if (g_strcmp0(group_name, offer->group) != 0) {
-            g_autofree char *markup = g_markup_printf_escaped("<b>%s</b>", offer->group);
+        if (g_strcmp0(group_name, entry->group) != 0) {
+            g_autofree char *markup = g_markup_printf_escaped("<b>%s</b>", entry->group);
             gtk_tree_store_insert_with_values(list->store, &group, NULL, -1, COLUMN_MARKUP, markup,
                                               -1);
-            group_name = offer->group;
+            group_name = entry->group;
         }
-        add_row(list, &group, offer);
+        add_row(list, &group, entry);
     }
     gtk_tree_view_set_model(list->tree, GTK_TREE_MODEL(list->store));
     gtk_tree_view_expand_all(list->tree);
-    if (!*query && g_strcmp0(group_name, OFFER_ONE_SM_GROUP) == 0) { /* which comes last */
+    if (!*query && g_strcmp0(group_name, CATALOG_ONE_SM_GROUP) == 0) { /* which comes last */
         g_autoptr(GtkTreePath) path = gtk_tree_model_get_path(GTK_TREE_MODEL(list->store), &group);
         gtk_tree_view_collapse_row(list->tree, path);
     }
@@ -82,11 +82,11 @@ static void fill(MetricList *list)
                                : "No metrics over time");
 }
 
-static bool same_offers(const GPtrArray *a, const GPtrArray *b)
+static bool same_entries(const GPtrArray *a, const GPtrArray *b)
 {
     bool same = a->len == b->len;
     for (unsigned i = 0; same && i < a->len; i++) {
-        const Offer *first = a->pdata[i], *second = b->pdata[i];
+        const CatalogEntry *first = a->pdata[i], *second = b->pdata[i];
         same = g_str_equal(first->words, second->words) && first->all_zero == second->all_zero;
     }
     return same && a->len > 0;
@@ -95,31 +95,31 @@ static bool same_offers(const GPtrArray *a, const GPtrArray *b)
 static void on_runs_changed(GtkWidget *widget)
 {
     MetricList *list = list_of(widget);
-    g_autoptr(GPtrArray) unwanted = offers_list(session_subjects(list->session));
-    if (same_offers(unwanted, list->offers)) /* so that the list stays where it was scrolled to */
+    g_autoptr(GPtrArray) unwanted = catalog_new(session_datasets(list->session));
+    if (same_entries(unwanted, list->entries)) /* so that the list stays where it was scrolled to */
         return;
-    GPtrArray *offers = unwanted;
-    unwanted = list->offers;
-    list->offers = offers;
+    GPtrArray *entries = unwanted;
+    unwanted = list->entries;
+    list->entries = entries;
     fill(list);
 }
 
-static void pick(MetricList *list, const Offer *offer)
+static void pick(MetricList *list, const CatalogEntry *entry)
 {
     GdkModifierType state = 0;
     gtk_get_current_event_state(&state);
-    list->picked(list->data, offer, state & GDK_CONTROL_MASK);
+    list->picked(list->data, entry, state & GDK_CONTROL_MASK);
 }
 
 static void on_row_activated(MetricList *list, GtkTreePath *path)
 {
     GtkTreeIter row;
-    const Offer *offer;
+    const CatalogEntry *entry;
     gtk_tree_model_get_iter(GTK_TREE_MODEL(list->store), &row, path);
-    gtk_tree_model_get(GTK_TREE_MODEL(list->store), &row, COLUMN_ENTRY, &offer, -1);
+    gtk_tree_model_get(GTK_TREE_MODEL(list->store), &row, COLUMN_ENTRY, &entry, -1);
     gtk_tree_selection_unselect_all(gtk_tree_view_get_selection(list->tree));
-    if (offer)
-        pick(list, offer);
+    if (entry)
+        pick(list, entry);
     else if (!gtk_tree_view_collapse_row(list->tree, path))
         gtk_tree_view_expand_row(list->tree, path, FALSE);
 }
@@ -128,23 +128,23 @@ static void on_row_activated(MetricList *list, GtkTreePath *path)
 static void on_entered(MetricList *list)
 {
     g_autofree char *query = g_strstrip(g_strdup(query_of(list)));
-    Offer typed = {.metric = query};
-    const Offer *offer = &typed;
+    CatalogEntry typed = {.metric = query};
+    const CatalogEntry *entry = &typed;
     g_autoptr(GError) error = NULL;
     if (!*query || session_count(list->session) == 0)
         return;
-    if (!offers_check(session_subjects(list->session), &(Plot){.metric = query}, &error)) {
-        offer = NULL;
-        for (unsigned i = list->offers->len; i-- > 0;)
-            if (offer_matches(list->offers->pdata[i], query))
-                offer = list->offers->pdata[i];
+    if (!catalog_check_plot(session_datasets(list->session), &(Plot){.metric = query}, &error)) {
+        entry = NULL;
+        for (unsigned i = list->entries->len; i-- > 0;)
+            if (catalog_entry_matches(list->entries->pdata[i], query))
+                entry = list->entries->pdata[i];
     }
-    if (!offer) {
+    if (!entry) {
         show_hint(list, error->message);
         return;
     }
     gtk_entry_set_text(GTK_ENTRY(list->search), "");
-    pick(list, offer);
+    pick(list, entry);
 }
 
 static void on_search_stopped(MetricList *list)
@@ -174,7 +174,7 @@ GtkWidget *metric_list_new(Session *session, MetricPicked *picked, void *data)
         .session = session,
         .picked = picked,
         .data = data,
-        .offers = g_ptr_array_new(),
+        .entries = g_ptr_array_new(),
         .search = g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", "Metric or expression",
                                "margin", 5, "name", "search", NULL),
         .hint =

@@ -3,11 +3,11 @@
 
 #include <gtk/gtk.h>
 
-#include "visualizer/plot/timeline/offer.h"
+#include "visualizer/plot/timeline/catalog.h"
 #include "visualizer/ui/session/session.h"
 
 /* `join` asks for the metric in the chosen plot, and not in a new one. */
-typedef void MetricPicked(void *data, const Offer *offer, bool join);
+typedef void MetricPicked(void *data, const CatalogEntry *entry, bool join);
 
 GtkWidget *metric_list_new(Session *session, MetricPicked *picked, void *data);
 void metric_list_search(GtkWidget *list);

@@ -4,15 +4,20 @@
 #include "visualizer/plot/timeline/range_report.h"
 #include "visualizer/ui/widgets/widgets.h"
 
-enum { COLUMN_NAME, COLUMN_FIGURES, COLUMN_UNIT = COLUMN_FIGURES + RANGE_FIGURES, COLUMNS };
+enum {
+    COLUMN_NAME,
+    COLUMN_STATISTICS,
+    COLUMN_UNIT = COLUMN_STATISTICS + RANGE_STATISTICS,
+    COLUMNS
+};
 
 static const char *const headings[COLUMNS] = {
     [COLUMN_NAME] = "Plot",
-    [COLUMN_FIGURES + RANGE_MIN] = "Least",
-    [COLUMN_FIGURES + RANGE_MEAN] = "Mean",
-    [COLUMN_FIGURES + RANGE_MAX] = "Greatest",
-    [COLUMN_FIGURES + RANGE_DEVIATION] = "Std. dev.",
-    [COLUMN_FIGURES + RANGE_TOTAL] = "Total count",
+    [COLUMN_STATISTICS + RANGE_MIN] = "Least",
+    [COLUMN_STATISTICS + RANGE_MEAN] = "Mean",
+    [COLUMN_STATISTICS + RANGE_MAX] = "Greatest",
+    [COLUMN_STATISTICS + RANGE_DEVIATION] = "Std. dev.",
+    [COLUMN_STATISTICS + RANGE_TOTAL] = "Total count",
     [COLUMN_UNIT] = "Unit",
 };
 
@@ -78,9 +83,9 @@ void range_table_show(GtkWidget *table, const Timeline *timeline, const Span *ti
         const RangeLine *line = &g_array_index(report, RangeLine, i);
         gtk_tree_store_insert_with_values(store, &row, line->detail ? &whole : NULL, -1,
                                           COLUMN_NAME, line->name, COLUMN_UNIT, line->unit, -1);
-        for (int f = 0; f < RANGE_FIGURES; f++)
-            gtk_tree_store_set(store, &row, COLUMN_FIGURES + f, label_exact(line->figures[f]).text,
-                               -1);
+        for (int f = 0; f < RANGE_STATISTICS; f++)
+            gtk_tree_store_set(store, &row, COLUMN_STATISTICS + f,
+                               label_exact(line->statistics[f]).text, -1);
         if (!line->detail)
             whole = row;
     }

@@ -81,7 +81,7 @@ static gboolean on_wheel(GtkWidget *field)
     return GDK_EVENT_PROPAGATE;
 }
 
-static GtkWidget *combo_new(const Setting *setting)
+static GtkWidget *setting_combo_new(const Setting *setting)
 {
     /* A wrap width makes the list drop down; centred on its choice, it would run off the screen. */
     GtkComboBoxText *combo =
@@ -106,15 +106,15 @@ GtkWidget *settings_form_field(SettingsForm *form, const Setting *setting)
             g_object_new(GTK_TYPE_ENTRY, "width-chars", 8, "placeholder-text", "automatic", NULL);
         g_signal_connect(field, "focus-out-event", G_CALLBACK(on_left), form);
         signal = "activate";
-    } else if (setting->type == SETTING_WHOLE) {
-        field = gtk_spin_button_new_with_range(setting->least, setting->most,
-                                               setting->least >= 50 ? 25 : 1);
+    } else if (setting->type == SETTING_UINT) {
+        field =
+            gtk_spin_button_new_with_range(setting->min, setting->max, setting->min >= 50 ? 25 : 1);
         signal = "value-changed";
-    } else if (setting->type == SETTING_FLAG) {
+    } else if (setting->type == SETTING_BOOL) {
         field = gtk_check_button_new_with_label(setting->label);
         signal = "toggled";
     } else {
-        field = combo_new(setting);
+        field = setting_combo_new(setting);
     }
     gtk_widget_set_name(field, setting->key);
     g_object_set_data(G_OBJECT(field), "setting", (void *)setting);
@@ -133,7 +133,7 @@ GtkWidget *settings_form_grid(SettingsForm *form, const Setting *table)
             continue;
         GtkWidget *field = settings_form_field(form, setting);
         gtk_widget_set_hexpand(field, TRUE);
-        if (setting->type == SETTING_FLAG) {
+        if (setting->type == SETTING_BOOL) {
             gtk_grid_attach(grid, field, 0, row++, 2, 1);
             continue;
         }

@@ -8,7 +8,7 @@
 static const double wheel_zoom = 1.3;  /* for each notch */
 static const double wheel_pan = 0.08;  /* of the view */
 static const double wheel_scroll = 50; /* pixels */
-static const double least_drag = 4;
+static const double drag_threshold = 4;
 
 static void set_cursor(TimeView *view, const char *name)
 {
@@ -53,7 +53,7 @@ static void show_menu(TimeView *view, const Hit *hit, const GdkEventButton *even
 /* Making a run current lets go of all that the hit points to, but for the run itself. */
 static void go_to_target(TimeView *view, const Hit *hit)
 {
-    Session *session = view->host->session;
+    Session *session = view->context->session;
     const Launch *launch = hit->block ? hit->block->launch : NULL;
     int launch_index = launch ? (int)hit->block->launch_index : -1;
     g_autofree char *file = g_strdup(hit->place.file);
@@ -72,7 +72,7 @@ static Tool tool_for(const TimeView *view, const Hit *hit, const GdkEventButton 
         return TOOL_PAN;
     Tool tool = event->state & GDK_SHIFT_MASK     ? TOOL_SELECT
                 : event->state & GDK_CONTROL_MASK ? TOOL_BOX
-                                                  : view->host->tool;
+                                                  : view->context->tool;
     return hit->zone == ZONE_AXIS || (tool == TOOL_BOX && hit->zone != ZONE_DATA) ? TOOL_SELECT
                                                                                   : tool;
 }
@@ -84,7 +84,7 @@ static gboolean on_press(GtkWidget *canvas, GdkEventButton *event, TimeView *vie
     Hit hit = follow_pointer(view, event->x, event->y);
     if (hit.panel && hit.panel->plot_index != view->chosen) {
         view->chosen = hit.panel->plot_index;
-        view->host->changed(view->host->data);
+        view->context->changed(view->context->data);
     }
     if (gdk_event_triggers_context_menu((GdkEvent *)event))
         show_menu(view, &hit, event);
@@ -101,7 +101,8 @@ static gboolean on_press(GtkWidget *canvas, GdkEventButton *event, TimeView *vie
 static gboolean on_motion(TimeView *view, GdkEventMotion *event)
 {
     Drag *drag = &view->drag;
-    drag->moving |= drag->pressed && hypot(event->x - drag->x, event->y - drag->y) >= least_drag;
+    drag->moving |=
+        drag->pressed && hypot(event->x - drag->x, event->y - drag->y) >= drag_threshold;
     if (drag->moving && drag->tool == TOOL_PAN) {
         viewport_pan(&view->timeline->viewport,
                      (drag->last_x - event->x) / view->timeline->area_width);
@@ -121,7 +122,7 @@ static gboolean on_release(TimeView *view, GdkEventButton *event)
     if (!drag.pressed || start.zone == ZONE_NONE)
         return GDK_EVENT_STOP;
 
-    bool wide = fabs(event->x - drag.x) >= least_drag;
+    bool wide = fabs(event->x - drag.x) >= drag_threshold;
     if (wide && drag.tool == TOOL_SELECT) {
         time_view_select(view,
                          span_between(drag.time, hit_time_at(view->timeline, &start, event->x)));
@@ -138,18 +139,18 @@ static gboolean on_release(TimeView *view, GdkEventButton *event)
 
 static gboolean on_wheel(TimeView *view, GdkEventScroll *event)
 {
-    double across = (event->direction == GDK_SCROLL_RIGHT) - (event->direction == GDK_SCROLL_LEFT);
-    double down = (event->direction == GDK_SCROLL_DOWN) - (event->direction == GDK_SCROLL_UP);
+    double dx = (event->direction == GDK_SCROLL_RIGHT) - (event->direction == GDK_SCROLL_LEFT);
+    double dy = (event->direction == GDK_SCROLL_DOWN) - (event->direction == GDK_SCROLL_UP);
     if (event->direction == GDK_SCROLL_SMOOTH)
-        gdk_event_get_scroll_deltas((GdkEvent *)event, &across, &down);
+        gdk_event_get_scroll_deltas((GdkEvent *)event, &dx, &dy);
     Hit hit = follow_pointer(view, event->x, event->y);
     Viewport *viewport = &view->timeline->viewport;
-    if (event->state & GDK_SHIFT_MASK || fabs(across) > fabs(down))
-        viewport_pan(viewport, (across + down) * wheel_pan);
+    if (event->state & GDK_SHIFT_MASK || fabs(dx) > fabs(dy))
+        viewport_pan(viewport, (dx + dy) * wheel_pan);
     else if (hit.zone == ZONE_FRAME || hit.zone == ZONE_NONE)
-        view->timeline->scroll += down * wheel_scroll;
+        view->timeline->scroll += dy * wheel_scroll;
     else
-        viewport_zoom(viewport, pow(wheel_zoom, -down), hit.time);
+        viewport_zoom(viewport, pow(wheel_zoom, -dy), hit.time);
     time_view_moved(view);
     return GDK_EVENT_STOP;
 }

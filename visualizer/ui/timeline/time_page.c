@@ -14,7 +14,7 @@ enum { METRICS_WIDTH = 270, SETTINGS_WIDTH = 300 };
 static const double key_zoom = 1.5, key_pan = 0.15;
 
 typedef struct time_page {
-    TimeHost host;
+    TimeContext context;
     GActionMap *actions;
     GtkNotebook *tabs;
     SettingsForm *plot_form, *layout_form;
@@ -47,8 +47,8 @@ static void enable(TimePage *page, const char *action, bool enabled)
 
 static void on_view_moved(void *page)
 {
-    enable(page, "back", viewport_of(page)->earlier->len > 0);
-    enable(page, "forward", viewport_of(page)->later->len > 0);
+    enable(page, "back", viewport_of(page)->back_stack->len > 0);
+    enable(page, "forward", viewport_of(page)->forward_stack->len > 0);
 }
 
 /* A page that is out of sight does no work until it is turned to. */
@@ -66,7 +66,7 @@ static void on_view_changed(void *data)
     gtk_widget_set_visible(page->plot_grid, chosen);
     gtk_label_set_text(GTK_LABEL(page->plot_heading),
                        chosen ? "The chosen plot" : "Click a plot to change it");
-    gtk_widget_set_visible(page->comparison, session_count(page->host.session) > 1);
+    gtk_widget_set_visible(page->comparison, session_count(page->context.session) > 1);
     layout_menu_suggest(page->layouts, view->layout);
     range_table_show(page->statistics, view->timeline, view->selecting ? &view->selection : NULL);
     on_view_moved(page);
@@ -121,19 +121,19 @@ static void on_layout_setting(void *page, const Setting *setting)
     time_view_rebuild(view);
 }
 
-static void on_metric_picked(void *page, const Offer *offer, bool join)
+static void on_metric_picked(void *page, const CatalogEntry *entry, bool join)
 {
     TimeView *view = view_of(page);
     gtk_widget_grab_focus(view->canvas);
     join &= view->chosen != NO_PLOT;
     if (join)
-        plot_add_metric(view->layout->plots->pdata[view->chosen], offer->metric);
+        plot_add_metric(view->layout->plots->pdata[view->chosen], entry->metric);
     else
-        offer_plot(offer, view->layout);
+        catalog_entry_add_plot(entry, view->layout);
     time_view_edited(view, join ? view->chosen : (int)view->layout->plots->len - 1);
 }
 
-static Layout *entitle_layout(void *page, const char *title)
+static Layout *set_layout_title(void *page, const char *title)
 {
     time_tabs_set_title(((TimePage *)page)->tabs, title);
     return view_of(page)->layout;
@@ -236,7 +236,7 @@ static void add_actions(TimePage *page)
     GActionMap *map = page->actions;
     for (unsigned i = 0; i < G_N_ELEMENTS(view_actions); i++)
         widgets_add_action(map, view_actions[i].name, G_CALLBACK(on_view_action), page);
-    widgets_add_action(map, "deselect", G_CALLBACK(session_clear_range), page->host.session);
+    widgets_add_action(map, "deselect", G_CALLBACK(session_clear_range), page->context.session);
     widgets_add_action(map, "search", G_CALLBACK(search), page);
     widgets_add_action(map, "new-tab", G_CALLBACK(time_tabs_add_empty), page->tabs);
     widgets_add_action(map, "close-tab", G_CALLBACK(time_tabs_close), page->tabs);
@@ -258,7 +258,7 @@ static GtkWidget *toggle_new(const char *icon, const char *tooltip, const char *
 static void on_tool_chosen(GtkWidget *button, TimePage *page)
 {
     if (gtk_toggle_button_get_active(GTK_TOGGLE_BUTTON(button)))
-        page->host.tool = GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(button), "tool"));
+        page->context.tool = GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(button), "tool"));
 }
 
 static GtkWidget *tool_buttons_new(TimePage *page)
@@ -339,13 +339,13 @@ GtkWidget *time_page_new(Session *session)
     TimePage *page = g_new0(TimePage, 1);
     GtkWidget *widget = page->widget = gtk_paned_new(GTK_ORIENTATION_HORIZONTAL);
     g_object_set_data_full(G_OBJECT(widget), "page", page, page_free);
-    page->host = (TimeHost){session, TOOL_PAN, on_view_changed, on_view_moved, page};
+    page->context = (TimeContext){session, TOOL_PAN, on_view_changed, on_view_moved, page};
     page->actions = G_ACTION_MAP(g_simple_action_group_new());
-    page->tabs = time_tabs_new(&page->host);
+    page->tabs = time_tabs_new(&page->context);
     page->plot_form = settings_form_new(widget, session, on_plot_setting, page);
     page->layout_form = settings_form_new(widget, session, on_layout_setting, page);
     page->metrics = metric_list_new(session, on_metric_picked, page);
-    page->layouts = layout_menu_new((LayoutMenuCalls){entitle_layout, open_layout, page});
+    page->layouts = layout_menu_new((LayoutMenuCallbacks){set_layout_title, open_layout, page});
     page->statistics = range_table_new();
     page->settings = settings_new(page);
     add_actions(page);

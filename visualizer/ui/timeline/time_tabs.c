@@ -43,7 +43,7 @@ void time_tabs_set_title(GtkNotebook *tabs, const char *title)
     TimeView *view = time_tabs_current(tabs);
     setting_parse(setting_find(layout_settings, "title"), view->layout, title, NULL);
     show_title(view);
-    view->host->changed(view->host->data);
+    view->context->changed(view->context->data);
 }
 
 static void on_title_typed(GtkEntry *entry, GtkNotebook *tabs)
@@ -92,7 +92,7 @@ static GtkWidget *tab_label_new(GtkNotebook *tabs, TimeView *view)
 
 void time_tabs_add(GtkNotebook *tabs, Layout *layout)
 {
-    TimeView *view = time_view_new(g_object_get_data(G_OBJECT(tabs), "host"), layout);
+    TimeView *view = time_view_new(g_object_get_data(G_OBJECT(tabs), "context"), layout);
     time_input_attach(view);
     int index = gtk_notebook_append_page(tabs, view->widget, tab_label_new(tabs, view));
     gtk_notebook_set_tab_reorderable(tabs, view->widget, TRUE);
@@ -105,11 +105,11 @@ void time_tabs_add_empty(GtkNotebook *tabs)
     time_tabs_add(tabs, layout_new(title));
 }
 
-GtkNotebook *time_tabs_new(const TimeHost *host)
+GtkNotebook *time_tabs_new(const TimeContext *context)
 {
     GtkNotebook *tabs =
         g_object_new(GTK_TYPE_NOTEBOOK, "scrollable", TRUE, "show-border", FALSE, NULL);
-    g_object_set_data(G_OBJECT(tabs), "host", (void *)host);
+    g_object_set_data(G_OBJECT(tabs), "context", (void *)context);
     widgets_add_class(GTK_WIDGET(tabs), "plot-tabs");
     GtkWidget *add =
         widgets_action_button("list-add-symbolic", "New tab (Ctrl+T)", "timeline.new-tab");

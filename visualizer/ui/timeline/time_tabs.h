@@ -4,7 +4,7 @@
 #include "visualizer/ui/timeline/time_view.h"
 
 /* It opens on the overview, and always has a tab. */
-GtkNotebook *time_tabs_new(const TimeHost *host);
+GtkNotebook *time_tabs_new(const TimeContext *context);
 
 /* Takes the layout, or NULL for the overview, and turns to its new tab. */
 void time_tabs_add(GtkNotebook *tabs, Layout *layout);

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "visualizer/plot/timeline/offer.h"
+#include "visualizer/plot/timeline/overview.h"
 #include "visualizer/ui/widgets/canvas.h"
 #include "visualizer/ui/widgets/widgets.h"
 
@@ -27,7 +27,7 @@ static void follow_selection(TimeView *view)
 {
     Span cycles;
     bool had = view->selecting;
-    view->selecting = session_range(view->host->session, &cycles.from, &cycles.to);
+    view->selecting = session_range(view->context->session, &cycles.from, &cycles.to);
     /* Several places on an axis may be one cycle of the current run; keep the user's own. */
     Span own = timeline_cycles(view->timeline, view->selection);
     if (view->selecting && (!had || own.from != cycles.from || own.to != cycles.to))
@@ -36,12 +36,12 @@ static void follow_selection(TimeView *view)
 
 static void show_layout(TimeView *view)
 {
-    Session *session = view->host->session;
+    Session *session = view->context->session;
     Layout *layout = view->layout;
     if (view->overview)
-        offers_overview(session_subjects(session), layout);
+        overview_fill(session_datasets(session), layout);
     view->chosen = MIN(view->chosen, (int)layout->plots->len - 1);
-    timeline_show(view->timeline, layout, session_subjects(session), session_current(session));
+    timeline_show(view->timeline, layout, session_datasets(session), session_current(session));
     if (!view->placed)
         viewport_show(&view->timeline->viewport, (Span){layout->from, layout->to});
     view->placed = true;
@@ -49,7 +49,7 @@ static void show_layout(TimeView *view)
 
 bool time_view_prepare(TimeView *view)
 {
-    if (session_count(view->host->session) == 0)
+    if (session_count(view->context->session) == 0)
         return false;
     if (!view->timeline->layout)
         show_layout(view);
@@ -60,16 +60,16 @@ bool time_view_prepare(TimeView *view)
 
 void time_view_rebuild(TimeView *view)
 {
-    if (session_count(view->host->session) > 0)
+    if (session_count(view->context->session) > 0)
         show_layout(view);
-    view->host->changed(view->host->data);
+    view->context->changed(view->context->data);
 }
 
 void time_view_edited(TimeView *view, int chosen)
 {
     view->overview = false;
     view->chosen = chosen;
-    view->timeline->reveal = chosen;
+    view->timeline->scroll_to_plot = chosen;
     view->timeline->viewport.now.plot = NO_PLOT;
     time_view_rebuild(view);
 }
@@ -77,7 +77,7 @@ void time_view_edited(TimeView *view, int chosen)
 void time_view_moved(TimeView *view)
 {
     gtk_widget_queue_draw(view->canvas);
-    view->host->moved(view->host->data);
+    view->context->moved(view->context->data);
 }
 
 void time_view_select(TimeView *view, Span time)
@@ -85,7 +85,7 @@ void time_view_select(TimeView *view, Span time)
     Span cycles = timeline_cycles(view->timeline, time);
     view->selecting = true;
     view->selection = time;
-    session_select_range(view->host->session, cycles.from, cycles.to);
+    session_select_range(view->context->session, cycles.from, cycles.to);
 }
 
 double time_view_focus(const TimeView *view)
@@ -135,7 +135,7 @@ void time_view_differentiate_plot(TimeView *view)
     if (view->chosen == NO_PLOT)
         return;
     Plot *plot = view->layout->plots->pdata[view->chosen];
-    plot->derivatives += plot->derivatives < setting_find(plot_settings, "derivatives")->most;
+    plot->derivatives += plot->derivatives < setting_find(plot_settings, "derivatives")->max;
     time_view_edited(view, view->chosen);
 }
 
@@ -158,17 +158,17 @@ void time_view_save_image(TimeView *view)
 
 /* ---- Drawing */
 
-static void on_scrolled_across(TimeView *view)
+static void on_hscroll(TimeView *view)
 {
     Viewport *viewport = &view->timeline->viewport;
-    viewport_pan(viewport, (gtk_adjustment_get_value(view->across) - viewport->now.time.from) /
+    viewport_pan(viewport, (gtk_adjustment_get_value(view->hadjustment) - viewport->now.time.from) /
                                span_width(viewport->now.time));
     time_view_moved(view);
 }
 
-static void on_scrolled_down(TimeView *view)
+static void on_vscroll(TimeView *view)
 {
-    view->timeline->scroll = gtk_adjustment_get_value(view->down);
+    view->timeline->scroll = gtk_adjustment_get_value(view->vadjustment);
     gtk_widget_queue_draw(view->canvas);
 }
 
@@ -207,9 +207,10 @@ static gboolean sync_widgets(void *data)
     const Timeline *timeline = view->timeline;
     Span time = timeline->viewport.now.time;
     view->sync_source = 0;
-    configure(view, view->across, time.from, span_width(time), timeline->viewport.length);
-    configure(view, view->down, timeline->scroll, timeline->window.height, timeline->full_height);
-    gtk_widget_set_visible(view->upright_bar, timeline->full_height > timeline->window.height + 1);
+    configure(view, view->hadjustment, time.from, span_width(time), timeline->viewport.length);
+    configure(view, view->vadjustment, timeline->scroll, timeline->window.height,
+              timeline->full_height);
+    gtk_widget_set_visible(view->vscrollbar, timeline->full_height > timeline->window.height + 1);
     place_tools(view);
     return G_SOURCE_REMOVE;
 }
@@ -248,7 +249,7 @@ static void on_plot_tool(GtkWidget *button, TimeView *view)
     gtk_widget_grab_focus(view->canvas);
     view->chosen = MIN(view->hovered, (int)view->layout->plots->len - 1);
     tool->act(view);
-    view->host->changed(view->host->data);
+    view->context->changed(view->context->data);
 }
 
 static GtkWidget *tools_new(TimeView *view)
@@ -281,10 +282,10 @@ static void view_free(void *data)
     g_free(view);
 }
 
-TimeView *time_view_new(const TimeHost *host, Layout *layout)
+TimeView *time_view_new(const TimeContext *context, Layout *layout)
 {
     TimeView *view = g_new(TimeView, 1);
-    *view = (TimeView){.host = host,
+    *view = (TimeView){.context = context,
                        .layout = layout ? layout : layout_new("Overview"),
                        .timeline = timeline_new(),
                        .overview = !layout,
@@ -293,21 +294,21 @@ TimeView *time_view_new(const TimeHost *host, Layout *layout)
                        .widget = gtk_grid_new(),
                        .canvas = canvas_new("timeline", draw, view),
                        .tools = tools_new(view),
-                       .across = gtk_adjustment_new(0, 0, 1, 0, 0, 1),
-                       .down = gtk_adjustment_new(0, 0, 1, 0, 0, 1)};
-    g_signal_connect_swapped(view->across, "value-changed", G_CALLBACK(on_scrolled_across), view);
-    g_signal_connect_swapped(view->down, "value-changed", G_CALLBACK(on_scrolled_down), view);
+                       .hadjustment = gtk_adjustment_new(0, 0, 1, 0, 0, 1),
+                       .vadjustment = gtk_adjustment_new(0, 0, 1, 0, 0, 1)};
+    g_signal_connect_swapped(view->hadjustment, "value-changed", G_CALLBACK(on_hscroll), view);
+    g_signal_connect_swapped(view->vadjustment, "value-changed", G_CALLBACK(on_vscroll), view);
     g_object_set(view->canvas, "expand", TRUE, "can-focus", TRUE, "width-request", 320,
                  "height-request", 200, NULL);
 
     GtkWidget *overlay = g_object_new(GTK_TYPE_OVERLAY, "child", view->canvas, NULL);
     gtk_overlay_add_overlay(GTK_OVERLAY(overlay), view->tools);
-    view->upright_bar = gtk_scrollbar_new(GTK_ORIENTATION_VERTICAL, view->down);
-    gtk_widget_set_no_show_all(view->upright_bar, TRUE);
+    view->vscrollbar = gtk_scrollbar_new(GTK_ORIENTATION_VERTICAL, view->vadjustment);
+    gtk_widget_set_no_show_all(view->vscrollbar, TRUE);
     gtk_grid_attach(GTK_GRID(view->widget), overlay, 0, 0, 1, 1);
-    gtk_grid_attach(GTK_GRID(view->widget), view->upright_bar, 1, 0, 1, 1);
+    gtk_grid_attach(GTK_GRID(view->widget), view->vscrollbar, 1, 0, 1, 1);
     gtk_grid_attach(GTK_GRID(view->widget),
-                    gtk_scrollbar_new(GTK_ORIENTATION_HORIZONTAL, view->across), 0, 1, 1, 1);
+                    gtk_scrollbar_new(GTK_ORIENTATION_HORIZONTAL, view->hadjustment), 0, 1, 1, 1);
     g_signal_connect_swapped(view->widget, "destroy", G_CALLBACK(on_destroy), view);
     g_object_set_data_full(G_OBJECT(view->widget), "view", view, view_free);
     gtk_widget_show_all(view->widget);

@@ -13,13 +13,13 @@
 typedef enum tool { TOOL_PAN, TOOL_SELECT, TOOL_BOX } Tool;
 
 /* What all the tabs of a page share. */
-typedef struct time_host {
+typedef struct time_context {
     Session *session;
     Tool tool;
     void (*changed)(void *data); /* the plots, the chosen one or the selection */
     void (*moved)(void *data);   /* only the viewport */
     void *data;
-} TimeHost;
+} TimeContext;
 
 typedef struct drag {
     bool pressed;
@@ -31,7 +31,7 @@ typedef struct drag {
 } Drag;
 
 typedef struct time_view {
-    const TimeHost *host;
+    const TimeContext *context;
     Layout *layout;
     Timeline *timeline;
     bool overview; /* its plots follow the open runs, until the user changes one */
@@ -44,13 +44,13 @@ typedef struct time_view {
     double x, y; /* of the pointer; negative while it is elsewhere */
     Drag drag;
 
-    GtkWidget *widget, *canvas, *tools, *upright_bar;
-    GtkAdjustment *across, *down;
+    GtkWidget *widget, *canvas, *tools, *vscrollbar;
+    GtkAdjustment *hadjustment, *vadjustment;
     guint sync_source;
 } TimeView;
 
 /* Takes the layout; NULL for the overview. The view lives as long as its widget. */
-TimeView *time_view_new(const TimeHost *host, Layout *layout);
+TimeView *time_view_new(const TimeContext *context, Layout *layout);
 TimeView *time_view_of(GtkWidget *widget);
 
 /* Brings the timeline up to date with the runs, the layout and the selected range. False if no run

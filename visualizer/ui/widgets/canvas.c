@@ -24,10 +24,10 @@ static void canvas_free(void *data)
 
 const Theme *canvas_theme(GtkWidget *widget)
 {
-    GdkRGBA ink;
+    GdkRGBA foreground;
     GtkStyleContext *style = gtk_widget_get_style_context(gtk_widget_get_toplevel(widget));
-    gtk_style_context_get_color(style, gtk_style_context_get_state(style), &ink);
-    return theme_get(ink.red + ink.green + ink.blue > 1.5);
+    gtk_style_context_get_color(style, gtk_style_context_get_state(style), &foreground);
+    return theme_get(foreground.red + foreground.green + foreground.blue > 1.5);
 }
 
 static gboolean on_draw(GtkWidget *widget, cairo_t *cr, Canvas *canvas)

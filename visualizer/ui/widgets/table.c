@@ -6,10 +6,10 @@
 
 #include "logparse/base/names.h"
 #include "logparse/base/quantity.h"
-#include "visualizer/ui/widgets/choice.h"
 #include "visualizer/ui/widgets/heat_cell.h"
+#include "visualizer/ui/widgets/set_string.h"
 
-enum { MOST_TEXT_CHARACTERS = 36, MOST_NAME_CHARACTERS = 44, HEADING_CHARACTERS = 10 };
+enum { MAX_TEXT_CHARACTERS = 36, MAX_NAME_CHARACTERS = 44, HEADING_CHARACTERS = 10 };
 
 typedef struct table_cell {
     const char *text;
@@ -36,9 +36,9 @@ struct table {
     GtkSortType sort_order;
     int top_row, selected_row; /* positions before the last reset, or -1 */
     TableHandler *chosen;
-    TableSignal *selected; /* where many rows can be */
+    TableCallback *selected; /* where many rows can be */
     void *data;
-    bool quiet; /* the selection is not the user's doing */
+    bool updating; /* the selection is not the user's doing */
 };
 
 static Table *table_of(GtkWidget *widget)
@@ -76,7 +76,7 @@ static void on_chosen(Table *table)
     GtkTreeModel *model;
     GtkTreeIter iter;
     GtkTreeSelection *selection = gtk_tree_view_get_selection(table->view);
-    if (!table->quiet && selection && gtk_tree_selection_get_selected(selection, &model, &iter))
+    if (!table->updating && selection && gtk_tree_selection_get_selected(selection, &model, &iter))
         table->chosen(table->data, table->items->pdata[row_number(model, &iter)]);
 }
 
@@ -108,7 +108,7 @@ static void remember_order(Table *table)
     GtkTreeModel *model = gtk_tree_view_get_model(table->view);
     int index;
     if (gtk_tree_sortable_get_sort_column_id(GTK_TREE_SORTABLE(model), &index, &table->sort_order))
-        choice_keep(&table->sort_title, ((TableColumn *)table->columns->pdata[index])->title);
+        set_string(&table->sort_title, ((TableColumn *)table->columns->pdata[index])->title);
 }
 
 static void remember_rows(Table *table)
@@ -136,9 +136,9 @@ void table_reset(GtkWidget *widget)
         remember_order(table);
         remember_rows(table);
     }
-    table->quiet = true;
+    table->updating = true;
     gtk_tree_view_set_model(table->view, NULL);
-    table->quiet = false;
+    table->updating = false;
     for (GtkTreeViewColumn *column; (column = gtk_tree_view_get_column(table->view, 0));)
         gtk_tree_view_remove_column(table->view, column);
     g_ptr_array_set_size(table->columns, 0);
@@ -203,7 +203,7 @@ static void limit_width(const Table *table, const TableColumn *column)
     size_t longest = 0;
     for (unsigned i = column->index; i < table->cells->len; i += table->columns->len)
         longest = MAX(longest, strlen(g_array_index(table->cells, TableCell, i).text));
-    int most = column->kind == CELLS_NAME ? MOST_NAME_CHARACTERS : MOST_TEXT_CHARACTERS;
+    int most = column->kind == CELLS_NAME ? MAX_NAME_CHARACTERS : MAX_TEXT_CHARACTERS;
     if (longest <= (size_t)most)
         return;
     g_autoptr(GList) renderers = gtk_cell_layout_get_cells(
@@ -258,7 +258,7 @@ void table_show(GtkWidget *widget, const char *sort_title)
 {
     Table *table = table_of(widget);
     if (sort_title) {
-        choice_keep(&table->sort_title, sort_title);
+        set_string(&table->sort_title, sort_title);
         table->sort_order = GTK_SORT_ASCENDING;
         table->top_row = -1;
     }
@@ -286,7 +286,7 @@ void table_select(GtkWidget *widget, const void *item)
     bool found = model && gtk_tree_model_get_iter_first(model, &iter);
     while (found && table->items->pdata[row_number(model, &iter)] != item)
         found = gtk_tree_model_iter_next(model, &iter);
-    table->quiet = true;
+    table->updating = true;
     if (found) {
         g_autoptr(GtkTreePath) path = gtk_tree_model_get_path(model, &iter);
         gtk_tree_view_set_cursor(table->view, path, NULL, FALSE);
@@ -296,14 +296,14 @@ void table_select(GtkWidget *widget, const void *item)
     } else {
         gtk_tree_selection_unselect_all(gtk_tree_view_get_selection(table->view));
     }
-    table->quiet = false;
+    table->updating = false;
 }
 
-void table_fit(GtkWidget *widget, unsigned most_rows)
+void table_fit(GtkWidget *widget, unsigned max_rows)
 {
     enum { ROW_PADDING = 4, HEADING_AND_SCROLLBAR_ROWS = 3 };
     g_autoptr(PangoLayout) text = gtk_widget_create_pango_layout(widget, "0");
-    int line, rows = (int)MIN(table_of(widget)->items->len, most_rows) + HEADING_AND_SCROLLBAR_ROWS;
+    int line, rows = (int)MIN(table_of(widget)->items->len, max_rows) + HEADING_AND_SCROLLBAR_ROWS;
     pango_layout_get_pixel_size(text, NULL, &line);
     gtk_scrolled_window_set_min_content_height(GTK_SCROLLED_WINDOW(widget),
                                                rows * (line + ROW_PADDING) - line);
@@ -313,11 +313,11 @@ void table_fit(GtkWidget *widget, unsigned most_rows)
 
 static void on_selected(const Table *table)
 {
-    if (!table->quiet && gtk_tree_view_get_model(table->view))
+    if (!table->updating && gtk_tree_view_get_model(table->view))
         table->selected(table->data);
 }
 
-void table_allow_many(GtkWidget *widget, TableSignal *selected, TableSignal *activated)
+void table_enable_multiselect(GtkWidget *widget, TableCallback *selected, TableCallback *activated)
 {
     Table *table = table_of(widget);
     GtkTreeSelection *selection = gtk_tree_view_get_selection(table->view);
@@ -350,7 +350,7 @@ void table_select_items(GtkWidget *widget, GHashTable *items, gboolean scroll)
     GtkTreeModel *model = gtk_tree_view_get_model(table->view);
     GtkTreeSelection *selection = gtk_tree_view_get_selection(table->view);
     GtkTreeIter iter;
-    table->quiet = true;
+    table->updating = true;
     gtk_tree_selection_unselect_all(selection);
     for (bool more = model && gtk_tree_model_get_iter_first(model, &iter); more;
          more = gtk_tree_model_iter_next(model, &iter)) {
@@ -362,5 +362,5 @@ void table_select_items(GtkWidget *widget, GHashTable *items, gboolean scroll)
             gtk_tree_view_scroll_to_cell(table->view, path, NULL, FALSE, 0, 0);
         scroll = FALSE;
     }
-    table->quiet = false;
+    table->updating = false;
 }

@@ -47,13 +47,13 @@ void table_show(GtkWidget *widget, const char *sort_title);
 /* Selects the item's row, or none, without calling the handler. */
 void table_select(GtkWidget *widget, const void *item);
 
-/* Asks for the height that shows all rows, up to `most_rows`. */
-void table_fit(GtkWidget *widget, unsigned most_rows);
+/* Asks for the height that shows all rows, up to `max_rows`. */
+void table_fit(GtkWidget *widget, unsigned max_rows);
 
 /* Lets the user select many rows of a table that has no `chosen`. The functions get its `data`:
  * the first when the user changes the selection, and the second for a double click or Enter. */
-typedef void TableSignal(void *data);
-void table_allow_many(GtkWidget *widget, TableSignal *selected, TableSignal *activated);
+typedef void TableCallback(void *data);
+void table_enable_multiselect(GtkWidget *widget, TableCallback *selected, TableCallback *activated);
 
 /* In the order in which they are shown. Free the array alone. */
 GPtrArray *table_selected_items(GtkWidget *widget);

@@ -15,6 +15,22 @@ GtkWidget *widgets_label(const char *text, const char *style_class)
     return label;
 }
 
+GtkWidget *widgets_note(const char *style_class)
+{
+    enum { MARGIN = 6 };
+    GtkWidget *note = widgets_label("", style_class);
+    g_object_set(note, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "no-show-all", TRUE,
+                 "margin-start", MARGIN, "margin-end", MARGIN, "margin-bottom", MARGIN / 2, NULL);
+    return note;
+}
+
+void widgets_set_note(GtkWidget *note, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
+    gtk_label_set_text(GTK_LABEL(note), valid);
+    gtk_widget_set_visible(note, *valid != '\0');
+}
+
 static GtkWidget *shrinking_label(const char *text, const char *style_class)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);

@@ -7,6 +7,10 @@
 /* A left-aligned label. `style_class`, such as "dim-label" or "heading", may be NULL. */
 GtkWidget *widgets_label(const char *text, const char *style_class);
 
+/* A label that wraps, and takes no room while it has no text. */
+GtkWidget *widgets_note(const char *style_class);
+void widgets_set_note(GtkWidget *note, const char *text);
+
 /* A title over a dimmer detail, for a row of a list. */
 GtkWidget *widgets_two_lines(const char *title, const char *detail);
 

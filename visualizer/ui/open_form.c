@@ -1,56 +1,56 @@
-/* opener.c: the form behind the Open button and on the welcome page. */
-#include "visualizer/ui/opener.h"
+/* open_form.c: the form behind the Open button and on the welcome page. */
+#include "visualizer/ui/open_form.h"
 
 #include "visualizer/plot/layout/aerialvision.h"
 #include "visualizer/ui/widgets/widgets.h"
 
-enum { MOST_RECENT = 7 };
+enum { MAX_RECENT = 7 };
 
 #define APPLICATION "warpscope"
 
-typedef struct opener {
+typedef struct open_form {
     Session *session;
     GtkWidget *box, *recent_heading, *recent_list;
-} Opener;
+} OpenForm;
 
-static void put_away(Opener *opener)
+static void close_popover(OpenForm *form)
 {
-    GtkWidget *popover = gtk_widget_get_ancestor(opener->box, GTK_TYPE_POPOVER);
+    GtkWidget *popover = gtk_widget_get_ancestor(form->box, GTK_TYPE_POPOVER);
     if (popover)
         gtk_widget_hide(popover);
 }
 
-static void open_path(Opener *opener, const char *path)
+static void open_path(OpenForm *form, const char *path)
 {
-    put_away(opener);
+    close_popover(form);
     if (path && *path)
-        session_open(opener->session, path);
+        session_open(form->session, path);
 }
 
-static void on_path_typed(GtkEntry *entry, Opener *opener)
+static void on_path_typed(GtkEntry *entry, OpenForm *form)
 {
     /* GIO expands "~" and reads URIs. */
     g_autoptr(GFile) file = g_file_parse_name(gtk_entry_get_text(entry));
     if (gtk_entry_get_text_length(entry) > 0)
-        open_path(opener, g_file_peek_path(file));
+        open_path(form, g_file_peek_path(file));
     gtk_entry_set_text(entry, "");
 }
 
-static void browse(Opener *opener, const char *title, GtkFileChooserAction action)
+static void browse(OpenForm *form, const char *title, GtkFileChooserAction action)
 {
-    put_away(opener);
-    g_autofree char *path = widgets_choose_file(opener->box, title, action, NULL);
-    open_path(opener, path);
+    close_popover(form);
+    g_autofree char *path = widgets_choose_file(form->box, title, action, NULL);
+    open_path(form, path);
 }
 
-static void browse_for_folder(Opener *opener)
+static void browse_for_folder(OpenForm *form)
 {
-    browse(opener, "Open a Run Folder", GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+    browse(form, "Open a Run Folder", GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
 }
 
-static void browse_for_file(Opener *opener)
+static void browse_for_file(OpenForm *form)
 {
-    browse(opener, "Open a Log or an Nsight Compute CSV", GTK_FILE_CHOOSER_ACTION_OPEN);
+    browse(form, "Open a Log or an Nsight Compute CSV", GTK_FILE_CHOOSER_ACTION_OPEN);
 }
 
 static int newest_first(const void *a, const void *b)
@@ -62,7 +62,7 @@ static int newest_first(const void *a, const void *b)
 
 static void add_if_new(GPtrArray *paths, const char *path)
 {
-    if (path && paths->len < MOST_RECENT && g_file_test(path, G_FILE_TEST_EXISTS) &&
+    if (path && paths->len < MAX_RECENT && g_file_test(path, G_FILE_TEST_EXISTS) &&
         !g_ptr_array_find_with_equal_func(paths, path, g_str_equal, NULL))
         g_ptr_array_add(paths, g_strdup(path));
 }
@@ -86,53 +86,53 @@ static GPtrArray *recent_paths(void)
     return paths;
 }
 
-static void list_recent(Opener *opener)
+static void list_recent(OpenForm *form)
 {
-    widgets_destroy_children(opener->recent_list);
+    widgets_destroy_children(form->recent_list);
     g_autoptr(GPtrArray) paths = recent_paths();
     for (unsigned i = 0; i < paths->len; i++) {
         g_autofree char *name = g_filename_display_basename(paths->pdata[i]);
         g_autofree char *folder = g_path_get_dirname(paths->pdata[i]);
         GtkWidget *row = widgets_two_lines(name, folder);
         g_object_set_data_full(G_OBJECT(row), "path", g_strdup(paths->pdata[i]), g_free);
-        gtk_container_add(GTK_CONTAINER(opener->recent_list), row);
+        gtk_container_add(GTK_CONTAINER(form->recent_list), row);
     }
-    gtk_widget_show_all(opener->recent_list);
-    gtk_widget_set_visible(opener->recent_heading, paths->len > 0);
+    gtk_widget_show_all(form->recent_list);
+    gtk_widget_set_visible(form->recent_heading, paths->len > 0);
 }
 
-static void on_recent_activated(Opener *opener, GtkBin *row)
+static void on_recent_activated(OpenForm *form, GtkBin *row)
 {
-    open_path(opener, g_object_get_data(G_OBJECT(gtk_bin_get_child(row)), "path"));
+    open_path(form, g_object_get_data(G_OBJECT(gtk_bin_get_child(row)), "path"));
 }
 
-GtkWidget *opener_new(Session *session)
+GtkWidget *open_form_new(Session *session)
 {
-    Opener *opener = g_new(Opener, 1);
-    *opener = (Opener){.session = session,
+    OpenForm *form = g_new(OpenForm, 1);
+    *form = (OpenForm){.session = session,
                        .box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 8),
                        .recent_heading = widgets_label("Recent", "heading"),
                        .recent_list = gtk_list_box_new()};
-    g_object_set_data_full(G_OBJECT(opener->box), "opener", opener, g_free);
-    gtk_widget_set_size_request(opener->box, 400, -1);
+    g_object_set_data_full(G_OBJECT(form->box), "open-form", form, g_free);
+    gtk_widget_set_size_request(form->box, 400, -1);
 
     GtkWidget *entry = gtk_entry_new();
     gtk_widget_set_name(entry, "path");
     gtk_entry_set_placeholder_text(GTK_ENTRY(entry), "Path of a run folder or log");
-    g_signal_connect(entry, "activate", G_CALLBACK(on_path_typed), opener);
+    g_signal_connect(entry, "activate", G_CALLBACK(on_path_typed), form);
 
     GtkWidget *buttons =
-        widgets_row(8, widgets_button("Open Folder…", G_CALLBACK(browse_for_folder), opener),
-                    widgets_button("Open File…", G_CALLBACK(browse_for_file), opener), NULL);
+        widgets_row(8, widgets_button("Open Folder…", G_CALLBACK(browse_for_folder), form),
+                    widgets_button("Open File…", G_CALLBACK(browse_for_file), form), NULL);
     gtk_box_set_homogeneous(GTK_BOX(buttons), TRUE);
 
-    gtk_list_box_set_selection_mode(GTK_LIST_BOX(opener->recent_list), GTK_SELECTION_NONE);
-    widgets_add_class(opener->recent_list, "plain");
-    g_signal_connect_swapped(opener->recent_list, "row-activated", G_CALLBACK(on_recent_activated),
-                             opener);
-    g_signal_connect_swapped(opener->box, "map", G_CALLBACK(list_recent), opener);
-    widgets_pack(opener->box, entry, buttons, opener->recent_heading, opener->recent_list, NULL);
-    return opener->box;
+    gtk_list_box_set_selection_mode(GTK_LIST_BOX(form->recent_list), GTK_SELECTION_NONE);
+    widgets_add_class(form->recent_list, "plain");
+    g_signal_connect_swapped(form->recent_list, "row-activated", G_CALLBACK(on_recent_activated),
+                             form);
+    g_signal_connect_swapped(form->box, "map", G_CALLBACK(list_recent), form);
+    widgets_pack(form->box, entry, buttons, form->recent_heading, form->recent_list, NULL);
+    return form->box;
 }
 
 static void note_recent(Session *session G_GNUC_UNUSED, const char *path)
@@ -159,7 +159,7 @@ static void on_drop(Session *session, GdkDragContext *context G_GNUC_UNUSED, int
     }
 }
 
-void opener_attach(GtkWidget *window, Session *session)
+void open_form_attach(GtkWidget *window, Session *session)
 {
     gtk_drag_dest_set(window, GTK_DEST_DEFAULT_ALL, NULL, 0, GDK_ACTION_COPY);
     gtk_drag_dest_add_uri_targets(window);

@@ -1,5 +1,5 @@
-/* subject.c: telling runs of one name apart. */
-#include "visualizer/plot/timeline/subject.h"
+/* dataset.c: telling runs of one name apart. */
+#include "visualizer/plot/timeline/dataset.h"
 
 /* "before/run": the name, after that of the folder which holds the run's. */
 static char *longer_title(const Run *run)
@@ -11,31 +11,31 @@ static char *longer_title(const Run *run)
     return g_build_filename(outer, run->name, NULL);
 }
 
-void subjects_entitle(GPtrArray *subjects)
+void datasets_assign_titles(GPtrArray *datasets)
 {
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned i = 0; i < subjects->len; i++) {
-        Subject *subject = subjects->pdata[i];
-        const Run *run = subject->run;
+    for (unsigned i = 0; i < datasets->len; i++) {
+        Dataset *dataset = datasets->pdata[i];
+        const Run *run = dataset->run;
         bool ambiguous = false;
-        for (unsigned j = 0; j < subjects->len; j++) {
-            const Run *other = ((Subject *)subjects->pdata[j])->run;
+        for (unsigned j = 0; j < datasets->len; j++) {
+            const Run *other = ((Dataset *)datasets->pdata[j])->run;
             ambiguous |= g_str_equal(run->name, other->name) &&
                          g_strcmp0(run->files.folder, other->files.folder) != 0;
         }
         g_autofree char *name = ambiguous ? longer_title(run) : g_strdup(run->name);
         g_autofree char *title = g_utf8_make_valid(name, -1);
-        g_free(subject->title);
-        subject->title = g_hash_table_contains(taken, title)
+        g_free(dataset->title);
+        dataset->title = g_hash_table_contains(taken, title)
                              ? g_strdup_printf("%s (%u)", title, i + 1)
                              : g_steal_pointer(&title);
-        g_hash_table_add(taken, subject->title);
+        g_hash_table_add(taken, dataset->title);
     }
 }
 
-void subject_clear(Subject *subject)
+void dataset_clear(Dataset *dataset)
 {
-    g_clear_pointer(&subject->run, run_unref);
-    g_clear_pointer(&subject->profile, profile_free);
-    g_clear_pointer(&subject->title, g_free);
+    g_clear_pointer(&dataset->run, run_unref);
+    g_clear_pointer(&dataset->profile, profile_free);
+    g_clear_pointer(&dataset->title, g_free);
 }

@@ -1,4 +1,4 @@
-/* opener.h: the ways to open a run: a typed path, a file dialog, a recent run, drag and drop. */
+/* open_form.h: the ways to open a run: a typed path, a file dialog, a recent run, drag and drop. */
 #pragma once
 
 #include <gtk/gtk.h>
@@ -6,7 +6,7 @@
 #include "visualizer/ui/session/session.h"
 
 /* A path entry, buttons for the file dialogs, and the recent runs: ours and AerialVision's. */
-GtkWidget *opener_new(Session *session);
+GtkWidget *open_form_new(Session *session);
 
 /* Opens what is dropped on `window`, and notes each run opened among the desktop's recent files. */
-void opener_attach(GtkWidget *window, Session *session);
+void open_form_attach(GtkWidget *window, Session *session);

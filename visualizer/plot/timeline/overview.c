@@ -1,0 +1,82 @@
+/* overview.c: picks, for each slot of overview.def, the plot that most of the runs can show. */
+#include "visualizer/plot/timeline/overview.h"
+
+#include "logparse/series/derived.h"
+#include "visualizer/plot/timeline/catalog.h"
+#include "visualizer/plot/timeline/dataset.h"
+
+enum { MAX_FALLBACK_PLOTS = 6 };
+
+static const struct overview_row {
+    unsigned slot;
+    const char *title, *metrics;
+    PlotKind kind;
+    enum { ALWAYS, ALONE, IF_USED } shown;
+} overview[] = {
+#define OVERVIEW(...) {__VA_ARGS__},
+#include "visualizer/plot/timeline/overview.def"
+#undef OVERVIEW
+};
+
+static bool has_metric(const Run *run, const char *name)
+{
+    g_autoptr(GPtrArray) derived = derived_metrics(run);
+    for (unsigned i = 0; i < derived->len; i++)
+        if (g_str_equal(((DerivedMetric *)derived->pdata[i])->name, name))
+            return true;
+    return run_metric(run, name) != NULL;
+}
+
+static unsigned runs_having(const GPtrArray *datasets, const struct overview_row *row)
+{
+    g_auto(GStrv) names = g_strsplit(row->metrics, ", ", -1);
+    unsigned count = 0;
+    for (unsigned i = 0; i < datasets->len; i++) {
+        const Run *run = ((Dataset *)datasets->pdata[i])->run;
+        bool all = true, used = row->shown != IF_USED;
+        for (char **name = names; *name && all; name++) {
+            all = has_metric(run, *name);
+            used |= run_metric(run, *name) && !metric_is_all_zero(run_metric(run, *name));
+        }
+        count += all && used;
+    }
+    return count;
+}
+
+static void add_slot(const GPtrArray *datasets, Layout *layout, unsigned slot)
+{
+    const struct overview_row *best = NULL;
+    unsigned most = 0;
+    bool comparing = datasets->len > 1 && layout->comparison != COMPARE_NONE;
+    for (const struct overview_row *row = overview; row < overview + G_N_ELEMENTS(overview);
+         row++) {
+        unsigned count = row->slot == slot && !(row->shown == ALONE && comparing)
+                             ? runs_having(datasets, row)
+                             : 0;
+        if (count > most) {
+            best = row;
+            most = count;
+        }
+    }
+    if (!best)
+        return;
+    Plot *plot = layout_add(layout, best->metrics);
+    setting_parse(setting_find(plot_settings, "title"), plot, best->title, NULL);
+    plot->kind = best->kind;
+    plot->form = best->kind == PLOT_STACKED || best->shown == IF_USED ? FORM_RATE : FORM_DEFAULT;
+}
+
+void overview_fill(const GPtrArray *datasets, Layout *layout)
+{
+    g_ptr_array_set_size(layout->plots, 0);
+    for (unsigned slot = 0; slot <= overview[G_N_ELEMENTS(overview) - 1].slot; slot++)
+        add_slot(datasets, layout, slot);
+    if (layout->plots->len > 0)
+        return;
+    /* A log of other tags shows its first few. A run with none gets a plot that says why. */
+    g_autoptr(GPtrArray) entries = catalog_new(datasets);
+    for (unsigned i = 0; i < MIN(entries->len, MAX_FALLBACK_PLOTS); i++)
+        catalog_entry_add_plot(entries->pdata[i], layout);
+    if (entries->len == 0)
+        layout_add(layout, overview[0].metrics);
+}

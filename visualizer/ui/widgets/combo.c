@@ -1,0 +1,103 @@
+/* combo.c: a GtkComboBoxText with a callback and a list of options. */
+#include "visualizer/ui/widgets/combo.h"
+
+#include <stdbool.h>
+
+enum { MAX_CHARACTERS = 36, TAIL_CHARACTERS = 10 };
+
+typedef struct combo {
+    ComboHandler *changed;
+    void *data;
+    GPtrArray *items;
+} Combo;
+
+static void combo_free(void *data)
+{
+    Combo *combo = data;
+    g_ptr_array_unref(combo->items);
+    g_free(combo);
+}
+
+static void on_changed(GtkComboBox *box, const Combo *combo)
+{
+    g_autofree char *id = g_strdup(gtk_combo_box_get_active_id(box));
+    if (id)
+        combo->changed(combo->data, id);
+}
+
+GtkWidget *combo_new(const char *tooltip, ComboHandler *changed, void *data)
+{
+    GtkWidget *box = gtk_combo_box_text_new();
+    Combo *combo = g_new(Combo, 1);
+    *combo = (Combo){changed, data, combo_items_new()};
+    g_object_set_data_full(G_OBJECT(box), "combo", combo, combo_free);
+    g_signal_connect(box, "changed", G_CALLBACK(on_changed), combo);
+    gtk_widget_set_tooltip_text(box, tooltip);
+    atk_object_set_name(gtk_widget_get_accessible(box), tooltip);
+    gtk_widget_set_no_show_all(box, TRUE);
+    return box;
+}
+
+GPtrArray *combo_items_new(void)
+{
+    return g_ptr_array_new_with_free_func(g_free);
+}
+
+/* A long title loses its middle, where C++ names differ least. */
+static char *shortened(const char *title)
+{
+    g_autofree char *valid = g_utf8_make_valid(title, -1);
+    long length = g_utf8_strlen(valid, -1);
+    if (length <= MAX_CHARACTERS)
+        return g_steal_pointer(&valid);
+    g_autofree char *head = g_utf8_substring(valid, 0, MAX_CHARACTERS - TAIL_CHARACTERS);
+    return g_strconcat(head, "…", g_utf8_offset_to_pointer(valid, length - TAIL_CHARACTERS), NULL);
+}
+
+void combo_items_add(GPtrArray *items, const char *id, const char *title)
+{
+    g_ptr_array_add(items, g_strdup(id));
+    g_ptr_array_add(items, shortened(title));
+}
+
+static bool same_items(const GPtrArray *a, const GPtrArray *b)
+{
+    bool same = a->len == b->len;
+    for (unsigned i = 0; same && i < a->len; i++)
+        same = g_str_equal(a->pdata[i], b->pdata[i]);
+    return same;
+}
+
+void combo_set_items(GtkWidget *widget, GPtrArray *items, const char *active_id)
+{
+    Combo *combo = g_object_get_data(G_OBJECT(widget), "combo");
+    g_signal_handlers_block_by_func(widget, on_changed, combo);
+    if (!same_items(items, combo->items)) {
+        g_ptr_array_unref(combo->items);
+        combo->items = g_ptr_array_ref(items);
+        gtk_combo_box_text_remove_all(GTK_COMBO_BOX_TEXT(widget));
+        for (unsigned i = 0; i < items->len; i += 2)
+            gtk_combo_box_text_append(GTK_COMBO_BOX_TEXT(widget), items->pdata[i],
+                                      items->pdata[i + 1]);
+    }
+    gtk_combo_box_set_active_id(GTK_COMBO_BOX(widget), active_id);
+    g_signal_handlers_unblock_by_func(widget, on_changed, combo);
+    gtk_widget_set_visible(widget, items->len > 0);
+}
+
+void combo_items_add_numbered(GPtrArray *items, int number, const char *title)
+{
+    g_autofree char *id = g_strdup_printf("%d", number);
+    combo_items_add(items, id, title);
+}
+
+void combo_set_numbered_items(GtkWidget *widget, GPtrArray *items, int active)
+{
+    g_autofree char *id = g_strdup_printf("%d", active);
+    combo_set_items(widget, items, id);
+}
+
+int combo_id_to_number(const char *id)
+{
+    return (int)g_ascii_strtoll(id, NULL, 10);
+}
