@@ -30,8 +30,8 @@ static Space space_of(uint64_t generic)
 }
 
 /* The area that `address` belongs to. It may not hold the address, and may be empty. */
-G_ALWAYS_INLINE static inline SpaceRange resolve(const Warp *warp, unsigned hint, Space space,
-                                                 uint64_t address)
+__attribute__((always_inline)) static inline SpaceRange resolve(const Warp *warp, unsigned hint,
+                                                                Space space, uint64_t address)
 {
     const Block *block = warp->block;
     const Grid *grid = block->grid;
