@@ -102,6 +102,7 @@ INLINE Source take_source(const Registers *registers, const Operand **next, Stor
     return source;
 }
 
+/* A wide result is in `wide`, which is NULL for any other. */
 INLINE void write_result(const Op *op, const Registers *registers, Result *result,
                          const WideLanes *wide, Storage storage, LaneMask mask)
 {
@@ -147,7 +148,9 @@ INLINE void write_result(const Op *op, const Registers *registers, Result *resul
     Result result
 #define SET_RESULT(kind, value)                                                                    \
     BY_STORAGE(SET, STORAGE(kind))(COLUMN(PICK_BITS, KIND_##kind(value)))
-#define WRITE_RESULT(kind) write_result(op, registers, &result, &result_wide, STORAGE(kind), mask)
+#define WRITE_RESULT(kind)                                                                         \
+    write_result(op, registers, &result, STORAGE(kind) >= AS_WIDE ? &result_wide : NULL,           \
+                 STORAGE(kind), mask)
 
 /* ---- The template --------------------------------------------------------------------------- */
 

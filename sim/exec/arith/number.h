@@ -105,7 +105,7 @@ INLINE f32 saturate(f32 x)
 /* These two prefer a number to a NaN, and put -0 below +0. */
 INLINE f32 minimum(f32 a, f32 b)
 {
-    f32 lesser = (b < a) | (isnan(a) != 0) ? b : a;
+    f32 lesser = ((b < a) | (isnan(a) != 0)) ? b : a;
     return f32_from_bits(f32_bits(lesser) | (f32_bits(b) & mask_if(a == b)));
 }
 

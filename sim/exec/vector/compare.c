@@ -146,10 +146,12 @@ PAIR_COMPARISON(bf16x2, bf16, bf16_to_f32(a >> 16))
 INLINE bool is_of_class(const Op *op, f64 size, f64 least_normal)
 {
     bool subnormal = (size > 0) & (size < least_normal), finite = size < INFINITY;
-    return (subnormal & op_has_any(op, M(SUBNORMAL) | M(FINITE) | M(NUMBER))) |
-           (finite & !subnormal & op_has_any(op, M(NORMAL) | M(FINITE) | M(NUMBER))) |
-           ((size == INFINITY) & op_has_any(op, M(INFINITE) | M(NUMBER))) |
-           (!(size >= 0) & op_has(op, MOD_NOTANUMBER));
+    bool asks_subnormal = op_has_any(op, M(SUBNORMAL) | M(FINITE) | M(NUMBER));
+    bool asks_normal = op_has_any(op, M(NORMAL) | M(FINITE) | M(NUMBER));
+    bool asks_infinite = op_has_any(op, M(INFINITE) | M(NUMBER));
+    bool asks_nan = op_has(op, MOD_NOTANUMBER);
+    return (subnormal & asks_subnormal) | (finite & !subnormal & asks_normal) |
+           ((size == INFINITY) & asks_infinite) | (!(size >= 0) & asks_nan);
 }
 UNARY(testp_f32, pred, f32, is_of_class(op, fabsf(a), 0x1p-126));
 UNARY(testp_f64, pred, f64, is_of_class(op, fabs(a), 0x1p-1022));

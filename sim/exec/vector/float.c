@@ -57,7 +57,7 @@ MODIFIED(fma, "rrr", "rrrrrr")
 
 INLINE f64 minimum_f64(f64 a, f64 b)
 {
-    f64 lesser = (b < a) | (isnan(a) != 0) ? b : a;
+    f64 lesser = ((b < a) | (isnan(a) != 0)) ? b : a;
     return a == b ? f64_from_bits(f64_bits(a) | f64_bits(b)) : lesser;
 }
 
