@@ -1,4 +1,4 @@
-/* lower.c: the order of the passes that make a kernel of PTX. */
+/* lower.c: runs the passes that turn a kernel's PTX into machine operations, in order. */
 #include "sim/ptx/passes/codegen/codegen.h"
 #include "sim/ptx/passes/machine/machine.h"
 #include "sim/ptx/passes/optimize/optimize.h"
@@ -9,11 +9,12 @@
 enum {
     MIN_HARDWARE_REGISTERS = 16,
     MAX_HARDWARE_REGISTERS = 255,
-    /* ptxas stays within this where it can, since an SM then holds all the warps that it may. */
+    /* ptxas stays within this many registers where it can, since an SM can then hold its full
+     * number of warps. */
     FULL_OCCUPANCY_REGISTERS = 32,
-    /* Those that hold no value of ours: the stack pointer, constants, padding. */
+    /* Hardware registers that hold none of our values: the stack pointer, constants, padding. */
     SPARE_REGISTERS = 4,
-    /* A loop whose inner loops have been unrolled away may be unrolled in its turn. */
+    /* Rounds of unrolling. A loop whose inner loops were fully unrolled may be unrolled next. */
     UNROLL_DEPTH = 2,
 };
 
@@ -25,6 +26,7 @@ static uint32_t register_limit(const Lowering *lowering)
                                             : MAX_HARDWARE_REGISTERS;
 }
 
+/* How many registers the instruction scheduler may keep live. */
 static uint32_t register_budget(const Lowering *lowering)
 {
     uint32_t registers = lowering->options->registers;
@@ -39,11 +41,12 @@ static uint32_t estimate_registers(const Lowering *lowering, const Kernel *kerne
     return MIN(MAX(needed, MIN_HARDWARE_REGISTERS), register_limit(lowering));
 }
 
-/* Narrowing shows addresses in new light, and deciding branches joins blocks. */
+/* Runs twice, because each round enables more: narrowing to 32 bits exposes additions that fold
+ * into addresses, and folding a constant branch lets basic blocks merge. */
 static void clean_up(Routine *routine)
 {
     for (unsigned round = 0; round < 2; round++) {
-        cfg_tidy(routine);
+        cfg_simplify(routine);
         convert_to_ssa(routine);
         simplify(routine);
         remove_dead_code(routine);
@@ -75,7 +78,7 @@ static void lower_routine(Routine *routine, bool is_kernel)
     if (optimizes) {
         optimize(routine);
     } else {
-        cfg_tidy(routine);
+        cfg_simplify(routine);
         convert_to_ssa(routine);
         remove_dead_code(routine);
     }
@@ -88,7 +91,7 @@ static void lower_routine(Routine *routine, bool is_kernel)
     save_around_recursion(routine);
     if (optimizes && routine->lowering->routines->len == 1)
         spill_registers(routine);
-    cfg_tidy(routine);
+    cfg_simplify(routine);
     assign_costs(routine);
     add_slow_paths(routine);
     if_convert(routine);

@@ -1,4 +1,4 @@
-/* program.h: from PTX text to kernels that can run. The way into this folder.
+/* program.h: from PTX text to kernels that can run. Other folders include only this header.
  *
  *     Program *program = program_new(texts, count, &error);
  *     for each of program_variables(program): allocate it and set its `address`;

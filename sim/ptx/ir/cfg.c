@@ -1,5 +1,6 @@
-/* cfg.c: orders blocks, and finds their dominators and natural loops. Nothing here recurses on the
- * size of the graph. A cycle with several entries is no loop: it is only laid out less well. */
+/* cfg.c: orders basic blocks, and finds their dominators and natural loops. Nothing here recurses,
+ * so a large graph cannot overflow the stack. An irreducible cycle, which has several entries, is
+ * not treated as a loop: it still runs correctly, but its layout is worse. */
 #include "sim/ptx/ir/cfg.h"
 
 static void renumber(Routine *routine)
@@ -8,7 +9,8 @@ static void renumber(Routine *routine)
         block_at(routine, i)->index = i;
 }
 
-/* Visiting the later of two successors first leaves them in the PTX's order. */
+/* The unvisited successor that is latest in the PTX. Visiting it first keeps the PTX's order once
+ * the post-order is reversed. */
 static BasicBlock *next_to_visit(const BasicBlock *block)
 {
     BasicBlock *latest = NULL;
@@ -73,7 +75,7 @@ static BasicBlock *common_dominator(BasicBlock *a, BasicBlock *b)
     return a;
 }
 
-/* Cooper, Harvey and Kennedy's iteration. */
+/* The iterative algorithm of Cooper, Harvey and Kennedy. */
 static void find_dominators(Routine *routine)
 {
     FOR_EACH_BLOCK (block, routine)
@@ -114,7 +116,8 @@ static void number_dominator_tree(Routine *routine)
     }
 }
 
-/* Walks back from the header's back edges. Inner loops are found already, and are stepped over. */
+/* Finds a natural loop by walking back from the header's back edges. Inner loops have been found
+ * already, and are stepped over. */
 static void find_loop(BasicBlock *header, GPtrArray *pending)
 {
     for (uint32_t i = 0; i < header->predecessor_count; i++)
@@ -148,8 +151,9 @@ static void find_loops(Routine *routine)
         find_loop(block_at(routine, b), pending);
 }
 
-/* Threads that went back to the header from the middle of a loop would run ahead of the others for
- * good. So all back edges meet in one block, which belongs to no inner loop. */
+/* Gives the loop a single latch, outside any inner loop, if it has none. The threads at the lowest
+ * address run first, so those that took a back edge from the middle of the loop would stay ahead of
+ * the others and never reconverge. Returns whether it added a block. */
 static bool add_latch(Routine *routine, BasicBlock *header)
 {
     bool is_needed = header->latch->loop != header;
@@ -243,7 +247,7 @@ static bool only_jumps(const BasicBlock *block)
     return block->last->op.opcode == OP_BRA && block->successor_count == 1;
 }
 
-static void decide_branch(BasicBlock *block)
+static void fold_branch(BasicBlock *block)
 {
     Instr *last = block->last;
     if (block->successor_count < 2 || last->op.opcode != OP_BRA)
@@ -256,8 +260,9 @@ static void decide_branch(BasicBlock *block)
     }
 }
 
-/* Makes an edge skip an empty block, whose lines the edge's source then counts. Only forward jumps
- * are skipped, so that this ends. */
+/* Jump threading: makes an edge skip empty blocks. Their tallies are copied to the edge's source,
+ * under the edge's guard. Only forward jumps are followed, so an empty infinite loop cannot hang
+ * this. */
 static void skip_empty(Routine *routine, BasicBlock *block, uint32_t edge)
 {
     Value guard = edge == 0 ? block->last->guard : negated(block->last->guard);
@@ -270,7 +275,7 @@ static void skip_empty(Routine *routine, BasicBlock *block, uint32_t edge)
         }
 }
 
-void cfg_join(BasicBlock *block, BasicBlock *next)
+void cfg_merge(BasicBlock *block, BasicBlock *next)
 {
     instr_remove(block->last);
     FOR_EACH_INSTR (instr, next)
@@ -297,21 +302,21 @@ BasicBlock *cfg_split(Routine *routine, Instr *first)
     return rest;
 }
 
-void cfg_tidy(Routine *routine)
+void cfg_simplify(Routine *routine)
 {
     FOR_EACH_BLOCK (block, routine)
-        decide_branch(block);
+        fold_branch(block);
     sort_reverse_postorder(routine);
     FOR_EACH_BLOCK (block, routine) {
         for (uint32_t edge = 0; edge < block->successor_count; edge++)
             if (block->last->op.opcode == OP_BRA)
                 skip_empty(routine, block, edge);
-        decide_branch(block);
+        fold_branch(block);
     }
     sort_reverse_postorder(routine);
     find_predecessors(routine);
     FOR_EACH_BLOCK (block, routine)
         while (block->last && only_jumps(block) && block->successors[0]->predecessor_count == 1)
-            cfg_join(block, block->successors[0]);
+            cfg_merge(block, block->successors[0]);
     cfg_analyze(routine);
 }

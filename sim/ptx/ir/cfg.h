@@ -3,16 +3,16 @@
 
 #include "sim/ptx/ir/ir.h"
 
-/* Drops unreachable blocks, gives each loop a latch of its own, puts the blocks in the order that
- * kernel.h promises, and fills in what each Block has from this function. */
+/* Drops unreachable blocks, gives each loop a latch of its own, and puts the blocks in the order
+ * that kernel.h promises. Then it fills in their predecessors, dominators and loops. */
 void cfg_analyze(Routine *routine);
 
-/* Decides constant branches, skips blocks that only jump, joins blocks that always run one after
- * the other, and analyzes the result. */
-void cfg_tidy(Routine *routine);
+/* Folds constant branches, threads jumps through empty blocks, merges blocks that always run one
+ * after the other, and then calls cfg_analyze. */
+void cfg_simplify(Routine *routine);
 
 /* Moves all of `next` to the end of `block`, in place of its last instruction. */
-void cfg_join(BasicBlock *block, BasicBlock *next);
+void cfg_merge(BasicBlock *block, BasicBlock *next);
 
 /* Moves `first` and all that follows it to a new block, which it returns. The caller ends the old
  * one, and analyzes the graph again. */
@@ -26,17 +26,20 @@ static inline bool block_only_exits(const BasicBlock *block)
     return block->last->op.opcode == OP_EXIT && block_is_empty(block);
 }
 
+/* In a preorder of the dominator tree, the blocks that one dominates are a contiguous range. */
 static inline bool dominates(const BasicBlock *dominator, const BasicBlock *block)
 {
     return dominator->tree_first <= block->tree_first && block->tree_first <= dominator->tree_last;
 }
 
-static inline bool loop_holds(const BasicBlock *header, const BasicBlock *block)
+/* Whether the loop contains `block`. A loop is laid out contiguously, from its header to its
+ * latch. */
+static inline bool loop_contains(const BasicBlock *header, const BasicBlock *block)
 {
     return header->index <= block->index && block->index <= header->latch->index;
 }
 
-/* 0 for NULL, 1 for an outermost loop. */
+/* The nesting depth of the loop with this header: 1 for an outermost loop, and 0 for NULL. */
 unsigned loop_depth(const BasicBlock *header);
 
 static inline BasicBlock *block_at(const Routine *routine, uint32_t index)

@@ -182,7 +182,8 @@ SideEffect instr_effect(const Instr *instr)
         return effect;
     if (op->space == SPACE_CONST || op->space == SPACE_PARAM)
         return EFFECT_NONE;
-    /* Another thread can tell when such a load happens, as it can of a store. */
+    /* A volatile or ordered load synchronises with other threads, so it is treated like a store: it
+     * is never removed, reused or moved past another access. */
     bool is_strong = op_has(op, MOD_VOLATILE) || op_has(op, MOD_RELAXED) ||
                      op_has(op, MOD_ACQUIRE) || op_has(op, MOD_CV);
     return is_strong ? EFFECT_WRITE : EFFECT_READ;

@@ -1,14 +1,21 @@
-/* ir.h: a function while it is being lowered: blocks of instructions on any number of values.
+/* ir.h: the intermediate representation. A Routine is one PTX function while it is being lowered:
+ * basic blocks of instructions, on any number of virtual registers.
  *
- * An instruction is an Op whose operands are Values. A value is a *temporary*, which one
- * instruction defines before all its uses, or a *variable*, which stands for a PTX register and is
- * written only by moves. Coalescing ends that distinction. Until predication, which follows it,
- * only branches and tallies have guards.
+ * An instruction is an Op whose operands are Values. Its *form* is the Op alone: opcode, types and
+ * modifiers. A Value is one 32-bit word or one predicate, and is one of three kinds:
  *
- * A *bundle* is a run of instructions that issue as one: each but the last is `fused` to the next.
+ *   constant    the same for every thread of a launch
+ *   temporary   an SSA value: one instruction defines it, and dominates all its uses
+ *   variable    a PTX register, which only moves write. Moves to and from it serve as phis
  *
- * Three opcodes exist only here. Their leading operands are a routine's way back to its caller
- * (`link`) and the top of the stack:
+ * Move coalescing ends SSA form, and the difference between temporaries and variables. Until
+ * if-conversion, which comes later, only branches and tallies have guards.
+ *
+ * A *bundle* is a sequence of instructions that the hardware issues as one, such as a negation and
+ * the add that reads it. Each but the last is marked `fused`.
+ *
+ * Three opcodes exist only here. Their leading operands are the return address (`link`) and the
+ * stack pointer:
  *
  *   enter    dst: link, stack, parameters
  *   return   src: link, stack, results
@@ -24,7 +31,7 @@
 typedef uint32_t Value;
 
 enum {
-    VALUE_NEGATED = 1 << 28, /* of a predicate that is read */
+    VALUE_NEGATED = 1 << 28, /* only on a predicate that is read */
     VALUE_PREDICATE = 1 << 29,
     VALUE_CONSTANT = 1 << 30,
 
@@ -35,28 +42,32 @@ enum {
 static_assert(VALUE_NEGATED < VALUE_PREDICATE && VALUE_NEGATED < VALUE_CONSTANT,
               "value_index takes all the bits below VALUE_NEGATED, so it must be the lowest flag");
 
-enum { CALL_LINK, CALL_STACK, CALL_WORDS, STACK_ALIGNMENT = 16 };
+/* The indices of the leading operands of a call, enter or return, and how many there are. */
+enum { CALL_LINK, CALL_STACK, CALL_WORDS };
+
+enum { STACK_ALIGNMENT = 16 };
 
 typedef enum {
-    EFFECT_NONE,    /* a function of its operands */
+    EFFECT_NONE,    /* a pure function of its operands */
     EFFECT_WARP,    /* its result depends on other lanes */
     EFFECT_READ,    /* reads memory */
     EFFECT_WRITE,   /* writes memory */
-    EFFECT_ORDERED, /* no access to memory may pass it */
+    EFFECT_ORDERED, /* no memory access may be moved across it */
 } SideEffect;
 
 typedef struct basic_block BasicBlock;
 typedef struct routine Routine;
 
 typedef struct instr {
-    /* All but the operands and the guard. A tally counts `size` lines from `line`. */
+    /* The form: its operands and guard are unused. A tally counts the `op.size` PTX instructions
+     * from `op.line` on. */
     Op op;
     Value *dst, *src;
     uint32_t dst_count, src_count;
     Value guard;
     bool fused;
-    bool overwrites;   /* though it is guarded, no lane needs what its destinations held */
-    Routine **callees; /* those that a call may reach */
+    bool overwrites;   /* guarded, but the lanes that skip it need none of its destinations */
+    Routine **callees; /* of a call: the routines that it may reach */
     uint32_t callee_count;
     BasicBlock *block;
     struct instr *prev, *next;
@@ -69,8 +80,8 @@ struct basic_block {
     Instr *first, *last;
     BasicBlock **successors;
     uint32_t successor_count;
-    uint32_t position; /* in the PTX, which breaks ties in the layout */
-    bool was_guarded;  /* it is one PTX instruction that had a guard */
+    uint32_t position; /* its order in the PTX, which breaks ties in the layout */
+    bool was_guarded;  /* it holds just one PTX instruction, which had a guard */
     bool no_unroll;
 
     /* From cfg_analyze. */
@@ -78,12 +89,14 @@ struct basic_block {
     BasicBlock **predecessors;
     uint32_t predecessor_count;
     BasicBlock *dominator, *first_dominated, *next_dominated;
-    uint32_t tree_first, tree_last; /* the range of its subtree, in a preorder of dominators */
+    uint32_t tree_first, tree_last; /* its subtree of the dominator tree, in preorder */
     BasicBlock *loop;               /* the header of the innermost loop that holds it, or NULL */
-    BasicBlock *outer_loop, *latch; /* of a header. The latch is the loop's last block */
+    /* Only in a loop's header: the enclosing loop's header, and the latch. That is the loop's last
+     * block, and the source of its only back edge. */
+    BasicBlock *outer_loop, *latch;
 
     uint64_t *live_in; /* see liveness.h */
-    bool diverges;     /* a warp's threads may leave it by different ways */
+    bool diverges;     /* its branch may split a warp */
     uint32_t mark;     /* for any one pass to use */
 };
 
@@ -91,7 +104,7 @@ typedef struct value_info {
     Instr *definition; /* of a temporary */
     uint32_t uses;     /* from count_uses */
     bool is_variable, is_predicate;
-    bool varies;  /* between the threads of a warp; from find_divergence */
+    bool varies;  /* it may differ between a warp's threads; from find_divergence */
     Operand slot; /* from allocate_slots */
 } ValueInfo;
 
@@ -118,13 +131,14 @@ struct routine {
     uint32_t frame_bytes;
     bool allocates; /* calls alloca */
 
-    /* From order_routines. Routines that can call each other form one group. */
+    /* `group` numbers its strongly connected component of the call graph, so mutually recursive
+     * routines share one. It is from order_routines. */
     uint32_t group;
     bool recurses;
     uint32_t register_count, predicate_count; /* its own slots, from allocate_slots */
 };
 
-/* A few values, passed by value. */
+/* A short list of values, such as the two words of a 64-bit operand. It is passed by value. */
 typedef struct words {
     uint32_t count;
     Value at[MAX_SOURCES];
@@ -142,7 +156,7 @@ static inline Words words_at(const Value *first, unsigned count)
     return words;
 }
 
-/* They must fit. */
+/* Concatenates two lists, which together must have at most MAX_SOURCES values. */
 static inline Words joined(Words first, Words second)
 {
     for (unsigned i = 0; i < second.count; i++)
@@ -150,7 +164,7 @@ static inline Words joined(Words first, Words second)
     return first;
 }
 
-/* An Op's opcode and types. */
+/* The form with this opcode and these types, such as FORM(OP_CVT, TYPE_F32, TYPE_S32). */
 #define FORM(opcode_, ...) ((Op){.opcode = (opcode_), .types = {__VA_ARGS__}, .vector = 1})
 
 /* Where new instructions go: before `before`, or at the end of `block` if that is NULL. */
@@ -167,7 +181,7 @@ typedef struct builder {
          (block = *block##_place, true);                                                           \
          block##_place++)
 
-/* The body may remove `instr`, or insert before it. */
+/* The loop's body may remove `instr`, or insert instructions before it. */
 #define FOR_EACH_INSTR(instr, block)                                                               \
     for (Instr *instr = (block)->first, *instr##_next;                                             \
          instr && (instr##_next = instr->next, true); instr = instr##_next)
@@ -184,12 +198,13 @@ static inline Value *next_source(Instr *instr, Value *source)
     return source + 1 == instr->src + instr->src_count ? &instr->guard : source + 1;
 }
 
+/* The value without its flags. VALUE_NEGATED is the lowest flag, so one less masks the index. */
 static inline uint32_t value_index(Value value)
 {
     return value & (VALUE_NEGATED - 1);
 }
 
-/* Whether it is a temporary or a variable, of a word or of a predicate. */
+/* Whether the value is a temporary or a variable, rather than a constant, true or false. */
 static inline bool is_register(Value value)
 {
     return !(value & VALUE_CONSTANT) && value_index(value) != 0;
@@ -200,12 +215,13 @@ static inline Value negated(Value predicate)
     return predicate ^ VALUE_NEGATED;
 }
 
-/* Valid until the next value is made. */
+/* The pointer is valid until the next value is made. */
 static inline ValueInfo *value_info(const Routine *routine, Value value)
 {
     return &g_array_index(routine->values, ValueInfo, value_index(value));
 }
 
+/* The form with a modifier added, or removed. */
 static inline Op with(Op form, Modifier modifier)
 {
     form.modifiers[modifier / 64] |= UINT64_C(1) << modifier % 64;
@@ -218,13 +234,13 @@ static inline Op without(Op form, Modifier modifier)
     return form;
 }
 
-/* The values that one element of this type takes. */
+/* How many 32-bit words one element of this type takes. */
 static inline unsigned type_words(Type type)
 {
     return (type_bits(type) + 31) / 32;
 }
 
-/* 0 for a space whose addresses are generic ones. */
+/* Where the space starts among generic addresses; 0 if its addresses are generic already. */
 static inline uint64_t window_of(Space space)
 {
     static const uint64_t windows[] = {
@@ -243,36 +259,38 @@ static inline Op stack_access(Opcode opcode, int32_t offset)
 
 /* ---- Values ---- */
 
+/* New temporaries. */
 Value new_word(Routine *routine);
 Words new_words(Routine *routine, unsigned count);
 Value new_predicate(Routine *routine);
+/* A new temporary of the same kind as `value`: word or predicate, uniform or not. */
 Value new_like(Routine *routine, Value value);
 Value new_variable(Routine *routine, bool is_predicate);
 
 Value constant_value(Routine *routine, Constant constant);
 Value immediate(Routine *routine, uint32_t bits);
 
-/* NULL unless `value` is a constant. Valid until the next one is made. */
+/* NULL unless `value` is a constant. The pointer is valid until the next constant is made. */
 const Constant *constant_of(const Routine *routine, Value value);
 bool get_immediate(const Routine *routine, Value value, uint32_t *bits);
 bool is_immediate(const Routine *routine, Value value, uint32_t bits);
 
-/* NULL unless `value` is a temporary. */
+/* The instruction that defines `value`; NULL unless it is a temporary. */
 Instr *definition_of(const Routine *routine, Value value);
 void count_uses(Routine *routine);
 
 /* ---- Instructions ---- */
 
-/* Its operands are left for the caller to fill in, who then inserts it. */
+/* The caller fills in the operands, and then inserts the instruction. */
 Instr *instr_new(Routine *routine, Op form, uint32_t dst_count, uint32_t src_count);
 Instr *instr_copy(Routine *routine, const Instr *instr);
 Instr *instr_insert(const Builder *builder, Instr *instr);
 void instr_remove(Instr *instr);
 
-/* Moves it, with its line. */
+/* Moves the instruction before `before`, or to the end of `block`. It keeps its PTX line. */
 void instr_move(Instr *instr, BasicBlock *block, Instr *before);
 
-/* Gives it another form and other sources. */
+/* Gives the instruction another form and other sources. Its destinations stay. */
 void instr_rewrite(Routine *routine, Instr *instr, Op form, Words src);
 
 SideEffect instr_effect(const Instr *instr);
@@ -285,7 +303,7 @@ static inline Builder builder_before(Routine *routine, Instr *instr)
 Instr *build(const Builder *builder, Op form, Words dst, Words src);
 Instr *build_move(const Builder *builder, Value dst, Value src);
 
-/* Each returns its new result: one word, two, or a predicate. */
+/* Each builds an instruction and returns its new result: one word, two words, or a predicate. */
 Value build_word(const Builder *builder, Op form, Words src);
 Words build_pair(const Builder *builder, Op form, Words src);
 Value build_compare(const Builder *builder, Modifier comparison, Type type, Words src);

@@ -1,5 +1,7 @@
-/* liveness.c: backward data flow, on bit sets of only those values that cross blocks. */
+/* liveness.c: backward data-flow analysis. The bit sets hold only the values that are live across
+ * basic blocks, which keeps them small. */
 #include "sim/ptx/ir/liveness.h"
+#include "sim/base/bits.h"
 
 #include "sim/ptx/ir/cfg.h"
 
@@ -13,6 +15,7 @@ static void set_add(uint64_t *set, uint32_t bit)
     set[bit / 64] |= UINT64_C(1) << bit % 64;
 }
 
+/* Gives a bit to each value that some block reads before writing it. */
 static void number_crossing_values(Liveness *liveness)
 {
     g_autofree const BasicBlock **written_in = g_new0(const BasicBlock *, liveness->value_count);
@@ -33,6 +36,8 @@ static void number_crossing_values(Liveness *liveness)
     liveness->set_words = (liveness->value_of->len + 63) / 64;
 }
 
+/* Finds the block's kill set, and starts its `live_in` with the values that it reads before
+ * writing. */
 static void summarize(const Liveness *liveness, BasicBlock *block, uint64_t *killed)
 {
     FOR_EACH_INSTR (instr, block) {
@@ -115,12 +120,12 @@ static void list_live_out(const Liveness *liveness, const BasicBlock *block, GAr
 {
     g_array_set_size(values, 0);
     for (uint32_t w = 0; w < liveness->set_words; w++)
-        for (uint64_t live = live_out_word(block, w); live; live &= live - 1)
-            g_array_append_val(
-                values, g_array_index(liveness->value_of, Value, w * 64 + __builtin_ctzll(live)));
+        FOR_EACH_BIT (bit, live_out_word(block, w))
+            g_array_append_val(values, g_array_index(liveness->value_of, Value, w * 64 + bit));
 }
 
-/* Ranges grow backwards, so the segment to extend is the first. */
+/* Adds the points `first` to `last` to a live range. Ranges are built from the end of the routine
+ * backwards, so only the first segment can need extending. */
 static void cover(Liveness *liveness, LiveSegment **range, uint32_t first, uint32_t last)
 {
     if (*range && (*range)->first <= last + 1) {

@@ -1,6 +1,6 @@
-/* liveness.h: where each value is still needed.
+/* liveness.h: liveness analysis, and live ranges.
  *
- * Every write is masked by the lanes that run it, so liveness is a matter of one thread's paths,
+ * A write changes only the lanes that run it. So liveness follows the paths of a single thread,
  * whatever the rest of its warp does meanwhile.
  */
 #pragma once
@@ -10,9 +10,9 @@
 typedef struct liveness {
     const Routine *routine;
     Arena arena;
-    uint32_t value_count; /* later values are unknown to it */
-    uint32_t *bit_of;     /* a value's place in a set, from 1; 0 if it never outlives a block */
-    GArray *value_of;     /* the reverse */
+    uint32_t value_count; /* values made after the analysis are unknown to it */
+    uint32_t *bit_of;     /* each value's bit in a live set; 0 if it is local to a block */
+    GArray *value_of;     /* each bit's Value */
     uint32_t set_words;
 } Liveness;
 
@@ -26,19 +26,21 @@ bool is_live_out(const Liveness *liveness, const BasicBlock *block, Value value)
 
 uint32_t count_words_live_in(const Liveness *liveness, const BasicBlock *block);
 
-/* Whether the instruction ends the life of what its destinations held. */
+/* Whether the instruction kills the old contents of its destinations. A guarded one usually does
+ * not, since the lanes that skip it keep them. */
 static inline bool instr_kills(const Instr *instr)
 {
     return instr->guard == VALUE_TRUE || instr->overwrites;
 }
 
-/* Points in the layout. An instruction reads at its `mark`, which is even, and writes at the next.
- * A range is a list of segments in order; a value is live from `first` to `last` inclusive. */
+/* A live range is a sorted list of segments, each from program point `first` to `last` inclusive.
+ * An instruction has two points: it reads at its `mark`, which is even, and writes at `mark` +
+ * 1. */
 typedef struct live_segment {
     uint32_t first, last;
     struct live_segment *next;
 } LiveSegment;
 
-/* Numbers the instructions, and returns each value's range, by index. A result that nothing reads
- * is live at the point of its write alone. */
+/* Numbers the instructions, and returns each value's live range, by the value's index. A result
+ * that nothing reads is live only at the point of its write. */
 LiveSegment **liveness_ranges(Liveness *liveness);

@@ -35,6 +35,15 @@ Instr *definition_of_words(const Routine *routine, const Value *words, unsigned 
     return definition;
 }
 
+bool reads_result(const Instr *user, const Instr *producer)
+{
+    for (unsigned s = 0; s < user->src_count; s++)
+        for (unsigned d = 0; d < producer->dst_count; d++)
+            if (user->src[s] == producer->dst[d])
+                return true;
+    return false;
+}
+
 bool get_immediates(const Routine *routine, const Value *words, unsigned count, uint64_t *bits)
 {
     uint32_t low, high = 0;

@@ -21,23 +21,27 @@ bool has_modifiers(const Op *op);
  * modifier but .lo. */
 bool is_integer_op(const Instr *instr, Opcode opcode, unsigned bits);
 
-/* Whether it is this operation, .wide, on 32-bit integers. */
+/* Whether `instr`, which may be NULL, is this operation with .wide, on 32-bit integers. */
 bool is_wide_op(const Instr *instr, Opcode opcode);
 
 /* The instruction whose whole result is these `count` words, in order; or NULL. */
 Instr *definition_of_words(const Routine *routine, const Value *words, unsigned count);
 
-/* The value of one or two immediate words. */
+/* Whether `user` reads any result of `producer`. */
+bool reads_result(const Instr *user, const Instr *producer);
+
+/* Whether the `count` words, one or two, are immediates. If so, it sets `bits` to their value. */
 bool get_immediates(const Routine *routine, const Value *words, unsigned count, uint64_t *bits);
 
-/* Whether its first sources are an address to which the Op's offset is added. */
+/* Whether the instruction's first two sources are an address, to which its offset is added. */
 bool has_address(const Instr *instr);
 
-/* Whether it is an exactly rounded division or root, which calls a subroutine for rare operands. */
+/* Whether the operation is an exactly rounded division or root. The hardware calls a subroutine for
+ * rare operands of those. */
 bool has_slow_path(const Op *op);
 
-/* Whether it reads memory that may be as far away as DRAM. */
-static inline bool loads_from_afar(const Op *op)
+/* Whether the operation is a global, generic or texture load, which may have to wait for DRAM. */
+static inline bool is_long_latency_load(const Op *op)
 {
     return op->opcode == OP_TEX || op->opcode == OP_TLD4 ||
            (op->opcode == OP_LD && (op->space == SPACE_GLOBAL || op->space == SPACE_GENERIC));

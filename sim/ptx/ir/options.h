@@ -11,6 +11,6 @@ typedef struct lower_options {
     uint32_t compute_capability; /* of the GPU: 90 for 9.0 */
     uint32_t reserved_shared;    /* the bytes at the start of shared memory that are the system's */
     uint32_t max_registers;      /* -maxrregcount, or 0 */
-    uint32_t registers;          /* what ptxas gave each thread, or 0 if there is no cubin */
-    uint32_t frame_bytes;        /* the local memory that it gave each, spills included; or 0 */
+    uint32_t registers;          /* ptxas's registers per thread, or 0 if there is no cubin */
+    uint32_t frame_bytes;        /* ptxas's local memory per thread, with spills; or 0 */
 } LowerOptions;

@@ -1,22 +1,22 @@
-/* body.c: reads a function's statements, then ties each name in them to its symbol. That waits for
- * the end of the body because labels are used before they are declared. */
+/* body.c: collects a function's statements, then resolves each name in them to its symbol. That
+ * waits for the end of the body because labels may be used before they are declared. */
 #include "sim/ptx/syntax/body.h"
 
 #include "sim/ptx/syntax/expression.h"
 
 #include <string.h>
 
-enum { MAX_PLACES = 1 << 26, MAX_STATEMENTS = 1000000, MAX_PREFIX = 128 };
+enum { MAX_LOCALS = 1 << 26, MAX_STATEMENTS = 1000000, MAX_PREFIX = 128 };
 
 void body_declare(PtxParser *parser, PtxSymbol *symbol)
 {
     PtxFunction *function = parser->function;
     symbol->scope = parser->scope;
     symbol->definition = symbol;
-    symbol->place = function->place_count;
-    function->place_count +=
+    symbol->local_index = function->local_count;
+    function->local_count +=
         symbol->kind == SYMBOL_REGISTER ? MAX(symbol->range, 1) * symbol->vector : 1;
-    if (function->place_count > MAX_PLACES)
+    if (function->local_count > MAX_LOCALS)
         parser_fail(parser, "the function declares too many registers");
     if (!g_hash_table_add(parser->locals, symbol))
         parser_fail_at(parser, symbol->line, PTX_ERROR_INVALID, "%s is declared twice",
@@ -58,7 +58,7 @@ void body_targets(PtxParser *parser, const char *name, ExprList targets)
     g_ptr_array_add(parser->target_lists, symbol);
 }
 
-/* The other pragmas only give ptxas freedoms, which need not be used. */
+/* Only "nounroll" matters. The other pragmas permit optimisations, and can be ignored. */
 void body_pragma(PtxParser *parser, const char *text)
 {
     parser->no_unroll |= g_str_equal(text, "nounroll");
@@ -90,7 +90,7 @@ void body_location(PtxParser *parser, LocDirective location, const LocDirective 
         site = site ? site : position_new(parser, *inlined_at);
     }
     SourcePosition *position = position_new(parser, location);
-    if (!position) /* code that the compiler made up stays with the line before it */
+    if (!position) /* compiler-generated code counts as the line before it */
         return;
     position->inlined_at = site;
     g_hash_table_insert(parser->positions, location_key(location), position);
@@ -108,7 +108,8 @@ void body_instruction(PtxParser *parser, Expr *guard, const char *mnemonic, Expr
     parser->no_unroll = false;
 }
 
-/* A register of a range. The range's own name may end in digits, so each split is tried. */
+/* Finds a register such as %r7 that a range such as %r<8> declared. The range's own name may end in
+ * digits, so each split of the name into a prefix and a number is tried. */
 static PtxSymbol *find_in_range(PtxParser *parser, const Scope *scope, Expr *expr)
 {
     char prefix[MAX_PREFIX];

@@ -39,8 +39,8 @@ static bool is_defined(const PtxSymbol *symbol)
     return symbol->linkage != LINKAGE_EXTERN || symbol->variable.space == SPACE_SHARED;
 }
 
-/* A definition takes the place of earlier declarations. Until the module is linked, a symbol's
- * `definition` is itself if it is one. */
+/* A definition replaces earlier declarations. Until the module is linked, a symbol's `definition`
+ * points to the symbol itself if it is defined, and is NULL if it is only declared. */
 static void add_to_module(PtxParser *parser, PtxSymbol *symbol)
 {
     const PtxSymbol *earlier = g_hash_table_lookup(parser->module->names, symbol_name(symbol));
@@ -93,9 +93,10 @@ void declare_attribute(PtxParser *parser, const char *word)
 
 void declare_alignment(PtxParser *parser, uint64_t alignment)
 {
+    /* x & (x - 1) clears the lowest set bit, so it is 0 only for a power of two, or for 0. */
     if (alignment == 0 || alignment > MAX_ALIGNMENT || (alignment & (alignment - 1)))
         parser_fail(parser, "an alignment must be a power of two, at most %d", MAX_ALIGNMENT);
-    else if (!parser->after_ptr) /* there, it describes what the pointer points to */
+    else if (!parser->after_ptr) /* after .ptr, it is the alignment of the data pointed to */
         parser->pattern.variable.alignment = (uint32_t)alignment;
 }
 
@@ -227,7 +228,8 @@ static PtxSymbol *reversed(PtxSymbol *list)
     return result;
 }
 
-/* A kernel's parameter has its offset among the arguments as its address. */
+/* Lays out a kernel's parameters. The address of each is its offset among the launch's
+ * arguments. */
 static void place_parameters(PtxParser *parser, PtxFunction *kernel)
 {
     Entry *entry = &kernel->entry;
@@ -265,6 +267,7 @@ void declare_function(PtxParser *parser, bool is_kernel, PtxSymbol *results, con
         place_parameters(parser, function);
 }
 
+/* A performance-tuning directive, such as .maxntid. */
 void declare_tuning(PtxParser *parser, const char *word, ExprList values)
 {
     static const char *const hints[] = {"noreturn",

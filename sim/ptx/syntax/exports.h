@@ -28,5 +28,5 @@ typedef struct variable {
     bool managed;
     uint64_t size;
     uint32_t alignment;
-    uint64_t address; /* the caller's to set, before it initializes or lowers anything */
+    uint64_t address; /* the caller sets it, before it initializes or lowers anything */
 } Variable;

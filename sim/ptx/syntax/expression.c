@@ -21,7 +21,7 @@ static Expr not_constant(PtxParser *parser)
     return integer(0, false);
 }
 
-/* Takes off parentheses that only group. */
+/* Strips parentheses that only group an expression. */
 static Expr bare(Expr expr)
 {
     while (expr.kind == EXPR_LIST && expr.count == 1)
@@ -58,6 +58,7 @@ Expr expr_unary(PtxParser *parser, int operation, Expr operand)
         return expr;
     }
     if (operation == '-' && (expr.kind == EXPR_SINGLE || expr.kind == EXPR_DOUBLE)) {
+        /* Negating a floating-point number flips its sign bit. */
         expr.bits ^= UINT64_C(1) << (expr.kind == EXPR_SINGLE ? 31 : 63);
         return expr;
     }
@@ -76,9 +77,9 @@ static Expr compare(PtxParser *parser, int operation, int order)
         return integer(order < 0, false);
     case '>':
         return integer(order > 0, false);
-    case AT_MOST:
+    case LESS_EQUAL:
         return integer(order <= 0, false);
-    case AT_LEAST:
+    case GREATER_EQUAL:
         return integer(order >= 0, false);
     case EQUAL:
         return integer(order == 0, false);
@@ -115,6 +116,7 @@ static Expr divide(PtxParser *parser, int operation, uint64_t a, uint64_t b, boo
         return integer(a % b, false);
     if (is_unsigned)
         return integer(a / b, true);
+    /* Dividing by -1 is done by negation, since INT64_MIN / -1 would trap on the host. */
     return integer(b == UINT64_MAX ? -a : (uint64_t)((int64_t)a / (int64_t)b), false);
 }
 
@@ -138,9 +140,9 @@ static Expr fold_integers(PtxParser *parser, int operation, Expr left, Expr righ
         return integer(a | b, true);
     case '^':
         return integer(a ^ b, true);
-    case BOTH:
+    case LOGICAL_AND:
         return integer(a && b, false);
-    case EITHER:
+    case LOGICAL_OR:
         return integer(a || b, false);
     case SHIFT_LEFT:
         return integer(a << b % 64, left.is_unsigned);
@@ -194,6 +196,7 @@ Expr expr_generic(PtxParser *parser, const char *word, Expr address)
     return address;
 }
 
+/* PTX's mask operator, as in 0xff00(x), selects one byte of an integer or of an address. */
 Expr expr_masked(PtxParser *parser, uint64_t mask, Expr operand)
 {
     for (unsigned byte = 0; byte < sizeof mask; byte++) {

@@ -4,7 +4,16 @@
 #include "sim/ptx/syntax/parser.h"
 
 /* An operator of one character is named by that character, and a longer one by one of these. */
-enum { SHIFT_LEFT = 256, SHIFT_RIGHT, AT_MOST, AT_LEAST, EQUAL, UNEQUAL, BOTH, EITHER };
+enum {
+    SHIFT_LEFT = 256,
+    SHIFT_RIGHT,
+    LESS_EQUAL,
+    GREATER_EQUAL,
+    EQUAL,
+    UNEQUAL,
+    LOGICAL_AND,
+    LOGICAL_OR
+};
 static_assert(SHIFT_LEFT > UCHAR_MAX, "these operators must differ from every character");
 
 Expr expr_integer(PtxParser *parser, const char *digits, unsigned base);

@@ -1,4 +1,4 @@
-/* grammar.y: PTX's syntax, from either of two starts: a module, or the inside of a body. */
+/* grammar.y: PTX's syntax, for either a module or the inside of a function's body. */
 
 %define api.pure full
 %define api.prefix {ptx_}
@@ -52,7 +52,7 @@ static const char *join_words(PtxParser *parser, const char *first, const char *
 %token ISA_VERSION ".version" TARGET ".target" ADDRESS_SIZE ".address_size" FILE ".file" LOC ".loc"
 %token SECTION ".section" PRAGMA ".pragma" ALIAS ".alias" ENTRY ".entry" FUNC ".func"
 %token ALIGN ".align" ATTRIBUTE ".attribute" PROTOTYPE ".callprototype" TARGETS ".branchtargets"
-%token EITHER "||" BOTH "&&" EQUAL "==" UNEQUAL "!=" AT_MOST "<=" AT_LEAST ">="
+%token LOGICAL_OR "||" LOGICAL_AND "&&" EQUAL "==" UNEQUAL "!=" LESS_EQUAL "<=" GREATER_EQUAL ">="
 %token SHIFT_LEFT "<<" SHIFT_RIGHT ">>"
 %token <linkage> LINKAGE "linkage"
 %token <text> STORAGE "state space" DOTTED "dotted word" STRING "string"
@@ -256,14 +256,14 @@ expr
     | expr ">>" expr        { $$ = expr_binary(parser, SHIFT_RIGHT, $1, $3); }
     | expr '<' expr         { $$ = expr_binary(parser, '<', $1, $3); }
     | expr '>' expr         { $$ = expr_binary(parser, '>', $1, $3); }
-    | expr "<=" expr        { $$ = expr_binary(parser, AT_MOST, $1, $3); }
-    | expr ">=" expr        { $$ = expr_binary(parser, AT_LEAST, $1, $3); }
+    | expr "<=" expr        { $$ = expr_binary(parser, LESS_EQUAL, $1, $3); }
+    | expr ">=" expr        { $$ = expr_binary(parser, GREATER_EQUAL, $1, $3); }
     | expr "==" expr        { $$ = expr_binary(parser, EQUAL, $1, $3); }
     | expr "!=" expr        { $$ = expr_binary(parser, UNEQUAL, $1, $3); }
     | expr '&' expr         { $$ = expr_binary(parser, '&', $1, $3); }
     | expr '^' expr         { $$ = expr_binary(parser, '^', $1, $3); }
     | expr '|' expr         { $$ = expr_binary(parser, '|', $1, $3); }
-    | expr "&&" expr        { $$ = expr_binary(parser, BOTH, $1, $3); }
-    | expr "||" expr        { $$ = expr_binary(parser, EITHER, $1, $3); }
+    | expr "&&" expr        { $$ = expr_binary(parser, LOGICAL_AND, $1, $3); }
+    | expr "||" expr        { $$ = expr_binary(parser, LOGICAL_OR, $1, $3); }
     | expr '?' expr ':' expr %prec '?' { $$ = expr_choice(parser, $1, $3, $5); }
     ;

@@ -1,20 +1,19 @@
-/* link.c: ties each module's symbols to their definitions, and gives variables their first value.
- */
+/* link.c: resolves each module's symbols to their definitions, and initializes variables. */
 #include "sim/ptx/syntax/link.h"
 #include "sim/ptx/syntax/reader.h"
 
 #include <string.h>
 
-/* A function's address is only a name for it, in no allocation. Its low word is unique. */
+/* A function's address only identifies it, and lies in no allocation. Its low word is unique. */
 static const uint64_t FIRST_FUNCTION_ADDRESS = 0x1000;
 enum { FUNCTION_SPACING = 16 };
 
 struct program {
     GPtrArray *modules;
     GPtrArray *entries, *variables, *functions;
-    GPtrArray *pointees;     /* NULL until it is needed */
+    GPtrArray *pointees;     /* see program_pointees; NULL until it is needed */
     GHashTable *public;      /* the definitions that all modules see, by name */
-    GHashTable *first_named; /* those and the private ones */
+    GHashTable *first_named; /* the first definition of each name, public or private */
 };
 
 typedef bool SymbolVisit(Program *program, PtxSymbol *symbol, GError **error);
@@ -33,6 +32,7 @@ static bool visit_symbols(Program *program, SymbolVisit *visit, GError **error)
 #define link_fail(error, symbol, ...)                                                              \
     ptx_fail(error, PTX_ERROR_LINK, (symbol)->module->ptx.name, (symbol)->line, __VA_ARGS__)
 
+/* Makes a weak or visible definition public. A visible one replaces a weak one. */
 static bool publish(Program *program, PtxSymbol *symbol, GError **error)
 {
     if (!symbol->definition || symbol->linkage < LINKAGE_WEAK)
@@ -46,6 +46,7 @@ static bool publish(Program *program, PtxSymbol *symbol, GError **error)
     return true;
 }
 
+/* Points a symbol that is not private at the public definition of its name. */
 static bool bind(Program *program, PtxSymbol *symbol, GError **error)
 {
     PtxSymbol *definition = g_hash_table_lookup(program->public, symbol_name(symbol));
@@ -72,6 +73,7 @@ static bool follow_alias(Program *program, PtxSymbol *symbol, GError **error)
     return true;
 }
 
+/* Lists a definition among the program's functions or variables, and resolves its relocations. */
 static bool collect(Program *program, PtxSymbol *symbol, GError **error)
 {
     if (symbol->definition != symbol || symbol->variable.space == SPACE_SHARED)

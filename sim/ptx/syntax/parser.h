@@ -1,7 +1,7 @@
-/* parser.h: what the scanner and the grammar's actions share. Private to this folder.
+/* parser.h: the state that the scanner and the grammar's actions share. Private to this folder.
  *
- * An action that finds an error records it and carries on harmlessly; the scanner then gives no
- * more tokens.
+ * An action that finds an error records it and returns a harmless value. The scanner then gives no
+ * more tokens, which ends the parse.
  */
 #pragma once
 
@@ -13,17 +13,17 @@ typedef struct ptx_parser {
     PtxModule *module;
     GError *error;
 
-    /* The scanner's. */
-    int first_token; /* says whether a module or a body follows */
-    bool skips_braces;
-    TextSpan rest; /* the text after the last token */
+    /* The scanner's state. */
+    int first_token;   /* says whether a module or a body follows */
+    bool skips_braces; /* the next {...} is a body or a section, and becomes one token */
+    TextSpan rest;     /* the text after the last token */
     TextSpan skipped;
     unsigned brace_depth;
 
     /* The declaration being read. */
     Linkage linkage;
-    PtxSymbol pattern; /* what its declarators share */
-    bool after_ptr;
+    PtxSymbol pattern; /* the space, type and attributes that its names share */
+    bool after_ptr;    /* after .ptr, attributes describe what the parameter points to */
     PtxSymbol *declared;
     uint64_t dimensions[MAX_DIMENSIONS];
     unsigned dimension_count, initial_depth;
@@ -31,7 +31,7 @@ typedef struct ptx_parser {
     /* The function being read. */
     PtxFunction *function;
     const Scope *scope;
-    GHashTable *locals; /* Symbols, by scope and name */
+    GHashTable *locals; /* PtxSymbols, by scope and name */
     GPtrArray *target_lists;
     GHashTable *positions; /* the latest SourcePosition at each file, line and column */
     const SourcePosition *source;
@@ -45,6 +45,7 @@ typedef struct expr_list {
     uint32_t count;
 } ExprList;
 
+/* The three numbers of a .loc directive. */
 typedef struct loc_directive {
     uint64_t file, line, column;
 } LocDirective;

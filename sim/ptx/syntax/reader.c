@@ -25,13 +25,15 @@ PtxModule *module_read(const PtxText *ptx, GError **error)
     return module;
 }
 
+/* A function's own symbols are keyed by name and scope. 31 is just a small prime, to mix the
+ * two. */
 static unsigned hash_local(const void *key)
 {
     const PtxSymbol *symbol = key;
     return g_str_hash(symbol_name(symbol)) * 31 + g_direct_hash(symbol->scope);
 }
 
-/* `%r` and `%r<4>` declare different names. */
+/* `%r` and `%r<4>` declare different names, so a range never equals a single register. */
 static gboolean same_local(const void *first, const void *second)
 {
     const PtxSymbol *a = first, *b = second;
@@ -55,7 +57,7 @@ bool function_read(PtxFunction *function, GError **error)
                         .next_statement = &function->statements};
     function->statements = NULL;
     function->references = NULL;
-    function->place_count = 0;
+    function->local_count = 0;
 
     body_open_scope(&parser);
     for (PtxSymbol *symbol = function->results; symbol; symbol = symbol->next)

@@ -117,12 +117,12 @@ STRING   \"([^"\\\n]|\\.)*\"
 
 "<<" return TOKEN_SHIFT_LEFT;
 ">>" return TOKEN_SHIFT_RIGHT;
-"<=" return TOKEN_AT_MOST;
-">=" return TOKEN_AT_LEAST;
+"<=" return TOKEN_LESS_EQUAL;
+">=" return TOKEN_GREATER_EQUAL;
 "==" return TOKEN_EQUAL;
 "!=" return TOKEN_UNEQUAL;
-"&&" return TOKEN_BOTH;
-"||" return TOKEN_EITHER;
+"&&" return TOKEN_LOGICAL_AND;
+"||" return TOKEN_LOGICAL_OR;
 [-+*/%&|^~!<>?:,@()\[\]}] return yytext[0];
 
 . {

@@ -1,7 +1,8 @@
-/* syntax.h: a PTX module as it is written.
+/* syntax.h: the syntax tree of a PTX module.
  *
- * Reading a module gives its declarations, and skips each function's body. Reading a body gives its
- * statements, with every name tied to its symbol. All of it lives as long as the module.
+ * Reading a module (see reader.h) gives its declarations, and skips each function's body. Reading a
+ * body gives its statements, with every name resolved to its symbol. All of it lives as long as the
+ * module.
  */
 #pragma once
 
@@ -18,7 +19,7 @@ typedef enum {
     EXPR_INTEGER,
     EXPR_SINGLE, /* 0f...: `bits` are exactly those of a float */
     EXPR_DOUBLE,
-    EXPR_NAME,    /* plus the offset in `bits` */
+    EXPR_NAME,    /* a name, plus the offset in `bits` */
     EXPR_VECTOR,  /* {a, b} */
     EXPR_ADDRESS, /* [a], and a texture's [a, {x, y}] */
     EXPR_LIST,    /* (a, b) */
@@ -28,14 +29,13 @@ static_assert(EXPR_NAME == 3 && EXPR_INTEGER < EXPR_NAME && EXPR_SINGLE < EXPR_N
                   EXPR_DOUBLE < EXPR_NAME,
               "`kind < EXPR_NAME` must mean a number");
 
-/* An operand, or an element of an initial value. Constant expressions are folded as they are read.
- */
+/* An operand, or an element of an initial value. Constant expressions are already folded. */
 typedef struct expr {
     ExprKind kind;
     bool is_unsigned;
     bool negated; /* a name after ! or - */
     bool generic; /* generic(name) */
-    uint8_t byte; /* of an address in a byte array, from 1; or 0 for all of it */
+    uint8_t byte; /* 1 + the byte of an address that a mask selects; 0 for all of it */
     union {
         uint64_t bits;
         double real;
@@ -45,7 +45,7 @@ typedef struct expr {
     PtxSymbol *symbol;  /* NULL for `_` and for special registers */
     uint32_t index;     /* the 7 of %r7, where %r<N> declared it */
     uint32_t count;
-    struct expr *first, *next; /* its `count` parts; the next part of its parent */
+    struct expr *first, *next; /* the first of its `count` children, and its next sibling */
 } Expr;
 
 typedef enum {
@@ -75,21 +75,22 @@ typedef struct relocation {
 } Relocation;
 
 struct ptx_symbol {
-    /* First, so that a Variable is its Symbol. Its `symbol` is the name of a symbol of any kind. */
+    /* `variable.symbol` holds the name, whatever the kind of symbol. */
     Variable variable;
     SymbolKind kind;
     Linkage linkage;
     PtxModule *module;
     const Scope *scope; /* NULL at the top of a module */
     uint32_t line;
-    /* In a function: its first place among the function's `place_count`. A register has a place for
-     * each element that it declares, and any other symbol one. */
-    uint32_t place;
+    /* Numbers a function's own symbols, from 0 to its `local_count`. A register declaration takes a
+     * number for each element that it declares, and this is the first. Any other symbol takes
+     * one. */
+    uint32_t local_index;
 
     Type type;
     uint32_t vector;
     uint32_t range;     /* the N of %r<N>, or 0 */
-    bool address_taken; /* it is named other than in brackets or by a call */
+    bool address_taken; /* it is used as a value, not only accessed or called */
     GArray *initial;    /* bytes, or NULL */
     Relocation *relocations;
 
@@ -120,14 +121,14 @@ typedef struct text_span {
     uint32_t line;
 } TextSpan;
 
-/* A body's mention of a function, or of a shared or local variable. Each may be listed often. */
+/* A body's reference to a function, or to a shared or local variable. A symbol may have many. */
 typedef struct reference {
     PtxSymbol *symbol;
     struct reference *next;
 } Reference;
 
 struct ptx_function {
-    Entry entry; /* first, so that an Entry is its Function */
+    Entry entry; /* what the runtime sees of a kernel */
     PtxSymbol *symbol;
     bool is_kernel;
     bool needs_cluster;
@@ -135,10 +136,10 @@ struct ptx_function {
     PtxSymbol *results, *parameters;
     TextSpan body; /* no text if it is only declared */
 
-    /* From the body. */
+    /* Set by function_read. */
     bool is_read;
     Statement *statements;
-    uint32_t place_count;
+    uint32_t local_count;
     Reference *references;
     bool calls_pointers;
 };

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+/* The type of an operand, by its letter in opcodes.def. */
 static Type letter_type(const Op *form, char letter)
 {
     switch (letter) {
@@ -53,7 +54,8 @@ void translate_regular(PtxTranslator *t)
 {
     const char *letters = t->mnemonic->instruction->detail;
     bool has_result = letters[0] != '=';
-    /* Before sm_70, a shuffle or a vote may name no members: it is of the lanes that are active. */
+    /* Before sm_70, a shuffle or a vote may have no member mask. The active lanes then take
+     * part. */
     bool lacks_members =
         (t->form.opcode == OP_SHFL || t->form.opcode == OP_VOTE) && !op_has(&t->form, MOD_SYNC);
     const char *sources = strchr(letters, '=') + 1;
@@ -98,12 +100,15 @@ static Type part_type(PtxTranslator *t, Type whole, unsigned count)
     return TYPE_B32;
 }
 
+/* prmt picks four of its sources' eight bytes. Each hexadecimal digit of `selector` picks one, from
+ * the result's lowest: 0 to 3 are the bytes of `low`, and 4 to 7 those of `high`. */
 static Value permute(PtxTranslator *t, Value low, Value high, uint32_t selector)
 {
     return build_word(&t->builder, FORM(OP_PRMT, TYPE_B32), WORDS(low, high, literal(t, selector)));
 }
 
-/* Joins neighbours until each word is full. */
+/* Packs parts of 8 or 16 bits into words, by joining neighbours until each word is full. Selector
+ * 0x40 joins two low bytes, and 0x5410 two low halves. */
 static Words pack(PtxTranslator *t, Words parts, unsigned bits)
 {
     for (; bits < 32 && parts.count > 1; bits *= 2) {
@@ -151,7 +156,8 @@ static Type word_type(Type type)
     return type_family(type) == FAMILY_SIGNED ? TYPE_S32 : TYPE_U32;
 }
 
-/* Between integers, most conversions only choose or add words, which later passes see through. */
+/* Most conversions between integers only drop or add a word. They become moves, which later passes
+ * remove. */
 void translate_convert(PtxTranslator *t)
 {
     Type to = t->form.types[0], from = t->form.types[1];

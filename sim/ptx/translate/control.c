@@ -66,6 +66,7 @@ static Value add_words(PtxTranslator *t, Value a, Value b)
     return build_word(&t->builder, FORM(OP_ADD, TYPE_S32), WORDS(a, b));
 }
 
+/* (address + alignment - 1) & -alignment. For a power of two, -alignment masks off the low bits. */
 static Value emit_round_up(PtxTranslator *t, Value address, uint32_t alignment)
 {
     Value raised = add_words(t, address, literal(t, alignment - 1));
@@ -93,7 +94,7 @@ void translate_stack_restore(PtxTranslator *t)
     build_move(&t->builder, t->stack_top, read_scalar(t, operand(t, 0), TYPE_U32));
 }
 
-/* ---- A function's way in and out ---- */
+/* ---- Prologue and epilogue ---- */
 
 static uint64_t signature_words(const PtxSymbol *list)
 {
@@ -252,7 +253,7 @@ static Type passed_type(const Expr *expr, const PtxSymbol *formal)
     return formal ? formal->type : expr->kind == EXPR_DOUBLE ? TYPE_F64 : TYPE_B32;
 }
 
-/* A list of one constant has lost its parentheses. */
+/* The parser strips the parentheses from a list of one constant, so `list` may be that constant. */
 static void read_arguments(PtxTranslator *t, const Expr *list, const PtxSymbol *formal,
                            GArray *words)
 {
@@ -306,7 +307,7 @@ static bool call_fits(const Instr *call, const PtxFunction *function)
            signature_words(function->results) == call->dst_count - 1;
 }
 
-/* Makes a call of a function without a body into the operation that it stands for. */
+/* Turns a call of a function that the driver provides, such as malloc, into its own operation. */
 static void call_system(PtxTranslator *t, Instr *call, const char *name)
 {
     for (const SystemCall *known = system_calls; known < system_calls + G_N_ELEMENTS(system_calls);

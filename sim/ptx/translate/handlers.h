@@ -10,7 +10,7 @@ InstructionHandler translate_regular, translate_move, translate_convert, transla
 /* memory.c */
 InstructionHandler translate_load, translate_store, translate_atomic, translate_convert_address,
     translate_is_space, translate_policy, translate_fence, translate_copy_async,
-    translate_wait_group, translate_mbarrier, translate_image;
+    translate_wait_group, translate_mbarrier, translate_texture;
 
 /* matrix.c */
 InstructionHandler translate_mma, translate_wmma, translate_fragment;
@@ -23,5 +23,5 @@ InstructionHandler translate_branch, translate_jump_table, translate_stop, trans
     translate_call, translate_barrier, translate_alloca, translate_stack_save,
     translate_stack_restore;
 
-/* Builds a function's way in: its parameters and its frame. */
+/* Builds a function's prologue, which receives its parameters and sets up its frame. */
 void translate_prologue(PtxTranslator *t);

@@ -1,9 +1,9 @@
 /* matrix.c: translates wmma into the loads, stores and mma operations that ptxas makes of it.
  *
- * A fragment is a grid of tiles. A tile has 8 *lines*, one for each group of 4 lanes, and those
- * lanes share a *chunk* of their line. The lines of A and C are rows, and those of B columns. An
- * m8n32 product is computed as its own transpose, so there B takes A's part, and C's lines are
- * columns.
+ * A fragment is a grid of tiles. A tile has 8 *lines*, one for each group of 4 lanes, and each of
+ * those lanes holds a quarter of its line. The lines of A and C are rows, and those of B columns.
+ * An m8n32 product is computed as its own transpose: there, B is laid out as A otherwise is, and
+ * C's lines are columns.
  */
 #include "sim/ptx/translate/handlers.h"
 #include "sim/ptx/translate/operand.h"
@@ -13,13 +13,13 @@ enum { TILE_LINES = 8, LANES_PER_LINE = 4, MMA_ROWS = 16, HALF_FRAGMENT_WORDS = 
 typedef struct fragment {
     Type type;
     unsigned lines, length; /* in elements */
-    unsigned lane_bytes;    /* of each tile */
+    unsigned lane_bytes;    /* what one lane holds of each tile */
     bool is_accumulator;
     bool across_first; /* its tiles are in the order of mma's B, not of its A */
-    bool crosswise;    /* memory holds it with the lines side by side, not end to end */
+    bool crosswise;    /* in memory, the elements of a line are a stride apart, not adjacent */
 } Fragment;
 
-/* A place in memory, from the start of the matrix. */
+/* An offset from the start of the matrix in memory: so many strides, plus so many bytes. */
 typedef struct matrix_offset {
     unsigned strides, bytes;
 } MatrixOffset;
@@ -31,6 +31,8 @@ typedef struct matrix_cursor {
     Value stride_bytes;
 } MatrixCursor;
 
+/* wmma's shapes are m8n8, or have 256 results: m16n16, m32n8 or m8n32. A line of an input has 128
+ * or 256 bits. `input` is TYPE_NONE for an accumulator, which makes that 0. */
 static bool check_shape(PtxTranslator *t, Type input)
 {
     const Op *form = &t->form;
@@ -70,6 +72,8 @@ static unsigned tile_count(const Fragment *fragment)
     return word_count(fragment) * 4 / fragment->lane_bytes;
 }
 
+/* Where a tile starts. Tiles are numbered down `run` rows of the grid, then across it, and then on
+ * to the next `run` rows. */
 static MatrixOffset tile_place(const Fragment *fragment, unsigned tile)
 {
     unsigned down = fragment->lines / TILE_LINES, chunks = tile_count(fragment) / down;
@@ -94,13 +98,14 @@ static Value lane_field(PtxTranslator *t, unsigned first, unsigned count, unsign
     Value field = build_word(&t->builder, special, NO_WORDS);
     if (first > 0)
         field = with_literal(t, FORM(OP_SHR, TYPE_U32), field, first);
+    /* A field that reaches the top of the lane's number needs no mask. */
     if (WARP_SIZE >> first >> count > 1)
         field = with_literal(t, FORM(OP_AND, TYPE_B32), field, (1U << count) - 1);
     return scale > 1 ? with_literal(t, FORM(OP_SHL, TYPE_B32), field, g_bit_nth_lsf(scale, -1))
                      : field;
 }
 
-/* address + a b. */
+/* The address plus a times b. */
 static Words advance(PtxTranslator *t, Words address, Value a, Value b)
 {
     if (!window_of(t->form.space))
@@ -119,6 +124,7 @@ static MatrixCursor read_cursor(PtxTranslator *t, const Fragment *fragment, cons
     uint32_t number = fragment->crosswise ? fragment->lines : fragment->length;
     Value stride =
         operand_count(t) > 2 ? read_scalar(t, operand(t, 2), TYPE_U32) : literal(t, number);
+    /* The logarithm of an element's bytes, which is negative for elements of less than 8 bits. */
     int shift = g_bit_nth_lsf(type_bits(fragment->type), -1) - 3;
     if (get_immediate(t->builder.routine, stride, &number))
         cursor.stride_bytes = literal(t, shift < 0 ? number >> -shift : number << shift);
@@ -128,7 +134,8 @@ static MatrixCursor read_cursor(PtxTranslator *t, const Fragment *fragment, cons
     return cursor;
 }
 
-/* Moves each lane on by one `step` for each unit in a field of its number. */
+/* Advances each lane's address by `step` times a field of its lane number: `count` bits from bit
+ * `first`. */
 static void spread(PtxTranslator *t, MatrixCursor *cursor, unsigned first, unsigned count,
                    MatrixOffset step)
 {
@@ -177,8 +184,9 @@ static Words transposed_tile(PtxTranslator *t, Words tile)
     return WORDS(build_word(&t->builder, form, tile));
 }
 
-/* Each lane moves its share of a tile at once. Tiles of 16-bit elements can be turned in registers.
- */
+/* Loads or stores a fragment with one access for each tile. Bits 2 to 4 of a lane's number pick its
+ * line, and bits 0 and 1 its quarter of the line. Crosswise tiles of 16-bit elements are transposed
+ * in registers. */
 static Words move_tiles(PtxTranslator *t, const Fragment *fragment, MatrixCursor cursor, Words data)
 {
     spread(t, &cursor, 2, 3, (MatrixOffset){1, 0});
@@ -195,6 +203,7 @@ static Words move_tiles(PtxTranslator *t, const Fragment *fragment, MatrixCursor
     return loaded;
 }
 
+/* Loads four bytes that are a stride apart, and packs them into a word. */
 static Value load_bytes(PtxTranslator *t, const MatrixCursor *cursor, MatrixOffset place)
 {
     Value word = NO_VALUE;
@@ -202,6 +211,8 @@ static Value load_bytes(PtxTranslator *t, const MatrixCursor *cursor, MatrixOffs
         Words byte = new_words(t->builder.routine, 1);
         build_access(t, cursor, (MatrixOffset){place.strides + i, place.bytes},
                      FORM(OP_LD, TYPE_U8), byte, NO_WORDS);
+        /* prmt's selector 0x3210 keeps `word` as it is. Setting digit i to 4 puts the new byte
+         * there. */
         uint32_t selectors = (0x3210 & ~(0xfU << 4 * i)) | 4U << 4 * i;
         word = i == 0 ? byte.at[0]
                       : build_word(&t->builder, FORM(OP_PRMT, TYPE_B32),
@@ -210,7 +221,8 @@ static Value load_bytes(PtxTranslator *t, const MatrixCursor *cursor, MatrixOffs
     return word;
 }
 
-/* A lane's elements are a stride apart, so each is moved alone. */
+/* Loads or stores a crosswise fragment. A lane's elements are a stride apart, so each needs an
+ * access of its own. */
 static Words move_elements(PtxTranslator *t, const Fragment *fragment, MatrixCursor cursor,
                            Words data)
 {
@@ -229,13 +241,14 @@ static Words move_elements(PtxTranslator *t, const Fragment *fragment, MatrixCur
     return loaded;
 }
 
-/* ldmatrix takes up to four tiles, and the address of one row of one of them from each lane. */
+/* Loads a fragment with ldmatrix, up to four tiles at a time. Each lane gives the address of one
+ * row: bits 0 to 2 of its number pick the row, and bits 3 and 4 the tile. */
 static Words load_matrices(PtxTranslator *t, const Fragment *fragment, MatrixCursor cursor)
 {
     unsigned count = MIN(tile_count(fragment), 4);
     Value start = cursor.address.at[0];
-    cursor.address.at[0] =
-        literal(t, 0); /* so that fragments of one layout share the lane's part */
+    /* The start is added last, so that fragments of one layout can share the lane's offset. */
+    cursor.address.at[0] = literal(t, 0);
     spread(t, &cursor, 0, 3, (MatrixOffset){1, 0});
     for (unsigned bit = 0; 1U << bit < count; bit++)
         spread(t, &cursor, 3 + bit, 1, tile_place(fragment, 1U << bit));
@@ -257,7 +270,8 @@ static Type register_type(Type element)
     return type_words(element) == 2 ? TYPE_B64 : TYPE_B32;
 }
 
-/* A and B in half precision always have eight registers, and repeat themselves to fill them. */
+/* In half precision, A and B always have eight registers. A smaller fragment is repeated to fill
+ * them. */
 static bool check_registers(PtxTranslator *t, const Fragment *fragment, const Expr *expr)
 {
     bool repeats = fragment->type == TYPE_F16 && !fragment->is_accumulator;
@@ -302,7 +316,7 @@ void translate_fragment(PtxTranslator *t)
     assign(t, registers, register_type(type), loaded);
 }
 
-/* D = A B + C as `steps` operations, each of which has that part of the form's K. */
+/* Builds D = A B + C as a chain of `steps` operations, each over an equal part of K. */
 static Words build_products(PtxTranslator *t, Op form, unsigned steps, Words a, Words b, Words c)
 {
     form.k /= steps;

@@ -21,7 +21,7 @@ static void fence_for(PtxTranslator *t, Modifier order)
 
 void translate_fence(PtxTranslator *t)
 {
-    if (has_word(t, "proxy")) /* all proxies are one here, so only program order is left */
+    if (has_word(t, "proxy")) /* memory has one proxy here, so the narrowest scope will do */
         t->form = with(t->form, MOD_CTA);
     Modifier order = g_str_equal(t->mnemonic->instruction->name, "membar") ? MOD_SC : MOD_ACQ_REL;
     static const Modifier orders[] = {MOD_SC, MOD_ACQUIRE, MOD_RELEASE};
@@ -54,7 +54,8 @@ static const Expr *parameter_in_variables(PtxTranslator *t, const Expr *address)
     const Expr *name = part_of(t, address, 0);
     const PtxSymbol *symbol = name->symbol;
     bool is_named = symbol && symbol->variable.space == SPACE_PARAM;
-    if (t->function->is_kernel && (!is_named || symbol->place < t->function->entry.parameter_count))
+    if (t->function->is_kernel &&
+        (!is_named || symbol->local_index < t->function->entry.parameter_count))
         return NULL;
     if (!is_named || g_hash_table_contains(t->frame_offsets, symbol)) {
         t->form.space = SPACE_LOCAL;
@@ -183,7 +184,7 @@ static Value either(PtxTranslator *t, Value a, Value b)
         ->dst[0];
 }
 
-/* Constant memory has no window of its own. */
+/* Constant memory has no window among generic addresses, so each variable's range is tested. */
 static Value is_in_constant(PtxTranslator *t, Words address)
 {
     Value found = VALUE_FALSE;
@@ -248,7 +249,7 @@ void translate_copy_async(PtxTranslator *t)
     build(&t->builder, t->form, NO_WORDS, src);
 }
 
-/* wait_all is a commit, and then a wait for all groups. */
+/* cp.async.wait_all is a commit, and then a wait until no group is pending. */
 void translate_wait_group(PtxTranslator *t)
 {
     Op wait = FORM(OP_CP_ASYNC_WAIT_GROUP, TYPE_NONE);
@@ -274,7 +275,7 @@ void translate_mbarrier(PtxTranslator *t)
     if (next < operand_count(t) || waits || counts)
         append(t, &src, read_operand(t, operand(t, next), takes_state ? TYPE_B64 : TYPE_B32));
     if (op_has(form, MOD_TRY_WAIT) && next + 1 < operand_count(t))
-        operand(t, next + 1); /* how long it may sleep: a hint */
+        operand(t, next + 1); /* the time limit is only a hint, and is ignored */
 
     Type type = waits ? TYPE_PRED : counts ? TYPE_B32 : TYPE_B64;
     Words value = has_result ? new_result(t, operand(t, 0), type) : NO_WORDS;
@@ -283,7 +284,8 @@ void translate_mbarrier(PtxTranslator *t)
         assign(t, operand(t, 0), type, value);
 }
 
-void translate_image(PtxTranslator *t)
+/* Texture and surface instructions. */
+void translate_texture(PtxTranslator *t)
 {
     bool has_result = operand(t, 0)->kind != EXPR_ADDRESS;
     Type type = t->form.types[0];
@@ -301,7 +303,7 @@ void translate_image(PtxTranslator *t)
     }
 
     const Expr *result = operand(t, 0);
-    if (result->kind == EXPR_PAIR) { /* every texel is resident */
+    if (result->kind == EXPR_PAIR) { /* the residency flag: no texture is sparse */
         assign(t, part_of(t, result, 1), TYPE_PRED, WORDS(VALUE_TRUE));
         result = part_of(t, result, 0);
     }

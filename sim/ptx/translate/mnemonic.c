@@ -1,4 +1,4 @@
-/* mnemonic.c: takes an instruction's name apart into its row of the table and its dotted words. */
+/* mnemonic.c: splits an instruction's name into its row of the table and its dotted words. */
 #include "sim/ptx/translate/mnemonic.h"
 
 #include "sim/isa/names.h"
@@ -10,13 +10,13 @@ static const InstructionRow instructions[] = {
 #define OPCODE(id, name, effect, operands) {name, OP_##id, translate_regular, operands},
 #include "sim/isa/opcodes.def"
 #undef OPCODE
-#define INSTRUCTION(name, opcode, translation, detail)                                             \
-    {name, OP_##opcode, translate_##translation, detail},
+#define INSTRUCTION(name, opcode, handler, detail) {name, OP_##opcode, translate_##handler, detail},
 #include "sim/ptx/translate/instructions.def"
 #undef INSTRUCTION
 };
 
-/* Words that give an Op nothing: hints to L2, and those that a translation asks for by name. */
+/* Dotted words that are accepted but set nothing in the Op: cache hints, and those that a handler
+ * asks for with has_word. */
 static const char *const other_words[] = {"L1::evict_normal",
                                           "L1::evict_unchanged",
                                           "L1::evict_last",
@@ -86,7 +86,7 @@ static bool decode_type(const char *word, Op *form)
     return false;
 }
 
-/* A block's cluster is that block alone, so the two have the same shared memory. */
+/* Each thread block is a cluster of its own, so shared::cluster is the same as shared::cta. */
 static Space decode_space(const char *word)
 {
     if (g_str_equal(word, "shared::cta") || g_str_equal(word, "shared::cluster"))

@@ -55,14 +55,16 @@ unsigned element_count(const Expr *expr)
     return names_register(expr) && !expr->suffix ? expr->symbol->vector : 1;
 }
 
-static Value place_variables(PtxTranslator *t, uint32_t place, unsigned count, bool is_predicate)
+/* The first of a symbol's `count` consecutive variables, which are made on first use. */
+static Value local_variables(PtxTranslator *t, uint32_t local_index, unsigned count,
+                             bool is_predicate)
 {
-    if (t->places[place] == NO_VALUE) {
-        t->places[place] = new_variable(t->builder.routine, is_predicate);
+    if (t->locals[local_index] == NO_VALUE) {
+        t->locals[local_index] = new_variable(t->builder.routine, is_predicate);
         while (count-- > 1)
             new_variable(t->builder.routine, is_predicate);
     }
-    return t->places[place];
+    return t->locals[local_index];
 }
 
 unsigned symbol_words(const PtxSymbol *symbol)
@@ -72,7 +74,7 @@ unsigned symbol_words(const PtxSymbol *symbol)
 
 Value parameter_words(PtxTranslator *t, const PtxSymbol *symbol)
 {
-    return place_variables(t, symbol->place, symbol_words(symbol), symbol->type == TYPE_PRED);
+    return local_variables(t, symbol->local_index, symbol_words(symbol), symbol->type == TYPE_PRED);
 }
 
 /* The first variable of one element of a register. A suffix such as .y picks the element. */
@@ -88,7 +90,7 @@ static Value register_element(PtxTranslator *t, const Expr *expr, unsigned eleme
         invalid(t, "%s has no element .%s", expr->name, expr->suffix);
         element = 0;
     }
-    return place_variables(t, symbol->place + expr->index * symbol->vector + element,
+    return local_variables(t, symbol->local_index + expr->index * symbol->vector + element,
                            type_words(symbol->type), symbol->type == TYPE_PRED);
 }
 
@@ -131,7 +133,7 @@ static Words symbol_address(PtxTranslator *t, const PtxSymbol *symbol, uint64_t 
     else if (symbol->kind != SYMBOL_VARIABLE && symbol->kind != SYMBOL_FUNCTION)
         invalid(t, "%s has no address", symbol_name(symbol));
     else if (symbol->variable.space == SPACE_PARAM &&
-             !(t->function->is_kernel && symbol->place < t->function->entry.parameter_count))
+             !(t->function->is_kernel && symbol->local_index < t->function->entry.parameter_count))
         invalid(t, "a call's parameter, such as %s, has no address", symbol_name(symbol));
     return literal_pair(t, symbol->variable.address + offset);
 }
@@ -217,6 +219,7 @@ uint32_t read_literal(PtxTranslator *t, const Expr *expr)
     return (uint32_t)expr->bits;
 }
 
+/* A window starts at a multiple of 2^32, so only the high word changes. */
 Words generic_address(PtxTranslator *t, Words address, Space space, bool is_reversed)
 {
     uint32_t window = (uint32_t)(window_of(space) >> 32);
@@ -259,7 +262,7 @@ Words new_result(PtxTranslator *t, const Expr *expr, Type type)
     return words;
 }
 
-/* A register that is wider than the type is filled out by the type's sign. */
+/* A register that is wider than the type gets the value sign-extended or zero-extended. */
 static void assign_element(PtxTranslator *t, const Expr *expr, unsigned element, Type type,
                            const Value *value)
 {
@@ -290,7 +293,8 @@ void assign(PtxTranslator *t, const Expr *expr, Type type, Words value)
     if (t->error)
         return;
 
-    /* A word may come from a register that an earlier word overwrites. */
+    /* A word may come from a register that an earlier word overwrites, as in a swap. So it is
+     * copied to a temporary first. */
     for (unsigned i = 1; i < value.count; i++)
         if (is_register(value.at[i]) && !definition_of(t->builder.routine, value.at[i]))
             value.at[i] =

@@ -9,7 +9,7 @@ unsigned operand_count(const PtxTranslator *t);
 const Expr *operand(PtxTranslator *t, unsigned index);
 const Expr *part_of(PtxTranslator *t, const Expr *expr, unsigned index);
 
-/* The elements of a vector, in braces or in one register; 1 for a scalar. */
+/* The number of elements of a vector, in braces or in one register; 1 for a scalar. */
 unsigned element_count(const Expr *expr);
 
 /* An operand's words, with each element read as `type`. */
@@ -23,13 +23,14 @@ Words read_address(PtxTranslator *t, const Expr *expr, Space space, int32_t *off
 /* Temporaries for a result that has `type` and is meant for `expr`. */
 Words new_result(PtxTranslator *t, const Expr *expr, Type type);
 
-/* Gives `expr`, which may be `_`, its new value. Read every source first. */
+/* Assigns `value` to the operand `expr`, which may be `_`. Read every source before calling it. */
 void assign(PtxTranslator *t, const Expr *expr, Type type, Words value);
 
 /* The first of the consecutive variables that hold a function's or a call's parameter. */
 Value parameter_words(PtxTranslator *t, const PtxSymbol *symbol);
 unsigned symbol_words(const PtxSymbol *symbol);
 
+/* Adds `more` to `words`. It is an error if they do not fit. */
 void append(PtxTranslator *t, Words *words, Words more);
 Words literal_pair(PtxTranslator *t, uint64_t bits);
 

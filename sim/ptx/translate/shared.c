@@ -1,4 +1,4 @@
-/* shared.c: gives an address to each shared variable that a kernel, or what it may call, names. */
+/* shared.c: gives an address to each shared variable that a kernel or its callees refer to. */
 #include "sim/ptx/translate/shared.h"
 
 #include "sim/base/bits.h"

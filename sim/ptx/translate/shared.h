@@ -4,5 +4,5 @@
 #include "sim/ptx/syntax/link.h"
 #include "sim/ptx/syntax/syntax.h"
 
-/* Lays out the kernel's shared memory. Returns each variable's address, by Symbol. */
+/* Lays out the kernel's shared memory. Returns each variable's address, by PtxSymbol. */
 GHashTable *place_shared(Program *program, PtxFunction *entry, Kernel *kernel, GError **error);

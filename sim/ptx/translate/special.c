@@ -1,4 +1,4 @@
-/* special.c: the special registers, such as %tid. Each block is a cluster of its own. */
+/* special.c: the special registers, such as %tid. Each thread block is a cluster of its own. */
 #include "sim/ptx/translate/special.h"
 
 #include <string.h>
@@ -11,7 +11,7 @@ typedef enum {
     FROM_LAUNCH,  /* `detail` is a ConstantKind */
     FROM_LITERAL, /* `detail` itself */
     FROM_FALSE,
-    FROM_TOTAL_SHARED,
+    FROM_TOTAL_SHARED, /* `detail` says whether the reserved bytes count too */
     FROM_RESERVED_SHARED,
 } SpecialOrigin;
 

@@ -9,7 +9,8 @@
 
 enum { MAX_BLOCKS = 50000 };
 
-/* Liveness may take a bit for each value in each block. */
+/* Liveness analysis may need a bit for each value in each basic block: this allows 1 GiB of
+ * them. */
 static const uint64_t MAX_LIVENESS_BITS = UINT64_C(1) << 33;
 
 static void fall_into(PtxTranslator *t, BasicBlock *block)
@@ -33,7 +34,8 @@ static void start_line(PtxTranslator *t)
     t->tally->op.size++;
 }
 
-/* A guarded instruction is a branch around a block of its own, until predication undoes that. */
+/* A guarded instruction becomes a branch around a basic block of its own, until if-conversion
+ * restores the guard. */
 static void translate_instruction(PtxTranslator *t)
 {
     const Statement *statement = t->statement;
@@ -72,13 +74,13 @@ static void check_size(PtxTranslator *t, const Routine *routine)
 static void translate_function(PtxTranslator *t, Routine *routine)
 {
     const PtxFunction *function = routine->function;
-    g_autofree uint32_t *places = g_new0(uint32_t, function->place_count + 1);
+    g_autofree uint32_t *locals = g_new0(uint32_t, function->local_count + 1);
     g_autoptr(GHashTable) frame_offsets = g_hash_table_new(NULL, NULL);
     t->function = function;
-    t->places = places;
+    t->locals = locals;
     t->frame_offsets = frame_offsets;
 
-    /* What the PTX does not spell out belongs to the first instruction. */
+    /* The prologue has no PTX instruction of its own, so it is charged to the first one. */
     Statement implied = {.mnemonic = "ret", .line = function->body.line};
     GArray *lines = routine->lowering->lines;
     uint32_t first_line = lines->len;
@@ -102,7 +104,7 @@ static void translate_function(PtxTranslator *t, Routine *routine)
     if (!t->error)
         translate_return(t);
     t->statement = NULL;
-    t->places = NULL;
+    t->locals = NULL;
 }
 
 bool translate_kernel(Lowering *lowering, Program *program, Kernel *kernel, GError **error)

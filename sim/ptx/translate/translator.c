@@ -26,9 +26,9 @@ void continue_in(PtxTranslator *t, BasicBlock *block)
 
 BasicBlock *block_of(PtxTranslator *t, const PtxSymbol *label)
 {
-    if (t->places[label->place] == 0)
-        t->places[label->place] = following_block(t)->index;
-    return block_at(t->builder.routine, t->places[label->place]);
+    if (t->locals[label->local_index] == 0)
+        t->locals[label->local_index] = following_block(t)->index;
+    return block_at(t->builder.routine, t->locals[label->local_index]);
 }
 
 BasicBlock *label_block(PtxTranslator *t, const Expr *label)

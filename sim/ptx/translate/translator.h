@@ -1,15 +1,15 @@
-/* translator.h: what the functions that translate one PTX instruction work with.
+/* translator.h: the state that is passed to the handler of each PTX instruction.
  *
  * An instruction that is one operation with regular operands needs only its row of opcodes.def.
- * Any other has a row of instructions.def and a Translation, which reads operands, builds
- * instructions with ir.h, and assigns the results:
+ * Any other has a row of instructions.def and a handler, which reads operands with operand.h,
+ * builds instructions with ir.h, and assigns the results:
  *
  *     Words a = read_operand(t, operand(t, 1), TYPE_U32);
  *     Value sum = build_word(&t->builder, FORM(OP_ADD, TYPE_U32), WORDS(a.at[0], a.at[0]));
  *     assign(t, operand(t, 0), TYPE_U32, WORDS(sum));
  *
- * The guard is dealt with already. After an error, these functions return harmless values and
- * nothing that is built gets used, so a translation need not check.
+ * The caller deals with the instruction's guard. After an error, the helpers return harmless values
+ * and nothing that is built gets used, so a handler need not check for errors.
  */
 #pragma once
 
@@ -18,7 +18,7 @@
 
 enum { MAX_MNEMONIC_WORDS = 24 };
 
-/* An instruction's name, taken apart. */
+/* An instruction's name, decoded. */
 typedef struct mnemonic {
     const struct instruction_row *instruction;
     Op form;
@@ -31,7 +31,7 @@ typedef struct ptx_translator {
     Builder builder;
     const Statement *statement;
     const Mnemonic *mnemonic;
-    Op form;                /* the mnemonic's, to change at will */
+    Op form;                /* a copy of the mnemonic's, which a handler may change */
     unsigned operands_read; /* one past the last operand asked for */
     GError *error;
 
@@ -39,17 +39,18 @@ typedef struct ptx_translator {
     Program *program;
     const Kernel *kernel;
     GHashTable *mnemonics;        /* by their text */
-    GHashTable *shared_addresses; /* by Symbol */
-    GHashTable *routines;         /* by Function */
+    GHashTable *shared_addresses; /* by PtxSymbol */
+    GHashTable *routines;         /* by PtxFunction */
 
     /* The function. */
     const PtxFunction *function;
-    uint32_t
-        *places; /* by Symbol.place: a first Value, a label's block or an offset in the frame */
-    GHashTable *frame_offsets; /* by Symbol, of those in local memory */
-    Value link, stack;         /* as they were passed in */
-    Value frame, stack_top, carry;
-    Instr *tally; /* of the current block, or NULL */
+    /* By PtxSymbol.local_index: a register's first Value, or the index of a label's basic block. */
+    uint32_t *locals;
+    GHashTable *frame_offsets; /* by PtxSymbol, for the variables in local memory */
+    Value link, stack;         /* the return address and stack pointer, as passed in */
+    Value frame, stack_top;    /* the start of this function's frame, and the end of the stack */
+    Value carry;               /* the flag that .cc writes and addc reads */
+    Instr *tally;              /* the current block's tally, or NULL */
 } PtxTranslator;
 
 typedef void InstructionHandler(PtxTranslator *t);
@@ -80,9 +81,11 @@ bool has_word(const PtxTranslator *t, const char *word);
 BasicBlock *block_of(PtxTranslator *t, const PtxSymbol *label);
 BasicBlock *label_block(PtxTranslator *t, const Expr *label);
 
-/* The routine of a function that is called, which will be translated in its turn. */
+/* The routine of a function that is called. A new one is queued for translation. */
 Routine *routine_of(PtxTranslator *t, PtxFunction *function);
 
-/* Goes on in a new block, after the current one has been ended. */
+/* Makes `block` the current one, once the previous one has been ended. */
 void continue_in(PtxTranslator *t, BasicBlock *block);
+
+/* A new, empty basic block, which is laid out at the current line. */
 BasicBlock *following_block(PtxTranslator *t);

@@ -49,7 +49,9 @@ static Value read_whole(PtxTranslator *t, unsigned index)
     return read_scalar(t, &plain, TYPE_B32);
 }
 
-/* A scalar takes a part of its own register. A vector takes its elements from both. */
+/* A scalar instruction's selector picks a part of its own operand. That of a SIMD one (vadd2,
+ * vadd4) picks from the eight bytes of both operands, as prmt does, with four bits for each
+ * byte. */
 static Value select_source(PtxTranslator *t, unsigned side, Words both, Type type)
 {
     bool is_scalar = t->form.vector == 1;
@@ -90,7 +92,7 @@ void translate_video(PtxTranslator *t)
     char last = name[strlen(name) - 1];
     t->form.vector = g_ascii_isdigit(last) ? last - '0' : 1;
     uint8_t *types = t->form.types;
-    if (t->form.opcode == OP_VSET) /* which names no type for its result */
+    if (t->form.opcode == OP_VSET) /* vset names no type for its result */
         memmove(types + 1, types, 2);
     for (unsigned i = 0; i < 3; i++)
         if (types[i] != TYPE_U32 && types[i] != TYPE_S32)

@@ -1,15 +1,16 @@
-/* allocate.c: packs values into few slots. Each takes the lowest that is free wherever it is live,
- * and a slot's use is a bit for each point of the routine. */
+/* allocate.c: register allocation, by first fit. In the order in which their live ranges start,
+ * each value takes the lowest slot that is free throughout its range. */
 #include "sim/ptx/ir/liveness.h"
 #include "sim/ptx/passes/codegen/codegen.h"
 
-/* The registers, or the predicates. */
+/* The slots of one kind: registers, or predicates. */
 typedef struct slot_file {
-    GPtrArray *busy; /* for each slot, its bits */
+    GPtrArray *busy; /* for each slot, a bit for each program point at which it is in use */
     uint32_t first;
 } SlotFile;
 
-/* The bits of word `word` that lie in the segment. */
+/* The mask of the points in 64-bit word number `word` that lie in the segment. Only the segment's
+ * first and last words are partial. */
 static uint64_t segment_bits(const LiveSegment *segment, uint32_t word)
 {
     uint64_t bits = UINT64_MAX;

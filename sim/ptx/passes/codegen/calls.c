@@ -1,10 +1,10 @@
-/* calls.c: the call graph. A routine's slots lie above those of all that it calls, so a call
- * disturbs nothing, unless it is recursive. */
+/* calls.c: the call graph and the calling convention. A routine's slots lie above those of all its
+ * callees, so only a recursive call has to save any. */
 #include "sim/base/bits.h"
 #include "sim/ptx/ir/liveness.h"
 #include "sim/ptx/passes/codegen/codegen.h"
 
-/* Tarjan's search for strongly connected components, which finishes callees first. */
+/* Tarjan's algorithm for strongly connected components, which finishes callees first. */
 typedef struct component_search {
     GHashTable *numbers; /* the order of first visits, from 1 */
     GPtrArray *open, *sorted;
@@ -53,7 +53,8 @@ static bool may_reenter(const Routine *routine, const Instr *call)
     return false;
 }
 
-/* The call gives back the raised top of the stack, since every slot may have changed. */
+/* Pushes `values` before the call and pops them after it, and returns the bytes that they take. The
+ * pops use the stack pointer that the call returns, since every slot may have changed. */
 static uint32_t save_values(Routine *routine, Instr *call, const GArray *values)
 {
     Builder before = builder_before(routine, call);
@@ -129,7 +130,7 @@ static uint32_t call_slot_end(const Lowering *lowering)
     return FIRST_CALL_SLOT + words;
 }
 
-/* What a group needs, with all that it calls. */
+/* The slots and stack that a group of routines needs, with all that it calls. */
 typedef struct group_needs {
     uint32_t register_end, predicate_end, stack_bytes;
 } GroupNeeds;

@@ -1,5 +1,6 @@
-/* coalesce.c: merges the two sides of a move into one register, unless either is written while the
- * other is live with a different value. Moves in the deepest loops choose first. */
+/* coalesce.c: move coalescing. It merges a move's source and destination into one register unless
+ * they interfere, which is when either is written while the other is live with a different value.
+ * Moves in the deepest loops are tried first. */
 #include "sim/ptx/ir/liveness.h"
 #include "sim/ptx/ir/match.h"
 #include "sim/ptx/passes/codegen/codegen.h"
@@ -9,13 +10,15 @@ typedef struct web_write {
     struct web_write *next;
 } WebWrite;
 
-/* A set of merged values, kept at the one that stands for them all. Both lists are in order. */
+/* A set of values that share a register, as a node of a union-find forest. The root has the set's
+ * live range and its writes, both in program order. */
 typedef struct web {
     uint32_t parent;
     LiveSegment *range;
     WebWrite *writes;
 } Web;
 
+/* The root of the value's web. It halves the path on the way, which keeps the trees shallow. */
 static uint32_t find_web(Web *webs, Value value)
 {
     uint32_t index = value_index(value);
@@ -30,6 +33,7 @@ static bool is_copy(const Instr *instr)
            !(instr->src[0] & VALUE_NEGATED);
 }
 
+/* Whether the web `writer` is written while `holder` is live, other than by a copy of either. */
 static bool overwrites(Web *webs, uint32_t writer, uint32_t holder)
 {
     const LiveSegment *live = webs[holder].range;
@@ -106,20 +110,12 @@ static void rename_value(Routine *routine, Web *webs, Value *value)
     value_info(routine, web)->varies |= value_info(routine, *value)->varies;
     value_info(routine, web)->definition = NULL;
     value_info(routine, web)->is_variable = true;
+    /* Replaces the index, and keeps the flag bits above it. */
     *value += web - value_index(*value);
 }
 
-static bool reads_result(const Instr *user, const Instr *producer)
-{
-    for (unsigned s = 0; s < user->src_count; s++)
-        for (unsigned d = 0; d < producer->dst_count; d++)
-            if (user->src[s] == producer->dst[d])
-                return true;
-    return false;
-}
-
-/* Writes variables at the end of their block, and steps a loop's counter or pointer as late as can
- * be, so that the old value is dead by then. */
+/* Moves the writes of variables to the end of their block, and the increment of a loop's counter or
+ * pointer as late as possible. The old value is then dead, so the two can share a register. */
 static void delay_writes(const Routine *routine, BasicBlock *block)
 {
     g_autoptr(GPtrArray) steps = g_ptr_array_new();

@@ -1,7 +1,6 @@
 /* emit.c: writes the routines out as one array of operations. Branches become jumps or fall
- * through, calls become moves and jumps, and tallies give way to operations that can count for
- * them.
- */
+ * through, and calls become moves and jumps. An unguarded tally is dropped if an issued operation
+ * of its block can count its lines instead. */
 #include "sim/ptx/passes/codegen/codegen.h"
 
 static const uint32_t UNCOUNTED = UINT32_MAX;
@@ -14,10 +13,10 @@ typedef struct emitter {
     PtxLine *latest;               /* the last entry made for each of the Lowering's lines */
     GHashTable *constant_operands; /* by Value */
     GHashTable *returns;           /* by Routine: a GPtrArray of the calls that may reach it */
-    /* Until the end, the target of a bra or of a case is an index of this list of Blocks, each of
-     * whose `mark` is the index of its first operation. */
+    /* Until resolve_labels, the target of a bra or of a case is an index of this list of
+     * BasicBlocks. Each block's `mark` is the index of its first operation. */
     GPtrArray *labels;
-    GPtrArray *tallies; /* those of the current block that nothing counts for yet */
+    GPtrArray *tallies; /* the current block's tallies that no operation counts yet */
 } Emitter;
 
 static Operand operand_for(Emitter *e, Value value)
@@ -56,7 +55,7 @@ static void count_waiting_lines(Emitter *e)
     g_ptr_array_set_size(e->tallies, 0);
 }
 
-/* The result is valid until the next one is added. */
+/* The pointer is valid until the next operation is added. */
 static Op *add_op(Emitter *e, Op op, Unit unit, Value guard)
 {
     if (unit != UNIT_NONE)
@@ -93,7 +92,7 @@ static uint32_t label_of(Emitter *e, BasicBlock *block)
     return e->labels->len - 1;
 }
 
-/* Going to a block that only exits is exiting. */
+/* A jump to a block that only exits becomes an exit. */
 static void add_jump(Emitter *e, BasicBlock *target, Value guard)
 {
     if (!block_only_exits(target)) {
@@ -106,7 +105,8 @@ static void add_jump(Emitter *e, BasicBlock *target, Value guard)
     add_op(e, FORM(OP_EXIT, TYPE_NONE), UNIT_CONTROL, guard);
 }
 
-/* Threads that go back are the ones to jump, so that those that leave a loop wait for them. */
+/* A back edge is always the guarded jump, so that threads that exit a loop wait for those that
+ * repeat it. */
 static void emit_branch(Emitter *e, const BasicBlock *block)
 {
     BasicBlock *taken = block->successors[0],
@@ -130,7 +130,7 @@ static void add_case(Emitter *e, uint32_t key, BasicBlock *target)
     g_array_append_val(e->cases, added);
 }
 
-/* Its cases are those from `first_case` on. */
+/* Adds a switch whose cases are all those from `first_case` on. */
 static void add_switch(Emitter *e, Operand key, uint32_t first_case)
 {
     Op *op = add_op(e, FORM(OP_SWITCH, TYPE_U32), UNIT_CONTROL, VALUE_TRUE);
@@ -139,7 +139,8 @@ static void add_switch(Emitter *e, Operand key, uint32_t first_case)
     op->case_count = e->cases->len - first_case;
 }
 
-/* Of each move in and out of the call slots, only the second is a machine instruction. */
+/* An operand is passed by a move into a call slot, here, and a move out of it, in `receive`. Only
+ * the second is timed as a machine instruction. */
 static void send(Emitter *e, const Instr *instr, unsigned first)
 {
     for (unsigned i = first; i < instr->src_count; i++)
@@ -152,7 +153,8 @@ static void receive(Emitter *e, const Instr *instr, unsigned first_slot)
         add_move(e, operand_for(e, instr->dst[i]), FIRST_CALL_SLOT + first_slot + i, UNIT_ALU);
 }
 
-/* A call's link is its own number, and its `block` becomes a label for the place after it. */
+/* A call's return address is its own number, which the callee's return switches on. Its `block` has
+ * been replaced by a label for the operation after the call. */
 static void emit_call(Emitter *e, Instr *call)
 {
     send(e, call, CALL_STACK);
@@ -273,7 +275,7 @@ static void resolve_labels(Emitter *e)
     }
 }
 
-/* Lines that can never run are counted by a last operation that never does either. */
+/* Unreachable lines are counted by a trap at the end of the kernel, which never runs either. */
 static void count_unreachable_lines(Emitter *e)
 {
     bool any = false;

@@ -7,7 +7,7 @@ static bool is_atomic(const Instr *instr)
     return instr->op.opcode == OP_ATOM || instr->op.opcode == OP_RED;
 }
 
-/* ---- Shared memory adds only 32-bit integers. The rest is compare and swap ---- */
+/* ---- Compare-and-swap loops: shared memory has an atomic add only for 32-bit integers ---- */
 
 static bool needs_loop(const Instr *instr)
 {
@@ -54,15 +54,15 @@ void loop_shared_atomics(Routine *routine)
         cfg_analyze(routine);
 }
 
-/* ---- Where a warp's lanes share the address, one acts for all. This only decides what is timed:
- * exec still does each lane's part ---- */
+/* ---- Warp aggregation: where a warp's lanes share the address, one lane does the atomic for all.
+ * This only decides the timing. exec still does each lane's atomic ---- */
 
 static bool varies(const Routine *routine, Value value)
 {
     return is_register(value) && value_info(routine, value)->varies;
 }
 
-/* Whether the way into `block` is a test that a thread has a certain number. */
+/* Whether `block` is entered only under a test such as `threadIdx.x == 0`. */
 static bool admits_one_thread(const Routine *routine, const BasicBlock *block)
 {
     const BasicBlock *from = block->dominator;
@@ -86,7 +86,8 @@ static bool has_one_thread(const Routine *routine, const BasicBlock *block)
     return false;
 }
 
-/* The steps that choose a lane and combine the operands, or NULL if ptxas does not. */
+/* The steps (see costs.def) that elect a lane and combine the lanes' operands, or NULL if ptxas
+ * does not aggregate this atomic. */
 static const char *combining_steps(const Routine *routine, const Instr *atomic)
 {
     const Op *op = &atomic->op;
@@ -102,7 +103,7 @@ static const char *combining_steps(const Routine *routine, const Instr *atomic)
         return op->space == SPACE_SHARED && !returns ? NULL : "xUsSA";
     if (!varies(routine, operand))
         return "xUuSAI";
-    if (returns) /* a prefix sum */
+    if (returns) /* a prefix sum, by five shuffles */
         return "aalcxaLIiLIiLIiLIiLIil";
     return routine->lowering->options->compute_capability >= 80 ? "xuuaSA" : NULL;
 }

@@ -1,28 +1,31 @@
-/* constants.c: the instructions that bring constants to where the hardware can use them. Exec reads
- * any constant directly, so these are all fillers.
+/* constants.c: constant materialisation, which is loading constants to where the hardware can use
+ * them. exec reads any constant directly, so the loads are all fillers.
  *
- * An instruction can hold one constant; any other has to be in a register. An immediate is held as
- * it is. So is a word of a constant bank before sm_90, but from then on it must first be loaded to
- * a uniform register (ULDC), if not to an ordinary one (LDC). A double is held only if its low word
- * is zero.
+ * A machine instruction can embed one constant, and any other has to be in a register. An immediate
+ * is embedded as it is. So is a word of a constant bank before sm_90. From sm_90, that word must
+ * first be loaded, to a uniform register (ULDC) or to an ordinary one (LDC). A double can be
+ * embedded only if its low word is zero.
  */
 #include "sim/ptx/passes/machine/filler.h"
 #include "sim/ptx/passes/machine/machine.h"
 
+/* Registers count as scarce in a kernel to which ptxas gave at least this many. */
 enum { SCARCE_REGISTERS = 30 };
 
-/* Where a constant has been brought. */
+/* A constant that has been loaded, and where. */
 typedef struct constant_copy {
-    Value value; /* the word that was asked for. The other of its pair is kept only briefly */
+    /* The word that was asked for. The other word of its pair is loaded too, but is not kept as
+     * long. */
+    Value value;
     const BasicBlock *block;
     bool in_register;
-    Value loaded; /* the result of an LDC that its block may still have to wait for, or NO_VALUE */
+    Value loaded; /* an LDC's result that nothing has waited for yet, or NO_VALUE */
 } ConstantCopy;
 
 typedef struct constant_placer {
     Routine *routine;
     Arena arena;
-    GHashTable *copies; /* the latest Copy of each constant, or pair of them */
+    GHashTable *copies; /* the latest ConstantCopy of each constant, or pair of them */
     bool is_hopper;
 } ConstantPlacer;
 
@@ -33,7 +36,8 @@ static BasicBlock *outside_loops(BasicBlock *block)
     return block;
 }
 
-/* One load brings both words of an aligned pair in a constant bank. */
+/* One load gives both words of an aligned pair in a constant bank, so they share a key: the address
+ * rounded down to 8 bytes. */
 static void *copy_key(ConstantPlacer *p, Value value)
 {
     Constant constant = *constant_of(p->routine, value);
@@ -43,10 +47,12 @@ static void *copy_key(ConstantPlacer *p, Value value)
     return GUINT_TO_POINTER(value);
 }
 
-/* Whether a copy is made outside loops, and serves all the blocks that it dominates. There are too
- * few registers to do that for any but the launch's constants, or when ptxas has run short. */
-static bool is_kept(const ConstantPlacer *p, const Instr *instr, ConstantKind kind,
-                    bool in_register)
+/* Whether the load is hoisted out of loops, and serves all the blocks that it dominates. That takes
+ * a register for a long time, so it is done only for the launch's constants. In a loop, one that
+ * needs an ordinary register is hoisted only if every iteration uses it and registers are not
+ * scarce. */
+static bool is_hoisted(const ConstantPlacer *p, const Instr *instr, ConstantKind kind,
+                       bool in_register)
 {
     const BasicBlock *loop = instr->block->loop;
     if (kind == CONSTANT_MEMORY || kind == CONSTANT_IMMEDIATE)
@@ -56,26 +62,27 @@ static bool is_kept(const ConstantPlacer *p, const Instr *instr, ConstantKind ki
             dominates(instr->block, loop->latch));
 }
 
-/* An immediate lasts for the rest of a loop's turn. */
+/* Whether an earlier load of `value` is still available in `block`. One that is not hoisted lasts
+ * for its own block, or for the rest of the loop's iteration if it is an immediate. */
 static bool reaches(const ConstantPlacer *p, const ConstantCopy *copy, const BasicBlock *block,
-                    Value value, bool keeps)
+                    Value value, bool hoisted)
 {
-    bool lasts = keeps ? copy->value == value || block->loop
-                       : constant_of(p->routine, value)->kind == CONSTANT_IMMEDIATE &&
-                             block->loop && copy->block->loop == block->loop;
+    bool lasts = hoisted ? copy->value == value || block->loop
+                         : constant_of(p->routine, value)->kind == CONSTANT_IMMEDIATE &&
+                               block->loop && copy->block->loop == block->loop;
     return lasts ? dominates(copy->block, block) : copy->block == block;
 }
 
-static void bring(ConstantPlacer *p, Instr *instr, Value value, bool in_register)
+static void materialize(ConstantPlacer *p, Instr *instr, Value value, bool in_register)
 {
     ConstantKind kind = constant_of(p->routine, value)->kind;
     void *key = copy_key(p, value);
     ConstantCopy *copy = g_hash_table_lookup(p->copies, key);
-    bool keeps = is_kept(p, instr, kind, in_register);
+    bool hoisted = is_hoisted(p, instr, kind, in_register);
     if (!copy || (in_register && !copy->in_register) ||
-        !reaches(p, copy, instr->block, value, keeps)) {
+        !reaches(p, copy, instr->block, value, hoisted)) {
         Builder builder =
-            builder_ahead(p->routine, keeps ? outside_loops(instr->block) : instr->block, instr);
+            builder_ahead(p->routine, hoisted ? outside_loops(instr->block) : instr->block, instr);
         Unit unit = !in_register                                 ? UNIT_UNIFORM
                     : kind != CONSTANT_IMMEDIATE && p->is_hopper ? UNIT_CONSTANT
                                                                  : UNIT_ALU;
@@ -105,7 +112,8 @@ static bool is_high_word(const Routine *routine, const Instr *instr, unsigned in
             !is_immediate(routine, instr->src[index - 1], 0));
 }
 
-/* The sources whose immediates are fields of their own, rather than operands. */
+/* Whether an immediate as source `index` has a field of its own in the machine instruction, and so
+ * does not count as its one constant. */
 static bool has_field_for(const Routine *routine, const Instr *instr, unsigned index)
 {
     uint32_t bits;
@@ -118,7 +126,7 @@ static bool has_field_for(const Routine *routine, const Instr *instr, unsigned i
         return instr->op.space != SPACE_GLOBAL &&
                (index < 2 ||
                 (instr->op.opcode == OP_RED && is_immediate(routine, instr->src[index], 1)));
-    case OP_MAD: /* LEA's distance */
+    case OP_MAD: /* LEA's shift, if the factor is a power of two (one bit set) */
         return index == 1 && !op_has(&instr->op, MOD_WIDE) &&
                get_immediate(routine, instr->src[1], &bits) && (bits & (bits - 1)) == 0;
     case OP_SHL:
@@ -134,39 +142,40 @@ static bool has_field_for(const Routine *routine, const Instr *instr, unsigned i
     }
 }
 
-/* Brings both words of a double that is in registers or too long to hold. */
-static bool bring_double(ConstantPlacer *p, Instr *instr, unsigned index, bool has_room)
+/* Loads both words of a double immediate that cannot be embedded. Returns whether it was one. */
+static bool materialize_double(ConstantPlacer *p, Instr *instr, unsigned index, bool can_embed)
 {
     Type type = instr->op.types[instr->op.opcode == OP_CVT];
     uint64_t bits;
     if (type != TYPE_F64 || index % 2 != 0 || index + 1 >= instr->src_count ||
         !get_immediates(p->routine, instr->src + index, 2, &bits) || bits == 0 ||
-        (has_room && (uint32_t)bits == 0))
+        (can_embed && (uint32_t)bits == 0))
         return false;
     for (unsigned word = 0; word < 2; word++)
-        bring(p, instr, instr->src[index + word], !has_room);
+        materialize(p, instr, instr->src[index + word], !can_embed);
     return true;
 }
 
-/* Immediates come first, since they have the better claim to the one place. */
+/* Loads the constants that the instruction cannot embed. It looks at immediates in the first round,
+ * since ptxas prefers to embed those. */
 static void place_operands(ConstantPlacer *p, Instr *instr)
 {
-    bool has_room = instr_effect(instr) == EFFECT_NONE;
+    bool can_embed = instr_effect(instr) == EFFECT_NONE;
     for (unsigned round = 0; round < 2; round++)
         for (unsigned i = 0; i < instr->src_count; i++) {
             const Constant *constant = constant_of(p->routine, instr->src[i]);
             bool is_literal = constant && constant->kind == CONSTANT_IMMEDIATE;
-            if (round == 0 && bring_double(p, instr, i, has_room)) {
-                has_room = false;
+            if (round == 0 && materialize_double(p, instr, i, can_embed)) {
+                can_embed = false;
                 i++;
                 continue;
             }
             if (!constant || is_literal != (round == 0) || is_high_word(p->routine, instr, i) ||
                 (is_literal && (constant->value == 0 || has_field_for(p->routine, instr, i))))
                 continue;
-            if (!has_room || (!is_literal && p->is_hopper))
-                bring(p, instr, instr->src[i], !has_room);
-            has_room = false;
+            if (!can_embed || (!is_literal && p->is_hopper))
+                materialize(p, instr, instr->src[i], !can_embed);
+            can_embed = false;
         }
 }
 
@@ -190,9 +199,9 @@ static void place_descriptor(Routine *routine)
     }
 }
 
-/* From sm_90, a shared address holds its block's place in the cluster. That is found wherever an
- * address is computed, unless a dominator has it: a block's `mark` says so. Each variable has a
- * base of its own. */
+/* From sm_90, a shared address includes its thread block's rank in the cluster. ptxas computes that
+ * base wherever a shared address is computed, unless a dominator has done so, which a block's
+ * `mark` records. Each variable has a base of its own. */
 static void place_shared_bases(Routine *routine)
 {
     uint32_t variables = routine->lowering->shared_variables;

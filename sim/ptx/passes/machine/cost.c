@@ -1,5 +1,6 @@
-/* cost.c: gives each instruction the machine instructions that it stands for. The operation itself
- * is the first, and fillers that rewrite its result are the rest. */
+/* cost.c: expands each instruction into the machine instructions that it stands for, by costs.def.
+ * The operation itself is the first and computes the result. Fillers take the time of the rest, and
+ * delay that result. */
 #include "sim/ptx/passes/machine/filler.h"
 #include "sim/ptx/passes/machine/machine.h"
 
@@ -71,7 +72,7 @@ static bool fits(const CostRow *cost, const Op *op)
     return true;
 }
 
-/* Most go through the SFU. Newer GPUs do the commonest ones in the ALU. */
+/* Most conversions use the SFU. Newer GPUs do the commonest ones in the ALU. */
 static const char *conversion_steps(const Op *op, uint32_t compute_capability)
 {
     Type to = op->types[0], from = op->types[1];
@@ -90,7 +91,8 @@ static const char *conversion_steps(const Op *op, uint32_t compute_capability)
                : "S";
 }
 
-/* Since Volta, only the absolute differences of bytes and of words are instructions. */
+/* Since Volta, the only video instructions left in hardware are the absolute differences of bytes
+ * and of words. The rest are emulated. */
 static const char *video_steps(const Op *op)
 {
     if (op->opcode == OP_VABSDIFF && op->vector != 2)
@@ -107,13 +109,14 @@ static const char *steps_of(const Routine *routine, const Instr *instr)
     if (op->opcode >= OP_VADD && op->opcode <= OP_VMAD)
         return video_steps(op);
     if (op->aggregated && instr->dst_count > 0)
-        return "LxasLE"; /* each lane finds its own share of the result */
+        return "LxasLE"; /* each lane derives its own result from the one returned */
     if (is_integer_op(instr, op->opcode, 32) && (op->opcode == OP_DIV || op->opcode == OP_REM) &&
         get_immediate(routine, instr->src[1], &factor))
-        return op->opcode == OP_DIV ? "IAA" : "IAAI"; /* a multiplication by its reciprocal */
+        /* a multiplication by the constant's reciprocal */
+        return op->opcode == OP_DIV ? "IAA" : "IAAI";
     if (is_integer_op(instr, OP_MAD, 32) && get_immediate(routine, instr->src[1], &factor) &&
         (factor & (factor - 1)) == 0)
-        return "E"; /* LEA will do too */
+        return "E"; /* a power of two (one bit set), so the ALU's LEA will do too */
     for (unsigned i = 0; i < G_N_ELEMENTS(costs); i++)
         if (fits(&costs[i], op))
             return costs[i].steps;
@@ -159,7 +162,9 @@ static uint32_t flops_of(const Op *op)
     }
 }
 
-/* `load` counts each unit's instructions so far. Half of the FP32 lanes also do the IMADs. */
+/* The unit for a step. `load` counts each unit's instructions so far in the basic block, and an E
+ * goes to the less busy of ALU and IMAD. Half of the FP32 lanes also do the IMADs, so half of the
+ * FP32 load counts against that unit. */
 static Unit unit_of(char step, unsigned load[static UNIT_COUNT])
 {
     Unit unit = unit_of_step(step);
@@ -185,7 +190,8 @@ static void expand(Routine *routine, Instr *instr, unsigned load[static UNIT_COU
                      step[1] || g_ascii_isupper(*step) ? result : NO_WORDS);
 }
 
-/* One instruction clears a pair of registers, or loads one from a constant bank. */
+/* Whether this move and the next are one instruction on the hardware, which can clear a pair of
+ * registers or load an aligned pair from a constant bank. */
 static bool moves_pair(const Routine *routine, const Instr *first)
 {
     const Instr *second = first->next;

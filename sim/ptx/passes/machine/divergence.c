@@ -1,17 +1,18 @@
-/* divergence.c: which branches may split a warp, and the BSSY and BSYNC that ptxas puts around
- * them. This only decides what is timed: exec reconverges by the order of the blocks. */
+/* divergence.c: divergence analysis, and the convergence barriers (BSSY and BSYNC) that ptxas puts
+ * around a branch that may split a warp. This only decides the timing: exec reconverges by the
+ * order of the blocks. */
 #include "sim/ptx/passes/machine/filler.h"
 #include "sim/ptx/passes/machine/machine.h"
 
 static const uint32_t NEVER = UINT32_MAX;
 
-/* Threads that go there are gone, so the others need not wait for them. */
+/* Whether the block only exits or traps. Other threads need not wait for those that go there. */
 static bool only_ends(const BasicBlock *block)
 {
     return block->last->op.opcode == OP_TRAP || block_only_exits(block);
 }
 
-static uint32_t meeting_point(const uint32_t *joins, uint32_t a, uint32_t b)
+static uint32_t common_postdominator(const uint32_t *joins, uint32_t a, uint32_t b)
 {
     while (a != b) {
         if (a < b)
@@ -22,8 +23,9 @@ static uint32_t meeting_point(const uint32_t *joins, uint32_t a, uint32_t b)
     return a;
 }
 
-/* For each block, the index of the first that all ways forward from it pass through, or NEVER. */
-static uint32_t *find_joins(const Routine *routine)
+/* Each block's reconvergence point, as an index, or NEVER. That is its immediate post-dominator,
+ * ignoring back edges and branches that only exit. */
+static uint32_t *find_reconvergence_points(const Routine *routine)
 {
     uint32_t count = routine->blocks->len, *joins = g_new(uint32_t, count);
     for (uint32_t b = count; b-- > 0;) {
@@ -34,14 +36,15 @@ static uint32_t *find_joins(const Routine *routine)
             const BasicBlock *next = block->successors[i];
             if (next->index <= b || (block->successor_count > 1 && only_ends(next)))
                 continue;
-            joins[b] = found ? meeting_point(joins, joins[b], next->index) : next->index;
+            joins[b] = found ? common_postdominator(joins, joins[b], next->index) : next->index;
             found = true;
         }
     }
     return joins;
 }
 
-static bool varies_by_nature(const Instr *instr)
+/* Whether the result may differ between threads even if all the operands are uniform. */
+static bool is_source_of_divergence(const Instr *instr)
 {
     const Op *op = &instr->op;
     switch (op->opcode) {
@@ -63,7 +66,7 @@ static bool result_varies(const Routine *routine, Instr *instr)
     FOR_EACH_SOURCE (source, instr)
         if (is_register(*source) && value_info(routine, *source)->varies)
             return true;
-    return instr->dst_count > 0 && varies_by_nature(instr);
+    return instr->dst_count > 0 && is_source_of_divergence(instr);
 }
 
 static bool splits(const BasicBlock *block)
@@ -74,7 +77,8 @@ static bool splits(const BasicBlock *block)
     return block->diverges && ways > 1;
 }
 
-/* A variable also varies if it is written where only some threads go. */
+/* One round of the analysis; returns whether anything changed. A variable also varies if it is
+ * written between a divergent branch and its reconvergence point. */
 static bool spread_divergence(Routine *routine, const uint32_t *joins)
 {
     bool changed = false;
@@ -98,15 +102,16 @@ static bool spread_divergence(Routine *routine, const uint32_t *joins)
 
 void find_divergence(Routine *routine)
 {
-    g_autofree uint32_t *joins = find_joins(routine);
+    g_autofree uint32_t *joins = find_reconvergence_points(routine);
     while (spread_divergence(routine, joins))
         continue;
 }
 
-/* Branches that meet at one place share a pair, whose BSSY is outside the loops that they leave. */
+/* Branches with the same reconvergence point share one BSSY and BSYNC. The BSSY goes outside the
+ * loops that they exit. */
 void add_convergence_barriers(Routine *routine)
 {
-    g_autofree uint32_t *joins = find_joins(routine);
+    g_autofree uint32_t *joins = find_reconvergence_points(routine);
     g_autofree bool *has_barrier = g_new0(bool, routine->blocks->len);
     FOR_EACH_BLOCK (block, routine) {
         uint32_t index = joins[block->index];
@@ -115,7 +120,7 @@ void add_convergence_barriers(Routine *routine)
             continue;
         has_barrier[index] = true;
         BasicBlock *join = block_at(routine, index), *start = block;
-        while (start->loop && !loop_holds(start->loop, join))
+        while (start->loop && !loop_contains(start->loop, join))
             start = start->loop->dominator;
         Builder set = builder_before(routine, bundle_start(start->last));
         build_filler(&set, UNIT_CONTROL, NO_WORDS, NO_WORDS);

@@ -1,4 +1,8 @@
-/* filler.h: builds the machine instructions that compute nothing here, but take time. */
+/* filler.h: builds fillers, the timing-only instructions of op.h.
+ *
+ * A sequence of them is written as a string of *steps*, with a letter for each one's unit.
+ * costs.def explains the letters.
+ */
 #pragma once
 
 #include "sim/ptx/ir/match.h"
@@ -9,11 +13,13 @@ Instr *build_filler(const Builder *builder, Unit unit, Words dst, Words src);
 /* The unit that a letter of costs.def names, in either case; UNIT_NONE for E. */
 Unit unit_of_step(char step);
 
-/* A filler for each step. The capitals form a chain from `src`, whose end is returned. */
+/* Builds a filler for each step. Those in capitals form a dependence chain that starts from `src`.
+ * Returns the result of the last of them. */
 Value build_steps(const Builder *builder, const char *steps, Words src);
 
-/* Makes `instr` wait until `value` is ready. */
+/* Makes `instr` depend on `value`, by fusing to it a filler that reads the value. */
 void wait_for(Routine *routine, Instr *instr, Value value);
 
-/* As late as can be in `block`, which dominates `user`, but ahead of it; and on its line. */
+/* A builder at the latest place in `block` that still comes before `user`, which the block must
+ * dominate. What it builds is charged to the line of `user`. */
 Builder builder_ahead(Routine *routine, BasicBlock *block, Instr *user);

@@ -1,9 +1,10 @@
-/* fuse.c: joins instructions that the hardware does as one: into one operation where exec has it,
- * and else into a bundle. */
+/* fuse.c: instruction selection. It joins instructions that the hardware does as one: into one
+ * operation if exec has such an operation, and otherwise into a bundle. */
 #include "sim/ptx/ir/match.h"
 #include "sim/ptx/passes/machine/machine.h"
 #include "sim/ptx/passes/optimize/optimize.h"
 
+/* How many instructions back dies_at looks for a value's definition. */
 enum { SEARCH_LIMIT = 64 };
 
 static bool is_used_once(const Routine *routine, const Instr *producer, const Instr *user)
@@ -16,7 +17,8 @@ static bool is_used_once(const Routine *routine, const Instr *producer, const In
 
 /* ---- One operation ---- */
 
-/* IMAD and LEA. A product or a shift is copied into each sum. */
+/* Turns an add of a product or of a left shift into a multiply-add (IMAD or LEA). The product is
+ * copied into each add that uses it. */
 static void make_mad(Routine *routine, Instr *sum)
 {
     for (unsigned side = 0; side < 2; side++) {
@@ -36,7 +38,8 @@ static void make_mad(Routine *routine, Instr *sum)
     }
 }
 
-/* Whether it compares two scalars, and nothing else. Its second result is then the opposite. */
+/* Whether the instruction only compares two scalars. Its second result is then the negation of its
+ * first. */
 static bool is_plain_comparison(const Instr *instr)
 {
     if (!instr || instr->op.opcode != OP_SETP)
@@ -46,7 +49,8 @@ static bool is_plain_comparison(const Instr *instr)
            instr->src_count == 2 * type_words(type);
 }
 
-/* A comparison takes another predicate to combine with. */
+/* Folds an and, or or xor of predicates into the setp that feeds it, which can combine its result
+ * with another predicate. */
 static void combine_comparison(Routine *routine, Instr *logic)
 {
     Opcode opcode = logic->op.opcode;
@@ -92,7 +96,7 @@ static bool is_sum(const Instr *instr, unsigned bits)
     return is_integer_op(instr, OP_ADD, bits) || is_integer_op(instr, OP_SUB, bits);
 }
 
-static bool is_single_arithmetic(const Instr *instr)
+static bool is_fp32_arithmetic(const Instr *instr)
 {
     Opcode opcode = instr->op.opcode;
     return instr->op.types[0] == TYPE_F32 &&
@@ -107,7 +111,8 @@ static bool shifts_by_constant(const Routine *routine, const Instr *instr, Opcod
            get_immediate(routine, instr->src[instr->src_count - 1], &distance);
 }
 
-/* The type of the operands of a floating-point instruction that can modify them. */
+/* The operand type of a floating-point instruction that has source modifiers (negate, absolute
+ * value); TYPE_NONE for any other instruction. */
 static Type modifiable_type(const Instr *instr)
 {
     Opcode opcode = instr->op.opcode;
@@ -118,14 +123,15 @@ static Type modifiable_type(const Instr *instr)
     return is_float(type) ? type : TYPE_NONE;
 }
 
-/* What is only a way of reading an operand, which any number of users can do. */
+/* Whether `user` can do the producer's work as a source modifier. That is free, so the producer may
+ * have any number of users. */
 static bool is_operand_modifier(const Routine *routine, const Instr *producer, const Instr *user)
 {
     Opcode opcode = producer->op.opcode;
     Type type = modifiable_type(user);
     if (type != TYPE_NONE && (opcode == OP_NEG || opcode == OP_ABS))
         return producer->op.types[0] == type;
-    if (type != TYPE_NONE && type_bits(type) == 16) /* the upper half */
+    if (type != TYPE_NONE && type_bits(type) == 16) /* reading a register's upper half */
         return is_integer_op(producer, OP_SHR, 32) && is_immediate(routine, producer->src[1], 16);
     if (is_integer_op(producer, OP_NEG, 32) || is_integer_op(producer, OP_NEG, 64))
         return is_sum(user, type_bits(producer->op.types[0])) || is_integer_op(user, OP_MAD, 32);
@@ -160,10 +166,11 @@ static bool dies_at(const Routine *routine, Value value, const Instr *user)
     return definition && instr == definition && uses >= value_info(routine, value)->uses;
 }
 
-/* A selection is its producer under a guard, if that may overwrite the other choice. */
+/* Whether a selp can become its producer under a guard. The result then overwrites the register of
+ * the other choice, which must not be needed again. */
 static bool becomes_guard(const Routine *routine, const Instr *producer, const Instr *selection)
 {
-    bool is_cheap = is_sum(producer, 32) || is_single_arithmetic(producer) ||
+    bool is_cheap = is_sum(producer, 32) || is_fp32_arithmetic(producer) ||
                     (is_logic(producer) && producer->op.types[0] != TYPE_PRED);
     if (!is_cheap || selection->dst_count != 1)
         return false;
@@ -171,7 +178,7 @@ static bool becomes_guard(const Routine *routine, const Instr *producer, const I
     return is_register(other) && (reads(producer, other) || dies_at(routine, other, selection));
 }
 
-/* LOP3 tests its own result. */
+/* Whether `test` compares a logic operation's result with zero, which LOP3 can do itself. */
 static bool tests_logic(const Routine *routine, const Instr *producer, const Instr *test)
 {
     return test->op.opcode == OP_SETP && is_logic(producer) && test->src_count == 2 &&
@@ -179,7 +186,7 @@ static bool tests_logic(const Routine *routine, const Instr *producer, const Ins
            (op_has(&test->op, MOD_EQ) || op_has(&test->op, MOD_NE));
 }
 
-/* Pairs that are one instruction with three inputs. */
+/* Whether the pair is one machine instruction with three inputs. */
 static bool is_third_input(const Routine *routine, const Instr *producer, const Instr *user)
 {
     if (is_sum(user, 64) && shifts_by_constant(routine, producer, OP_SHL, 64))
@@ -206,7 +213,7 @@ static bool is_third_input(const Routine *routine, const Instr *producer, const 
         return becomes_guard(routine, producer, user);
     bool saturates =
         opcode == OP_CVT && op_has(&user->op, MOD_SAT) && user->op.types[0] == TYPE_F32;
-    return saturates && is_single_arithmetic(producer);
+    return saturates && is_fp32_arithmetic(producer);
 }
 
 /* Puts a copy of the producer, with results of its own, at the start of the user's bundle. */
@@ -247,7 +254,8 @@ static void absorb_third_input(Routine *routine, Instr *user)
     }
 }
 
-/* The result may have other uses as well, and then the test moves up to it. */
+/* Bundles a test for zero with the logic operation that feeds it. The result may have other uses as
+ * well, so the test moves up to the producer. */
 static void join_test(const Routine *routine, Instr *test)
 {
     Instr *producer = test->src_count == 2 ? definition_of(routine, test->src[0]) : NULL;

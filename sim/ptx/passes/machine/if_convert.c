@@ -1,12 +1,18 @@
-/* if_convert.c: replaces a branch around a few instructions by guards on them. The limits are those
- * that ptxas shows. */
+/* if_convert.c: if-conversion. It replaces a branch around a few instructions by guards on them. A
+ * *side* is the `then` or the `else` block of a branch. */
 #include "sim/ptx/ir/liveness.h"
 #include "sim/ptx/ir/match.h"
 #include "sim/ptx/passes/machine/machine.h"
 
-enum { DIVERGENT_LIMIT = 8, UNIFORM_LIMIT = 6, TWO_WAY_LIMIT = 7, LOADING_LIMIT = 20 };
+/* The most machine instructions in a side that ptxas is seen to convert. */
+enum {
+    DIVERGENT_LIMIT = 8, /* an if without an else, whose branch may split a warp */
+    UNIFORM_LIMIT = 6,   /* likewise, if it cannot */
+    TWO_WAY_LIMIT = 7,   /* each side of an if with an else */
+    LOADING_LIMIT = 20,  /* a side with a long-latency load */
+};
 
-/* The block that `side` goes on to, if only `block` enters it. */
+/* The one successor of `side`, if the side has a single entry and jumps forward; otherwise NULL. */
 static BasicBlock *rejoins_at(const BasicBlock *side)
 {
     bool is_simple = side->predecessor_count == 1 && side->last->op.opcode == OP_BRA &&
@@ -17,26 +23,25 @@ static BasicBlock *rejoins_at(const BasicBlock *side)
 static bool uses_result(const Instr *producer)
 {
     for (const Instr *later = producer->next; later; later = later->next)
-        for (unsigned s = 0; s < later->src_count; s++)
-            for (unsigned d = 0; d < producer->dst_count; d++)
-                if (later->src[s] == producer->dst[d])
-                    return true;
+        if (reads_result(later, producer))
+            return true;
     return false;
 }
 
 static bool has_load(const BasicBlock *block)
 {
     for (const Instr *instr = block->first; instr; instr = instr->next)
-        if (loads_from_afar(&instr->op))
+        if (is_long_latency_load(&instr->op))
             return true;
     return false;
 }
 
-/* A block's `mark` says that it starts with loads in flight, from a side that was just guarded. */
+/* Whether a long-latency load is still pending at the end of the block. A block's `mark` says that
+ * it starts with one pending, from a side that was just converted. */
 static bool leaves_load_in_flight(const BasicBlock *block)
 {
     for (const Instr *instr = block->last; instr; instr = instr->prev)
-        if (loads_from_afar(&instr->op))
+        if (is_long_latency_load(&instr->op))
             return !uses_result(instr);
     return block->mark;
 }
@@ -49,7 +54,8 @@ static bool loads_soon(const BasicBlock *join)
     return has_load(join);
 }
 
-/* A side that loads gets guards only so that its loads can overlap others, and may then be long. */
+/* The most instructions that the side may have. One that loads is converted only if its loads can
+ * then overlap others, and in that case it may be long. */
 static unsigned limit_for(const BasicBlock *block, const BasicBlock *side, const BasicBlock *join,
                           bool is_two_way)
 {
@@ -80,7 +86,8 @@ static bool can_be_guarded(const BasicBlock *side, Value guard, unsigned limit)
     return side->was_guarded || issued <= limit;
 }
 
-/* The threads that fail the guard need what is live into `rest`. */
+/* Moves the side's instructions to the end of `block`, under `guard`. The threads that fail the
+ * guard still need the values that are live into `rest`. */
 static void move_under_guard(const Liveness *liveness, BasicBlock *side, BasicBlock *block,
                              Value guard, const BasicBlock *rest)
 {
@@ -133,5 +140,5 @@ void if_convert(Routine *routine)
     FOR_EACH_BLOCK (block, routine)
         changed |= convert_branch(&liveness, block, routine->lowering->options->optimize);
     if (changed)
-        cfg_tidy(routine);
+        cfg_simplify(routine);
 }

@@ -1,5 +1,6 @@
 /* reciprocal.c: the first steps of a 32-bit integer division find the divisor's reciprocal. ptxas
- * does them once for each divisor, outside the loops in which it does not change. */
+ * does them once for each divisor, and hoists them out of the loops in which it is invariant.
+ * costs.def explains the letters of the steps. */
 #include "sim/ptx/passes/machine/filler.h"
 #include "sim/ptx/passes/machine/machine.h"
 
@@ -17,7 +18,7 @@ static Value build_reciprocal(Routine *routine, Instr *division)
     const Instr *definition = definition_of(routine, divisor);
     BasicBlock *block = division->block;
     while (routine->lowering->options->optimize && block->loop &&
-           !(definition && loop_holds(block->loop, definition->block)))
+           !(definition && loop_contains(block->loop, definition->block)))
         block = block->loop->dominator;
     Builder builder = builder_ahead(routine, block, division);
     bool is_signed = type_family(division->op.types[0]) == FAMILY_SIGNED;

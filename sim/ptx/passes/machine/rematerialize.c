@@ -1,15 +1,16 @@
-/* rematerialize.c: the hardware has seven predicates. Where a block needs more at once, ptxas
- * compares again, or brings one back from a register. Here, the one used longest ago makes way. */
+/* rematerialize.c: the hardware has seven predicate registers. Where a basic block needs more at
+ * once, ptxas rematerialises one: it compares again, or reloads it from an ordinary register. Here,
+ * the least recently used predicate is evicted, and a filler pays for its next read. */
 #include "sim/ptx/passes/machine/filler.h"
 #include "sim/ptx/passes/machine/machine.h"
 
 enum { HARDWARE_PREDICATES = 7 };
 
 typedef struct predicate_file {
-    uint32_t held[HARDWARE_PREDICATES]; /* by index, the latest first */
+    uint32_t held[HARDWARE_PREDICATES]; /* the values' indices, most recently used first */
     unsigned count;
-    const BasicBlock **evicted_in; /* by index */
-    uint32_t *reads_left;          /* by index, in the whole routine */
+    const BasicBlock **evicted_in; /* by a value's index */
+    uint32_t *reads_left;          /* by a value's index, over the whole routine */
 } PredicateFile;
 
 static void release(PredicateFile *file, uint32_t index)
@@ -34,7 +35,7 @@ static void hold(PredicateFile *file, uint32_t index, const BasicBlock *block)
     file->held[0] = index;
 }
 
-static void follow(PredicateFile *file, Routine *routine, Instr *instr)
+static void track_predicates(PredicateFile *file, Routine *routine, Instr *instr)
 {
     FOR_EACH_SOURCE (source, instr) {
         if (!is_register(*source) || !(*source & VALUE_PREDICATE))
@@ -62,6 +63,6 @@ void rematerialize_predicates(Routine *routine)
     FOR_EACH_BLOCK (block, routine) {
         PredicateFile file = {.evicted_in = evicted_in, .reads_left = reads_left};
         FOR_EACH_INSTR (instr, block)
-            follow(&file, routine, instr);
+            track_predicates(&file, routine, instr);
     }
 }

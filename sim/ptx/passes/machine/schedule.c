@@ -1,16 +1,19 @@
-/* schedule.c: orders each block's bundles as ptxas would: loads early and independent chains
- * interleaved, as far as the registers allow.
+/* schedule.c: instruction scheduling. It orders each basic block's bundles as ptxas would: loads
+ * early and independent chains interleaved, as far as the registers allow.
  *
- * This is list scheduling from the top, by critical path. Nothing moves further than WINDOW places,
- * which keeps it linear.
+ * This is top-down list scheduling on a dependence DAG, with the critical path as the priority.
  */
 #include "sim/ptx/ir/liveness.h"
 #include "sim/ptx/ir/match.h"
 #include "sim/ptx/passes/machine/machine.h"
 
-enum { WINDOW = 256, GLOBAL_LATENCY = 400, PREDICATES = 5 };
+enum {
+    WINDOW = 256,         /* no bundle moves further than this, which keeps the time linear */
+    GLOBAL_LATENCY = 400, /* assumed for a load that may go to DRAM, in cycles */
+    PREDICATES = 5,       /* the budget of live predicates */
+};
 
-/* What a compiler would assume, not what is simulated. */
+/* The latencies that the scheduler assumes, in cycles. The simulated ones come from the config. */
 static const uint32_t latencies[UNIT_COUNT] = {
     [UNIT_ALU] = 5,     [UNIT_FP32] = 4, [UNIT_IMAD] = 5,      [UNIT_FP16] = 6,
     [UNIT_FP64] = 8,    [UNIT_SFU] = 20, [UNIT_UNIFORM] = 5,   [UNIT_SPECIAL] = 10,
@@ -33,23 +36,26 @@ typedef struct register_content {
     bool is_word;
 } RegisterContent;
 
-/* A bundle. */
+/* A node of the dependence DAG: one bundle. */
 struct dag_node {
     Instr *first, *last;
-    DagEdge *followers;
-    uint32_t waits_for, ready_at, height, latency;
+    DagEdge *successors;
+    uint32_t waits_for; /* how many of its predecessors are not scheduled yet */
+    uint32_t ready_at;  /* the cycle at which its operands are ready */
+    uint32_t height;    /* the critical path from it to the end of the block */
+    uint32_t latency;
     RegisterContent **reads, **writes;
     uint32_t read_count, write_count;
-    const RegisterContent *base; /* of its address */
-    bool is_placed;
+    const RegisterContent *base; /* the base register of its address, or NULL */
+    bool is_scheduled;
 };
 
 typedef struct list_scheduler {
     Routine *routine;
     const Liveness *liveness;
     Arena arena;
-    RegisterContent **contents; /* by index */
-    GArray *touched;            /* the values that have one */
+    RegisterContent **contents; /* by a value's index */
+    GArray *touched;            /* the values that have an entry in `contents` */
     DagNode *nodes;
     uint32_t count;
     int live, live_predicates, budget;
@@ -62,10 +68,10 @@ static void add_edge(ListScheduler *s, DagEdge **list, DagNode *node, uint32_t d
     *list = edge;
 }
 
-static void must_follow(ListScheduler *s, DagNode *earlier, DagNode *later, uint32_t delay)
+static void add_dependence(ListScheduler *s, DagNode *earlier, DagNode *later, uint32_t delay)
 {
     if (earlier && earlier != later) {
-        add_edge(s, &earlier->followers, later, delay);
+        add_edge(s, &earlier->successors, later, delay);
         later->waits_for++;
     }
 }
@@ -86,7 +92,7 @@ static void note_read(ListScheduler *s, DagNode *node, Value value)
     content = content ? content : new_content(s, value, NULL);
     if (content->writer == node || (content->readers && content->readers->node == node))
         return;
-    must_follow(s, content->writer, node, content->writer ? content->writer->latency : 0);
+    add_dependence(s, content->writer, node, content->writer ? content->writer->latency : 0);
     add_edge(s, &content->readers, node, 0);
     content->readers_left++;
     node->reads[node->read_count++] = content;
@@ -96,9 +102,9 @@ static void note_write(ListScheduler *s, DagNode *node, Value value)
 {
     const RegisterContent *old = s->contents[value_index(value)];
     if (old) {
-        must_follow(s, old->writer, node, 0);
+        add_dependence(s, old->writer, node, 0);
         for (const DagEdge *reader = old->readers; reader; reader = reader->next)
-            must_follow(s, reader->node, node, 0);
+            add_dependence(s, reader->node, node, 0);
     }
     node->writes[node->write_count++] = new_content(s, value, node);
 }
@@ -131,7 +137,7 @@ static bool may_alias(const DagNode *load_node, const DagNode *other_node)
     const Op *a = &load->op, *b = &other->op;
     if (op_has(a, MOD_NC) || a->opcode == OP_TEX)
         return false;
-    if (b->opcode == OP_CP_ASYNC) /* its data are not there before a wait */
+    if (b->opcode == OP_CP_ASYNC) /* its data cannot be read until a later wait */
         return false;
     if (a->space != b->space)
         return a->space == SPACE_GENERIC || b->space == SPACE_GENERIC;
@@ -142,8 +148,9 @@ static bool may_alias(const DagNode *load_node, const DagNode *other_node)
     return distance < access_bytes(b) && -distance < access_bytes(a);
 }
 
-/* Nothing at all passes these: a clock's reading would be wrong. */
-static bool is_wall(const Instr *instr)
+/* Whether no instruction at all may be moved across this one: a call, the block's last instruction,
+ * a read of the clock, or a BSYNC. */
+static bool is_scheduling_barrier(const Instr *instr)
 {
     Opcode opcode = instr->op.opcode;
     return opcode >= OP_CALL || !instr->next ||
@@ -151,8 +158,9 @@ static bool is_wall(const Instr *instr)
            (opcode == OP_FILLER && instr->op.unit == UNIT_CONTROL && instr == instr->block->first);
 }
 
-/* Threads may meet at different collective instructions, unless the whole warp takes part. */
-static bool keeps_its_turn(const ListScheduler *s, const Instr *instr)
+/* Whether a warp-level instruction must stay in order with the others. Threads may meet at
+ * different ones, unless the member mask, its last source, names the whole warp. */
+static bool keeps_its_order(const ListScheduler *s, const Instr *instr)
 {
     return instr->op.opcode != OP_MMA &&
            (instr->src_count == 0 ||
@@ -166,7 +174,7 @@ static bool conflict(const ListScheduler *s, const DagNode *earlier, const DagNo
         return true;
     if (a == EFFECT_WARP || b == EFFECT_WARP) {
         if (a == b)
-            return keeps_its_turn(s, earlier->last) || keeps_its_turn(s, later->last);
+            return keeps_its_order(s, earlier->last) || keeps_its_order(s, later->last);
         return (a == EFFECT_WRITE || b == EFFECT_WRITE) && earlier->last->op.opcode != OP_MMA &&
                later->last->op.opcode != OP_MMA;
     }
@@ -175,18 +183,20 @@ static bool conflict(const ListScheduler *s, const DagNode *earlier, const DagNo
     return a == EFFECT_READ ? may_alias(earlier, later) : may_alias(later, earlier);
 }
 
-static void note_effects(ListScheduler *s, uint32_t index, uint32_t last_wall)
+static void note_effects(ListScheduler *s, uint32_t index, uint32_t last_barrier)
 {
     DagNode *node = &s->nodes[index];
-    bool walls = is_wall(node->last), has_effect = instr_effect(node->last) != EFFECT_NONE;
-    if (is_wall(s->nodes[last_wall].last))
-        must_follow(s, &s->nodes[last_wall], node, 0);
-    for (uint32_t i = index; (walls || has_effect) && i-- > last_wall && index - i <= WINDOW;) {
+    bool is_barrier = is_scheduling_barrier(node->last),
+         has_effect = instr_effect(node->last) != EFFECT_NONE;
+    if (is_scheduling_barrier(s->nodes[last_barrier].last))
+        add_dependence(s, &s->nodes[last_barrier], node, 0);
+    for (uint32_t i = index;
+         (is_barrier || has_effect) && i-- > last_barrier && index - i <= WINDOW;) {
         DagNode *earlier = &s->nodes[i];
         SideEffect effect = instr_effect(earlier->last);
-        if (walls || (effect != EFFECT_NONE && conflict(s, earlier, node)))
-            must_follow(s, earlier, node, 0);
-        if (!walls && effect == EFFECT_ORDERED)
+        if (is_barrier || (effect != EFFECT_NONE && conflict(s, earlier, node)))
+            add_dependence(s, earlier, node, 0);
+        if (!is_barrier && effect == EFFECT_ORDERED)
             break;
     }
 }
@@ -199,7 +209,8 @@ static uint32_t latency_of(const Instr *instr)
     return is_far && instr->dst_count > 0 ? GLOBAL_LATENCY : latencies[op->unit];
 }
 
-/* A tally with a guard goes with what follows it. One without is not scheduled: it stays on top. */
+/* Builds the DAG. A guarded tally joins the bundle that follows it. An unguarded one is not
+ * scheduled: it is moved to `tallies`, and put back at the top of the block. */
 static void build_graph(ListScheduler *s, BasicBlock *block, GPtrArray *tallies)
 {
     uint32_t length = 0;
@@ -212,23 +223,23 @@ static void build_graph(ListScheduler *s, BasicBlock *block, GPtrArray *tallies)
     }
     s->nodes = ARENA_NEW(&s->arena, DagNode, length);
     s->count = 0;
-    uint32_t last_wall = 0;
+    uint32_t last_barrier = 0;
     for (Instr *first = block->first, *last; first; first = last->next) {
         for (last = first; last->fused || last->op.opcode == OP_TALLY;)
             last = last->next;
         DagNode *node = &s->nodes[s->count];
         *node = (DagNode){.first = first, .last = last, .latency = latency_of(last)};
         note_operands(s, node);
-        note_effects(s, s->count, last_wall);
-        last_wall = is_wall(last) ? s->count : last_wall;
+        note_effects(s, s->count, last_barrier);
+        last_barrier = is_scheduling_barrier(last) ? s->count : last_barrier;
         s->count++;
     }
     for (uint32_t i = s->count; i-- > 0;)
-        for (const DagEdge *edge = s->nodes[i].followers; edge; edge = edge->next)
+        for (const DagEdge *edge = s->nodes[i].successors; edge; edge = edge->next)
             s->nodes[i].height = MAX(s->nodes[i].height, edge->node->height + MAX(edge->delay, 1));
 }
 
-/* How many more registers, or predicates, are live after it. */
+/* The change in register pressure from scheduling the node: in words, or else in predicates. */
 static int pressure_of(const DagNode *node, bool of_words)
 {
     int change = 0;
@@ -246,15 +257,16 @@ static bool fits(const ListScheduler *s, const DagNode *node, int reserved)
            (predicates <= 0 || s->live_predicates + predicates <= PREDICATES);
 }
 
-/* What can start soonest, and of those the most urgent. What would pass the budget is left until
- * it is the oldest of all, which is what the PTX would run next. A load leaves room for the loads
- * that it passes, since their results are needed first. */
+/* Picks the ready node that can start soonest, and of those the one with the longest critical path.
+ * A node that would exceed the register budget waits until it is the oldest, which is what the PTX
+ * would run next. A load reserves registers for the loads that it overtakes, since their results
+ * are needed first. */
 static DagNode *choose(const ListScheduler *s, uint32_t oldest, uint32_t now)
 {
     DagNode *best = &s->nodes[oldest];
     int passed = 0;
     for (DagNode *node = best; node < s->nodes + MIN(s->count, oldest + WINDOW); node++) {
-        if (node->is_placed)
+        if (node->is_scheduled)
             continue;
         bool loads = node->latency == GLOBAL_LATENCY;
         uint32_t start = MAX(node->ready_at, now), best_start = MAX(best->ready_at, now);
@@ -269,12 +281,12 @@ static DagNode *choose(const ListScheduler *s, uint32_t oldest, uint32_t now)
 
 static void place(ListScheduler *s, DagNode *node, BasicBlock *block, uint32_t now)
 {
-    node->is_placed = true;
+    node->is_scheduled = true;
     s->live += pressure_of(node, true);
     s->live_predicates += pressure_of(node, false);
     for (uint32_t i = 0; i < node->read_count; i++)
         node->reads[i]->readers_left--;
-    for (const DagEdge *edge = node->followers; edge; edge = edge->next) {
+    for (const DagEdge *edge = node->successors; edge; edge = edge->next) {
         edge->node->waits_for--;
         edge->node->ready_at = MAX(edge->node->ready_at, now + edge->delay);
     }
@@ -301,7 +313,7 @@ static void schedule_block(ListScheduler *s, BasicBlock *block)
         DagNode *node = choose(s, oldest, now);
         now = MAX(now, node->ready_at);
         place(s, node, block, now);
-        while (oldest < s->count && s->nodes[oldest].is_placed)
+        while (oldest < s->count && s->nodes[oldest].is_scheduled)
             oldest++;
     }
     for (unsigned i = tallies->len; i-- > 0;) {

@@ -1,10 +1,10 @@
-/* slow_path.c: an exactly rounded division or root ends in a branch around a call, which deals with
- * zeros, infinities and denormals. So nothing is scheduled across it. Zeros are the common case,
- * and the only one that takes the long way here. */
+/* slow_path.c: on the hardware, an exactly rounded division or root ends in a branch around a call,
+ * to a subroutine for zeros, infinities and denormals. So nothing is scheduled across it. Of those
+ * operands zero is the common one, and the only one that takes the slow path here. */
 #include "sim/ptx/passes/machine/filler.h"
 #include "sim/ptx/passes/machine/machine.h"
 
-/* The subroutine's way for a zero, with its call and return. */
+/* The steps (see costs.def) that the subroutine takes for a zero, with its call and return. */
 static const char *slow_steps(const Op *op)
 {
     if (op->opcode != OP_DIV)

@@ -1,11 +1,13 @@
-/* spill.c: where ptxas's frame is larger than the PTX asks for, the rest holds registers that did
- * not fit. As many go there here: those that live longest for each time that they are used. Each is
- * stored after its last write in a block, and loaded before its first read. */
+/* spill.c: register spilling. Where ptxas's stack frame is larger than the PTX asks for, the rest
+ * holds spilled registers, and as many are spilled here. Those with the longest live range for each
+ * access go first. Each is stored after its last write in a basic block, and loaded before its
+ * first read. */
 #include "sim/ptx/ir/liveness.h"
 #include "sim/ptx/ir/match.h"
 #include "sim/ptx/passes/machine/machine.h"
 
-enum { TURNS = 8, DEEPEST = 6 }; /* what a loop is taken to do */
+/* An access counts ASSUMED_TRIP_COUNT times more for each loop around it, up to this depth. */
+enum { ASSUMED_TRIP_COUNT = 8, MAX_WEIGHTED_DEPTH = 6 };
 
 typedef struct spill_candidate {
     Value value;
@@ -21,11 +23,12 @@ typedef struct spill_slot {
 static double weight_of(const BasicBlock *block)
 {
     double weight = 1;
-    for (unsigned depth = MIN(loop_depth(block->loop), DEEPEST); depth > 0; depth--)
-        weight *= TURNS;
+    for (unsigned depth = MIN(loop_depth(block->loop), MAX_WEIGHTED_DEPTH); depth > 0; depth--)
+        weight *= ASSUMED_TRIP_COUNT;
     return weight;
 }
 
+/* Compares length / accesses, by cross-multiplying. */
 static int compare_gains(const void *first, const void *second)
 {
     const SpillCandidate *a = first, *b = second;
@@ -33,7 +36,8 @@ static int compare_gains(const void *first, const void *second)
     return more != 0 ? (more > 0) - (more < 0) : (a->value > b->value) - (a->value < b->value);
 }
 
-/* The best first. A value that is never live comes last, with no length. */
+/* Sorts the values, the best one to spill first. A value that is never live has no length, and
+ * comes last. */
 static SpillCandidate *rank_values(Routine *routine)
 {
     g_auto(Liveness) liveness;
@@ -58,37 +62,37 @@ static SpillCandidate *rank_values(Routine *routine)
     return candidates;
 }
 
-static void add_stores(Routine *routine, BasicBlock *block, SpillSlot *homes)
+static void add_stores(Routine *routine, BasicBlock *block, SpillSlot *slots)
 {
     Value zero = immediate(routine, 0);
-    Instr *after = NULL; /* the bundle */
+    Instr *after = NULL; /* the instruction after the current bundle */
     for (Instr *instr = block->last; instr; instr = instr->prev) {
         after = instr->fused ? after : instr->next;
         for (unsigned i = 0; i < instr->dst_count; i++) {
-            SpillSlot *home = &homes[value_index(instr->dst[i])];
-            if (!home->is_spilled || home->stored_in == block)
+            SpillSlot *slot = &slots[value_index(instr->dst[i])];
+            if (!slot->is_spilled || slot->stored_in == block)
                 continue;
-            home->stored_in = block;
+            slot->stored_in = block;
             build(&(Builder){routine, block, after, instr->op.line},
-                  stack_access(OP_ST, home->offset), NO_WORDS, WORDS(zero, zero, instr->dst[i]));
+                  stack_access(OP_ST, slot->offset), NO_WORDS, WORDS(zero, zero, instr->dst[i]));
         }
     }
 }
 
-static void add_loads(Routine *routine, BasicBlock *block, SpillSlot *homes)
+static void add_loads(Routine *routine, BasicBlock *block, SpillSlot *slots)
 {
     Value zero = immediate(routine, 0);
     FOR_EACH_INSTR (instr, block) {
         FOR_EACH_SOURCE (source, instr) {
-            SpillSlot *home = &homes[is_register(*source) ? value_index(*source) : 0];
-            if (!home->is_spilled || home->held_in == block)
+            SpillSlot *slot = &slots[is_register(*source) ? value_index(*source) : 0];
+            if (!slot->is_spilled || slot->held_in == block)
                 continue;
-            home->held_in = block;
+            slot->held_in = block;
             Builder builder = builder_before(routine, bundle_start(instr));
-            build(&builder, stack_access(OP_LD, home->offset), WORDS(*source), WORDS(zero, zero));
+            build(&builder, stack_access(OP_LD, slot->offset), WORDS(*source), WORDS(zero, zero));
         }
         for (unsigned i = 0; i < instr->dst_count; i++)
-            homes[value_index(instr->dst[i])].held_in = block;
+            slots[value_index(instr->dst[i])].held_in = block;
     }
 }
 
@@ -98,15 +102,15 @@ void spill_registers(Routine *routine)
     if (frame_bytes <= routine->frame_bytes || routine->allocates)
         return;
     g_autofree SpillCandidate *candidates = rank_values(routine);
-    g_autofree SpillSlot *homes = g_new0(SpillSlot, routine->values->len);
+    g_autofree SpillSlot *slots = g_new0(SpillSlot, routine->values->len);
     for (const SpillCandidate *next = candidates;
          next->length > 0 && routine->frame_bytes + 4 <= frame_bytes; next++) {
-        homes[next->value] =
+        slots[next->value] =
             (SpillSlot){.is_spilled = true, .offset = (int32_t)routine->frame_bytes};
         routine->frame_bytes += 4;
     }
     FOR_EACH_BLOCK (block, routine) {
-        add_stores(routine, block, homes);
-        add_loads(routine, block, homes);
+        add_stores(routine, block, slots);
+        add_loads(routine, block, slots);
     }
 }

@@ -1,14 +1,14 @@
-/* contract.c: makes a multiplication and an addition one fma, just where ptxas does, since that
- * changes the result.
+/* contract.c: floating-point contraction. It turns a multiply and an add into one fma exactly where
+ * ptxas does, since that changes the rounding.
  *
- * Neither may name a rounding mode, and both must be in one block and agree on .ftz. A product is
- * fused into all its uses or none. An addition of two products takes one that has no other use,
- * or else the first.
+ * Neither may name a rounding mode, and both must be in one basic block and agree on .ftz. A
+ * product is fused into all its uses or none. An add of two products fuses one that has no other
+ * use, or else the first.
  */
 #include "sim/ptx/ir/match.h"
 #include "sim/ptx/passes/optimize/optimize.h"
 
-/* A multiplication's `mark` counts the additions that can still take it. */
+/* In this pass, a multiply's `mark` counts the adds that can still fuse it. */
 
 static bool is_unrounded(const Instr *instr, Opcode opcode)
 {
@@ -17,9 +17,9 @@ static bool is_unrounded(const Instr *instr, Opcode opcode)
            !op_has(op, MOD_RZ) && !op_has(op, MOD_RM) && !op_has(op, MOD_RP);
 }
 
-/* To ptxas a guard does not start a block. A block's `mark` is the first of those that it sees as
- * one. */
-static void find_runs(Routine *routine)
+/* Here a guarded instruction has a basic block of its own, but to ptxas it has not. This sets each
+ * block's `mark` to the index of the first of the blocks that ptxas sees as one. */
+static void find_ptxas_blocks(Routine *routine)
 {
     FOR_EACH_BLOCK (block, routine) {
         bool continues = block->was_guarded;
@@ -101,7 +101,7 @@ static bool is_sum(const Instr *instr)
 void contract_multiplies(Routine *routine)
 {
     count_uses(routine);
-    find_runs(routine);
+    find_ptxas_blocks(routine);
     g_autoptr(GPtrArray) sums = g_ptr_array_new();
     FOR_EACH_BLOCK (block, routine)
         FOR_EACH_INSTR (instr, block) {

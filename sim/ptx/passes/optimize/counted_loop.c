@@ -1,10 +1,12 @@
-/* counted_loop.c: finds a loop's counter, its bound, and how often it turns. */
+/* counted_loop.c: finds a loop's induction variable, its bound and its trip count. */
 #include "sim/ptx/passes/optimize/counted_loop.h"
 
 #include "sim/ptx/ir/cfg.h"
 
+/* Limits on the step, and on a known start or bound, that keep sums of them within 32 bits. */
 enum { MAX_STEP = 1 << 24, MAX_KNOWN = 1 << 30 };
 
+/* A comparison, its negation, and the comparison with its operands swapped. */
 typedef struct relation {
     Modifier is, opposite, mirrored;
 } Relation;
@@ -37,7 +39,8 @@ static int64_t as_signed(uint64_t bits, unsigned words)
     return words == 1 ? (int32_t)bits : (int64_t)bits;
 }
 
-/* Whether `next` is a variable's value at the top plus a constant, and is its value at the end. */
+/* Whether `next` is the next value of an induction variable: the variable's value at the top of the
+ * loop plus a constant, which the latch writes back to it. */
 static bool find_counter(const Routine *routine, const Value *next, CountedLoop *loop)
 {
     unsigned words = type_words(loop->type);
@@ -66,14 +69,14 @@ static bool find_bound(const Routine *routine, const Value *words, CountedLoop *
     loop->bound.count = type_words(loop->type);
     for (unsigned i = 0; i < loop->bound.count; i++) {
         const Instr *definition = definition_of(routine, words[i]);
-        if (definition && loop_holds(loop->header, definition->block))
+        if (definition && loop_contains(loop->header, definition->block))
             return false;
         loop->bound.at[i] = words[i];
     }
     return true;
 }
 
-/* What the variable holds on the way into the loop, or NO_VALUE. */
+/* The variable's value on entry to the loop, or NO_VALUE if that is not known. */
 static Value first_value(const BasicBlock *header, Value variable)
 {
     if (header->predecessor_count != 2)
@@ -87,7 +90,8 @@ static Value first_value(const BasicBlock *header, Value variable)
     }
 }
 
-/* A number that is small, and means the same whether or not it is signed. */
+/* Whether `words` are an immediate so small that arithmetic on it cannot overflow, and that the
+ * loop's comparison reads as `number`. */
 static bool get_small(const Routine *routine, const CountedLoop *loop, Words words, int64_t *number)
 {
     uint64_t bits;
@@ -95,10 +99,12 @@ static bool get_small(const Routine *routine, const CountedLoop *loop, Words wor
         return false;
     bool may_be_negative = loop->test == MOD_NE || type_family(loop->type) == FAMILY_SIGNED;
     *number = as_signed(bits, words.count);
-    return *number<MAX_KNOWN && * number>(may_be_negative ? -MAX_KNOWN : -1);
+    int64_t least = may_be_negative ? 1 - MAX_KNOWN : 0;
+    return least <= *number && *number < MAX_KNOWN;
 }
 
-static uint32_t count_turns(const Routine *routine, const CountedLoop *loop)
+/* 0 if it is not known. */
+static uint32_t find_trip_count(const Routine *routine, const CountedLoop *loop)
 {
     Words start = loop->counter;
     for (unsigned i = 0; i < start.count; i++)
@@ -110,10 +116,10 @@ static uint32_t count_turns(const Routine *routine, const CountedLoop *loop)
                        (loop->test == MOD_LE || loop->test == MOD_GE);
     if (distance <= 0 || (loop->test == MOD_NE && distance % stride != 0))
         return 0;
-    int64_t turns = (distance + stride - 1) / stride;
-    bool wraps = first + turns * loop->step < 0 && loop->test != MOD_NE &&
+    int64_t trip_count = (distance + stride - 1) / stride;
+    bool wraps = first + trip_count * loop->step < 0 && loop->test != MOD_NE &&
                  type_family(loop->type) != FAMILY_SIGNED;
-    return wraps ? 0 : (uint32_t)turns;
+    return wraps ? 0 : (uint32_t)trip_count;
 }
 
 static bool steps_towards_bound(const CountedLoop *loop)
@@ -122,7 +128,7 @@ static bool steps_towards_bound(const CountedLoop *loop)
                                                    : loop->test == MOD_GT || loop->test == MOD_GE);
 }
 
-/* Whether it holds no other cycle, and is left only from its last block. */
+/* Whether the loop contains no other cycle, and exits only from its latch. */
 static bool is_simple(const Routine *routine, const BasicBlock *header)
 {
     const BasicBlock *latch = header->latch;
@@ -135,7 +141,7 @@ static bool is_simple(const Routine *routine, const BasicBlock *header)
                 return false;
     }
     return latch->last->op.opcode == OP_BRA && latch->successor_count == 2 &&
-           !loop_holds(header, latch->successors[latch->successors[0] == header]);
+           !loop_contains(header, latch->successors[latch->successors[0] == header]);
 }
 
 bool find_counted_loop(const Routine *routine, BasicBlock *header, CountedLoop *loop)
@@ -160,7 +166,7 @@ bool find_counted_loop(const Routine *routine, BasicBlock *header, CountedLoop *
         if (find_counter(routine, test->src + side * words, loop) &&
             find_bound(routine, test->src + (1 - side) * words, loop) &&
             steps_towards_bound(loop)) {
-            loop->turns = count_turns(routine, loop);
+            loop->trip_count = find_trip_count(routine, loop);
             return true;
         }
     }

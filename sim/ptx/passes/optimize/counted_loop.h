@@ -1,18 +1,19 @@
-/* counted_loop.h: recognizes an innermost loop whose turns a counter alone decides. For unroll.c.
- */
+/* counted_loop.h: recognizes an innermost loop whose trip count depends only on an induction
+ * variable. For unroll.c. */
 #pragma once
 
 #include "sim/ptx/ir/match.h"
 
-/* It goes on while `counter`, after its step, stands in the relation `test` to `bound`. */
+/* The loop repeats while `counter`, after its step is added, compares with `bound` as `test`
+ * says. */
 typedef struct counted_loop {
     BasicBlock *header, *latch;
-    Words counter, bound; /* variables, and values from outside: one word each, or two */
+    Words counter, bound; /* the induction variable, and a loop invariant: 1 or 2 words */
     int32_t step;
     Type type;
-    Modifier test;  /* .ne, or one that the steps will make false */
-    Value repeat;   /* the body's own condition for another turn */
-    uint32_t turns; /* 0 unless it is known */
+    Modifier test;       /* .ne, or a comparison that the steps will make false */
+    Value repeat;        /* the body's own condition for another iteration */
+    uint32_t trip_count; /* 0 unless it is known */
 } CountedLoop;
 
 bool find_counted_loop(const Routine *routine, BasicBlock *header, CountedLoop *loop);

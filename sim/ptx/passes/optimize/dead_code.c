@@ -1,4 +1,5 @@
-/* dead_code.c: marks what effects depend on, and sweeps away the rest. */
+/* dead_code.c: dead code elimination. It marks what side effects depend on, and removes the
+ * rest. */
 #include "sim/ptx/ir/liveness.h"
 #include "sim/ptx/passes/optimize/optimize.h"
 
@@ -7,7 +8,8 @@ typedef struct value_writer {
     struct value_writer *next;
 } ValueWriter;
 
-/* A warp's threads may rely on a collective operation to wait for each other. */
+/* Whether the instruction must stay even if nothing reads its result. That includes shuffles and
+ * votes, since a warp's threads may rely on them to wait for each other. */
 static bool has_effect(const Instr *instr)
 {
     Opcode opcode = instr->op.opcode;
@@ -58,7 +60,8 @@ void remove_dead_writes(Routine *routine)
 {
     g_auto(Liveness) liveness;
     liveness_find(&liveness, routine);
-    /* For each variable: the block in which the walk back last met it, and whether as a source. */
+    /* For each variable: the block in which the backward walk last met it, and whether it was read
+     * there. */
     const BasicBlock **met_in =
         ARENA_NEW(&liveness.arena, const BasicBlock *, routine->values->len);
     bool *is_read = ARENA_NEW(&liveness.arena, bool, routine->values->len);

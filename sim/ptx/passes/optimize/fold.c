@@ -1,7 +1,8 @@
-/* fold.c: constant operands, identities, and loads whose result is known at the launch. Floating
- * point is left to exec, which alone knows how the hardware rounds. */
+/* fold.c: constant folding, algebraic identities, and loads whose result is known at the launch.
+ * Floating point is not folded, since only exec knows how the hardware rounds. */
 #include "sim/ptx/passes/optimize/fold.h"
 
+/* Extends the low `width` bits to 64, by shifting them to the top and back. */
 static uint64_t extend(uint64_t bits, unsigned width, bool is_signed)
 {
     unsigned spare = 64 - width;
@@ -13,7 +14,8 @@ static bool is_signed(Type type)
     return type_family(type) == FAMILY_SIGNED;
 }
 
-/* Source number `index`, where all before it have `type`. */
+/* Whether operand number `index` is an immediate, and if so its value. It and all the operands
+ * before it have `type`. */
 static bool get_operand(const Routine *routine, const Instr *instr, unsigned index, Type type,
                         uint64_t *bits)
 {
@@ -70,7 +72,7 @@ static bool evaluate(Opcode opcode, Type type, uint64_t a, uint64_t b, uint64_t 
     }
 }
 
-/* With only the second operand known. */
+/* Identities such as x + 0 and x * 1, where only the second operand, `b`, is known. */
 static Words fold_identity(Routine *routine, const Instr *instr, uint64_t b)
 {
     Opcode opcode = instr->op.opcode;
@@ -145,7 +147,7 @@ static Words fold_selection(const Instr *instr)
     return are_equal ? operand_words(instr, 0) : NO_WORDS;
 }
 
-/* Whether `value` is known to be a `narrow` extended to 32 bits. */
+/* Whether `value` is known to be a value of type `narrow`, extended to 32 bits. */
 static bool is_extended(const Routine *routine, Value value, Type narrow)
 {
     const Constant *constant = constant_of(routine, value);
@@ -186,7 +188,8 @@ static bool is_constant_memory(const Routine *routine, uint64_t address, uint32_
     return false;
 }
 
-/* A load that would fault is left to do so. */
+/* Turns a load of an argument or of constant memory, at a known address, into constants. A load
+ * that would fault is kept, so that it does. */
 static Words fold_load(Routine *routine, const Instr *instr)
 {
     const Op *op = &instr->op;

@@ -1,10 +1,10 @@
-/* fold.h: what one instruction comes to, given its sources. For simplify.c. */
+/* fold.h: constant folding and peephole rewrites of one instruction. For simplify.c. */
 #pragma once
 
 #include "sim/ptx/ir/match.h"
 
-/* The values that its results are known to equal, in order; none if it has to run. */
+/* The values that the instruction's results are known to equal, in order; none if it has to run. */
 Words fold_instr(Routine *routine, const Instr *instr);
 
-/* Makes it a cheaper instruction with the same results, if it can. Returns whether it did. */
+/* Turns the instruction into a cheaper one with the same results. Returns whether it could. */
 bool rewrite_instr(Routine *routine, Instr *instr);

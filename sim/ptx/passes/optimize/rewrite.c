@@ -1,8 +1,9 @@
-/* rewrite.c: turns an instruction into a cheaper one: narrower, or with part of the arithmetic that
- * feeds it folded in. */
+/* rewrite.c: peephole rewrites. Each turns an instruction into a cheaper one, by narrowing it or by
+ * folding in arithmetic that feeds it. */
 #include "sim/ptx/ir/cfg.h"
 #include "sim/ptx/passes/optimize/fold.h"
 
+/* A machine instruction's address offset is a signed field of 24 bits. */
 enum { MAX_DISPLACEMENT = 1 << 23 };
 
 static bool commutes(const Instr *instr)
@@ -28,8 +29,8 @@ static bool put_immediate_second(Routine *routine, Instr *instr)
     return true;
 }
 
-/* Makes a 64-bit instruction that of its low word. Its high word gets an instruction of its own,
- * which follows. */
+/* Splits a 64-bit instruction in two. It becomes the instruction for the low word, and a new one
+ * after it computes the high word. */
 static bool split(Routine *routine, Instr *instr, Op low_form, Words low, Op high_form, Words high)
 {
     Builder after = {routine, instr->block, instr->next, instr->op.line};
@@ -53,7 +54,7 @@ static bool split_shift(Routine *routine, Instr *instr, uint32_t distance)
                  FORM(OP_SHR, TYPE_S32), WORDS(instr->src[1], immediate(routine, 31)));
 }
 
-/* Operations whose two words have nothing to do with each other. */
+/* Splits the 64-bit operations whose two words can be computed independently. */
 static bool split_words(Routine *routine, Instr *instr)
 {
     if (instr->dst_count != 2 || type_bits(instr->op.types[0]) != 64)
@@ -80,8 +81,9 @@ static bool split_words(Routine *routine, Instr *instr)
     }
 }
 
-/* Finds the base and the constant of a sum. Not past the end of the loop that computes it, since
- * that would keep both alive throughout the loop. */
+/* If `sum` is a base plus a constant, returns the add and sets `displacement`. It does not look
+ * into a loop that `user` is outside of, since base and sum would then both be live throughout the
+ * loop. */
 static const Instr *find_displacement(const Routine *routine, const Instr *user, const Value *sum,
                                       unsigned words, int64_t *displacement)
 {
@@ -89,7 +91,7 @@ static const Instr *find_displacement(const Routine *routine, const Instr *user,
     uint64_t bits;
     if (!is_integer_op(add, OP_ADD, 32 * words) ||
         !get_immediates(routine, add->src + words, words, &bits) ||
-        (add->block->loop && !loop_holds(add->block->loop, user->block)))
+        (add->block->loop && !loop_contains(add->block->loop, user->block)))
         return NULL;
     *displacement = words == 1 ? (int32_t)bits : (int64_t)bits;
     return add;
@@ -111,8 +113,9 @@ static bool merge_displacements(Routine *routine, Instr *instr)
     return add != NULL;
 }
 
-/* A generic address whose high word is known may say which space it is in. */
-static bool find_space(Routine *routine, Instr *instr)
+/* Address space inference: a generic access whose high word is a known window becomes an access to
+ * that window's space. */
+static bool infer_space(Routine *routine, Instr *instr)
 {
     static const Space windowed[] = {SPACE_SHARED, SPACE_LOCAL};
     Opcode opcode = instr->op.opcode;
@@ -135,7 +138,7 @@ static bool fold_address(Routine *routine, Instr *instr)
     const Instr *add = find_displacement(routine, instr, instr->src, words, &displacement);
     if (!add || displacement <= -MAX_DISPLACEMENT || displacement >= MAX_DISPLACEMENT ||
         ABS(displacement + instr->op.offset) >= MAX_DISPLACEMENT)
-        return find_space(routine, instr);
+        return infer_space(routine, instr);
     instr->op.offset += (int32_t)displacement;
     for (unsigned i = 0; i < words; i++)
         instr->src[i] = add->src[i];
@@ -157,7 +160,8 @@ static bool make_wide_mad(Routine *routine, Instr *instr)
     return false;
 }
 
-/* The hardware multiplies whole words, and a half is often extended already. */
+/* Turns a widening 16-bit multiply into a 32-bit one of extended operands. The hardware multiplies
+ * only whole words, and the extensions often fold away. */
 static bool extend_halves(Routine *routine, Instr *instr)
 {
     Opcode opcode = instr->op.opcode;
@@ -174,7 +178,7 @@ static bool extend_halves(Routine *routine, Instr *instr)
     return true;
 }
 
-/* Subtracting a constant is adding one, which the other rules know about. */
+/* Turns x - c into x + -c, so that the other rules need only handle additions. */
 static bool subtract_by_adding(Routine *routine, Instr *instr)
 {
     unsigned words = instr->dst_count;

@@ -1,5 +1,5 @@
-/* simplify.c: one walk down the dominator tree that propagates copies and constants, rewrites, and
- * reuses what is computed already. */
+/* simplify.c: one walk down the dominator tree that does copy propagation, constant folding
+ * (fold.c), peephole rewrites (rewrite.c) and common subexpression elimination. */
 #include "sim/ptx/passes/optimize/fold.h"
 #include "sim/ptx/passes/optimize/optimize.h"
 
@@ -7,12 +7,14 @@
 
 typedef struct simplifier {
     Routine *routine;
-    GArray *replacements; /* by index: the Value that stands for it, or NO_VALUE */
+    GArray *replacements; /* by a value's index: what replaces it, or NO_VALUE */
     GHashTable *computed; /* the latest Instr of each form and sources */
-    /* For each space, a number that changes whenever its contents may. A load's `mark` is that. */
+    /* For each state space, a version number that changes whenever its contents may have. A load
+     * keeps the version that it read in its `mark`. */
     uint32_t versions[SPACE_PARAM + 1];
 } Simplifier;
 
+/* A polynomial hash. The multipliers are arbitrary primes. */
 static unsigned hash_computation(const void *key)
 {
     const Instr *instr = key;
@@ -42,6 +44,7 @@ static void replace_sources(const Simplifier *s, Instr *instr)
                                 ? g_array_index(s->replacements, Value, index)
                                 : NO_VALUE;
         if (replacement != NO_VALUE)
+            /* XOR, because two negations of a predicate cancel. */
             *source = replacement ^ (*source & VALUE_NEGATED);
     }
 }
@@ -61,14 +64,16 @@ static void note_write(Simplifier *s, Space written)
             space == written || space == SPACE_GENERIC || written == SPACE_GENERIC;
 }
 
-/* Whether the same instruction would give the same result, while its `mark` stays the same. */
+/* Whether an identical instruction with the same `mark` gives the same result. It also sets that
+ * mark, and notes any write to memory. */
 static bool can_be_reused(Simplifier *s, Instr *instr)
 {
     const Op *op = &instr->op;
     SideEffect effect = instr_effect(instr);
     if (effect != EFFECT_NONE && effect != EFFECT_READ)
         note_write(s, op->opcode == OP_ST ? op->space : SPACE_GENERIC);
-    Space space = op_has(op, MOD_NC) ? SPACE_CONST : op->space; /* which no store changes */
+    /* no store changes what .nc reads */
+    Space space = op_has(op, MOD_NC) ? SPACE_CONST : op->space;
     instr->mark = effect == EFFECT_READ ? s->versions[space] : 0;
     if (effect == EFFECT_READ)
         return op->opcode == OP_LD && !op_has(op, MOD_CG) && !op_has(op, MOD_CS) &&
@@ -76,7 +81,7 @@ static bool can_be_reused(Simplifier *s, Instr *instr)
     return instr->dst_count > 0 && op->opcode != OP_MOV && effect == EFFECT_NONE;
 }
 
-/* Returns the instruction to go on with. */
+/* Returns the next instruction to simplify. */
 static Instr *simplify_instr(Simplifier *s, Instr *instr)
 {
     replace_sources(s, instr);
@@ -111,7 +116,7 @@ void simplify(Routine *routine)
     }
 }
 
-/* The same operation on low words alone. */
+/* Turns a 64-bit operation into the 32-bit one that gives its low word, if there is one. */
 static void drop_high_word(Routine *routine, Instr *instr)
 {
     const Value *src = instr->src;

@@ -1,16 +1,19 @@
-/* sink.c: nvcc writes what a loop leaves behind ahead of the branch that may leave it, on every
- * turn. ptxas does that once, on the way out. */
+/* sink.c: code sinking. nvcc writes a loop's results before the branch that may exit, so on every
+ * iteration. ptxas writes them once, on the exit edge. */
 #include "sim/ptx/ir/liveness.h"
 #include "sim/ptx/passes/optimize/optimize.h"
 
-/* Where moves go that only the block's successor number `edge` needs. */
-static Builder way_out(Routine *routine, BasicBlock *block, unsigned edge)
+/* Splits the edge to the block's successor number `edge`, and returns a builder in the new
+ * block. */
+static Builder split_exit_edge(Routine *routine, BasicBlock *block, unsigned edge)
 {
-    BasicBlock *target = block->successors[edge], *way = block_new(routine, target->position);
-    way->live_in = target->live_in;
-    build_branch(&(Builder){routine, way, NULL, block->last->op.line}, VALUE_TRUE, target, NULL);
-    block->successors[edge] = way;
-    return builder_before(routine, way->last);
+    BasicBlock *target = block->successors[edge],
+               *edge_block = block_new(routine, target->position);
+    edge_block->live_in = target->live_in;
+    build_branch(&(Builder){routine, edge_block, NULL, block->last->op.line}, VALUE_TRUE, target,
+                 NULL);
+    block->successors[edge] = edge_block;
+    return builder_before(routine, edge_block->last);
 }
 
 static void sink_writes(Routine *routine, const Liveness *liveness, BasicBlock *block,
@@ -21,7 +24,7 @@ static void sink_writes(Routine *routine, const Liveness *liveness, BasicBlock *
         if (instr->op.opcode != OP_MOV || !value_info(routine, instr->dst[0])->is_variable ||
             is_live_in(liveness, block->successors[1 - edge], instr->dst[0]))
             continue;
-        out = out.block ? out : way_out(routine, block, edge);
+        out = out.block ? out : split_exit_edge(routine, block, edge);
         instr_move(instr, out.block, out.before);
     }
 }
@@ -35,8 +38,8 @@ void sink_exit_writes(Routine *routine)
         BasicBlock *block = block_at(routine, b);
         if (!block->loop || block->last->op.opcode != OP_BRA || block->successor_count != 2)
             continue;
-        unsigned edge = loop_holds(block->loop, block->successors[0]);
-        if (!loop_holds(block->loop, block->successors[edge]))
+        unsigned edge = loop_contains(block->loop, block->successors[0]);
+        if (!loop_contains(block->loop, block->successors[edge]))
             sink_writes(routine, &liveness, block, edge);
     }
     if (routine->blocks->len > count)

@@ -1,4 +1,5 @@
-/* ssa.c: static single assignment, with moves to and from a variable in place of phis. */
+/* ssa.c: builds static single assignment (SSA) form by dominance frontiers. A phi is written as
+ * moves: to a variable in each predecessor, and from it at the top of the block where they join. */
 #include "sim/ptx/passes/optimize/optimize.h"
 
 typedef struct index_list {
@@ -6,21 +7,22 @@ typedef struct index_list {
     struct index_list *next;
 } IndexList;
 
-/* What a variable holds: a value, or whatever it held at the top of `join`. */
+/* A variable's reaching definition: `value`, or a phi at the top of `join`. The phi's move is only
+ * built, and `value` set, when something reads it. */
 typedef struct binding {
     Value value;
     BasicBlock *join;
-    const BasicBlock *scope; /* it holds in the blocks that this one dominates */
+    const BasicBlock *scope; /* it reaches the blocks that this one dominates */
     struct binding *outer;
 } Binding;
 
 typedef struct ssa_builder {
     Routine *routine;
     Arena arena;
-    IndexList **frontiers; /* by block: the blocks where its dominance ends */
+    IndexList **frontiers; /* by block: its dominance frontier */
     IndexList **writers;   /* by variable: the blocks that write it */
     bool *crosses;         /* by variable: some block reads it before writing it */
-    IndexList **joins;     /* by block: the variables whose writes meet there */
+    IndexList **phis;      /* by block: the variables that need a phi there */
     Binding **bindings;
 } SsaBuilder;
 
@@ -39,6 +41,7 @@ static bool is_variable(const SsaBuilder *p, Value value)
     return is_register(value) && value_info(p->routine, value)->is_variable;
 }
 
+/* Adds the block to the dominance frontiers that hold it, and notes the variables that it uses. */
 static void survey(SsaBuilder *p, BasicBlock *block)
 {
     for (uint32_t i = 0; i < block->predecessor_count; i++)
@@ -60,15 +63,15 @@ static void survey(SsaBuilder *p, BasicBlock *block)
     }
 }
 
-/* The iterated dominance frontier of the variable's writes. */
-static void place_joins(SsaBuilder *p, uint32_t variable)
+/* Places a variable's phis, at the iterated dominance frontier of its writes. */
+static void place_phis(SsaBuilder *p, uint32_t variable)
 {
     for (IndexList *pending = p->writers[variable]; pending;) {
         const IndexList *frontier = p->frontiers[pending->item];
         for (pending = pending->next; frontier; frontier = frontier->next) {
-            IndexList **joins = &p->joins[frontier->item];
-            if (!*joins || (*joins)->item != variable) {
-                push(p, joins, variable);
+            IndexList **phis = &p->phis[frontier->item];
+            if (!*phis || (*phis)->item != variable) {
+                push(p, phis, variable);
                 push(p, &pending, frontier->item);
             }
         }
@@ -87,7 +90,7 @@ static Value current_value(SsaBuilder *p, Value variable, const BasicBlock *bloc
     Binding **binding = &p->bindings[value_index(variable)];
     while (*binding && !dominates((*binding)->scope, block))
         *binding = (*binding)->outer;
-    if (!*binding) /* never written */
+    if (!*binding) /* it is read before any write, so any value will do */
         return variable & VALUE_PREDICATE ? VALUE_FALSE : immediate(p->routine, 0);
     if ((*binding)->value == NO_VALUE) {
         Builder top = builder_before(p->routine, (*binding)->join->first);
@@ -98,9 +101,10 @@ static Value current_value(SsaBuilder *p, Value variable, const BasicBlock *bloc
 
 static void rename_block(SsaBuilder *p, BasicBlock *block)
 {
-    for (const IndexList *join = p->joins[block->index]; join; join = join->next)
+    for (const IndexList *join = p->phis[block->index]; join; join = join->next)
         bind(p, join->item, (Binding){.join = block, .scope = block});
     FOR_EACH_INSTR (instr, block) {
+        /* XOR, because a negated read of a negated predicate is not negated. */
         FOR_EACH_SOURCE (source, instr)
             if (is_variable(p, *source))
                 *source =
@@ -115,7 +119,7 @@ void convert_to_ssa(Routine *routine)
     uint32_t blocks = routine->blocks->len, values = routine->values->len;
     SsaBuilder p = {.routine = routine};
     p.frontiers = ARENA_NEW(&p.arena, IndexList *, blocks);
-    p.joins = ARENA_NEW(&p.arena, IndexList *, blocks);
+    p.phis = ARENA_NEW(&p.arena, IndexList *, blocks);
     p.writers = ARENA_NEW(&p.arena, IndexList *, values);
     p.crosses = ARENA_NEW(&p.arena, bool, values);
     p.bindings = ARENA_NEW(&p.arena, Binding *, values);
@@ -124,7 +128,7 @@ void convert_to_ssa(Routine *routine)
         survey(&p, block);
     for (uint32_t variable = 0; variable < values; variable++)
         if (p.crosses[variable])
-            place_joins(&p, variable);
+            place_phis(&p, variable);
     g_autofree BasicBlock **order = cfg_dominator_order(routine);
     for (uint32_t i = 0; i < blocks; i++)
         rename_block(&p, order[i]);

@@ -1,23 +1,27 @@
-/* unroll.c: unrolls a small counted loop as ptxas does. If its turns are known, that is wholly or
- * into a shorter loop of many copies. Otherwise it is, so that more loads are in flight:
+/* unroll.c: unrolls small counted loops as ptxas does.
  *
- *     while (four more turns are certain) four turns
- *     if (two more turns are certain) two turns
- *     if (any is left) the loop as it was
+ * A loop whose trip count is known is unrolled fully, or else partly, into a shorter loop of many
+ * copies. Any other takes this shape, which keeps more loads in flight:
+ *
+ *     while (at least four iterations remain) four iterations
+ *     if (at least two iterations remain) two iterations
+ *     if (any remains) the original loop
  */
 #include "sim/ptx/passes/optimize/counted_loop.h"
 #include "sim/ptx/passes/optimize/optimize.h"
 
-/* The sizes, in instructions, at which ptxas 13 stops. */
+/* The limits at which ptxas 13 stops unrolling. Sizes are in instructions. */
 enum {
-    MAX_BODY = 22,
-    MAX_LOADING_BODY = 50, /* of one that loads from global memory */
-    WHOLE_BASE = 200,      /* a whole loop may have this many, and WHOLE_GAIN / its body's more */
-    WHOLE_GAIN = 14000,
-    PARTIAL_SIZE = 330,
+    MAX_BODY = 22,         /* the largest body, if the trip count is not known */
+    MAX_LOADING_BODY = 50, /* likewise, if it loads from global memory */
+    /* A fully unrolled loop may have FULL_BASE + FULL_GAIN / (the size of its body)
+     * instructions. */
+    FULL_BASE = 200,
+    FULL_GAIN = 14000,
+    PARTIAL_SIZE = 330, /* the largest body after partial unrolling */
     MIN_COPIES = 4,
     MAX_COPIES = 32,
-    OVERHEAD = 3, /* the step, the test and the branch */
+    OVERHEAD = 3, /* the loop's increment, compare and branch */
 };
 
 /* No real program comes near this. It bounds the memory that lowering takes. */
@@ -25,7 +29,7 @@ enum { MAX_LOOPS = 256 };
 
 typedef struct unroll_plan {
     CountedLoop loop;
-    uint32_t copies; /* in the new loop, if the turns are known; 0 if none is left */
+    uint32_t copies; /* the unroll factor of a partial unrolling; otherwise 0 */
 } UnrollPlan;
 
 typedef struct loop_body {
@@ -42,7 +46,7 @@ static LoopBody measure(const Routine *routine, const CountedLoop *loop)
             bool divides =
                 (op->opcode == OP_DIV || op->opcode == OP_REM) && !is_float(op->types[0]);
             body.size += op->opcode != OP_MOV && op->opcode != OP_TALLY;
-            body.loads |= loads_from_afar(op);
+            body.loads |= is_long_latency_load(op);
             body.stores |= op->opcode == OP_ST;
             body.is_atomic |= op->opcode == OP_ATOM || op->opcode == OP_RED;
             body.waits |= instr_effect(instr) == EFFECT_ORDERED && instr->next;
@@ -52,11 +56,11 @@ static LoopBody measure(const Routine *routine, const CountedLoop *loop)
     return body;
 }
 
-/* A count that leaves no turns over is preferred. */
-static uint32_t choose_copies(uint32_t turns, uint32_t most)
+/* The unroll factor: at most `most`, and if possible one that divides the trip count. */
+static uint32_t choose_unroll_factor(uint32_t trip_count, uint32_t most)
 {
     for (uint32_t copies = most; copies > most / 2 && copies >= MIN_COPIES; copies--)
-        if (turns % copies == 0)
+        if (trip_count % copies == 0)
             return copies;
     return most;
 }
@@ -67,21 +71,21 @@ static bool make_plan(const Routine *routine, BasicBlock *block, UnrollPlan *pla
         return false;
     LoopBody body = measure(routine, &plan->loop);
     bool branches = plan->loop.latch != block;
-    uint32_t turns = plan->loop.turns, work = MAX(body.size, OVERHEAD + 1) - OVERHEAD;
+    uint32_t trip_count = plan->loop.trip_count, work = MAX(body.size, OVERHEAD + 1) - OVERHEAD;
     plan->copies = 0;
     if (body.is_costly)
         return false;
-    if (turns == 0)
+    if (trip_count == 0)
         return body.size <= (body.loads ? MAX_LOADING_BODY : MAX_BODY) && !body.is_atomic &&
                !(branches && (body.stores || body.waits));
-    if ((uint64_t)turns * work <= WHOLE_BASE + WHOLE_GAIN / MAX(work, OVERHEAD * OVERHEAD))
+    if ((uint64_t)trip_count * work <= FULL_BASE + FULL_GAIN / MAX(work, OVERHEAD * OVERHEAD))
         return true;
-    plan->copies = choose_copies(turns, MIN(PARTIAL_SIZE / work, MAX_COPIES));
-    return !branches && plan->copies >= MIN_COPIES && plan->copies < turns;
+    plan->copies = choose_unroll_factor(trip_count, MIN(PARTIAL_SIZE / work, MAX_COPIES));
+    return !branches && plan->copies >= MIN_COPIES && plan->copies < trip_count;
 }
 
-/* The copies will each have their own temporaries, so what is used after the loop goes through a
- * variable. `variables` is by index. */
+/* Each copy of the body will have its own temporaries, so a result that is used after the loop is
+ * passed through a variable. `variables` holds those, by the temporary's index. */
 static void export_results(Routine *routine, Value *variables)
 {
     FOR_EACH_BLOCK (block, routine)
@@ -89,7 +93,7 @@ static void export_results(Routine *routine, Value *variables)
             FOR_EACH_SOURCE (source, instr) {
                 Instr *definition = definition_of(routine, *source);
                 const BasicBlock *header = definition ? definition->block->loop : NULL;
-                if (!header || !header->mark || loop_holds(header, block))
+                if (!header || !header->mark || loop_contains(header, block))
                     continue;
                 Value *variable = &variables[value_index(*source)];
                 if (*variable == NO_VALUE) {
@@ -123,8 +127,9 @@ static void copy_instr(const Builder *end, GHashTable *names, const Instr *instr
     instr_insert(&(Builder){routine, end->block, NULL, instr->op.line}, copy);
 }
 
-/* The header's copy goes on in the builder's block, and the builder ends in the latch's. */
-static void copy_turn(Builder *end, GHashTable *names, const CountedLoop *loop)
+/* Appends one iteration. The header is copied into the builder's block, and the builder is left in
+ * the copy of the latch. */
+static void copy_iteration(Builder *end, GHashTable *names, const CountedLoop *loop)
 {
     Routine *routine = end->routine;
     uint32_t first = loop->header->index, count = loop->latch->index + 1 - first;
@@ -148,17 +153,18 @@ static void copy_turn(Builder *end, GHashTable *names, const CountedLoop *loop)
     }
 }
 
-/* Returns the last turn's condition for another. */
-static Value copy_turns(Builder *end, const CountedLoop *loop, unsigned turns)
+/* Appends iterations, and returns the last one's condition for going on. */
+static Value copy_iterations(Builder *end, const CountedLoop *loop, unsigned iterations)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
-    for (unsigned turn = 0; turn < turns; turn++)
-        copy_turn(end, names, loop);
+    for (unsigned i = 0; i < iterations; i++)
+        copy_iteration(end, names, loop);
     return renamed(names, loop->repeat);
 }
 
-/* The distance is unsigned, so that no step can overflow unnoticed. */
-static Value are_certain(const Builder *end, const CountedLoop *loop, unsigned turns)
+/* Builds the test that at least this many iterations remain. It compares the unsigned distance from
+ * the counter to the bound, since adding steps to the counter could overflow. */
+static Value build_enough_remain(const Builder *end, const CountedLoop *loop, unsigned iterations)
 {
     Routine *routine = end->routine;
     bool is_wide = loop->counter.count == 2;
@@ -166,7 +172,8 @@ static Value are_certain(const Builder *end, const CountedLoop *loop, unsigned t
         loop->step > 0 ? joined(loop->bound, loop->counter) : joined(loop->counter, loop->bound);
     Words distance = is_wide ? build_pair(end, FORM(OP_SUB, TYPE_S64), ends)
                              : WORDS(build_word(end, FORM(OP_SUB, TYPE_S32), ends));
-    Words margin = WORDS(immediate(routine, (turns - 1) * ABS(loop->step)), immediate(routine, 0));
+    Words margin =
+        WORDS(immediate(routine, (iterations - 1) * ABS(loop->step)), immediate(routine, 0));
     margin.count = distance.count;
     Value is_far =
         build_compare(end, loop->test == MOD_LE || loop->test == MOD_GE ? MOD_GE : MOD_GT,
@@ -204,14 +211,14 @@ static BasicBlock *exit_of(const CountedLoop *loop)
 
 static void unroll_known(Routine *routine, const CountedLoop *loop, uint32_t copies)
 {
-    enum { ODD_TURNS, LOOP, STAGES };
+    enum { REMAINDER, LOOP, STAGES };
     BasicBlock *starts[STAGES];
     Builder ends[STAGES];
     start_stages(routine, loop, starts, ends, copies ? STAGES : LOOP);
-    copy_turns(&ends[ODD_TURNS], loop, copies ? loop->turns % copies : loop->turns);
-    build_branch(&ends[ODD_TURNS], VALUE_TRUE, copies ? starts[LOOP] : exit_of(loop), NULL);
+    copy_iterations(&ends[REMAINDER], loop, copies ? loop->trip_count % copies : loop->trip_count);
+    build_branch(&ends[REMAINDER], VALUE_TRUE, copies ? starts[LOOP] : exit_of(loop), NULL);
     if (copies) {
-        Value repeat = copy_turns(&ends[LOOP], loop, copies);
+        Value repeat = copy_iterations(&ends[LOOP], loop, copies);
         build_branch(&ends[LOOP], repeat, starts[LOOP], exit_of(loop));
         starts[LOOP]->no_unroll = true;
     }
@@ -227,17 +234,19 @@ static void unroll_unknown(Routine *routine, const CountedLoop *loop)
 
     Value more = new_variable(routine, true);
     build_move(&ends[TRY_FOUR], more, VALUE_TRUE);
-    build_move(&ends[FOUR], more, copy_turns(&ends[FOUR], loop, 4));
-    build_move(&ends[TWO], more, copy_turns(&ends[TWO], loop, 2));
+    build_move(&ends[FOUR], more, copy_iterations(&ends[FOUR], loop, 4));
+    build_move(&ends[TWO], more, copy_iterations(&ends[TWO], loop, 2));
     for (unsigned i = TRY_FOUR; i <= FOUR; i++)
-        build_branch(&ends[i], are_certain(&ends[i], loop, 4), starts[FOUR], starts[TRY_TWO]);
-    build_branch(&ends[TRY_TWO], are_certain(&ends[TRY_TWO], loop, 2), starts[TWO],
+        build_branch(&ends[i], build_enough_remain(&ends[i], loop, 4), starts[FOUR],
+                     starts[TRY_TWO]);
+    build_branch(&ends[TRY_TWO], build_enough_remain(&ends[TRY_TWO], loop, 2), starts[TWO],
                  starts[TRY_REST]);
     build_branch(&ends[TWO], VALUE_TRUE, starts[TRY_REST], NULL);
     build_branch(&ends[TRY_REST], more, loop->header, exit_of(loop));
 }
 
-/* What another loop computes is about to become a variable. */
+/* Whether the bound is computed in another loop that is to be unrolled. export_results will replace
+ * such a value by a variable, which the plan would miss. */
 static bool has_changing_bound(const Routine *routine, const CountedLoop *loop)
 {
     for (unsigned i = 0; i < loop->bound.count; i++) {
@@ -250,7 +259,7 @@ static bool has_changing_bound(const Routine *routine, const CountedLoop *loop)
 
 bool unroll_loops(Routine *routine)
 {
-    /* A loop's `mark` says that it is to be unrolled. */
+    /* A header's `mark` says that its loop is to be unrolled. */
     g_autoptr(GArray) plans = g_array_new(false, false, sizeof(UnrollPlan));
     FOR_EACH_BLOCK (block, routine) {
         UnrollPlan plan;
@@ -263,10 +272,11 @@ bool unroll_loops(Routine *routine)
         return false;
     g_autofree Value *variables = g_new0(Value, routine->values->len);
     export_results(routine, variables);
-    /* Later ones first, so that a loop that leaves straight into another finds its new start. */
+    /* Later loops go first, so that a loop that exits straight into another finds that one's new
+     * start. */
     for (uint32_t i = plans->len; i-- > 0;) {
         const UnrollPlan *plan = &g_array_index(plans, UnrollPlan, i);
-        if (plan->loop.turns)
+        if (plan->loop.trip_count)
             unroll_known(routine, &plan->loop, plan->copies);
         else
             unroll_unknown(routine, &plan->loop);

@@ -1,14 +1,16 @@
-/* widen.c: makes neighbouring accesses to shared memory one wider access, where the address is
- * known to be aligned. */
+/* widen.c: load and store vectorisation. It merges adjacent accesses to shared memory into one
+ * wider access, where the address is known to be aligned. */
 #include "sim/ptx/ir/match.h"
 #include "sim/ptx/passes/optimize/optimize.h"
 
 #include <string.h>
 
+/* SEARCH_LIMIT is how many instructions ahead a partner is looked for. */
 enum { WIDEST_BYTES = 16, WIDEST_SHIFT = 4, SEARCH_LIMIT = 256 };
 static_assert(WIDEST_BYTES == 1 << WIDEST_SHIFT, "WIDEST_SHIFT is the logarithm of WIDEST_BYTES");
 
-/* `zeros` holds, by index, how many low bits of a value are zero, up to WIDEST_SHIFT. */
+/* How many low bits of `value` are known to be zero, up to WIDEST_SHIFT. `zeros` holds that for
+ * each register. For an immediate, setting the bit WIDEST_BYTES caps the count, even for 0. */
 static unsigned zeros_of(const Routine *routine, const uint8_t *zeros, Value value)
 {
     uint32_t bits;
@@ -49,7 +51,8 @@ static unsigned zeros_of_result(const Routine *routine, const uint8_t *zeros, co
     }
 }
 
-/* Starts by hoping for the best, so that what a loop adds to an address is found. */
+/* Known-bits analysis. It starts with every value fully aligned and lowers that to a fixed point,
+ * so that a pointer that a loop advances by an aligned step stays aligned. */
 static uint8_t *find_zeros(const Routine *routine)
 {
     uint8_t *zeros = memset(g_malloc(routine->values->len), WIDEST_SHIFT, routine->values->len);
@@ -74,8 +77,9 @@ static bool is_candidate(const Instr *instr)
            !has_modifiers(op) && type_bits(op->types[0]) >= 32 && access_bytes(op) < WIDEST_BYTES;
 }
 
-/* A joint load is where the first one was, and a joint store where the last one was. */
-static bool may_not_pass(const Instr *access, const Instr *other)
+/* Whether `other` keeps `access` from being merged with an access beyond it. A merged load takes
+ * the place of the first of the two, and a merged store that of the last. */
+static bool prevents_merge(const Instr *access, const Instr *other)
 {
     SideEffect effect = instr_effect(other);
     if (effect == EFFECT_NONE || (effect == EFFECT_READ && access->op.opcode == OP_LD))
@@ -85,12 +89,15 @@ static bool may_not_pass(const Instr *access, const Instr *other)
     if (!is_candidate(other))
         return other->op.space != SPACE_GLOBAL || other->op.opcode == OP_CP_ASYNC ||
                op_has(&other->op, MOD_VOLATILE);
-    /* Both halves lie in one aligned stretch, which the other access must miss. */
-    uint32_t stretch = MAX(2 * access_bytes(&access->op), access_bytes(&other->op));
+    /* Both halves lie in one aligned region, which the other access must miss. Its size is a power
+     * of two, so two offsets are in the same region when their XOR is less than that size. */
+    uint32_t region = MAX(2 * access_bytes(&access->op), access_bytes(&other->op));
     return other->src[0] != access->src[0] ||
-           ((uint32_t)access->op.offset ^ (uint32_t)other->op.offset) < stretch;
+           ((uint32_t)access->op.offset ^ (uint32_t)other->op.offset) < region;
 }
 
+/* The later access to the other half of the same aligned pair, or NULL. Its offset differs in just
+ * the bit `bytes`. */
 static Instr *find_partner(Instr *access)
 {
     uint32_t bytes = access_bytes(&access->op);
@@ -100,7 +107,7 @@ static Instr *find_partner(Instr *access)
             other->src[0] == access->src[0] && access_bytes(&other->op) == bytes &&
             (uint32_t)(other->op.offset ^ access->op.offset) == bytes)
             return other;
-        if (may_not_pass(access, other))
+        if (prevents_merge(access, other))
             break;
     }
     return NULL;
@@ -119,6 +126,7 @@ static void join(Routine *routine, Instr *first, Instr *second)
             src.at[src.count++] = half->src[s];
     }
     Op form = halves[is_reversed]->op;
+    /* Twice the bytes of one half, in elements of 4 bytes. */
     form.vector = access_bytes(&form) / 2;
     form.types[0] = TYPE_B32;
     Builder builder = builder_before(routine, form.opcode == OP_LD ? first : second);
