@@ -15,23 +15,8 @@
 
 #define SUMMARY "See what a GPU did over time, which line caused it, and what a change did"
 
-static const char style_sheet[] =
-    ".heading { font-weight: bold; }"
-    ".large-title { font-size: 22pt; font-weight: 300; }"
-    ".detail { font-size: smaller; opacity: 0.7; }"
-    ".badge { font-size: smaller; padding: 0 6px; border-radius: 8px; color: white;"
-    "         background: #00805e; }"
-    "label.warning { background: alpha(@warning_color, 0.18); padding: 6px; border-radius: 4px; }"
-    "label.code { font-family: monospace; font-size: 90%; padding: 1px 5px; border-radius: 3px;"
-    "             background: alpha(currentColor, 0.07); }"
-    "treeview header button { color: alpha(@theme_fg_color, 0.75); }"
-    "label.dim-label { opacity: 0.7; }"
-    "list.plain { background: none; }"
-    ".compact button, .compact entry { min-height: 22px; padding-top: 2px; padding-bottom: 2px; }"
-    ".compact button.image-button { min-width: 18px; padding: 2px 6px; }"
-    ".plot-tabs > header tab { min-height: 22px; padding: 1px 2px 1px 10px; }"
-    ".plot-tabs > header button.image-button { min-width: 16px; min-height: 16px; padding: 2px; }"
-    ".plot-tools button.image-button { min-width: 16px; min-height: 16px; padding: 1px 3px; }";
+/* Generated from style.gresource.xml by glib-compile-resources. */
+void style_register_resource(void);
 
 static const struct page_info {
     const char *name, *title, *signals;
@@ -288,7 +273,8 @@ void window_prepare_application(GtkApplication *application)
     g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
     gtk_window_set_default_icon_name("warpscope");
     g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
-    gtk_css_provider_load_from_data(style, style_sheet, -1, NULL);
+    style_register_resource();
+    gtk_css_provider_load_from_resource(style, "/warpscope/style.css");
     gtk_style_context_add_provider_for_screen(gdk_screen_get_default(), GTK_STYLE_PROVIDER(style),
                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
 }

@@ -33,8 +33,8 @@ static void show_title(const TimeView *view)
 {
     const char *title = view->layout->title;
     bool long_title = g_utf8_strlen(title, -1) > LONGEST_TITLE;
-    g_object_set(g_object_get_data(G_OBJECT(view->widget), "title"), "label", title, "width-chars",
-                 long_title ? LONGEST_TITLE : -1, "max-width-chars", LONGEST_TITLE, "ellipsize",
+    g_object_set(view->tab_title, "label", title, "width-chars", long_title ? LONGEST_TITLE : -1,
+                 "max-width-chars", LONGEST_TITLE, "ellipsize",
                  long_title ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE, NULL);
 }
 
@@ -56,7 +56,7 @@ static void on_title_typed(GtkEntry *entry, GtkNotebook *tabs)
 void time_tabs_ask_title(GtkNotebook *tabs)
 {
     const TimeView *view = time_tabs_current(tabs);
-    GtkWidget *entry = g_object_get_data(G_OBJECT(view->widget), "title entry");
+    GtkWidget *entry = view->tab_entry;
     gtk_entry_set_text(GTK_ENTRY(entry), view->layout->title);
     gtk_widget_show_all(gtk_widget_get_parent(entry));
     gtk_widget_grab_focus(entry);
@@ -84,8 +84,8 @@ static GtkWidget *tab_label_new(GtkNotebook *tabs, TimeView *view)
     g_signal_connect(entry, "activate", G_CALLBACK(on_title_typed), tabs);
     g_object_new(GTK_TYPE_POPOVER, "relative-to", label, "position", GTK_POS_BOTTOM, "border-width",
                  6, "child", entry, NULL);
-    g_object_set_data(G_OBJECT(view->widget), "title", title);
-    g_object_set_data(G_OBJECT(view->widget), "title entry", entry);
+    view->tab_title = title;
+    view->tab_entry = entry;
     show_title(view);
     return label;
 }

@@ -45,6 +45,7 @@ typedef struct time_view {
     Drag drag;
 
     GtkWidget *widget, *canvas, *tools, *vscrollbar;
+    GtkWidget *tab_title, *tab_entry; /* the tab's label, and the entry that renames it */
     GtkAdjustment *hadjustment, *vadjustment;
     guint sync_source;
 } TimeView;
