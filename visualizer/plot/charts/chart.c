@@ -70,6 +70,7 @@ void chart_label_point(cairo_t *cr, TextStyle style, Box area, Box dot, GArray *
                        const char *label)
 {
     Box text = text_measure(cr, style, label);
+    /* Try right and left of the dot: level with it, then a line lower, then a line higher. */
     for (int i = 0; i < 6; i++) {
         text.x = i % 2 ? dot.x - 3 - text.width : dot.x + dot.width + 3;
         text.y = dot.y + (dot.height - text.height) / 2 + (double[]){0, 1, -1}[i / 2] * text.height;

@@ -15,12 +15,12 @@ void chart_draw_title(cairo_t *cr, const Theme *theme, double width, double text
 void chart_draw_notice(cairo_t *cr, const Theme *theme, double width, double height,
                        const char *notice);
 
-/* Under the title, a labelled bar for each Part (breakdown.h) that fits. The full length is 100%.
+/* Draws a labelled bar for each Part (breakdown.h) that fits under the title. A full bar is 100%.
  */
 void chart_draw_shares(cairo_t *cr, const Theme *theme, double width, double height,
                        double label_room, const GArray *parts);
 
-/* Writes the label next to `dot`, within `area` and clear of the Boxes `taken`, and adds its own to
- * them. One that fits nowhere is left out. */
+/* Draws the label next to `dot`, within `area` and clear of the Boxes in `taken`, then adds its box
+ * to `taken`. A label that fits nowhere is left out. */
 void chart_label_point(cairo_t *cr, TextStyle style, Box area, Box dot, GArray *taken,
                        const char *label);

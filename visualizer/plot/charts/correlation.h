@@ -1,7 +1,7 @@
-/* correlation.h: each counter of each kernel in one run, against the same in another.
+/* correlation.h: a scatter plot of each kernel's counters in one run against those in another.
  *
- * With hardware as the first run, this shows at a glance how true a simulation is: a point on the
- * diagonal is exact. Counters that are 0 on either side have no place on its logarithmic axes.
+ * With hardware as the first run, it shows a simulation's accuracy: a point on the diagonal is
+ * exact. The axes are logarithmic, so a counter that is 0 in either run is left out.
  */
 #pragma once
 

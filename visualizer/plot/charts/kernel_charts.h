@@ -14,5 +14,5 @@ typedef struct charted_kernel {
     const KernelStats *stats; /* nothing is drawn while this is NULL */
 } ChartedKernel;
 
-/* At the size at which it reads best. It reads `kernel` whenever it is drawn. */
+/* Returns the chart at its preferred size. The drawing keeps `kernel`, and reads it each time. */
 Drawing kernel_chart_drawing(KernelChart chart, ChartedKernel *kernel);

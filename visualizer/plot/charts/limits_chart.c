@@ -50,7 +50,7 @@ static GArray *latencies(const KernelStats *stats)
     return parts;
 }
 
-/* Takes the parts. */
+/* Draws one half of the chart, and frees `parts`. */
 static void draw_part(cairo_t *cr, const Theme *theme, double width, const char *title,
                       GArray *parts, const char *missing)
 {

@@ -4,7 +4,7 @@
 #include "logparse/analysis/kernel/kernel_stats.h"
 #include "visualizer/plot/draw/theme.h"
 
-/* The size at which it reads best. */
+/* The chart's preferred size. */
 enum { LIMITS_CHART_WIDTH = 420, LIMITS_CHART_HEIGHT = 260 };
 
 void limits_chart_draw(cairo_t *cr, const Theme *theme, double width, const KernelStats *stats);

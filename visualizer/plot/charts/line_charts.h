@@ -4,7 +4,7 @@
 #include "logparse/analysis/source/breakdown.h"
 #include "visualizer/plot/draw/theme.h"
 
-/* What the user may change about a bar chart. NULL and 0 stand for the usual. */
+/* What the user may change about a bar chart. NULL and 0 select the defaults. */
 typedef struct line_chart_style {
     char *title, *x_title, *y_title;
     double title_size, x_size, y_size; /* of text, in pixels */
@@ -15,7 +15,7 @@ typedef struct line_chart {
     const LineTable *table; /* may be NULL */
     int column;             /* -1 for none */
     const char *file;
-    unsigned selected;  /* a line to pick out, or 0 */
+    unsigned selected;  /* a line to highlight, or 0 */
     double first, last; /* the lines in view; both 0 for all that ran */
     LineChartStyle style;
 } LineChart;
@@ -27,7 +27,7 @@ void line_chart_draw(cairo_t *cr, const Theme *theme, double width, double heigh
 /* The row whose bar is nearest to x, in a chart `width` wide; NULL if the file has none. */
 const LineRow *line_chart_row_at(const LineChart *chart, double width, double x);
 
-/* Narrows the view by `factor`, about x. */
+/* Zooms in by `factor`, keeping the line at x in place. */
 void line_chart_zoom(LineChart *chart, double width, double x, double factor);
 
 /* Moves the bars `distance` to the right. */

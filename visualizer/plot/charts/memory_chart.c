@@ -27,7 +27,7 @@ typedef struct memory_chart {
     const MemoryFlow *flow;
 } MemoryChart;
 
-/* Little traffic still has to stand out from the ground, so the colormap's pale end is left out. */
+/* Skips the first 30% of the colormap, which is too close to the background to see. */
 static Color peak_color(const Theme *theme, double peak_pct)
 {
     return colormap_color(colormap_sequential(theme), 0.3 + 0.7 * peak_pct / 100);
@@ -159,10 +159,10 @@ static double hop_height(const Hop *hop)
 /* The columns of memories from left to right; HOP_COUNT where there is no second one. */
 static const HopId columns[][2] = {{HOP_L1, HOP_SHARED}, {HOP_L2, HOP_COUNT}, {HOP_DRAM, HOP_HOST}};
 
-/* The share of the room between boxes that each column's links get; the last have least to say. */
+/* Each column's share of the width left for arrows. The last column has the shortest labels. */
 static const double link_shares[] = {0.38, 0.36, 0.26};
 
-/* L2's links must lie beside L1, which they come from. */
+/* The height of L1's box. It must also fit the arrows to L2, which start from it. */
 static double l1_height(const MemoryFlow *flow)
 {
     return fmax(hop_height(&flow->hops[HOP_L1]), hop_height(&flow->hops[HOP_L2]));
@@ -226,7 +226,7 @@ void memory_chart_draw(cairo_t *cr, const Theme *theme, double width, double hei
         chart_draw_notice(cr, theme, width, height, flow->caveat);
         return;
     }
-    /* Text cannot be set closer, so a small chart is the full-sized one scaled down. */
+    /* The labels have no space to spare, so a smaller chart is the full-sized one scaled down. */
     double needed =
         CHART_TITLE_ROOM + l1_height(flow) + GAP + hop_height(&flow->hops[HOP_SHARED]) + KEY_ROOM;
     double zoom = fmin(1, fmin(width / MEMORY_CHART_WIDTH, height / needed));

@@ -4,7 +4,7 @@
 #include "logparse/analysis/kernel/kernel_stats.h"
 #include "visualizer/plot/draw/theme.h"
 
-/* The size at which it reads best. */
+/* The chart's preferred size. */
 enum { MEMORY_CHART_WIDTH = 890, MEMORY_CHART_HEIGHT = 400 };
 
 void memory_chart_draw(cairo_t *cr, const Theme *theme, double width, double height,

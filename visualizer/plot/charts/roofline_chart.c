@@ -26,14 +26,15 @@ static void include(Scale *scale, double value)
     scale->high = fmax(scale->high, value);
 }
 
-/* Whole decades, with some room around the values. */
+/* Widens the scale to powers of ten, with a margin of a factor of 2 below and `room` above. */
 static Scale in_decades(Scale scale, double room)
 {
     return (Scale){pow(10, floor(log10(scale.low / 2))), pow(10, ceil(log10(scale.high * room))),
                    true};
 }
 
-/* Every point is in view, with the roof above it and every ridge. */
+/* Chooses scales that show every point, the roof above it, and each ridge point, where a
+ * bandwidth's slope meets the highest ceiling. */
 static void choose_scales(RooflineChart *chart)
 {
     const Roofline *roofline = chart->roofline;
@@ -55,7 +56,7 @@ static void choose_scales(RooflineChart *chart)
     }
     include(&y, chart->top_ceiling / 20);
     include(&x, chart->top_ceiling / chart->top_bandwidth / 5);
-    chart->x = in_decades(x, 6); /* for the names of the ceilings */
+    chart->x = in_decades(x, 6); /* leaves space for the ceilings' labels */
     chart->y = in_decades(y, 2);
 }
 

@@ -4,10 +4,10 @@
 #include "logparse/analysis/kernel/kernel_stats.h"
 #include "visualizer/plot/draw/theme.h"
 
-/* The size at which it reads best. */
+/* The chart's preferred size. */
 enum { ROOFLINE_WIDTH = 520, ROOFLINE_HEIGHT = 400 };
 
-/* Plots every KernelStats of `kernels`, and picks out `chosen`, which may be NULL or not among
- * them. */
+/* Plots every KernelStats of `kernels`, and highlights `chosen`, which may be NULL and need not be
+ * one of them. */
 void roofline_draw(cairo_t *cr, const Theme *theme, double width, double height,
                    const GPtrArray *kernels, const KernelStats *chosen);

@@ -29,7 +29,8 @@ static const Curve *curve_at(const SweepPainter *painter, unsigned index)
     return &g_array_index(painter->curves->curves, Curve, index);
 }
 
-/* A suite often has more programs than the theme has colours, so later rounds are shaded. */
+/* A suite often has more programs than the palette has colours. The second pass through the palette
+ * is mixed with the text colour, and the third with the background. */
 static Color color_of(const SweepPainter *painter, unsigned index)
 {
     const Theme *theme = painter->theme;
@@ -49,6 +50,7 @@ static double narrowest_gap(const SweepPainter *painter, Scale scale)
     return gap;
 }
 
+/* Picks a logarithmic axis if that widens the narrowest gap between swept values by over 20%. */
 static Scale choose_x_scale(const SweepPainter *painter)
 {
     unsigned steps = painter->curves->steps->len;
@@ -61,7 +63,7 @@ static Scale choose_x_scale(const SweepPainter *painter)
     return better ? by_ratio : even;
 }
 
-/* Bars start from 0, and so do lines unless they are ratios, whose interest lies near 1. */
+/* The y axis starts from 0, except for lines of ratios, which vary closely around 1. */
 static Scale choose_y_scale(const SweepChart *chart)
 {
     const Curves *curves = chart->curves;
@@ -94,7 +96,8 @@ static const char *step_label(const SweepPainter *painter, unsigned step)
     return *step_at(painter, step)->text ? step_at(painter, step)->text : "–";
 }
 
-/* The height that slanted labels need, or 0 if they fit level. Numbers are thinned out instead. */
+/* The height that rotated labels need, or 0 if they fit unrotated. Numeric labels are never
+ * rotated; some are skipped instead. */
 static double slant_room(const SweepPainter *painter)
 {
     double widest = 0;
@@ -141,7 +144,8 @@ static void draw_steps(const SweepPainter *painter, double slant)
                 painter->curves->x_title, painter->x.logarithmic ? ", log scale" : "");
 }
 
-/* Draws it along the bottom, and returns the height that it took. */
+/* Draws the legend along the bottom, and returns its height. A trial on a recording surface
+ * measures that first. */
 static double draw_legend(const SweepPainter *painter, double width, double height)
 {
     if (!*curve_at(painter, 0)->title)
@@ -206,7 +210,8 @@ static void draw_line(const SweepPainter *painter, const Curve *curve, Color col
     cairo_set_dash(cr, NULL, 0, 0);
 }
 
-/* Neighbouring curves often coincide, so every other one has rings, which leave the dots seen. */
+/* Neighbouring curves often coincide, so odd curves get rings, inside which an even curve's dots
+ * stay visible. */
 static void draw_dots(const SweepPainter *painter, unsigned index)
 {
     const Curve *curve = curve_at(painter, index);

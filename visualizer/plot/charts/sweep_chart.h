@@ -8,10 +8,10 @@
 #include "logparse/analysis/sweep/curves.h"
 #include "visualizer/plot/draw/theme.h"
 
-/* The size at which it reads best. */
+/* The chart's preferred size. */
 enum { SWEEP_CHART_WIDTH = 860, SWEEP_CHART_HEIGHT = 420 };
 
-/* Where a point or a bar was drawn. */
+/* The area in which the pointer hits a point or a bar. */
 typedef struct sweep_hit_box {
     Box box;
     const Curve *curve;
@@ -21,12 +21,12 @@ typedef struct sweep_hit_box {
 typedef struct sweep_chart {
     const Curves *curves;
     bool logarithmic;     /* the y axis; values of 0 and less are left out */
-    GHashTable *selected; /* the SweepRows to pick out, or NULL */
+    GHashTable *selected; /* the set of SweepRows to highlight, or NULL */
     GArray *hit_boxes;    /* SweepHitBox, replaced by each drawing; or NULL */
 } SweepChart;
 
 void sweep_chart_draw(cairo_t *cr, const Theme *theme, double width, double height,
                       const SweepChart *chart);
 
-/* The spot at this place whose middle is nearest, or NULL. */
+/* Of the hit boxes that contain the point, the one whose centre is nearest; or NULL. */
 const SweepHitBox *sweep_chart_hit_box_at(const SweepChart *chart, double x, double y);

@@ -22,7 +22,8 @@ struct colormap {
         name "_r", STOPS(__VA_ARGS__), .reversed = true                                            \
     }
 
-/* Those from gist_heat on go by the names that AerialVision's users know. */
+/* The colormaps from gist_heat onwards have the names that AerialVision uses. As in matplotlib, the
+ * suffix _r means reversed. */
 static const Colormap colormaps[] = {
     {"ember", STOPS(0xf6f7f8, 0xfdeeb5, 0xfbb760, 0xee7348, 0xbf3a62, 0x731f78, 0x24104f),
      .zero_apart = true},

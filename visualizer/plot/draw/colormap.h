@@ -19,5 +19,5 @@ const Colormap *colormap_diverging(const Theme *theme);
 
 const char *colormap_name(const Colormap *colormap);
 
-/* The colour at `share` of the way along; shares outside 0 to 1 get the nearer end's. */
+/* The colour at `fraction` of the colormap's length. Fractions are clamped to 0..1. */
 Color colormap_color(const Colormap *colormap, double fraction);

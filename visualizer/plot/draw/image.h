@@ -14,17 +14,18 @@ typedef void DrawFunction(cairo_t *cr, const Theme *theme, double width, double 
 typedef struct drawing {
     DrawFunction *draw;
     void *data;
-    double width, height; /* a PNG has two pixels to the unit, to stay sharp in print */
+    double width, height; /* in cairo units; a PNG has 2 pixels per unit */
     bool dark;
 } Drawing;
 
 typedef enum image_format { IMAGE_PNG, IMAGE_SVG, IMAGE_PDF } ImageFormat;
 
-/* The file's bytes. The ids in two SVGs clash, so a web page must hold each in its own <img>. */
+/* Returns the image file's bytes. Cairo gives every SVG the same element ids, so a web page must
+ * put each in its own <img> rather than inline. */
 GBytes *image_encode(const Drawing *drawing, ImageFormat format, GError **error);
 
 /* Writes the format that the path's extension names. */
 bool image_save(const Drawing *drawing, const char *path, GError **error);
 
-/* Draws to no file, and returns the text drawn, one string a line. */
+/* Runs the drawing without output, and returns each string that it drew on a line of its own. */
 char *image_transcript(const Drawing *drawing);

@@ -8,7 +8,7 @@ typedef struct legend_entry {
     Color color;
 } LegendEntry;
 
-/* The width of the entries in one row, and the height of a row. */
+/* The width that the entries need in a single row, and the height of one row. */
 double legend_width(cairo_t *cr, const LegendEntry *entries, unsigned count, double text_size);
 double legend_row_height(double text_size);
 

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Pixels to the unit in an SVG or PDF: 288 to the inch. */
+/* Device pixels per unit in an SVG or PDF. The unit is a point, so this is 288 dpi. */
 enum { PRINT_DENSITY = 4 };
 
 RectBatch rect_batch_begin(cairo_t *cr, Box area, bool as_image)
@@ -30,7 +30,8 @@ RectBatch rect_batch_begin(cairo_t *cr, Box area, bool as_image)
     return batch;
 }
 
-/* Fills the shapes gathered since the ink was last changed. */
+/* Fills the rectangles added to cairo's path since the colour last changed. Dividing by alpha
+ * undoes the premultiplication. */
 static void flush_shapes(RectBatch *batch)
 {
     double alpha = batch->color >> 24;
@@ -70,13 +71,16 @@ void rect_batch_set_color(RectBatch *batch, Pixel color)
     batch->color = color;
 }
 
+/* Rounds a coordinate to the nearest pixel edge from 0 to `limit`. NAN gives 0. */
 static inline int snap(const RectBatch *batch, double coordinate, int limit)
 {
     double pixel = coordinate * batch->density + 0.5;
     return pixel >= limit ? limit : pixel > 0 ? (int)pixel : 0;
 }
 
-/* Two channels at a time. */
+/* Porter-Duff OVER for premultiplied pixels: color + background * (1 - alpha). The mask 0xff00ff
+ * leaves 8 spare bits above each of two channels, so one multiplication scales both: first red and
+ * blue, then alpha and green. Using 256 for 1 turns the division into a shift. */
 static inline Pixel over(Pixel color, Pixel background)
 {
     uint32_t transparency = 256 - (color >> 24);

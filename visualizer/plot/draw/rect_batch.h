@@ -1,8 +1,10 @@
-/* rect_batch.h: filling very many upright rectangles within a plot's area.
+/* rect_batch.h: fills large numbers of axis-aligned rectangles within a plot's area.
  *
- * Every mark of a plot is such a rectangle. Cairo takes too long over a frame's hundred thousand,
- * so on a surface of pixels the brush fills them itself. In an SVG or PDF they stay shapes.
- * Coordinates are from the area's top left corner, and what lies outside it is cut off.
+ * A plot draws its data as rectangles, up to a hundred thousand in a frame, and cairo is too slow
+ * for that. So for a raster target the batch writes the pixels itself, into an image that it paints
+ * at the end. In an SVG or PDF the rectangles stay vector shapes.
+ *
+ * Coordinates are relative to the area's top left corner, and are clipped to the area.
  */
 #pragma once
 
@@ -11,20 +13,21 @@
 
 #include "visualizer/plot/draw/theme.h"
 
-/* Cairo's ARGB32: alpha in the top byte, the colour multiplied by it. */
+/* A pixel in cairo's ARGB32 format: alpha in the top byte, then premultiplied red, green and blue.
+ */
 typedef uint32_t Pixel;
 
 typedef struct rect_batch {
     cairo_t *cr;
     Box area;
-    double density;         /* device pixels to the unit */
+    double density;         /* device pixels per cairo user unit */
     int width, height;      /* in device pixels */
-    cairo_surface_t *image; /* NULL while the marks are shapes */
+    cairo_surface_t *image; /* NULL when drawing vector shapes */
     Pixel *pixels;
     Pixel color;
 } RectBatch;
 
-/* `as_image` makes the marks one image even in an SVG or PDF, where they would be too many. */
+/* `as_image` rasterises even in an SVG or PDF, for data that would make too many shapes. */
 RectBatch rect_batch_begin(cairo_t *cr, Box area, bool as_image);
 void rect_batch_end(RectBatch *batch);
 
@@ -34,6 +37,7 @@ void rect_batch_set_color(RectBatch *batch, Pixel color);
 /* Fills nothing unless left < right and top < bottom. */
 void rect_batch_fill(RectBatch *batch, double left, double top, double right, double bottom);
 
-/* A row of `count` cells, each in its own opaque ink or else in 0 for none. Needs `as_image`. */
+/* Fills a row of `count` heat map cells. Each colour is opaque, or 0 for an empty cell. The batch
+ * must have begun with `as_image`. */
 void rect_batch_fill_row(RectBatch *batch, double top, double bottom, const double *lefts,
                          const double *rights, const Pixel *colors, size_t count);

@@ -13,7 +13,7 @@ static double text_size_or_default(double size)
 static Ticks ticks_along(const Ruler *ruler, double length, double spacing)
 {
     double size = text_size_or_default(ruler->text_size);
-    /* Long axes get fewer ticks for their length than short ones. */
+    /* Spread the ticks out on a long axis, so that it has about ten at most. */
     spacing = fmax(spacing, length / 9);
     double wanted = length / spacing * TEXT_SIZE / size * (ruler->density ? ruler->density : 1);
     return ticks_choose(ruler->scale, wanted, ruler->integer_ticks ? 1 : 0);
@@ -33,14 +33,16 @@ static void draw_vertical_title(cairo_t *cr, TextStyle style, Box area, double x
     style.max_width = area.height + 28;
     if (!title)
         return;
-    /* Smaller text is better than a unit cut short. */
+    /* Shrink a long title by up to a quarter before ellipsizing it, since its end holds the unit.
+     */
     TextStyle unlimited = {.size = style.size};
     double excess = text_measure(cr, unlimited, title).width / (style.max_width - 2);
     style.size /= CLAMP(excess, 1, 1.35);
     text_draw(cr, x, area.y + area.height / 2, style, title);
 }
 
-/* From the area down to the title. */
+/* The distance from the plot area down to the title. A rotated label is taken to be three times as
+ * long as the font size. */
 static double bottom_labels_room(const Ruler *ruler)
 {
     double size = text_size_or_default(ruler->text_size) - 1;

@@ -1,4 +1,7 @@
-/* scale.c: mapping values to shares, and choosing and labelling ticks. */
+/* scale.c: maps values to fractions of an axis, and chooses and labels ticks.
+ *
+ * The 1e-9 terms keep floating-point error from pushing a round value past a floor() or ceil().
+ */
 #include "visualizer/plot/draw/scale.h"
 
 #include <glib.h>

@@ -3,7 +3,7 @@
 
 #include "visualizer/plot/draw/theme.h"
 
-/* Maps the values `low` to `high` onto a share from 0 to 1. */
+/* Maps the values from `low` to `high` onto fractions from 0 to 1. */
 typedef struct scale {
     double low, high;
     bool logarithmic; /* needs 0 < low */
@@ -16,7 +16,7 @@ double scale_value(Scale scale, double fraction);
 double scale_x(Scale scale, Box area, double value);
 double scale_y(Scale scale, Box area, double value);
 
-/* Widened to round ends, and never empty. */
+/* Returns the scale widened to round limits. The result always has low < high. */
 Scale scale_rounded(Scale scale);
 
 /* A short label for a value: 0.25, 980, 12.3k, 4.5M, 1.2G. */
@@ -37,5 +37,5 @@ typedef struct ticks {
     Label labels[MAX_TICKS]; /* with as many digits as tell them apart */
 } Ticks;
 
-/* At most about `wanted` round values within the scale, no closer than `min_step`. */
+/* Chooses up to about `wanted` round values within the scale, at least `min_step` apart. */
 Ticks ticks_choose(Scale scale, double wanted, double min_step);

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <pango/pangocairo.h>
 
-/* No label shows more, and Pango takes long to lay out what it then cuts off. */
+/* Longer text is truncated first: no label can show it, and Pango would be slow to lay it out. */
 enum { MAX_BYTES = 2000 };
 
 static const cairo_user_data_key_t layout_key, transcript_key;
@@ -21,7 +21,7 @@ static PangoLayout *layout_of(cairo_t *cr)
         return layout;
     layout = pango_cairo_create_layout(cr);
 
-    /* Unhinted text is as wide in a file as in the window. */
+    /* Without hinted metrics, text has the same width in a file as on the screen. */
     cairo_font_options_t *options = cairo_font_options_create();
     cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
     cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_SLIGHT);
@@ -58,7 +58,8 @@ static PangoLayout *lay_out(cairo_t *cr, TextStyle style, const char *text)
     return layout;
 }
 
-/* The text's box about the anchor. `indent` is how far alignment moved it within the layout. */
+/* Returns the text's box relative to its anchor point. `indent` receives the offset that alignment
+ * gave the text within the Pango layout. */
 static Box place_text(PangoLayout *layout, TextStyle style, double *indent)
 {
     PangoRectangle extents;

@@ -13,7 +13,8 @@
 
 enum { TEXT_SIZE = 12 };
 
-/* Which part of the text lies at the given x, or y. */
+/* The point of the text that is placed at the given coordinate. The values count halves of the
+ * text's size, which text.c relies on. */
 typedef enum text_anchor { TEXT_START, TEXT_MIDDLE, TEXT_END } TextAnchor;
 
 typedef struct text_style {
@@ -24,8 +25,8 @@ typedef struct text_style {
     TextAnchor align;  /* along the text: left, centre, right */
     TextAnchor valign; /* across it: top, centre, bottom */
     double max_width;  /* longer text ends in an ellipsis; 0 for no limit */
-    bool wrap;         /* ... or goes on in further lines */
-    bool keep_end;     /* ... or starts with the ellipsis */
+    bool wrap;         /* wrap at max_width instead */
+    bool keep_end;     /* put the ellipsis at the start instead */
     double angle;      /* degrees anticlockwise about the anchor: 90 for a y axis's title */
 } TextStyle;
 

@@ -46,6 +46,7 @@ const Theme *theme_get(bool dark)
     return dark ? &dark_theme : &light_theme;
 }
 
+/* Luma, with the weights of ITU-R BT.601. */
 static double lightness(Color color)
 {
     return 0.299 * color.red + 0.587 * color.green + 0.114 * color.blue;
@@ -56,7 +57,7 @@ Color theme_series(const Theme *theme, unsigned index)
     Color color = series_colors[index % THEME_SERIES_COLORS];
     if (!theme->dark)
         return color;
-    /* Deep colours would sink into a dark ground. */
+    /* Lighten the darker colours, which would be hard to see on a dark background. */
     return color_mix(color, white, fmax(0, 0.6 - lightness(color)) * 0.8);
 }
 

@@ -1,6 +1,6 @@
-/* theme.h: the colours of every drawing, on a light or a dark ground.
+/* theme.h: the colours of every drawing, on a light or a dark background.
  *
- * The series colours stay apart under the common kinds of colour blindness.
+ * The series colours stay distinguishable under the common kinds of colour blindness.
  */
 #pragma once
 
@@ -23,7 +23,7 @@ typedef struct box {
 typedef struct theme {
     bool dark;
     Color background;
-    Color panel; /* a shape that stands slightly off the background */
+    Color panel; /* fills boxes; slightly different from the background */
     Color text;
     Color muted; /* secondary text */
     Color grid;
@@ -35,14 +35,14 @@ typedef struct theme {
 /* Files are drawn in the light theme unless the user asks otherwise. */
 const Theme *theme_get(bool dark);
 
-/* The colour of the index'th series. The colours come round again after THEME_SERIES_COLORS. */
+/* The colour of series number `index`. The palette repeats after THEME_SERIES_COLORS. */
 enum { THEME_SERIES_COLORS = 12 };
 Color theme_series(const Theme *theme, unsigned index);
 
-/* `from` at share 0, `to` at share 1. */
+/* Interpolates linearly: `from` at fraction 0, and `to` at 1. */
 Color color_mix(Color from, Color to, double fraction);
 
-/* Black or white: whichever reads better on `ground`. */
+/* Black or white, whichever makes more readable text on `background`. */
 Color color_contrasting(Color background);
 
 void color_set(cairo_t *cr, Color color);

@@ -15,7 +15,8 @@ static const struct graph {
     {"Scatter Plot", PLOT_SCATTER, ROWS_EACH},
 };
 
-/* A favourite being read. Each key's nth line is about the nth plot, whatever lies between. */
+/* A favourite that is being read. The nth occurrence of a key describes the nth plot, so each key
+ * has its own count of occurrences. */
 typedef struct bookmark {
     Layout *layout; /* NULL before the first START, and after a bad line */
     unsigned metrics, kinds, derivatives;
@@ -26,7 +27,7 @@ static char *settings_path(const char *name)
     return g_build_filename(g_get_home_dir(), ".gpgpu_sim", "aerialvision", name, NULL);
 }
 
-/* No lines if there is no such file. */
+/* Returns an empty array if the file does not exist. */
 static char **read_lines(const char *path, GError **error)
 {
     g_autofree char *text =
@@ -42,7 +43,8 @@ static Plot *nth_plot(Layout *layout, unsigned *seen)
     return layout->plots->pdata[(*seen)++];
 }
 
-/* CFLog goes by names such as CFLog03PTX and CFLOGglobalCUDA. */
+/* Sets the metric from AerialVision's name. For CFLog, that name also holds the SM and the kind of
+ * line, as in CFLog03PTX and CFLOGglobalCUDA. */
 static void set_metric(Plot *plot, const char *name)
 {
     g_auto(GStrv) parts =
@@ -85,8 +87,8 @@ static bool read_pair(Bookmark *bookmark, const char *key, const char *value, GE
     return true;
 }
 
-/* Values were saved unescaped: one runs from the first quote to the last, even over lines. Leaves
- * `*at` on its last line. */
+/* AerialVision does not escape values, so a value runs from its first quote to its last, possibly
+ * over several lines. Leaves `*at` on the value's last line. */
 static char *read_value(char **lines, unsigned *at, const char *start)
 {
     GString *value = g_string_new(start);
@@ -114,7 +116,7 @@ static bool read_entry(GPtrArray *layouts, Bookmark *bookmark, char **lines, uns
     return true;
 }
 
-/* Empty if it cannot be read: it holds only sizes. */
+/* Reads config.rc. Errors are ignored, since it holds only font settings. */
 static GKeyFile *read_config(void)
 {
     g_autofree char *path = settings_path("config.rc");

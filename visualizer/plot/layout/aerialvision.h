@@ -1,4 +1,5 @@
-/* aerialvision.h: what the user kept in ~/.gpgpu_sim/aerialvision. Nothing there is written. */
+/* aerialvision.h: reads the user's AerialVision settings in ~/.gpgpu_sim/aerialvision. It never
+ * writes there. */
 #pragma once
 
 #include "visualizer/plot/layout/layout.h"
@@ -7,7 +8,8 @@
  * each line that cannot be understood goes to `problems`, and that line's favourite is left out. */
 GPtrArray *aerialvision_bookmarks(GPtrArray *problems);
 
-/* A size in the [SourceCodeView] of config.rc, such as "codeFontSize"; or 0. */
+/* A font size from the [SourceCodeView] section of config.rc, such as "codeFontSize". Returns 0 if
+ * it is missing or out of range. */
 double aerialvision_source_font_size(const char *key);
 
 /* The paths in recentfiles.txt, newest last. */

@@ -7,7 +7,7 @@
 
 typedef enum plot_kind { PLOT_AUTO, PLOT_LINE, PLOT_HEATMAP, PLOT_STACKED, PLOT_SCATTER } PlotKind;
 
-/* What becomes of a metric's rows: its SMs, channels, bins or PTX lines. */
+/* How a plot combines a metric's rows, which are its SMs, channels, bins or PTX lines. */
 typedef enum rows {
     ROWS_EACH,
     ROWS_SUM,
@@ -23,22 +23,22 @@ typedef enum compare_mode {
     COMPARE_NONE, /* the current run alone */
     COMPARE_OVERLAY,
     COMPARE_SIDE_BY_SIDE,
-    COMPARE_DIFFERENCE, /* each later run, less the first */
+    COMPARE_DIFFERENCE, /* each later run minus the first */
 } CompareMode;
 
-/* Empty text, and NAN, leave a choice to the plot. */
+/* The settings of one plot. An empty string or NAN means automatic. */
 typedef struct plot {
     char *metric; /* names or expressions, separated by commas */
-    unsigned run; /* always this open run, counted from 1; 0 to follow the layout's comparison */
+    unsigned run; /* a fixed open run, from 1; or 0 to follow Layout.comparison */
     PlotKind kind;
     SeriesForm form;
     unsigned derivatives;
     Rows rows;
     bool logarithmic;
-    double low, high;           /* of the values: the y axis, or a heat map's colours */
-    double first_row, last_row; /* a heat map's y axis */
+    double low, high;           /* limits of the y axis, or of a heat map's colours */
+    double first_row, last_row; /* limits of a heat map's y axis */
     const Colormap *colormap;
-    unsigned height; /* percent of the usual */
+    unsigned height; /* in percent of the default */
     char *title, *y_label, *color_label;
     TickLabels y_ticks;
 } Plot;
@@ -64,12 +64,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layout, layout_free)
 /* Adds a plot at the bottom. */
 Plot *layout_add(Layout *layout, const char *metric);
 
-/* Adds a plot like the index'th, under it. */
+/* Inserts a copy of plot number `index` below it. */
 void layout_duplicate(Layout *layout, unsigned index);
 void layout_move(Layout *layout, unsigned from, unsigned to);
 
 /* Adds a further metric to a plot. */
 void plot_add_metric(Plot *plot, const char *metric);
 
-/* The plot's names and expressions, one by one. */
+/* Splits Plot.metric at the commas outside parentheses. Free with g_strfreev. */
 char **plot_metrics(const Plot *plot);

@@ -81,6 +81,8 @@ Layout *layout_read(const char *path, GError **error)
     return NULL;
 }
 
+/* Writes the settings that differ from their defaults. The first is always written, so that the
+ * group exists. */
 static void write_group(GKeyFile *file, const char *group, const Setting *table, const void *record)
 {
     for (const Setting *setting = table; setting->key; setting++) {
@@ -115,7 +117,7 @@ static GPtrArray *saved_paths(void)
     return paths;
 }
 
-/* A file that was copied in by hand need not be named after its title. */
+/* Searches by title, since a file that the user copied into the folder may have any name. */
 bool layout_delete(const char *title, GError **error)
 {
     g_autoptr(GPtrArray) paths = saved_paths();

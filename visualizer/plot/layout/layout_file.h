@@ -12,5 +12,6 @@ bool layout_delete(const char *title, GError **error);
 /* The user's Layouts, by title. A message for each file that cannot be read goes to `problems`. */
 GPtrArray *layouts_saved(GPtrArray *problems);
 
-/* The layout in this file; or the saved layout, or AerialVision bookmark, of this title. */
+/* Treats `name` as a file if there is one, and otherwise as the title of a saved layout or of an
+ * AerialVision favourite. */
 Layout *layout_find(const char *name, GError **error);

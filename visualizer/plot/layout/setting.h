@@ -9,12 +9,12 @@
 
 typedef enum setting_type {
     SETTING_TEXT,     /* char *, owned; never NULL */
-    SETTING_NUMBER,   /* double; NAN, written as nothing, leaves the choice to the plot */
-    SETTING_UINT,     /* unsigned, from `least` to `most` */
+    SETTING_NUMBER,   /* double; NAN, stored as "", means automatic */
+    SETTING_UINT,     /* unsigned, from `min` to `max` */
     SETTING_BOOL,     /* bool */
     SETTING_CHOICE,   /* an enum, which indexes `choices` */
-    SETTING_COLORMAP, /* const Colormap *; NULL, written as nothing, for the theme's */
-    SETTING_RUN,      /* unsigned: the place among the open runs from 1, or 0 for no one run */
+    SETTING_COLORMAP, /* const Colormap *; NULL, stored as "", means the theme's */
+    SETTING_RUN,      /* unsigned: an open run, counted from 1; or 0 for none */
 } SettingType;
 
 typedef struct setting_choice {
@@ -22,7 +22,8 @@ typedef struct setting_choice {
     const char *label; /* in the window */
 } SettingChoice;
 
-/* A table of settings ends with a row that has no key, and one of choices with no name. */
+/* One field of a struct, which is called the record. A table of Settings ends with a NULL key, and
+ * a table of choices with a NULL name. */
 typedef struct setting {
     const char *key;
     const char *label; /* NULL if it is not among the form's fields */
@@ -36,11 +37,12 @@ typedef struct setting {
 /* NULL if the table has no such key. */
 const Setting *setting_find(const Setting *table, const char *key);
 
-/* On failure the record stays as it was, and the error says what would do. */
+/* Parses `text` into the record's field. On failure the record is unchanged, and the error says
+ * which values are valid. */
 bool setting_parse(const Setting *setting, void *record, const char *text, GError **error);
 char *setting_format(const Setting *setting, const void *record);
 
-/* For a zeroed record. */
+/* Gives each field of a zeroed record its default. */
 void settings_init(const Setting *table, void *record);
 void settings_copy(const Setting *table, void *to, const void *from);
 void settings_clear(const Setting *table, void *record);

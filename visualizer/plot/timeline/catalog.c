@@ -1,4 +1,4 @@
-/* catalog.c: listing the metrics of runs, and picking the overview's. */
+/* catalog.c: collects the metrics of several runs, merges those of one name, and sorts them. */
 #include "visualizer/plot/timeline/catalog.h"
 
 #include "logparse/series/derived.h"
@@ -6,7 +6,7 @@
 
 #define CONTROL_FLOW_GROUP "Control flow"
 
-/* Groups that are not named here take the place of NULL. */
+/* The order of the groups. Any group that is not listed goes where the NULL is. */
 static const char *const group_order[] = {
     "GPU",   CONTROL_FLOW_GROUP,  "SM", "Shared memory", "L1", "TLB", "L2", "DRAM", NULL,
     "Other", CATALOG_ONE_SM_GROUP};
@@ -26,7 +26,8 @@ static void entry_free(void *data)
     g_free(entry);
 }
 
-/* `like` lends its strings, and has another name for the metric as its `words`. */
+/* Adds a copy of `model`, unless its label is listed already. `model.words` is an extra name to
+ * find the metric by, or NULL. */
 static void add_entry(CatalogBuilder *builder, CatalogEntry model)
 {
     CatalogEntry *entry = g_hash_table_lookup(builder->by_label, model.label);
@@ -116,7 +117,7 @@ GPtrArray *catalog_new(const GPtrArray *datasets)
     CatalogBuilder builder = {g_ptr_array_new_with_free_func(entry_free), by_label};
     for (unsigned i = 0; i < datasets->len; i++)
         add_run(&builder, ((Dataset *)datasets->pdata[i])->run);
-    g_ptr_array_sort(builder.entries, by_group); /* which is stable */
+    g_ptr_array_sort(builder.entries, by_group); /* a stable sort, so each group keeps its order */
     return builder.entries;
 }
 
@@ -135,7 +136,7 @@ void catalog_entry_add_plot(const CatalogEntry *entry, Layout *layout)
     Plot *plot = layout_add(layout, entry->metric);
     plot->rows = entry->rows;
     plot->logarithmic = entry->logarithmic;
-    if (entry->logarithmic) /* CFLog, with its many rows */
+    if (entry->logarithmic) /* only CFLog is, and its many rows need the height */
         plot->height *= 3;
 }
 

@@ -1,4 +1,4 @@
-/* catalog.h: what some runs have to plot, and the overview that is chosen from it. */
+/* catalog.h: the searchable list of the metrics that the open runs can plot. */
 #pragma once
 
 #include "visualizer/plot/layout/layout.h"
@@ -8,22 +8,23 @@
 
 typedef struct catalog_entry {
     char *label;
-    char *metric; /* with `rows` and `logarithmic`, what to plot */
+    char *metric; /* with `rows` and `logarithmic`, the plot's settings */
     Rows rows;
     bool logarithmic;
     char *group, *unit, *meaning;
-    char *words; /* all that a search looks through, in lower case */
+    char *words; /* the text that searches match, in lower case */
     bool all_zero;
 } CatalogEntry;
 
-/* An CatalogEntry for each metric that any of the Datasets has, group after group. */
+/* Returns a CatalogEntry for each metric that any of the Datasets has, sorted by group. */
 GPtrArray *catalog_new(const GPtrArray *datasets);
 
-/* Whether each word of `query` occurs in the offer's names, group or meaning. */
+/* Whether every word of `query` occurs in the entry's names, group or meaning. */
 bool catalog_entry_matches(const CatalogEntry *entry, const char *query);
 
-/* Adds the offer's plot at the bottom. */
+/* Adds a plot of the entry at the bottom of the layout. */
 void catalog_entry_add_plot(const CatalogEntry *entry, Layout *layout);
 
-/* Fails if no run has the data for all of the plot's metrics, with the first run's reason. */
+/* Succeeds if some run has all of the plot's metrics. Otherwise the error says what the first run
+ * lacks. */
 bool catalog_check_plot(const GPtrArray *datasets, const Plot *plot, GError **error);

@@ -1,4 +1,4 @@
-/* cursor.c: the cursor's line, a tag with each panel's value on it, and a card of details. */
+/* cursor.c: draws the cursor: a vertical line, a label with each panel's value, and a tooltip. */
 #include <math.h>
 
 #include "logparse/base/names.h"
@@ -20,7 +20,7 @@ static void tooltip_line_clear(void *data)
     g_free(line->value);
 }
 
-/* Takes both strings. The first line is the card's title. */
+/* Takes ownership of both strings. The first line is the tooltip's title. */
 static TooltipLine *add_line(GArray *tooltip, char *label, char *value)
 {
     TooltipLine line = {.label = label, .value = value};
@@ -115,7 +115,8 @@ static void describe_row(GArray *tooltip, const Theme *theme, const Panel *panel
     line->swatch = panel_color(panel, theme, trace, row);
 }
 
-/* Among many rows: the line nearest the pointer, or the layer of a stack that holds it. */
+/* For a panel with too many rows to list: the row whose line is nearest the pointer, or whose layer
+ * of the stack is under it. */
 static size_t row_under(const Panel *panel, const Series *series, Samples samples, double y)
 {
     double pointed = scale_value(panel->scale, 1 - (y - panel->area.y) / panel->area.height);
@@ -124,6 +125,7 @@ static size_t row_under(const Panel *panel, const Series *series, Samples sample
     for (size_t row = 0; row < series->row_count; row++) {
         double value = mean_of(row_values(series, row, samples)), distance = fabs(value - pointed);
         if (panel_kind(panel) == PLOT_STACKED) {
+            /* Only layers on the pointer's side of zero count. NAN fails this test too. */
             if (!(value * pointed > 0))
                 continue;
             pile += fabs(value);
@@ -164,7 +166,7 @@ static void describe_trace(GArray *tooltip, const Theme *theme, const Timeline *
         describe_row(tooltip, theme, panel, trace, row_under(panel, series, samples, hit->y),
                      samples);
     } else {
-        /* A stack is listed as it is seen, from the top. */
+        /* List a stack's layers in the order in which they appear, from the top. */
         for (size_t i = 0; i < series->row_count && tooltip->len < MAX_LINES; i++) {
             size_t row = stacked ? series->row_count - 1 - i : i;
             if (!stacked || row_values(series, row, samples).sum != 0)
@@ -266,7 +268,7 @@ static void draw_tooltip(cairo_t *cr, const Theme *theme, const Timeline *timeli
     }
 }
 
-/* Beside `x`, or about it if `centred`, and within the column. */
+/* Draws a label beside `x`, or centred on it, and keeps it within the column. */
 static void draw_value_label(cairo_t *cr, const Theme *theme, Box column, double x, double y,
                              bool centred, const char *text)
 {

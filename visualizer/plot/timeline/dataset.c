@@ -1,7 +1,7 @@
-/* dataset.c: telling runs of one name apart. */
+/* dataset.c: gives distinct titles to runs that have the same name. */
 #include "visualizer/plot/timeline/dataset.h"
 
-/* "before/run": the name, after that of the folder which holds the run's. */
+/* Prefixes the run's name with that of its parent folder, as in "before/run". */
 static char *longer_title(const Run *run)
 {
     g_autofree char *folder = g_canonicalize_filename(run->files.folder, NULL);

@@ -1,4 +1,4 @@
-/* dataset.h: a run as the subject of plots: with its source lines, and a title of its own. */
+/* dataset.h: a run as input to plots, with its statistics by line and a title for legends. */
 #pragma once
 
 #include "logparse/model/run.h"
@@ -13,5 +13,5 @@ typedef struct dataset {
 /* Gives each Dataset of the array a short title that no other has. */
 void datasets_assign_titles(GPtrArray *datasets);
 
-/* Releases the three fields. */
+/* Frees the fields, but not the Dataset itself. */
 void dataset_clear(Dataset *dataset);

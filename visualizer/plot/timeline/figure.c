@@ -37,7 +37,8 @@ static bool apply(const Setting *table, void *record, const char *key, const cha
     return !text || setting_parse(setting_find(table, key), record, text, error);
 }
 
-/* "kind=heatmap": of every plot, or else of the layout. */
+/* Applies a pair such as "kind=heatmap": to every plot if the key is a plot's setting, and
+ * otherwise to the layout. */
 static bool apply_setting(Layout *layout, const char *pair, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(pair, "=", 2);
@@ -109,7 +110,8 @@ static bool load_profiles(Figure *figure, GError **error)
     return true;
 }
 
-/* A saved layout may have plots that these runs lack, so long as it has one that they do not. */
+/* Fails if no plot has data, or if a plot named by --metric has none; those start at index
+ * `first_named`. A saved layout's other plots may lack data. Also checks the range. */
 static bool check_plots(const Figure *figure, unsigned first_named, GError **error)
 {
     const GPtrArray *panels = figure->timeline->panels;

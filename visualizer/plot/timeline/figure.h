@@ -11,7 +11,7 @@
 
 typedef struct figure Figure;
 
-/* As the user types them. Any may be NULL, for the first choice. */
+/* The command line's options, unparsed. NULL selects an option's default. */
 typedef struct figure_options {
     const char *const *metrics; /* names or expressions, NULL-terminated; none: the overview */
     const char *layout;         /* a saved layout's title or file */
@@ -31,7 +31,7 @@ Figure *figure_new(const GPtrArray *runs, const FigureOptions *options, GError *
 void figure_free(Figure *figure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figure, figure_free)
 
-/* Valid while the figure is. */
+/* The drawing is valid as long as the figure is. */
 Drawing figure_drawing(Figure *figure);
 
 /* Sets any drawing's size from WIDTHxHEIGHT. */

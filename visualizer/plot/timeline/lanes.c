@@ -8,15 +8,16 @@
 #include "visualizer/plot/draw/scale.h"
 
 enum {
-    COPY_WIDTH = 3,        /* at least: on the axis of busy cycles a copy takes no time */
-    FUNCTIONAL_WIDTH = 7,  /* of the hollow mark for a launch that takes no time */
+    COPY_WIDTH = 3,        /* minimum, as copies take no time on the busy axis */
+    FUNCTIONAL_WIDTH = 7,  /* of the hollow bar for an untimed launch */
     NAMED_WIDTH = 28,      /* of the narrowest block that shows its name */
-    BOUNDARY_SPACING = 16, /* on average, at the closest */
+    BOUNDARY_SPACING = 16, /* minimum mean distance between boundary lines */
 };
 
 Span span_on_axis(const Axis *axis, Span cycles)
 {
-    /* The cycle at which one launch ends and the next starts lies on both sides of any padding. */
+    /* When runs are aligned by kernel, one cycle can map to both ends of the padding between two
+     * launches. Looking up the end just before that cycle picks the near side. */
     double from = axis_position(axis, cycles.from);
     return (Span){from, fmax(from, axis_position(axis, nextafter(cycles.to, 0)))};
 }
@@ -33,7 +34,7 @@ static const char *copy_name(const Copy *copy)
     return copy->kind;
 }
 
-/* Until lanes_new ends, a block's `lane` is its stream. */
+/* A block's `lane` holds its stream number until assign_lanes replaces that by the lane's index. */
 static void add_block(Lanes *lanes, LaneBlock block, const Axis *axis, double start, double cycles)
 {
     if (!isfinite(start + cycles))
@@ -127,7 +128,7 @@ static bool in_view(const LaneBlock *block, Span time)
     return block->time.to >= time.from && block->time.from <= time.to;
 }
 
-/* From the area's corner, and cut to its sides. */
+/* The block's rectangle, relative to the lanes' area and clipped to its sides. */
 static Box block_box(const Lanes *lanes, const LaneBlock *block, Span time)
 {
     double width = lanes->area.width, per_unit = width / span_width(time);
@@ -135,7 +136,7 @@ static Box block_box(const Lanes *lanes, const LaneBlock *block, Span time)
     double height = lanes->area.height / lanes->streams->len;
     double left = round(CLAMP((block->time.from - time.from) * per_unit, 0, width - least));
     double right = round(MIN((block->time.to - time.from) * per_unit, width));
-    /* Wide blocks stand a pixel apart. */
+    /* Leave a gap of one pixel after a block that is wide enough to spare it. */
     return (Box){left, block->lane * height, MAX(right - left - (right - left > 4), least),
                  height - (height > 6 ? 2 : 0)};
 }
@@ -172,7 +173,8 @@ static void draw_names(cairo_t *cr, const Theme *theme, const Lanes *lanes, Span
                     g_array_index(lanes->streams, unsigned, lane));
 }
 
-/* Over the other blocks, which start where these do. */
+/* Draws the hollow bars of functional launches. They go on top, since the next timed launch starts
+ * at the same cycle and would hide them. */
 static void draw_functional(RectBatch *batch, const Theme *theme, const Lanes *lanes, Span time)
 {
     for (unsigned i = 0; i < lanes->blocks->len; i++) {
@@ -199,6 +201,7 @@ void lanes_draw(cairo_t *cr, const Theme *theme, const Lanes *lanes, Span time, 
         const LaneBlock *block = &g_array_index(lanes->blocks, LaneBlock, i);
         Box box =
             in_view(block, time) && !is_functional(block) ? block_box(lanes, block, time) : before;
+        /* Skip a block that is out of view, or hidden by the block drawn before it. */
         if (box.x == before.x && box.y == before.y && box.width <= before.width)
             continue;
         rect_batch_set_color(&batch, pixel_from(block_color(theme, block), 1));

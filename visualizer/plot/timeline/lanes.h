@@ -1,4 +1,7 @@
-/* lanes.h: a run's kernels and copies as named blocks, in a lane for each stream. */
+/* lanes.h: the swimlanes above the plots: one for each stream, with a bar for each launch and copy.
+ *
+ * A lane here is not a warp's lane, and a LaneBlock is such a bar, not a thread block.
+ */
 #pragma once
 
 #include "logparse/series/axis.h"
@@ -9,20 +12,20 @@ typedef struct lane_block {
     Span time;
     unsigned lane;
     const char *name;
-    unsigned color;       /* one for each kernel, whatever the run */
-    const Launch *launch; /* one of these two */
+    unsigned color;       /* palette index; a kernel has the same in every run */
+    const Launch *launch; /* exactly one of `launch` and `copy` is set */
     const Copy *copy;
     unsigned launch_index;
 } LaneBlock;
 
 typedef struct lanes {
-    GArray *streams; /* unsigned: each lane's, ascending */
-    GArray *blocks;  /* Block: the launches, then the copies */
-    char *note;      /* on launches that have no samples, or NULL */
+    GArray *streams; /* unsigned: the stream of each lane, ascending */
+    GArray *blocks;  /* LaneBlock: the launches, then the copies */
+    char *note;      /* explains launches without samples; or NULL */
     Box area;        /* set before drawing */
 } Lanes;
 
-/* Where a run's cycles lie on its axis. */
+/* Converts a span of a run's cycles to positions on its axis. */
 Span span_on_axis(const Axis *axis, Span cycles);
 
 /* `colors` maps kernel names to colour numbers, and gains the names it lacks. The lanes borrow from

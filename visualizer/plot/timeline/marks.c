@@ -8,7 +8,8 @@
 
 enum {
     SHADES = 256,
-    MAX_SLICES = 220000, /* over all rows; a panel with more rows gets wider slices */
+    MAX_SLICES = 220000, /* summed over rows; past it, slices get wider */
+    /* A panel with more rows is rasterised even in an SVG or PDF. */
     MAX_PRINTED_ROWS = 16,
 };
 
@@ -45,7 +46,8 @@ static Slices slices_new(const Axis *axis, Span time, double width, size_t rows)
     slices.edges[0] = edges[0];
     double free_from = 0;
     for (size_t i = 0; i <= columns && edges[i] < axis->samples; i++) {
-        /* The slice closes in the column where its samples end; one more runs off the right. */
+        /* A slice ends in the pixel column where its samples end. One extra slice holds the sample
+         * that crosses the right edge. */
         size_t first = edges[i], end = i < columns ? edges[i + 1] : first + 1;
         if (first == end)
             continue;
@@ -72,7 +74,8 @@ static void load_row(Painter *painter, const Series *series, size_t row)
     series_buckets(series, row, slices->edges, slices->count, slices->values);
 }
 
-/* From the area's top; a value on the scale's end stays just inside it. */
+/* The y of a value, measured from the area's top. The half pixel keeps the scale's limits inside
+ * the area. */
 static inline double height_of(const Panel *panel, double value)
 {
     return 0.5 + (1 - scale_fraction(panel->scale, value)) * (panel->area.height - 1);
@@ -116,8 +119,8 @@ static void draw_band(Painter *painter)
                          height_of(painter->panel, slices->values[i].min), 0.5);
 }
 
-/* A sample's value holds for its whole length, so the line goes in steps. They are as thick as the
- * band if `spread`, and otherwise follow the mean. */
+/* Draws a step line, since a sample's value holds for its whole interval. With `spread`, each step
+ * covers the slice's minimum to maximum; otherwise it is at the mean. */
 static void draw_steps(Painter *painter, bool spread)
 {
     const Slices *slices = &painter->slices;
@@ -178,7 +181,8 @@ static void draw_stack(Painter *painter)
         }
     }
 
-    /* Positive values pile up from 0, and negative ones down. */
+    /* Positive values stack upwards from 0 and negative ones downwards, so each slice has two
+     * running totals. */
     g_autofree double *stack_tops = g_new0(double, 2 * slices->count + 1);
     for (size_t row = 0; row < series->row_count; row++) {
         if (series->rows[row].values.length == 0)
@@ -226,7 +230,8 @@ static void draw_dots(Painter *painter)
 static void shade_row(const Painter *painter, const Pixel *shades, Pixel *colors)
 {
     Scale scale = painter->panel->scale;
-    /* A float's logarithm is near enough, and there is one for every cell. */
+    /* Every cell needs a logarithm, so use single precision: it is faster, and enough for 256
+     * shades. */
     float stretch =
         (SHADES - 1) / (scale.logarithmic ? log2(scale.high / scale.low) : scale.high - scale.low);
     for (size_t i = 0; i < painter->slices.count; i++) {
@@ -279,6 +284,7 @@ static void draw_trace(Painter *painter, Span time)
     size_t rows = painter->trace->track->series->row_count * panel->traces->len, band_size = 1;
     if (panel_maps_rows(panel)) {
         rows = panel->end_row - panel->first_row;
+        /* With more rows than pixels, merge neighbouring rows into bands until they fit. */
         for (; rows > MAX(painter->batch->height, 1); rows = (rows + 1) / 2)
             band_size *= 2;
     }

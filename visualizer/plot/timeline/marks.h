@@ -1,9 +1,9 @@
-/* marks.h: a panel's data as lines, stacks, heat or dots, in a time that follows its width and not
- * the run's length.
+/* marks.h: draws a panel's data as lines, stacks, a heat map or dots. The cost depends on the
+ * panel's width, not on the run's length.
  *
- * Where a pixel covers many samples their peak stays in sight: a line is the mean within a band
- * from least to greatest, a stack has its highest total behind it, and a heat map takes the
- * greatest.
+ * Where one pixel covers many samples, their peak stays visible. A line shows the mean, in a band
+ * from the minimum to the maximum. A stack has its highest total behind it, and a heat map shows
+ * the maximum.
  */
 #pragma once
 

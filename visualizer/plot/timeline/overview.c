@@ -73,7 +73,8 @@ void overview_fill(const GPtrArray *datasets, Layout *layout)
         add_slot(datasets, layout, slot);
     if (layout->plots->len > 0)
         return;
-    /* A log of other tags shows its first few. A run with none gets a plot that says why. */
+    /* A log with none of the overview's metrics shows its first few instead. A run with no metrics
+     * at all gets one plot, which will say why it is empty. */
     g_autoptr(GPtrArray) entries = catalog_new(datasets);
     for (unsigned i = 0; i < MIN(entries->len, MAX_FALLBACK_PLOTS); i++)
         catalog_entry_add_plot(entries->pdata[i], layout);

@@ -7,7 +7,7 @@
 
 enum { MAX_AUTOMATIC_LINES = 4 };
 
-/* How far a logarithmic scale reaches below the greatest value, where the least is 0. */
+/* A logarithmic scale cannot reach 0. If the data does, the scale spans this ratio instead. */
 static const double log_scale_range = 1e4;
 
 Panel *panel_new(const Plot *plot, int plot_index)
@@ -157,7 +157,7 @@ static void set_rows(Panel *panel, Span y_range)
         first++;
     while (first + 1 < end && track_row_number(track, end - 1) > panel->plot->last_row)
         end--;
-    /* Rows go down the page. */
+    /* Row 0 is at the top, but y_range is measured from the bottom. */
     Span rows = {(double)end, (double)first};
     panel->first_row = MIN((size_t)span_at(rows, y_range.to), end - 1);
     panel->end_row = MAX((size_t)ceil(span_at(rows, y_range.from)), panel->first_row + 1);

@@ -12,8 +12,8 @@
 typedef struct trace {
     Track *track; /* has a series */
     const Axis *axis;
-    const Dataset *dataset; /* whose samples these are */
-    unsigned run;           /* the place among the open runs of the one that it shows */
+    const Dataset *dataset; /* the run whose samples give the time positions */
+    unsigned run;           /* the index of the open run that it shows */
     const char *title;      /* of that run */
 } Trace;
 
@@ -21,23 +21,23 @@ typedef struct panel {
     const Plot *plot;
     int plot_index;
     unsigned column;
-    bool starts_strip; /* otherwise it lies beside the panel before */
+    bool starts_strip; /* starts a strip: a line of side-by-side panels */
     bool difference;
-    unsigned run_count; /* of the open runs */
-    char *runs;         /* whose it is, where several are open; or NULL */
+    unsigned run_count; /* the number of open runs */
+    char *runs;         /* names its run or runs, if several are open; or NULL */
     GArray *traces;     /* Trace; several only for lines */
     GString *missing;   /* a sentence for each run that lacks the data */
 
     /* Set before each drawing. */
-    Box frame, area;           /* the whole, and the part that holds data */
-    double top;                /* of the frame, from that of the first panel */
+    Box frame, area;           /* the whole panel, and its plot area */
+    double top;                /* the frame's y, relative to the first panel */
     double header;             /* the height of the title and legend */
-    Span extent;               /* of its own values, in the whole run or in view */
+    Span extent;               /* the range of its values, overall or in view */
     Scale scale;               /* of the values */
-    size_t first_row, end_row; /* on show, where rows make the y axis */
+    size_t first_row, end_row; /* the visible rows, if panel_maps_rows */
 } Panel;
 
-/* How the text of all panels looks. */
+/* The theme and font sizes that all panels share. */
 typedef struct panel_style {
     const Theme *theme;
     double label_size, tick_size;
@@ -51,7 +51,7 @@ static inline const Trace *panel_trace(const Panel *panel, unsigned index)
     return &g_array_index(panel->traces, Trace, index);
 }
 
-/* What PLOT_AUTO comes to for a track. */
+/* The plot's kind, with PLOT_AUTO resolved to what suits the track. */
 PlotKind plot_kind_for(const Plot *plot, const Track *track);
 
 /* The next functions, down to panel_draw, need a panel with a trace. */
@@ -73,10 +73,11 @@ char *panel_row_name(const Panel *panel, const Trace *trace, size_t row);
 /* The least and greatest value drawn within `time`; NAN if there is none. */
 Span panel_extent(const Panel *panel, Span time);
 
-/* Sets the scale and the rows on show from the values' extent, the plot's limits and a zoom. */
+/* Sets the scale and the visible rows from the range of the values, the plot's limits, and the
+ * zoomed part of the y axis (see View.y_range). */
 void panel_set_scale(Panel *panel, Span extent, Span y_range);
 
-/* Draws all but the time axis's labels, whose grid `time` describes. */
+/* Draws the panel. `time` gives the vertical grid lines; the caller labels the time axis. */
 void panel_draw(cairo_t *cr, const PanelStyle *panel_style, const Panel *panel, const Ruler *time);
 
 const char *panel_title(const Panel *panel);
@@ -86,5 +87,5 @@ bool panel_has_colorbar(const Panel *panel);
 double panel_header_height(cairo_t *cr, const PanelStyle *panel_style, const Panel *panel,
                            double width);
 
-/* A ruler's density, and whether it is labelled. */
+/* Applies an x-ticks or y-ticks setting to a ruler. */
 void ruler_set_ticks(Ruler *ruler, TickLabels ticks);

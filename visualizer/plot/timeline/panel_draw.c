@@ -81,6 +81,7 @@ double panel_header_height(cairo_t *cr, const PanelStyle *panel_style, const Pan
         legend_width(cr, (LegendEntry *)(void *)legend->data, legend->len, panel_style->label_size);
     if (legend->len == 0 || taken + needed <= width)
         return title_height(panel_style);
+    /* The 8% allows for the space that wrapping wastes at the end of each row. */
     return title_height(panel_style) + row * fmin(ceil(needed * 1.08 / width), MAX_LEGEND_ROWS);
 }
 
@@ -133,6 +134,7 @@ static void draw_row_labels(cairo_t *cr, const PanelStyle *panel_style, const Pa
     if (series->shape != SHAPE_CFLOG && row_height < spacing)
         spacing *= 2;
     size_t step = (size_t)ceil(spacing / ruler->density / row_height);
+    /* Round the step up to a power of two, which suits the numbering of SMs and banks. */
     if (step > 2)
         step = (size_t)1 << g_bit_storage(step - 1);
 
@@ -155,7 +157,7 @@ static void draw_row_labels(cairo_t *cr, const PanelStyle *panel_style, const Pa
         box_fill(cr, (Box){panel->area.x - 4, floor(y), 4, 1}, panel_style->theme->axis);
         widest = fmax(widest, text_draw(cr, panel->area.x - 6, y, style, label).width);
     }
-    /* Long labels explain themselves, and take the title's room. */
+    /* Wide row labels need the axis title's space, and are clear enough without it. */
     Ruler title = *ruler;
     title.unlabelled = true;
     title.title = widest < panel_style->tick_size * 3.2 ? ruler->title : NULL;

@@ -1,5 +1,5 @@
-/* pointer.h: what lies at a point of a timeline as last drawn, and what is drawn over it for the
- * pointer: the cursor with its values, and the selection. */
+/* pointer.h: hit testing on a timeline as it was last drawn, and the overlays that go with the
+ * pointer: the cursor, its values and the selection. */
 #pragma once
 
 #include "visualizer/plot/timeline/timeline.h"
@@ -12,16 +12,16 @@ typedef enum zone {
     ZONE_AXIS,  /* the time axis */
 } Zone;
 
-/* Good until the timeline is next shown or forgotten. */
+/* What lies at a point. Its pointers are valid until the next timeline_show or timeline_forget. */
 typedef struct hit {
     Zone zone;
     double x, y;
-    Box column;             /* the data's part of the column */
+    Box column;             /* the column's plot area, as from timeline_column */
     double time;            /* within the view */
     const Panel *panel;     /* ZONE_DATA and ZONE_FRAME */
-    const ShownRun *run;    /* whose block or place this is */
+    const ShownRun *run;    /* the run that `block` or `place` belongs to */
     const LaneBlock *block; /* or NULL */
-    Place place;            /* the line that a CFLog's row stands for; or nowhere */
+    Place place;            /* the line of code of a CFLog row; else its file is NULL */
 } Hit;
 
 Hit timeline_hit(const Timeline *timeline, double x, double y);
@@ -35,12 +35,12 @@ void timeline_zoom_to_box(Timeline *timeline, const Hit *start, double x, double
 void timeline_draw_selection(cairo_t *cr, const Theme *theme, const Timeline *timeline, Span time);
 void timeline_draw_box(cairo_t *cr, const Theme *theme, const Hit *start, double x, double y);
 
-/* A mark beside the panels of one plot. */
+/* Draws a bar in the left margin beside the panels of one plot. */
 void timeline_draw_chosen(cairo_t *cr, const Theme *theme, const Timeline *timeline, int plot);
 
-/* One line through all the panels, each one's value there, and details of what is under it. */
+/* Draws a vertical line through all panels, each panel's value there, and a tooltip. */
 void timeline_draw_cursor(cairo_t *cr, const Theme *theme, const Timeline *timeline,
                           const Hit *hit);
 
-/* The row at a height of a panel that maps rows. */
+/* The row at `y` in a panel for which panel_maps_rows is true. */
 size_t panel_row_at(const Panel *panel, double y);

@@ -44,7 +44,8 @@ static void measure(RangeLine *line, const Trace *trace, const Series *series, s
         line->statistics[i] = statistics.samples ? values[i] : NAN;
 }
 
-/* Over every sample of every row. */
+/* Combines the rows' statistics into those of all their samples. The pooled variance is the mean of
+ * the rows' second moments, minus the square of the overall mean. */
 static void pool(RangeLine *whole, const RangeLine *rows, size_t count)
 {
     double *all = whole->statistics, sum = 0, squares = 0, counted = 0;

@@ -14,11 +14,12 @@ typedef enum range_statistic {
 
 typedef struct range_line {
     char *name, *unit;
-    bool detail;                         /* one row of the latest line that is no detail */
+    bool detail;                         /* a row of the nearest non-detail line above */
     double statistics[RANGE_STATISTICS]; /* NAN where there is none, as for the total of a ratio */
 } RangeLine;
 
-/* RangeLines over the samples whose middle lies within `time`; or else the one at its middle. */
+/* Returns RangeLines for the samples whose midpoint lies within `time`. If there is none, it uses
+ * the sample at the middle of `time`. */
 GArray *range_report(const Timeline *timeline, Span time);
 
 /* "GPU-busy cycles 1,000 to 3,500 (2,500)" */

@@ -1,4 +1,4 @@
-/* timeline.c: which runs and panels a layout comes to, and keeping their tracks between changes. */
+/* timeline.c: builds a layout's panels for the open runs, and caches their tracks. */
 #include "visualizer/plot/timeline/timeline.h"
 
 /* The state of one timeline_show. */
@@ -107,7 +107,8 @@ static const ShownRun *find_run(const Timeline *timeline, unsigned index)
 
 /* ---- Tracks */
 
-/* `other` less `base`, or `other` alone if there is no base. */
+/* Returns the track of `other`, minus that of `base` if there is one. It comes from the cache if
+ * possible, so the key must hold everything that the track depends on. */
 static Track *track_for(const TimelineBuilder *builder, const Plot *plot, const ShownRun *other,
                         const ShownRun *base)
 {
@@ -181,7 +182,8 @@ static bool can_overlay(const TimelineBuilder *builder, const Plot *plot)
     return true;
 }
 
-/* Among runs overlaid, one without samples would only repeat what its lanes say. */
+/* When runs are overlaid, a run without samples is left out: the note above its lanes already
+ * explains that, and each panel would only repeat it. */
 static bool is_left_out(const TimelineBuilder *builder, const ShownRun *run)
 {
     const Timeline *timeline = builder->timeline;

@@ -12,7 +12,7 @@
 #include "visualizer/plot/timeline/lanes.h"
 #include "visualizer/plot/timeline/panel.h"
 
-/* A run that is on show, or is the current one. */
+/* A run that some plot shows, or the current run. */
 typedef struct shown_run {
     const Dataset *dataset;
     unsigned index; /* among the open runs */
@@ -23,11 +23,11 @@ typedef struct shown_run {
 
 typedef struct timeline {
     Viewport viewport;
-    double scroll;      /* how far the panels have moved up, where they do not all fit */
-    bool fit_height;    /* make them fit instead, however low that leaves them */
+    double scroll;      /* the vertical scroll offset, in pixels */
+    bool fit_height;    /* shrink the panels to fit, rather than scroll */
     int scroll_to_plot; /* a plot for the next drawing to scroll to, or NO_PLOT */
 
-    /* The rest is only to be read. */
+    /* The remaining fields are read-only. */
     const Layout *layout; /* NULL while nothing is shown */
     const GPtrArray *datasets;
     unsigned current;
@@ -35,12 +35,12 @@ typedef struct timeline {
     GPtrArray *axes;
     GArray *runs;       /* ShownRun */
     GPtrArray *panels;  /* Panel, from the top and then from the left */
-    GHashTable *tracks; /* what a track was made from -> Track */
+    GHashTable *tracks; /* a cache: a key made of a plot's settings -> Track */
     unsigned columns;
 
-    /* As last drawn. */
-    double width, height; /* 0 until then */
-    Box window;           /* through which the panels show */
+    /* The geometry of the last drawing. */
+    double width, height; /* 0 before the first */
+    Box window;           /* the visible part of the scrolling panels */
     double full_height;   /* of all the panels */
     double left, column_width, area_width;
 } Timeline;
@@ -49,22 +49,23 @@ Timeline *timeline_new(void);
 void timeline_free(Timeline *timeline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_free)
 
-/* Borrows the layout and the Datasets, of which there is at least one. Call it again when the
- * layout changes: series that are still wanted are kept. */
+/* Shows the layout for the Datasets, of which there is at least one, and borrows both. Call it
+ * again when the layout changes; tracks that are still needed are reused. */
 void timeline_show(Timeline *timeline, const Layout *layout, const GPtrArray *datasets,
                    unsigned current);
 
-/* Lets go of all that was borrowed or derived, but keeps the view. Call it when the runs change. */
+/* Drops everything borrowed or derived from the runs, but keeps the viewport. Call it when the runs
+ * change. */
 void timeline_forget(Timeline *timeline);
 
-/* Between the time axis and the current run's cycles. */
+/* Convert a span from the time axis to the current run's cycles, and back. */
 Span timeline_cycles(const Timeline *timeline, Span time);
 Span timeline_time(const Timeline *timeline, Span cycles);
 
 /* A DrawFunction. It draws nothing while nothing is shown. */
 void timeline_draw(cairo_t *cr, const Theme *theme, double width, double height, void *timeline);
 
-/* A height at which every panel reads well. */
+/* The height at which every panel is comfortable to read. */
 double timeline_natural_height(Timeline *timeline, double width);
 
 /* The part of a column that holds data, from the lanes down to the time axis. */

@@ -1,17 +1,18 @@
-/* timeline_draw.c: sharing out the room and the scales among a timeline's parts, and drawing them.
+/* timeline_draw.c: lays out a timeline, sets its panels' scales, and draws it.
  *
- * The lanes stay at the top and the time axis at the bottom; the panels scroll between them.
+ * The lanes stay at the top and the time axis at the bottom; the panels scroll between them. A
+ * strip is a line of panels side by side, one for each column.
  */
 #include <math.h>
 
 #include "visualizer/plot/timeline/timeline.h"
 
 enum {
-    MIN_AREA = 52, /* the height of a plot's data, at 100% */
+    MIN_AREA = 52, /* the smallest height of a plot area, at 100% */
     NATURAL_AREA = 110,
     MIN_WIDTH = 20,
     STRIP_GAP = 12,
-    MAX_LANES = 8, /* at full height, over all runs; more share that room */
+    MAX_LANES = 8, /* over all runs; beyond it, lanes get thinner */
 };
 
 static PanelStyle panel_style_of(const Timeline *timeline, const Theme *theme)
@@ -37,7 +38,7 @@ static double line_height(const Timeline *timeline)
     return round(timeline->layout->label_size * 1.6);
 }
 
-/* Under the heading. */
+/* The y at which the lanes start, below any heading. */
 static double lanes_top(const Timeline *timeline)
 {
     return timeline->layout->margin +
@@ -51,7 +52,7 @@ Box timeline_column(const Timeline *timeline, unsigned column)
                  timeline->window.y + timeline->window.height - lanes_top(timeline)};
 }
 
-/* ---- Room */
+/* ---- Layout */
 
 static void arrange_columns(Timeline *timeline, double width)
 {
@@ -66,7 +67,7 @@ static void arrange_columns(Timeline *timeline, double width)
     timeline->area_width = fmax(timeline->column_width - left - right, MIN_WIDTH);
 }
 
-/* Returns where they end. */
+/* Places each run's lanes, and returns the y of their bottom. */
 static double arrange_lanes(Timeline *timeline)
 {
     unsigned streams = 0;
@@ -91,7 +92,7 @@ static double arrange_lanes(Timeline *timeline)
     return bottom + 2;
 }
 
-/* The panels from `first` that lie side by side end before the returned index. */
+/* Returns the index after the last panel of the strip that starts at `first`. */
 static unsigned strip_end(const Timeline *timeline, unsigned first)
 {
     unsigned end = first + 1;
@@ -123,7 +124,8 @@ static HeightRequest measure_strips(cairo_t *cr, const PanelStyle *panel_style, 
     return request;
 }
 
-/* Returns the height at which each panel would have its natural size. */
+/* Lays the timeline out in the given size. Returns the total height at which each panel would have
+ * its natural size. */
 static double arrange(cairo_t *cr, const PanelStyle *panel_style, Timeline *timeline, double width,
                       double height)
 {
@@ -251,7 +253,7 @@ static void draw_panel(cairo_t *cr, const PanelStyle *panel_style, const Timelin
     panel_draw(cr, panel_style, panel, &ruler);
     for (unsigned i = 0; i < timeline->runs->len && timeline->layout->kernels; i++) {
         const ShownRun *run = timeline_run(timeline, i);
-        /* Among runs overlaid, those of the first. */
+        /* When runs are overlaid, draw only the first run's kernel boundaries. */
         if (panel->traces->len > 0 && panel_trace(panel, 0)->dataset == run->dataset)
             lanes_draw_boundaries(cr, panel_style->theme, run->lanes, timeline->viewport.now.time,
                                   panel->area);

@@ -6,7 +6,8 @@
 #include "logparse/analysis/source/line_table.h"
 #include "logparse/series/derived.h"
 
-/* A source line's row index is its file's place in Track.files, above these bits of line number. */
+/* When CFLog is grouped by source line, a row's 32-bit index packs the file's position in
+ * Track.files into the high 12 bits, and the line number into the low 20. */
 enum { LINE_BITS = 20, LINE_MASK = (1 << LINE_BITS) - 1, MAX_FILES = 1 << (32 - LINE_BITS) };
 
 typedef struct line_grouping {
@@ -79,7 +80,7 @@ static void reduce(Series **series, Reduction reduction, const char *word)
     set_text(&(*series)->name, name);
 }
 
-/* A choice that does not apply to the series's shape leaves it as it is. */
+/* Combines the rows as `rows` asks. A setting that does not suit the series's shape is ignored. */
 static bool shape_rows(Track *track, Series **series, Rows rows, const Profile *profile,
                        GError **error)
 {
@@ -161,7 +162,7 @@ static void join(const GPtrArray *parts)
     set_text(&first->per, g_strdup(""));
 }
 
-/* Warp cycles for each cycle are warps. */
+/* Cancels the cycles in a unit: "warp cycles/cycle" becomes "warps". */
 static void simplify_unit(Series *series)
 {
     static const char cancelling[] = " cycles/cycle";
@@ -212,7 +213,8 @@ Track *track_new(const Dataset *dataset, const Plot *plot, bool comparable)
 {
     Track *track = g_rc_box_new0(Track);
     g_autoptr(GError) error = NULL;
-    /* Samples differ in length where a launch ends, and there a count would look like a dip. */
+    /* Rates are the default because the last sample of a launch is shorter than the others, and its
+     * raw count would look like a dip. */
     bool as_rate = plot->form == FORM_DEFAULT && (comparable || !is_cflog(plot->metric));
     SeriesForm form = as_rate ? FORM_RATE : plot->form;
     if (!fill(track, dataset, plot, form, &error))
@@ -255,7 +257,7 @@ void track_unref(void *track)
     g_rc_box_release_full(track, track_clear);
 }
 
-/* Nameless, and all zeros. */
+/* Returns an unnamed series of zeros, with as many samples as `series`. */
 static Series *blank_like(const Series *series, size_t row_count)
 {
     Series *blank = g_new0(Series, 1);

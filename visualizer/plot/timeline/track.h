@@ -9,33 +9,35 @@ typedef struct track {
     Series *series;   /* all the plot's metrics, row after row; NULL if one is missing */
     char *missing;    /* why there is no series */
     bool joined;      /* the rows come from several metrics */
-    bool rate;        /* the values are counts for each cycle */
+    bool rate;        /* the values are counts per cycle */
     GPtrArray *files; /* of a CFLog by source line; otherwise NULL */
 
-    /* Made when first asked for. */
+    /* Caches, filled on first use. */
     Series *envelope;
-    Series *bands[32]; /* by the logarithm of their size */
+    Series *bands[32]; /* indexed by log2 of the band size */
 } Track;
 
-/* Counts are per cycle unless the plot says otherwise; CFLog only if it must be `comparable`. */
+/* Counts become rates per cycle unless the plot sets a form. CFLog stays per sample, unless it must
+ * be `comparable` with other runs, whose sample interval may differ. */
 Track *track_new(const Dataset *dataset, const Plot *plot, bool comparable);
 
-/* `other` less `base`, on the base's axis. */
+/* Returns `other` minus `base`, at the base's samples. */
 Track *track_difference(const Track *base, const Axis *base_axis, const Track *other,
                         const Axis *other_axis);
 
 void track_unref(void *track);
 
-/* The edges of the rows stacked: the sum of the positive values, and that of the negative ones. */
+/* The envelope of the stacked rows, as two rows: the sum of the positive values, and the sum of the
+ * negative ones. */
 enum { ENVELOPE_TOP, ENVELOPE_BOTTOM };
 const Series *track_envelope(Track *track);
 
-/* For more rows than pixels: row r holds the values furthest from 0 among the `size` rows from
- * r * size on. `size` is a power of two. */
+/* Downsamples the rows, for when there are more rows than pixels. Each band of `size` rows becomes
+ * one row, with the value of largest magnitude. `size` is a power of two. */
 const Series *track_bands(Track *track, size_t size);
 
 /* The SM, channel, bin or line number that a row stands for. */
 unsigned track_row_number(const Track *track, size_t row);
 
-/* The line of PTX or source that a CFLog's row stands for; nowhere for other tracks. */
+/* The PTX or source line that a CFLog row stands for. For other tracks, its file is NULL. */
 Place track_row_place(const Track *track, size_t row, const Profile *profile);

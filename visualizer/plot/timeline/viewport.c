@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-/* In cycles, or instructions. */
+/* The narrowest view, in the axis's unit: cycles or instructions. */
 static const double min_span = 10;
 
 static View full_view(double length)

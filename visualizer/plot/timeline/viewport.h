@@ -1,4 +1,4 @@
-/* viewport.h: the part of the time axis on show, and the way back to earlier views. */
+/* viewport.h: the visible part of the time axis, with a history for Back and Forward. */
 #pragma once
 
 #include <glib.h>
@@ -13,10 +13,10 @@ enum { NO_PLOT = -1 };
 typedef struct view {
     Span time;
     int plot;     /* the one whose y axis is zoomed too, or NO_PLOT */
-    Span y_range; /* the part of that axis on show, as shares from its bottom */
+    Span y_range; /* the visible part of that axis: 0 is its bottom, 1 its top */
 } View;
 
-/* Steps of one kind that follow one another are undone together. */
+/* Consecutive zooms, or consecutive pans, make a single entry in the history. */
 typedef enum view_change { VIEW_JUMP, VIEW_ZOOM, VIEW_PAN } ViewChange;
 
 typedef struct viewport {
@@ -29,13 +29,14 @@ typedef struct viewport {
 void viewport_init(Viewport *viewport);
 void viewport_clear(Viewport *viewport);
 
-/* A view of the whole stays so, and one that reaches the end moves along with it. */
+/* For a run that is growing. A view of the whole run stays one, and a view that touches the end
+ * scrolls with it. */
 void viewport_set_length(Viewport *viewport, double length);
 
-/* Shows the whole of a new axis, and forgets the way back. */
+/* Shows the whole of a new axis, and clears the history. */
 void viewport_reset(Viewport *viewport, double length);
 
-/* Each keeps the view within the axis. An end that is NAN stands for the axis's own. */
+/* These clamp the view to the axis. A limit of NAN means that end of the axis. */
 void viewport_show(Viewport *viewport, Span time);
 void viewport_show_box(Viewport *viewport, Span time, int plot, Span y_range);
 void viewport_home(Viewport *viewport);
@@ -43,7 +44,7 @@ void viewport_home(Viewport *viewport);
 /* Magnifies by `factor`, while `fixed` stays where it is. */
 void viewport_zoom(Viewport *viewport, double factor, double fixed);
 
-/* Moves later by this share of the view's width. */
+/* Pans to the right by this fraction of the view's width. */
 void viewport_pan(Viewport *viewport, double fraction);
 
 void viewport_back(Viewport *viewport);
@@ -54,7 +55,7 @@ static inline double span_width(Span span)
     return span.to - span.from;
 }
 
-/* The point `share` of the way along. */
+/* The point at `fraction` of the span's length. */
 static inline double span_at(Span span, double fraction)
 {
     return span.from + fraction * span_width(span);
