@@ -51,20 +51,21 @@ bool command_parse(Invocation *call, const GOptionEntry *options, GError **error
 int command_usage_error(const Invocation *call, GError **error, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* The Run for each path, with names that differ. Their warnings go to stderr. */
+/* Opens a Run for each path, gives them distinct names, and prints their warnings to stderr. */
 GPtrArray *command_open_runs(const Invocation *call, GError **error);
 
-/* Fails, and suggests the nearest, unless `name` is NULL or among the run's `names` of `what`. */
+/* Succeeds if `name` is NULL or one of `names`. Otherwise the error suggests the nearest name.
+ * `what` is the kind of name, such as "kernel". */
 bool command_check_name(const Run *run, const char *what, const char *name, const GPtrArray *names,
                         GError **error);
 bool command_check_launch(const Run *run, int launch, GError **error);
 
-/* To stderr, as "warpscope: KIND: message", or without a kind if that is NULL. */
+/* Prints "warpscope: KIND: message" to stderr. `kind` may be NULL. */
 void command_print_message(const char *kind, const char *message);
 
 /* NULL and "-" stand for stdout. Closing reports a write that failed. */
 FILE *output_open(const char *path, GError **error);
 bool output_close(FILE *file, const char *path, GError **error);
 
-/* Writes the text, and empties it. */
+/* Writes the text to the file, and empties the string for reuse. */
 void output_flush(FILE *file, GString *text);

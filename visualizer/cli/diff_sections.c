@@ -5,7 +5,7 @@
 #include "logparse/base/names.h"
 #include "visualizer/cli/sections.h"
 
-/* Each kernel's own changes are listed for this many, unless the user asks for all. */
+/* Counter changes are listed for this many kernels, unless the user asks for all. */
 enum { MAX_KERNELS_DETAILED = 5 };
 
 static DocTable *change_table(const RunDiff *diff, DocumentCellKind kind, const char *first_title)
@@ -76,7 +76,8 @@ static void add_options(Document *document, const RunDiff *diff)
     document_table(document, table);
 }
 
-/* Against hardware an exact match is worth showing, and so is every counter. */
+/* Lists a kernel's changed counters. Against hardware it lists all that are not 0 in both runs,
+ * since an exact match is a result too. */
 static void add_counters(Document *document, const RunDiff *diff, const KernelDiff *kernel,
                          unsigned top)
 {

@@ -16,8 +16,8 @@ typedef struct document_cell {
 
 /* Add the columns, then the cells row by row. */
 typedef struct doc_table {
-    GArray *kinds; /* CellKind, by column */
-    GArray *cells; /* Cell; the first row is the titles */
+    GArray *kinds; /* DocumentCellKind, by column */
+    GArray *cells; /* DocumentCell; the first row holds the titles */
 } DocTable;
 
 DocTable *doc_table_new(void);
@@ -29,10 +29,11 @@ void doc_table_add_column(DocTable *table, DocumentCellKind kind, const char *ti
 void doc_table_add_text(DocTable *table, const char *text);
 void doc_table_add_number(DocTable *table, double value);
 
-/* Takes the text. */
+/* Adds a cell, and takes ownership of `text`. */
 void doc_table_take_text(DocTable *table, char *text, double heat);
 
-/* Where the cells to show begin: after the titles if those are empty. */
+/* The index of the first cell to print: 0, or the start of the second row if all titles are empty.
+ */
 size_t doc_table_first_cell(const DocTable *table);
 
 typedef struct document Document;
@@ -56,7 +57,7 @@ void document_print(Document *document);
 
 Document *document_new_html(const char *title);
 
-/* The whole page. */
+/* Ends the page, and returns all of its HTML. */
 const GString *document_end_html(Document *document);
 
 void document_free(Document *document);
@@ -66,14 +67,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 void document_heading(Document *document, int level, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void document_paragraph(Document *document, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* One of a list. `detail` may be NULL. */
+/* Adds a list item. `detail` may be NULL. */
 void document_item(Document *document, const char *text, const char *detail);
 
-/* Nothing for a table without rows. */
+/* A table without rows is left out. */
 void document_table(Document *document, const DocTable *table);
 
-/* Nothing on a terminal. */
+/* A text document leaves figures out. */
 void document_figure(Document *document, const Drawing *drawing, const char *description);
 
-/* Valid UTF-8 in which nothing can steer a terminal: control characters become spaces. */
+/* Returns a copy that is safe to print: control characters, which could start a terminal's escape
+ * sequence, become spaces. */
 char *printable_text(const char *text);

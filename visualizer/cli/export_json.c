@@ -16,7 +16,7 @@ typedef struct list {
     size_t length;
 } List;
 
-/* Takes the value. */
+/* Writes the value as the list's next element, and releases it. */
 static void list_add(List *list, json_t *value, size_t flags)
 {
     fputs(list->length++ ? ",\n" : "\n", list->file);
@@ -206,7 +206,7 @@ static void add_slices(PerfettoTrace *trace)
     }
 }
 
-/* With a sample past the last, all zeros. */
+/* Adds a counter event with one sample's values. A `sample` past the end gives zeros. */
 static void add_count(PerfettoTrace *trace, const Series *series, size_t sample, double cycle)
 {
     json_t *values = json_object();

@@ -22,7 +22,7 @@ static void add_kernel(Document *document, ChartedKernel *kernel)
     bool timed = !kernel_stats_is_functional(stats);
     if (timed)
         add_chart(document, CHART_MEMORY, kernel, "Memory chart");
-    if (timed && stats->run->kind != RUN_GPGPUSIM) { /* which gives no peak rates */
+    if (timed && stats->run->kind != RUN_GPGPUSIM) { /* GPGPU-Sim gives no peak rates */
         add_chart(document, CHART_ROOFLINE, kernel, "Roofline");
         add_chart(document, CHART_LIMITS, kernel, "Use of each resource, and stalls");
     }
@@ -32,7 +32,8 @@ static void add_kernel(Document *document, ChartedKernel *kernel)
     }
 }
 
-/* Of those runs that have samples, if there are `least` of them. */
+/* Adds one overview of the runs from `first` up to `end` that have samples, if at least `least` do.
+ */
 static void add_overview(Document *document, const GPtrArray *runs, unsigned first, unsigned end,
                          unsigned least)
 {

@@ -109,7 +109,8 @@ void section_summary(Document *document, const Run *run)
 
 /* ---- Kernels and launches ------------------------------------------------------------------- */
 
-/* A figure is `scale` times the sum of the counters above, over the sum of any below. */
+/* A column's value is `scale` times the sum of the numerator's counters, divided by the sum of the
+ * denominator's, if it has any. */
 typedef struct figure_column {
     const char *title;
     double scale;
@@ -139,7 +140,8 @@ static double figure_value(const FigureColumn *figure, const Counters *counters)
            sum_terms(counters, figure->denominator);
 }
 
-/* With NULL counters, the columns; only those that the run has figures for. */
+/* Adds a row's cells, or the column headings if `counters` is NULL. Columns that the run has no
+ * data for are skipped. */
 static void add_figures(DocTable *table, const Run *run, const Counters *counters)
 {
     for (const FigureColumn *figure = FIGURES; figure < FIGURES + G_N_ELEMENTS(FIGURES); figure++) {

@@ -19,7 +19,8 @@ void section_launches(Document *document, const Run *run);
 void section_metrics(Document *document, const Run *run);
 void section_findings(Document *document, const KernelStats *stats);
 
-/* The headline columns and `sort`, for the `top` rows by that. With -1 and 0: all, in order. */
+/* A table of the headline columns and column `sort`, for the `top` rows ranked by it. A `sort` of
+ * -1 keeps source order, and a `top` of 0 lists every row. */
 void section_lines(Document *document, const LineTable *lines, int sort, unsigned top);
 
 /* ---- Two runs (diff_sections.c) ------------------------------------------------------------- */
@@ -29,6 +30,7 @@ typedef struct diff_detail {
     const char *column; /* of the line table; NULL for the best measure of time */
 } DiffDetail;
 
-/* Against hardware, that is the reference whichever comes first. Fails on an unknown column. */
+/* Compares two runs. If one is from hardware, it is the reference, whichever comes first. Fails on
+ * an unknown column. */
 bool section_comparison(Document *document, const Run *first, const Run *second, DiffDetail detail,
                         GError **error);

@@ -6,7 +6,7 @@
 /* The runs that match `where` as a table; or with `catalogue`, the keys and metrics. */
 int sweep_print(const char *path, const char *const *where, bool catalogue, GError **error);
 
-/* As the user typed them. Any may be NULL. */
+/* The command line's options, unparsed. Any pointer may be NULL. */
 typedef struct sweep_plot {
     const char *const *metrics; /* one panel each */
     const char *const *where;

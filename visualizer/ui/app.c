@@ -28,7 +28,8 @@ bool app_run(const ViewOptions *options, GError **error)
     if (options->layout && !layout)
         return false;
 
-    /* The desktop finds warpscope.desktop by this name. Numbers are written in one way only. */
+    /* The desktop finds warpscope.desktop by the program's name. GTK must not set the locale, so
+     * that numbers always have a decimal point. */
     g_set_prgname("warpscope");
     gtk_disable_setlocale();
     if (!gtk_init_check(NULL, NULL)) {

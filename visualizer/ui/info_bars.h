@@ -1,4 +1,4 @@
-/* info_bars.h: the bars under the header that show loading, with a way to cancel, and problems. */
+/* info_bars.h: the bars under the header: loading progress with a Cancel button, and problems. */
 #pragma once
 
 #include <gtk/gtk.h>

@@ -1,4 +1,4 @@
-/* window.c: the header bar, the main menu and its actions, the welcome page, and turning pages. */
+/* window.c: the header bar, the main menu and its actions, the welcome page, and the page stack. */
 #include "visualizer/ui/window.h"
 
 #include "visualizer/ui/analysis/compare_page.h"
@@ -125,7 +125,7 @@ static void add_actions(Window *window, const ViewOptions *options)
                        window->session);
 }
 
-/* ---- Parts */
+/* ---- Widgets */
 
 static GtkWidget *main_menu_new(void)
 {
@@ -269,7 +269,8 @@ static void restore_size(GtkWindow *widget, const Preferences *preferences)
 void window_prepare_application(GtkApplication *application)
 {
     shortcuts_install(application);
-    /* A text view that glides to a line of a long file misses it, as the lines above it grow. */
+    /* Animated scrolling to a line of a long file misses it, because the lines above it are still
+     * being laid out. */
     g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
     gtk_window_set_default_icon_name("warpscope");
     g_autoptr(GtkCssProvider) style = gtk_css_provider_new();

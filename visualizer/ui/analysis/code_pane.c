@@ -15,14 +15,14 @@ typedef struct code_pane {
     const Theme *theme; /* as last applied */
     char *file;
     char *text;
-    bool has_text; /* or else `text` says why not */
+    bool has_text; /* if false, `text` is a message that says why */
     unsigned focus_line;
     guint seek_source;
-    int cursor_top; /* when last sought */
+    int cursor_top; /* the cursor line's y at the last hold_cursor */
     bool seeking;   /* the next frame brings the cursor into view */
     CodeHandler *picked;
     void *data;
-    bool updating; /* the cursor is not moving by the user's doing */
+    bool updating; /* the code is moving the cursor, so call no handler */
 } CodePane;
 
 static CodePane *pane_of(GtkWidget *widget)
@@ -49,7 +49,8 @@ static char *css_color(Color color)
     return gdk_rgba_to_string(&(GdkRGBA){color.red, color.green, color.blue, 1});
 }
 
-/* The scheme colours the code, and the theme all that lies behind it. */
+/* Sets the font size and the backgrounds, which GtkTextView takes only as CSS. The syntax colours
+ * come from GtkSourceView's style scheme. */
 static void apply_style(const CodePane *pane, const Theme *theme)
 {
     int points = (int)aerialvision_source_font_size("codeFontSize");
@@ -102,7 +103,8 @@ static bool in_view(const CodePane *pane, const GtkTextIter *iter)
     int top, height;
     gtk_text_view_get_visible_rect(pane->view, &visible);
     gtk_text_view_get_line_yrange(pane->view, iter, &top, &height);
-    /* Lines that have not been laid out yet have no height. */
+    /* Lines that GTK has not laid out yet have no height, so a line's y means nothing until it is
+     * plausible for its line number. */
     bool placed = height > 0 && top >= gtk_text_iter_get_line(iter) * height / 2;
     return placed && top >= visible.y && top + height <= visible.y + visible.height;
 }
@@ -115,8 +117,9 @@ static void tag_line(const CodePane *pane, GtkTextTag *tag, unsigned line)
     gtk_text_buffer_apply_tag(pane->buffer, tag, &start, &end);
 }
 
-/* GTK lays a long file out bit by bit from the top, and loses its place as the lines above the
- * cursor gain their height. So this takes turns with it, until the cursor's line stays put. */
+/* GTK lays out a long file incrementally from the top, so the cursor's line moves as the lines
+ * above it gain their height. This idle callback has the same priority as that layout, and scrolls
+ * back to the cursor after each step, until the line stops moving. */
 static gboolean hold_cursor(void *data)
 {
     CodePane *pane = data;
@@ -132,7 +135,7 @@ static gboolean hold_cursor(void *data)
     return G_SOURCE_REMOVE;
 }
 
-/* Tagging the line again has GTK lay out those around it at once. */
+/* Scrolls to the cursor. Reapplying the tag makes GTK lay out the lines around it at once. */
 static gboolean seek_cursor(void *data)
 {
     CodePane *pane = data;
@@ -174,7 +177,7 @@ GtkWidget *code_pane_new(const char *name, CodeHandler *picked, void *data)
                        .style = gtk_css_provider_new(),
                        .picked = picked,
                        .data = data};
-    /* Of two tags, the later one wins. */
+    /* Where tags overlap, the one created later has priority. */
     pane->faint = gtk_text_buffer_create_tag(buffer, "faint", NULL);
     pane->access = gtk_text_buffer_create_tag(buffer, "access", NULL);
     pane->control = gtk_text_buffer_create_tag(buffer, "control", NULL);
@@ -209,13 +212,15 @@ static GtkTextTag *opcode_tag(const CodePane *pane, const char *opcode)
     return g_strv_contains(controls, name) ? pane->control : NULL;
 }
 
-/* GtkSourceView knows no PTX. Directives and comments fade, and accesses and branches stand out. */
+/* GtkSourceView has no PTX syntax, so this dims directives and comments, and colours memory
+ * accesses and control flow. */
 static void highlight_ptx(const CodePane *pane, const GPtrArray *lines)
 {
     for (unsigned i = 0; i < lines->len; i++) {
         const char *line = lines->pdata[i], *text = line + strspn(line, " \t");
         if (*text == '/' || (*text == '.' && !strstr(text, ".entry") && !strstr(text, ".func")))
             tag_line(pane, pane->faint, i + 1);
+        /* Skip a guard predicate, such as @%p1. */
         if (*text == '@') {
             text += strcspn(text, " \t");
             text += strspn(text, " \t");

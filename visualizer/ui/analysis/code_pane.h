@@ -21,6 +21,6 @@ const char *code_pane_file(GtkWidget *widget);
 /* The table, which may be NULL, is borrowed until the next call, or code_pane_show(). */
 void code_pane_set_values(GtkWidget *widget, const LineTable *table, int column);
 
-/* Marks `focus` strongly and the `linked` line numbers faintly; they may be 0 and NULL. A `focus`
- * that was not marked already is brought into view. */
+/* Highlights line `focus` strongly and the `linked` lines faintly; they may be 0 and NULL. It
+ * scrolls to `focus` if that has changed. */
 void code_pane_mark(GtkWidget *widget, unsigned focus, const GArray *linked);

@@ -26,7 +26,7 @@ typedef struct compare_page {
     Session *session;
     unsigned other; /* the run compared with the first */
     char *kernel;   /* selected; NULL for the whole runs */
-    char *column;   /* of the lines; NULL for the usual */
+    char *column;   /* the statistic to compare lines by; NULL for the default */
     RunDiff *diff;
     LineDiff *line_diff;
 
@@ -56,7 +56,8 @@ static void add_change_columns(const ComparePage *page, GtkWidget *table)
     table_add_column(table, CELLS_HEAT, hardware ? "Error" : "Change", NULL);
 }
 
-/* The bar is `size` long. `lacking` stands in place of the percentage where a side is missing. */
+/* Adds the before, after and change cells, with a heat bar of length `size`. `lacking`, unless
+ * NULL, replaces the percentage when one run has no value. */
 static void add_change(GtkWidget *table, const Change *change, double size, const char *lacking)
 {
     g_autofree char *percent = percent_text(change->percent);

@@ -5,7 +5,8 @@
 
 #include "logparse/analysis/kernel/kernel_stats.h"
 
-/* Each row's item is one of the KernelStats. `whole` comes last, where it adds anything. */
+/* Each row's item is one of the KernelStats. A last row shows `whole`, unless it would repeat the
+ * only kernel. */
 void kernel_table_list_kernels(GtkWidget *table, const GPtrArray *kernels,
                                const KernelStats *whole);
 

@@ -186,7 +186,8 @@ static void build(void *data)
                                                 : page->charted.stats);
 }
 
-/* Without statistics for each launch, a kernel's launches together say more than one of them. */
+/* Selects the single launch only if the kernel has several, and doing so does not lose its
+ * statistics by line. Otherwise it selects the kernel as a whole. */
 static void on_show_kernel(GtkWidget *widget, const char *kernel, int launch)
 {
     KernelsPage *page = g_object_get_data(G_OBJECT(widget), "kernels-page");
@@ -202,7 +203,7 @@ static void on_show_kernel(GtkWidget *widget, const char *kernel, int launch)
     lazy_page_invalidate(widget);
 }
 
-/* The same as that of the charts around it. */
+/* Gives the findings pane the same background as the charts around it. */
 static gboolean paint_background(GtkWidget *widget, cairo_t *cr)
 {
     color_set(cr, canvas_theme(widget)->background);

@@ -9,7 +9,8 @@
 #include "visualizer/ui/widgets/containers.h"
 #include "visualizer/ui/widgets/set_string.h"
 
-/* A longer menu is of no use. The Kernels page leads to any launch. */
+/* The launch menu is capped, as any launch can be reached from the Kernels page. A menu of
+ * statistics gets three columns from MENU_COLUMNS_FROM items on. */
 enum { MAX_LAUNCHES = 200, MENU_COLUMNS_FROM = 24 };
 
 typedef struct source_bar {
@@ -125,7 +126,7 @@ static void show_launches(const SourceBar *bar, const Run *run, const LineView *
     combo_set_numbered_items(bar->launch, options, view->launch);
 }
 
-/* Counters that are 0 on every line are left out, but for the one chosen. */
+/* Counters that are 0 on every line are left out, except for the active one. */
 static void show_columns(GtkWidget *choice, const LineTable *table, const char *active,
                          const char *prefix)
 {

@@ -1,4 +1,5 @@
-/* source_tab.c: keeps a LineView of the user's choice, and the selection that its parts share. */
+/* source_tab.c: holds the LineView for the user's choices, and the selected line that all of the
+ * tab's panes share. */
 #include "visualizer/ui/analysis/source_tab.h"
 
 #include "logparse/base/quantity.h"
@@ -11,7 +12,7 @@
 #include "visualizer/ui/widgets/table.h"
 #include "visualizer/ui/widgets/widgets.h"
 
-/* CUDA or PTX. */
+/* One of the two code panes, CUDA or PTX, with its file list and summary. */
 typedef struct code_side {
     GtkWidget *box, *files, *summary, *code;
 } CodeSide;
@@ -58,7 +59,7 @@ static const LineTable *listed_table(const SourceTab *tab)
 
 /* ---- The table ------------------------------------------------------------------------------ */
 
-/* The statistic on show comes first, then the measure of time. */
+/* The table's columns: the chosen statistic, then the cost column, then the others. */
 static GArray *listed_columns(const SourceTab *tab, const LineTable *table)
 {
     GArray *columns = g_array_new(false, false, sizeof(int));

@@ -11,7 +11,7 @@
 /* `title` is a label that the tab keeps up to date with what it shows. */
 GtkWidget *source_tab_new(Session *session, GtkLabel *title);
 
-/* Goes to a source or PTX line, and leaves a kernel that does not have it. */
+/* Selects a source or PTX line. If the chosen kernel does not have it, switches to all kernels. */
 void source_tab_show_line(GtkWidget *widget, Place place);
 
 /* NULL, -1 and NULL stand for all kernels, all launches and the usual statistic. */

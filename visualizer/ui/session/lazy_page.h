@@ -1,4 +1,5 @@
-/* lazy_page.h: keeps a widget in step with the session's runs, doing no work while it is hidden. */
+/* lazy_page.h: rebuilds a page when the session's runs change, but only once the page is visible.
+ */
 #pragma once
 
 #include <gtk/gtk.h>
@@ -7,12 +8,12 @@
 
 typedef void LazyPageCallback(void *data);
 
-/* When the runs change, `drop` lets go of every pointer into them at once. `build` follows when the
- * widget is next on show, if a run is open. */
+/* When the runs change, `clear` is called at once, and must drop every pointer into them. `build`
+ * is called when the widget is next mapped, if a run is open. */
 void lazy_page_attach(GtkWidget *widget, Session *session, LazyPageCallback *clear,
                       LazyPageCallback *build, void *data);
 
-/* Builds now if that is due, shown or not. False if no run is open. */
+/* Builds the page now if it is out of date, even if it is hidden. False if no run is open. */
 bool lazy_page_ensure_built(GtkWidget *widget);
 
 /* Acts as if the runs had changed. */

@@ -4,19 +4,19 @@
 #include "visualizer/plot/timeline/dataset.h"
 
 typedef struct open_run {
-    Dataset dataset;     /* first, so that an OpenRun is a Dataset */
+    Dataset dataset;     /* first, so an OpenRun * can be used as a Dataset * */
     char *path;          /* canonical */
     char *name;          /* in place of the run's own, or NULL */
-    bool refresh_failed; /* following it has failed */
+    bool refresh_failed; /* if so, the run is no longer followed */
 
-    /* Chosen by hand; any may be NULL. */
+    /* The files picked in the Choose Files dialog; any may be NULL. */
     char *stats, *ptx;
     char **sources;
 } OpenRun;
 
 void open_run_free(OpenRun *open);
 
-/* Keeps copies of the paths, which must not be its own. */
+/* Stores copies of the paths. They must not be the run's own strings, which are freed first. */
 void open_run_choose(OpenRun *open, const ProfileFiles *files);
 ProfileFiles open_run_files(const OpenRun *open);
 

@@ -10,10 +10,11 @@
 enum {
     PROGRESS_MS = 100,
     FOLLOW_MS = 1000,
-    FOLLOW_IDLE_FACTOR = 10, /* following takes at most one part in this many of the time */
+    FOLLOW_IDLE_FACTOR = 10, /* wait at least this many times a refresh's duration */
 };
 
-/* A run on its way in. While its thread runs, the session reads only `fraction` and the path. */
+/* A run that is queued or loading. While the loader thread runs, the main thread reads only
+ * `fraction` and the path. */
 typedef struct load {
     OpenRun *open;
     bool skip_cflog;
@@ -119,7 +120,8 @@ static bool find_path(Session *session, const char *path, unsigned *index)
     return false;
 }
 
-/* `keep_range` unless another run has become the current one. */
+/* Pass false for `keep_range` when another run has become current, since the selected range is in
+ * the old one's cycles. */
 static void emit_runs_changed(Session *session, bool keep_range)
 {
     bool range_lost = session->has_range && !keep_range;
@@ -413,7 +415,7 @@ bool session_choose_files(Session *session, unsigned index, const ProfileFiles *
     return true;
 }
 
-/* ---- The selected range, and going somewhere */
+/* ---- The selected range, and navigation */
 
 bool session_range(Session *session, double *first_cycle, double *last_cycle)
 {

@@ -1,25 +1,24 @@
 /* session.h: what the window's pages share: the open runs, the current one, a selected time range.
  *
- * Pages do not know one another. They follow the session's signals, and ask it to go somewhere.
- * Connect with g_signal_connect_object, so that a handler goes when its page does.
+ * Pages do not know one another. They listen to the session's signals, and navigate by asking it to
+ * emit one. Connect with g_signal_connect_object, so that a handler is removed with its page.
  *
- *   "runs-changed"      (Session *)   A run was opened, closed, read again or made current, or its
- *                                     profile was replaced. Drop every Run and Profile pointer:
- *                                     the old ones live only until the signal returns.
- *                                     It comes about once a second while a run is followed.
- *   "range-changed"     (Session *)   See session_range.
- *   "show-line"         (Session *, const char *file, guint line)   In the current run.
- *   "show-kernel"       (Session *, const char *kernel, gint launch)
- *   "show-statistic"    (Session *, const char *kernel, gint launch, const char *column)
- *   "show-comparison"   (Session *, const char *how)
- *   "show-page"         (Session *, const char *name)
- *   "open-sweep"        (Session *, const char *path)   For the Sweep page, which reads it.
- *   "loading"           (Session *)   See session_loading.
- *   "opened"            (Session *, const char *path)
- *   "problem"           (Session *, const char *message)   A run could not be read, or not all of
- * it.
+ *     "runs-changed"      (Session *)   A run was opened, closed, read again or made current, or
+ *                                       its profile was replaced. Drop every Run and Profile
+ *                                       pointer: the old ones live only until the signal returns.
+ *                                       It comes about once a second while a run is followed.
+ *     "range-changed"     (Session *)   See session_range.
+ *     "show-line"         (Session *, const char *file, guint line)   In the current run.
+ *     "show-kernel"       (Session *, const char *kernel, gint launch)
+ *     "show-statistic"    (Session *, const char *kernel, gint launch, const char *column)
+ *     "show-comparison"   (Session *, const char *how)
+ *     "show-page"         (Session *, const char *name)
+ *     "open-sweep"        (Session *, const char *path)   For the Sweep page, which reads it.
+ *     "loading"           (Session *)   See session_loading.
+ *     "opened"            (Session *, const char *path)
+ *     "problem"           (Session *, const char *message)   A warning or error for the user.
  *
- * On a "show-" signal the window turns to the page that pages.def names for it.
+ * On a "show-" signal, the window switches to the page that pages.def names for it.
  */
 #pragma once
 
@@ -44,7 +43,7 @@ void session_close(Session *session, unsigned index);
 /* The path being read, and how far that has come, from 0 to 1; NULL if none. */
 const char *session_loading(Session *session, double *fraction);
 
-/* Gives up the run being read, and those that wait. */
+/* Cancels the current load and all that are queued. */
 void session_cancel(Session *session);
 
 /* For runs opened from now on. */
@@ -54,7 +53,7 @@ void session_set_skip_cflog(Session *session, bool skip);
 void session_set_following(Session *session, bool follow);
 bool session_is_following(Session *session);
 
-/* The name of the sweep that the Sweep page has open, or NULL. Setting it is a "runs-changed". */
+/* The name of the sweep on the Sweep page, or NULL. Setting it emits "runs-changed". */
 const char *session_sweep(Session *session);
 void session_set_sweep(Session *session, const char *name);
 
@@ -69,17 +68,18 @@ const Profile *session_profile(Session *session, unsigned index);
 /* Short, and different for each open run. */
 const char *session_title(Session *session, unsigned index);
 
-/* The three together, as a Dataset for each run. */
+/* A Dataset for each open run: the run, its profile and its title. */
 const GPtrArray *session_datasets(Session *session);
 
 /* Moves a run to the front. */
 void session_make_baseline(Session *session, unsigned index);
 
-/* The run that pages about one run show. Meaningless while none is open. */
+/* The current run is the one that the single-run pages show. Undefined while no run is open. */
 unsigned session_current(Session *session);
 void session_set_current(Session *session, unsigned index);
 
-/* Reads the run's profile again with files chosen by hand, and keeps the choice for reloads. */
+/* Reloads the run's profile from files that the user picked, and remembers them for later reloads.
+ */
 bool session_choose_files(Session *session, unsigned index, const ProfileFiles *files,
                           GError **error);
 
@@ -90,7 +90,7 @@ bool session_range(Session *session, double *first_cycle, double *last_cycle);
 void session_select_range(Session *session, double first_cycle, double last_cycle);
 void session_clear_range(Session *session);
 
-/* ---- Going somewhere. */
+/* ---- Navigation. */
 
 /* `place` is a line of a source file or of the PTX. */
 void session_show_line(Session *session, Place place);
@@ -98,7 +98,7 @@ void session_show_line(Session *session, Place place);
 /* `launch` is an index into the run's launches; `kernel` is NULL where the run has no names. */
 void session_show_kernel(Session *session, const char *kernel, int launch);
 
-/* The source lines of a kernel, or of all if that is NULL, ranked by one column. */
+/* Shows the source lines of a kernel, or of all kernels if it is NULL, ranked by one column. */
 void session_show_statistic(Session *session, const char *kernel, int launch, const char *column);
 
 /* Plots all open runs over time. `how` is "overlay", "side-by-side" or "difference". */

@@ -23,12 +23,12 @@ typedef struct sweep_page {
     char *metric, *key;
     GPtrArray *rows; /* those that pass the filter */
     Curves *curves;
-    SweepChart chart; /* its `marked` are the selected rows */
+    SweepChart chart; /* its `selected` mirrors the table's selection */
 
     GCancellable *reading; /* or NULL */
-    bool is_refresh;       /* what is being read is the open sweep, again */
+    bool is_refresh;       /* the read in progress reloads the open sweep */
     guint follow_timer;
-    const char *destination; /* the page to turn to once the session has its runs, or NULL */
+    const char *destination; /* the page to show once the runs have loaded, or NULL */
 } SweepPage;
 
 static SweepPage *page_of(GtkWidget *widget)
@@ -64,7 +64,7 @@ static void show_selection(SweepPage *page, bool scroll)
     on_selection_changed(page);
 }
 
-/* They take the place of the runs that were open. The topmost is the baseline. */
+/* Opens the selected rows' runs in place of those that are open. The top row is the baseline. */
 static void open_selection(void *data)
 {
     SweepPage *page = data;
@@ -84,7 +84,8 @@ static void open_selection(void *data)
     session_cancel(page->session);
     while (session_count(page->session) > 0)
         session_close(page->session, session_count(page->session) - 1);
-    /* One run alone is named by how it differs from the whole sweep. */
+    /* Several runs are titled by how they differ from each other, and a single run by how it
+     * differs from the rest of the sweep. */
     const GPtrArray *among = rows->len > 1 ? rows : page->sweep->rows;
     g_auto(GStrv) titles = sweep_row_titles(page->sweep, among, NULL);
     for (unsigned i = 0, place = 0; i < rows->len; i++)
@@ -167,7 +168,7 @@ static void replot(SweepPage *page)
 
 /* ---- What is on show ------------------------------------------------------------------------ */
 
-/* A filter with a fault in it, as while it is being typed, lets every row pass. */
+/* An invalid filter, such as a half-typed one, shows its error and lets every row pass. */
 static void apply_filter(SweepPage *page)
 {
     const char *text = gtk_entry_get_text(GTK_ENTRY(page->filter));
@@ -192,7 +193,8 @@ static void refill(SweepPage *page)
     if (!page->sweep)
         return;
     apply_filter(page);
-    /* Filling the table empties its selection, and with it the set that is in place meanwhile. */
+    /* Filling the table clears its selection, and the handler then empties chart.selected. So swap
+     * in a scratch set while it is filled. */
     GHashTable *selected = page->chart.selected;
     g_autoptr(GHashTable) meanwhile = page->chart.selected = g_hash_table_new(NULL, NULL);
     sweep_table_fill(page->table, page->sweep, page->rows,
@@ -238,7 +240,7 @@ static void fill_combos(SweepPage *page)
 
 /* ---- Reading -------------------------------------------------------------------------------- */
 
-/* Rows are known again by their folders. */
+/* Carries the selection over to a reloaded sweep, matching rows by their folders. */
 static void carry_selection(SweepPage *page, const Sweep *next)
 {
     g_autoptr(GHashTable) folders = g_hash_table_new(g_str_hash, g_str_equal);

@@ -26,13 +26,15 @@ static void add_row(GtkWidget *table, const SweepRow *row, const GArray *keys,
     table_add_row(table, row);
     for (unsigned i = 0; i < keys->len; i++) {
         unsigned key = g_array_index(keys, unsigned, i);
-        /* The table puts the largest number first, but an option reads best from its smallest. */
+        /* The table sorts largest first, but an option reads best in ascending order, so negate it.
+         */
         table_add_value(table, row->keys[key], -row->numbers[key]);
     }
     for (unsigned i = 0; i < metrics->len; i++) {
         double value = row->metrics[g_array_index(metrics, unsigned, i)];
         g_autofree char *text = number_text(value);
-        /* The status is the last column, which may be out of sight. */
+        /* Repeat a bad status in the first metric's cell, since the last column may be out of view.
+         */
         table_add_value(table, i == 0 && !sweep_row_is_complete(row) ? row->status : text, value);
     }
     g_autofree char *status = g_strjoin(": ", row->status, *row->error ? row->error : NULL, NULL);

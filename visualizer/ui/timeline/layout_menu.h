@@ -7,14 +7,14 @@
 #include "visualizer/plot/layout/layout.h"
 
 typedef struct layout_menu_callbacks {
-    /* The layout on show, once it has been given this title. */
+    /* Gives the current layout this title, and returns it. */
     Layout *(*set_title)(void *data, const char *title);
-    /* Takes a layout to show; NULL stands for the overview. */
+    /* Shows the layout, and takes ownership of it. NULL stands for the overview. */
     void (*open)(void *data, Layout *layout);
     void *data;
 } LayoutMenuCallbacks;
 
 GtkWidget *layout_menu_new(LayoutMenuCallbacks callbacks);
 
-/* What the fields for saving hold when the menu next opens. */
+/* Prefills the title and description fields from the layout, unless the menu is open. */
 void layout_menu_suggest(GtkWidget *menu, const Layout *layout);

@@ -1,4 +1,4 @@
-/* metric_list.c: a tree of the offers that match what is typed. */
+/* metric_list.c: a tree of the catalog entries that match the search text. */
 #include "visualizer/ui/timeline/metric_list.h"
 
 #include "visualizer/ui/widgets/widgets.h"
@@ -73,7 +73,7 @@ static void fill(MetricList *list)
     }
     gtk_tree_view_set_model(list->tree, GTK_TREE_MODEL(list->store));
     gtk_tree_view_expand_all(list->tree);
-    if (!*query && g_strcmp0(group_name, CATALOG_ONE_SM_GROUP) == 0) { /* which comes last */
+    if (!*query && g_strcmp0(group_name, CATALOG_ONE_SM_GROUP) == 0) { /* the last group */
         g_autoptr(GtkTreePath) path = gtk_tree_model_get_path(GTK_TREE_MODEL(list->store), &group);
         gtk_tree_view_collapse_row(list->tree, path);
     }
@@ -96,7 +96,7 @@ static void on_runs_changed(GtkWidget *widget)
 {
     MetricList *list = list_of(widget);
     g_autoptr(GPtrArray) unwanted = catalog_new(session_datasets(list->session));
-    if (same_entries(unwanted, list->entries)) /* so that the list stays where it was scrolled to */
+    if (same_entries(unwanted, list->entries)) /* refilling would lose the scroll position */
         return;
     GPtrArray *entries = unwanted;
     unwanted = list->entries;
@@ -124,7 +124,7 @@ static void on_row_activated(MetricList *list, GtkTreePath *path)
         gtk_tree_view_expand_row(list->tree, path, FALSE);
 }
 
-/* What is typed is plotted if it can be, and otherwise its first match is. */
+/* On Enter, plots the text if it is a valid metric or expression, and otherwise its first match. */
 static void on_entered(MetricList *list)
 {
     g_autofree char *query = g_strstrip(g_strdup(query_of(list)));

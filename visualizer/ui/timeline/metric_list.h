@@ -6,7 +6,7 @@
 #include "visualizer/plot/timeline/catalog.h"
 #include "visualizer/ui/session/session.h"
 
-/* `join` asks for the metric in the chosen plot, and not in a new one. */
+/* `join` means add the metric to the chosen plot, rather than make a new plot. */
 typedef void MetricPicked(void *data, const CatalogEntry *entry, bool join);
 
 GtkWidget *metric_list_new(Session *session, MetricPicked *picked, void *data);

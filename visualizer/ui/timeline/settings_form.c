@@ -83,7 +83,8 @@ static gboolean on_wheel(GtkWidget *field)
 
 static GtkWidget *setting_combo_new(const Setting *setting)
 {
-    /* A wrap width makes the list drop down; centred on its choice, it would run off the screen. */
+    /* With a wrap width, GTK opens the list below the box. Otherwise it centres the list on the
+     * active item, and a long list runs off the screen. */
     GtkComboBoxText *combo =
         g_object_new(GTK_TYPE_COMBO_BOX_TEXT, "focus-on-click", FALSE, "wrap-width", 1, NULL);
     for (const SettingChoice *choice = setting->choices; choice && choice->name; choice++)
@@ -152,7 +153,7 @@ static void list_runs(GtkComboBoxText *combo, Session *session)
     g_autoptr(GString) titles = g_string_new(NULL);
     for (unsigned i = 0; i < session_count(session); i++)
         g_string_append_printf(titles, "%s\n", session_title(session, i));
-    /* Its menu may be open, or in the middle of a choice. */
+    /* Refill the list only if it has changed, since its menu may be open. */
     if (g_strcmp0(g_object_get_data(G_OBJECT(combo), "titles"), titles->str) == 0)
         return;
     g_object_set_data_full(G_OBJECT(combo), "titles", g_strdup(titles->str), g_free);
@@ -191,7 +192,7 @@ void settings_form_show(SettingsForm *form, void *record)
     for (unsigned i = 0; record && i < form->fields->len; i++) {
         GtkWidget *field = form->fields->pdata[i];
         g_autofree char *text = setting_format(setting_of(field), record);
-        /* A run that is followed must not wipe out what is being typed. */
+        /* Following a run refreshes the form, which must not overwrite what the user is typing. */
         if (!GTK_IS_ENTRY(field) || !gtk_widget_is_focus(field))
             fill_field(form, field, text);
     }

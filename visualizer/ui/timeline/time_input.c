@@ -5,8 +5,8 @@
 
 #include "visualizer/ui/widgets/widgets.h"
 
-static const double wheel_zoom = 1.3;  /* for each notch */
-static const double wheel_pan = 0.08;  /* of the view */
+static const double wheel_zoom = 1.3;  /* zoom factor per notch */
+static const double wheel_pan = 0.08;  /* fraction of the view per notch */
 static const double wheel_scroll = 50; /* pixels */
 static const double drag_threshold = 4;
 
@@ -50,7 +50,8 @@ static void show_menu(TimeView *view, const Hit *hit, const GdkEventButton *even
     gtk_menu_popup_at_pointer(GTK_MENU(menu), (const GdkEvent *)event);
 }
 
-/* Making a run current lets go of all that the hit points to, but for the run itself. */
+/* Navigates to the launch or line that was hit. Changing the current run frees the timeline's
+ * blocks and tracks, so what is needed from the hit is copied first. */
 static void go_to_target(TimeView *view, const Hit *hit)
 {
     Session *session = view->context->session;
@@ -59,7 +60,7 @@ static void go_to_target(TimeView *view, const Hit *hit)
     g_autofree char *file = g_strdup(hit->place.file);
     session_set_current(session, hit->run->index);
     if (launch) {
-        session_clear_range(session); /* which the first of the two clicks selected */
+        session_clear_range(session); /* the double click's first click selected one */
         session_show_kernel(session, launch->kernel, launch_index);
     } else if (file) {
         session_show_line(session, (Place){file, hit->place.line});
@@ -161,7 +162,8 @@ static gboolean on_enter(TimeView *view, GdkEventCrossing *event)
     return GDK_EVENT_PROPAGATE;
 }
 
-/* On its way to the plot's tools, which lie on the canvas, the pointer has not left. */
+/* Moving onto the plot's tool buttons, which overlay the canvas, also sends a leave event. That
+ * does not count as leaving. */
 static gboolean on_leave(TimeView *view, GdkEventCrossing *event)
 {
     Box canvas = {0, 0, view->timeline->width, view->timeline->height};

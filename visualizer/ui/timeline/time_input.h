@@ -1,4 +1,4 @@
-/* time_input.h: makes a tab of the Timeline page answer to the pointer and the wheel. */
+/* time_input.h: handles pointer and wheel events for a tab of the Timeline page. */
 #pragma once
 
 #include "visualizer/ui/timeline/time_view.h"

@@ -1,5 +1,4 @@
-/* time_page.c: the page's actions and toolbar, and keeping its parts in step with the current tab.
- */
+/* time_page.c: the Timeline page's actions and toolbar, and the panes around the current tab. */
 #include "visualizer/ui/timeline/time_page.h"
 
 #include "visualizer/ui/timeline/layout_menu.h"
@@ -37,7 +36,7 @@ static Viewport *viewport_of(TimePage *page)
     return &view_of(page)->timeline->viewport;
 }
 
-/* ---- Keeping in step */
+/* ---- Updating the panes */
 
 static void enable(TimePage *page, const char *action, bool enabled)
 {
@@ -51,7 +50,7 @@ static void on_view_moved(void *page)
     enable(page, "forward", viewport_of(page)->forward_stack->len > 0);
 }
 
-/* A page that is out of sight does no work until it is turned to. */
+/* Updates the panes from the current tab. A hidden page skips this until it is mapped. */
 static void on_view_changed(void *data)
 {
     TimePage *page = data;
@@ -92,7 +91,7 @@ static void on_show_comparison(GtkWidget *widget, const char *how)
     time_view_rebuild(view);
 }
 
-/* The page's keys work only while it is on show. */
+/* The page's actions, and so its shortcuts, exist only while it is visible. */
 static void on_map(GtkWidget *widget, TimePage *page)
 {
     gtk_widget_insert_action_group(gtk_widget_get_toplevel(widget), "timeline",
@@ -246,7 +245,7 @@ static void add_actions(TimePage *page)
     widgets_add_switch(map, "settings", false, G_CALLBACK(set_visible), page->settings);
 }
 
-/* ---- Parts */
+/* ---- Widgets */
 
 static GtkWidget *toggle_new(const char *icon, const char *tooltip, const char *action)
 {

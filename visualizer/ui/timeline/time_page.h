@@ -8,5 +8,5 @@
 
 GtkWidget *time_page_new(Session *session);
 
-/* Takes the layout, and shows it in a new tab. */
+/* Shows the layout in a new tab, and takes ownership of it. */
 void time_page_open_layout(GtkWidget *page, Layout *layout);

@@ -6,7 +6,7 @@
 /* It opens on the overview, and always has a tab. */
 GtkNotebook *time_tabs_new(const TimeContext *context);
 
-/* Takes the layout, or NULL for the overview, and turns to its new tab. */
+/* Adds a tab and switches to it. Takes ownership of the layout; NULL stands for the overview. */
 void time_tabs_add(GtkNotebook *tabs, Layout *layout);
 void time_tabs_add_empty(GtkNotebook *tabs);
 

@@ -28,7 +28,8 @@ static void follow_selection(TimeView *view)
     Span cycles;
     bool had = view->selecting;
     view->selecting = session_range(view->context->session, &cycles.from, &cycles.to);
-    /* Several places on an axis may be one cycle of the current run; keep the user's own. */
+    /* Converting to cycles and back is lossy, since several positions on an axis can map to one
+     * cycle. So keep the user's own span while it still matches the session's range. */
     Span own = timeline_cycles(view->timeline, view->selection);
     if (view->selecting && (!had || own.from != cycles.from || own.to != cycles.to))
         view->selection = timeline_time(view->timeline, cycles);
@@ -175,7 +176,8 @@ static void on_vscroll(TimeView *view)
 static void configure(TimeView *view, GtkAdjustment *adjustment, double value, double page,
                       double all)
 {
-    /* GTK would lay out and draw again even if nothing has changed, and so without end. */
+    /* Setting the same values again would make GTK redraw, which would call this again, for ever.
+     */
     if (gtk_adjustment_get_value(adjustment) == fmax(fmin(value, all - page), 0) &&
         gtk_adjustment_get_page_size(adjustment) == page &&
         gtk_adjustment_get_upper(adjustment) == all)
@@ -200,7 +202,7 @@ static void place_tools(TimeView *view)
                               (int)MAX(view->timeline->width - area.x - area.width, 0));
 }
 
-/* Widgets may not be moved while one is being drawn, so this follows each drawing. */
+/* Widgets may not be moved during drawing, so this runs as an idle callback after each frame. */
 static gboolean sync_widgets(void *data)
 {
     TimeView *view = data;

@@ -1,6 +1,6 @@
 /* time_view.h: one tab of the Timeline page: a layout drawn on a canvas, with its scrollbars.
  *
- * time_input.c gives it the pointer. The page drives it through the functions here.
+ * time_input.c handles its pointer events. The page controls it through the functions here.
  */
 #pragma once
 
@@ -16,14 +16,14 @@ typedef enum tool { TOOL_PAN, TOOL_SELECT, TOOL_BOX } Tool;
 typedef struct time_context {
     Session *session;
     Tool tool;
-    void (*changed)(void *data); /* the plots, the chosen one or the selection */
-    void (*moved)(void *data);   /* only the viewport */
+    void (*changed)(void *data); /* the plots, chosen plot or selection changed */
+    void (*moved)(void *data);   /* only the viewport changed */
     void *data;
 } TimeContext;
 
 typedef struct drag {
     bool pressed;
-    bool moving; /* far enough to be no click */
+    bool moving; /* moved too far to count as a click */
     Tool tool;
     double x, y;   /* where it began */
     double last_x; /* where the last step of a pan ended */
@@ -35,9 +35,9 @@ typedef struct time_view {
     Layout *layout;
     Timeline *timeline;
     bool overview; /* its plots follow the open runs, until the user changes one */
-    bool placed;   /* it has been moved to the layout's range */
+    bool placed;   /* the layout's from and to have been applied */
     int chosen;    /* the plot that the settings edit, or NO_PLOT */
-    int hovered;   /* the plot that the tools lie on, or NO_PLOT */
+    int hovered;   /* the plot under the tool buttons, or NO_PLOT */
 
     bool selecting; /* there is a selection */
     Span selection;
@@ -58,13 +58,13 @@ TimeView *time_view_of(GtkWidget *widget);
  * is open. */
 bool time_view_prepare(TimeView *view);
 
-/* After the layout was changed. */
+/* Call after changing the layout's own settings. */
 void time_view_rebuild(TimeView *view);
 
-/* After a change to its plots, with the one to choose and scroll to. */
+/* Call after changing the layout's plots. It chooses plot `chosen`, and scrolls to it. */
 void time_view_edited(TimeView *view, int chosen);
 
-/* After the viewport was changed. */
+/* Call after changing the viewport. */
 void time_view_moved(TimeView *view);
 
 /* Makes `time` the session's selected range. */

@@ -27,6 +27,7 @@ const Theme *canvas_theme(GtkWidget *widget)
     GdkRGBA foreground;
     GtkStyleContext *style = gtk_widget_get_style_context(gtk_widget_get_toplevel(widget));
     gtk_style_context_get_color(style, gtk_style_context_get_state(style), &foreground);
+    /* GTK 3 does not say whether its theme is dark, but light text means that it is. */
     return theme_get(foreground.red + foreground.green + foreground.blue > 1.5);
 }
 

@@ -1,8 +1,8 @@
 /* canvas.h: a widget that shows a drawing, in the window's current theme.
  *
  * It is a GtkDrawingArea that receives pointer events: connect to "button-press-event" or
- * "query-tooltip" to make it interactive, and call gtk_widget_queue_draw when the data changes.
- * A right click that nobody handles offers to save the drawing as an image.
+ * "query-tooltip" to make it interactive, and call gtk_widget_queue_draw when the data changes. An
+ * unhandled right click opens a menu that saves the drawing as an image.
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* combo.c: a GtkComboBoxText with a callback and a list of options. */
+/* combo.c: a GtkComboBoxText with a callback and a list of items. */
 #include "visualizer/ui/widgets/combo.h"
 
 #include <stdbool.h>
@@ -43,7 +43,7 @@ GPtrArray *combo_items_new(void)
     return g_ptr_array_new_with_free_func(g_free);
 }
 
-/* A long title loses its middle, where C++ names differ least. */
+/* Ellipsizes a long title in the middle, where C++ names differ least. */
 static char *shortened(const char *title)
 {
     g_autofree char *valid = g_utf8_make_valid(title, -1);

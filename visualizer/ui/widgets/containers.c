@@ -1,4 +1,4 @@
-/* containers.c: bars, columns, split panes and notes. */
+/* containers.c: a toolbar, a proportional GtkPaned, and a pair that adapts to its width. */
 #include "visualizer/ui/widgets/containers.h"
 
 enum { SPACING = 6, PER_MILLE = 1000 };
@@ -10,7 +10,8 @@ GtkWidget *containers_empty_toolbar(void)
     return bar;
 }
 
-/* Once it has a position, a GtkPaned keeps the proportion by itself. */
+/* Sets the handle's position when the size is first known; GtkPaned then keeps the proportion by
+ * itself. The fraction comes in thousandths, so that it fits the user data pointer. */
 static void on_first_allocation(GtkWidget *paned, const GdkRectangle *allocation, void *per_mille)
 {
     gboolean horizontal =
@@ -35,7 +36,9 @@ GtkWidget *containers_paned(GtkOrientation orientation, double fraction, GtkWidg
     return paned;
 }
 
-/* A widget may not be moved while it is being laid out, so this waits for the next frame. */
+/* A widget may not be moved during size allocation, so this runs as a tick callback. The grid has
+ * three equal columns: side by side the widgets span two and one, and stacked each spans all three.
+ */
 static gboolean arrange_pair(GtkWidget *pair, GdkFrameClock *clock G_GNUC_UNUSED, void *min_width)
 {
     bool beside = gtk_widget_get_allocated_width(pair) >= GPOINTER_TO_INT(min_width);

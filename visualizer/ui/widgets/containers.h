@@ -1,4 +1,4 @@
-/* containers.h: the containers that the Source, Kernels and Compare pages are laid out with. */
+/* containers.h: the toolbars and panes that the pages are laid out with. */
 #pragma once
 
 #include "visualizer/ui/widgets/widgets.h"
@@ -7,10 +7,10 @@
 #define containers_toolbar(...) widgets_pack(containers_empty_toolbar(), __VA_ARGS__)
 GtkWidget *containers_empty_toolbar(void);
 
-/* Two panes with a handle between them. The first gets `share` of the room until it is dragged. */
+/* A GtkPaned whose first child gets `fraction` of the space, until the user drags the handle. */
 GtkWidget *containers_paned(GtkOrientation orientation, double fraction, GtkWidget *first,
                             GtkWidget *second);
 
-/* Two widgets side by side, the first twice as wide; or where the room is narrower than
- * `min_width`, one above the other. */
+/* Two widgets side by side, the first twice as wide as the second. When the pair is narrower than
+ * `min_width`, it puts one above the other instead. */
 GtkWidget *containers_adaptive_pair(GtkWidget *wide, GtkWidget *narrow, int min_width);

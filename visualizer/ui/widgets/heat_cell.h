@@ -9,9 +9,9 @@ G_DECLARE_FINAL_TYPE(HeatCell, heat_cell, WARPSCOPE, HEAT_CELL, GtkCellRendererT
 
 GtkCellRenderer *heat_cell_new(void);
 
-/* The bar's length as a share of the cell, from -1 to 1; the sign picks its colour. */
+/* Sets the bar's length as a fraction of the cell, from -1 to 1. The sign picks its colour. */
 void heat_cell_set(GtkCellRenderer *cell, double heat);
 
-/* The same bar, anywhere. */
+/* Draws such a bar outside a tree view. */
 void heat_bar_draw(cairo_t *cr, const Theme *theme, const GdkRectangle *area, bool selected,
                    double heat);

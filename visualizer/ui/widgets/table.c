@@ -36,9 +36,9 @@ struct table {
     GtkSortType sort_order;
     int top_row, selected_row; /* positions before the last reset, or -1 */
     TableHandler *chosen;
-    TableCallback *selected; /* where many rows can be */
+    TableCallback *selected; /* set if multiple selection is enabled */
     void *data;
-    bool updating; /* the selection is not the user's doing */
+    bool updating; /* the code is changing the selection, so call no handler */
 };
 
 static Table *table_of(GtkWidget *widget)
@@ -120,7 +120,7 @@ static void remember_rows(Table *table)
     table->selected_row = selected ? gtk_tree_path_get_indices(selected)[0] : -1;
 }
 
-/* A run that is being followed fills the table again every second, which must not move it. */
+/* Restores the scroll position. A run that is being followed refills the table every second. */
 static void restore_top_row(const Table *table)
 {
     if (table->top_row <= 0 || table->top_row >= (int)table->items->len)
@@ -309,7 +309,7 @@ void table_fit(GtkWidget *widget, unsigned max_rows)
                                                rows * (line + ROW_PADDING) - line);
 }
 
-/* ---- Many rows at once ---------------------------------------------------------------------- */
+/* ---- Multiple selection --------------------------------------------------------------------- */
 
 static void on_selected(const Table *table)
 {

@@ -6,7 +6,7 @@
  *     table_add_text(table, kernel->name);
  *     table_show(table, NULL);
  *
- * The order that the user chose outlasts a reset, if a column of that title comes back.
+ * The user's sort order survives a reset, if a column with the same title is added again.
  */
 #pragma once
 
@@ -14,17 +14,17 @@
 
 typedef enum table_cell_kind {
     CELLS_TEXT,
-    CELLS_NAME, /* a kernel's name, which is shown in brief */
+    CELLS_NAME, /* a kernel's name, shortened by kernel_brief */
     CELLS_CODE,
     CELLS_NUMBER,
     CELLS_HEAT,  /* a number with a bar in proportion to its size, in another colour if negative */
-    CELLS_GAUGE, /* the same in a calm colour, where more is better */
+    CELLS_GAUGE, /* the same in blue, for values where more is better */
 } TableCellKind;
 
 typedef void TableHandler(void *data, const void *item);
 
-/* `chosen` is called when the user moves to a row; or with `on_activation`, only for a click or
- * Enter. It may be NULL. */
+/* `chosen`, which may be NULL, is called when the user selects a row. With `on_activation`, it is
+ * called only for a click or Enter. */
 GtkWidget *table_new(const char *name, TableHandler *chosen, gboolean on_activation, void *data);
 
 void table_reset(GtkWidget *widget);
@@ -38,7 +38,7 @@ void table_add_row(GtkWidget *widget, const void *item);
 void table_add_text(GtkWidget *widget, const char *text);
 void table_add_value(GtkWidget *widget, const char *text, double value);
 
-/* The same, as quantity_count() writes it. */
+/* Adds a value, formatted as a count. */
 void table_add_count(GtkWidget *widget, double value);
 
 /* Shows what was added. With a `sort_title`, sorts by that column, the largest first. */
@@ -47,15 +47,16 @@ void table_show(GtkWidget *widget, const char *sort_title);
 /* Selects the item's row, or none, without calling the handler. */
 void table_select(GtkWidget *widget, const void *item);
 
-/* Asks for the height that shows all rows, up to `max_rows`. */
+/* Requests enough height to show all rows, up to `max_rows`. */
 void table_fit(GtkWidget *widget, unsigned max_rows);
 
-/* Lets the user select many rows of a table that has no `chosen`. The functions get its `data`:
- * the first when the user changes the selection, and the second for a double click or Enter. */
+/* Allows multiple selection in a table that has no `chosen` handler. `selected` is called when the
+ * user changes the selection, and `activated` on a double click or Enter. Both get table_new's
+ * `data`. */
 typedef void TableCallback(void *data);
 void table_enable_multiselect(GtkWidget *widget, TableCallback *selected, TableCallback *activated);
 
-/* In the order in which they are shown. Free the array alone. */
+/* Returns the selected items in display order. The caller frees the array, but not the items. */
 GPtrArray *table_selected_items(GtkWidget *widget);
 
 /* Selects just the items of this set, without calling the handler. */

@@ -36,7 +36,7 @@ GtkWidget *widgets_icon_button(const char *icon, const char *tooltip);
 /* The same for a toggle or menu button. Returns `button`. */
 GtkWidget *widgets_set_icon(GtkWidget *button, const char *icon, const char *tooltip);
 
-/* A flat one that activates the action of this name. */
+/* A flat icon button that activates the named action. */
 GtkWidget *widgets_action_button(const char *icon, const char *tooltip, const char *action);
 
 void widgets_add_class(GtkWidget *widget, const char *style_class);
@@ -45,7 +45,7 @@ void widgets_destroy_children(GtkWidget *container);
 /* An action that calls `activate(data)`. */
 void widgets_add_action(GActionMap *map, const char *name, GCallback activate, void *data);
 
-/* An action that is on or off, and calls `set(data, bool on)` now and at each change. */
+/* Adds a boolean action, which calls `set(data, bool on)` now and at each change. */
 void widgets_add_switch(GActionMap *map, const char *name, bool on, GCallback set, void *data);
 
 /* A context menu that destroys itself once used, and an item of it that calls `activate(data)`. */
