@@ -1,7 +1,7 @@
 /* timeline.h: a layout applied to runs: panels stacked under the kernels' lanes, on one time axis.
  *
  *     Timeline *timeline = timeline_new();
- *     timeline_show(timeline, layout, subjects, 0);
+ *     timeline_show(timeline, layout, datasets, 0);
  *     viewport_zoom(&timeline->viewport, 2, 5000);
  *     timeline_draw(cr, theme, width, height, timeline);
  *

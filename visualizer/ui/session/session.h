@@ -78,8 +78,7 @@ void session_make_baseline(Session *session, unsigned index);
 unsigned session_current(Session *session);
 void session_set_current(Session *session, unsigned index);
 
-/* Reloads the run's profile from files that the user picked, and remembers them for later reloads.
- */
+/* Reloads the run's profile from files that the user picked, and keeps them for reloads. */
 bool session_choose_files(Session *session, unsigned index, const ProfileFiles *files,
                           GError **error);
 
