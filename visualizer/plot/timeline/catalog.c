@@ -111,7 +111,7 @@ static int by_group(const void *a, const void *b)
     return order ? order : strcmp(first, second);
 }
 
-GPtrArray *catalog_new(const GPtrArray *datasets)
+GPtrArray *catalog_list_entries(const GPtrArray *datasets)
 {
     g_autoptr(GHashTable) by_label = g_hash_table_new(g_str_hash, g_str_equal);
     CatalogBuilder builder = {g_ptr_array_new_with_free_func(entry_free), by_label};

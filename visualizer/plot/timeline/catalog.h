@@ -17,7 +17,7 @@ typedef struct catalog_entry {
 } CatalogEntry;
 
 /* Returns a CatalogEntry for each metric that any of the Datasets has, sorted by group. */
-GPtrArray *catalog_new(const GPtrArray *datasets);
+GPtrArray *catalog_list_entries(const GPtrArray *datasets);
 
 /* Whether every word of `query` occurs in the entry's names, group or meaning. */
 bool catalog_entry_matches(const CatalogEntry *entry, const char *query);

@@ -75,7 +75,7 @@ void overview_fill(const GPtrArray *datasets, Layout *layout)
         return;
     /* A log with none of the overview's metrics shows its first few instead. A run with no metrics
      * at all gets one plot, which will say why it is empty. */
-    g_autoptr(GPtrArray) entries = catalog_new(datasets);
+    g_autoptr(GPtrArray) entries = catalog_list_entries(datasets);
     for (unsigned i = 0; i < MIN(entries->len, MAX_FALLBACK_PLOTS); i++)
         catalog_entry_add_plot(entries->pdata[i], layout);
     if (entries->len == 0)

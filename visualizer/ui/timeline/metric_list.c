@@ -95,7 +95,7 @@ static bool same_entries(const GPtrArray *a, const GPtrArray *b)
 static void on_runs_changed(GtkWidget *widget)
 {
     MetricList *list = list_of(widget);
-    g_autoptr(GPtrArray) unwanted = catalog_new(session_datasets(list->session));
+    g_autoptr(GPtrArray) unwanted = catalog_list_entries(session_datasets(list->session));
     if (same_entries(unwanted, list->entries)) /* refilling would lose the scroll position */
         return;
     GPtrArray *entries = unwanted;
