@@ -12,6 +12,9 @@ enum { CUDA_12_VERSION = 12090, CUDA_13_VERSION = 13000 };
 
 /* ---- The runtime API ---- */
 
+/* dim3. */
+ASSERT_CUDA_LAYOUT(Dim3, 12, z, 8);
+
 /* cudaMemoryType, and CUmemorytype, in which 3 stands for an array and 4 for any address. */
 enum { PLACE_PAGEABLE, PLACE_HOST, PLACE_DEVICE, PLACE_MANAGED, PLACE_ARRAY = 3 };
 
@@ -20,12 +23,14 @@ typedef struct pointer_attributes {
     int type, device;
     void *device_pointer, *host_pointer;
 } PointerAttributes;
+ASSERT_CUDA_LAYOUT(PointerAttributes, 24, host_pointer, 16);
 
 /* cudaMemLocation. */
 enum { LOCATION_DEVICE = 1 };
 typedef struct memory_location {
     int type, id;
 } MemoryLocation;
+ASSERT_CUDA_LAYOUT(MemoryLocation, 8, id, 4);
 
 /* cudaMemPoolProps. */
 typedef struct pool_properties {
@@ -34,18 +39,21 @@ typedef struct pool_properties {
     void *security_attributes;
     unsigned char rest[64];
 } PoolProperties;
+ASSERT_CUDA_LAYOUT(PoolProperties, 88, rest, 24);
 
 /* cudaPitchedPtr. */
 typedef struct pitched_pointer {
     void *pointer;
     size_t pitch, width, height;
 } PitchedPointer;
+ASSERT_CUDA_LAYOUT(PitchedPointer, 32, height, 24);
 
 typedef struct copy_end {
     struct cuda_array *array;
     Extent corner;
     PitchedPointer memory;
 } CopyEnd;
+ASSERT_CUDA_LAYOUT(CopyEnd, 64, memory, 32);
 
 /* cudaMemcpy3DParms. */
 typedef struct copy_3d {
@@ -53,6 +61,7 @@ typedef struct copy_3d {
     Extent extent;
     int direction;
 } Copy3D;
+ASSERT_CUDA_LAYOUT(Copy3D, 160, direction, 152);
 
 /* cudaMemcpy3DPeerParms. */
 typedef struct peer_copy_3d {
@@ -62,6 +71,7 @@ typedef struct peer_copy_3d {
     int to_device;
     Extent extent;
 } PeerCopy3D;
+ASSERT_CUDA_LAYOUT(PeerCopy3D, 168, extent, 144);
 
 /* cudaFuncAttributes. */
 typedef struct function_attributes {
@@ -70,6 +80,7 @@ typedef struct function_attributes {
     int max_dynamic_shared, carveout;
     int rest[22];
 } FunctionAttributes;
+ASSERT_CUDA_LAYOUT(FunctionAttributes, 144, rest, 52);
 
 /* cudaLaunchAttribute and CUlaunchAttribute. */
 enum {
@@ -90,6 +101,7 @@ typedef struct launch_attribute {
     int id;
     LaunchValue value;
 } LaunchAttribute;
+ASSERT_CUDA_LAYOUT(LaunchAttribute, 72, value, 8);
 
 /* cudaLaunchConfig_t. CUlaunchConfig is the same, but only the low half of the size is set. */
 typedef struct launch_config {
@@ -99,6 +111,7 @@ typedef struct launch_config {
     const LaunchAttribute *attributes;
     unsigned attribute_count;
 } LaunchConfig;
+ASSERT_CUDA_LAYOUT(LaunchConfig, 56, attribute_count, 48);
 
 /* cudaKernelNodeParams. */
 typedef struct kernel_node {
@@ -107,6 +120,7 @@ typedef struct kernel_node {
     unsigned dynamic_shared_bytes;
     void **arguments, **extra;
 } KernelNode;
+ASSERT_CUDA_LAYOUT(KernelNode, 56, extra, 48);
 
 /* cudaMemsetParams. */
 typedef struct memset_node {
@@ -115,12 +129,14 @@ typedef struct memset_node {
     unsigned value, value_bytes;
     size_t width, height;
 } MemsetNode;
+ASSERT_CUDA_LAYOUT(MemsetNode, 40, height, 32);
 
 /* cudaHostNodeParams. */
 typedef struct host_node {
     void (*function)(void *user);
     void *user;
 } HostNode;
+ASSERT_CUDA_LAYOUT(HostNode, 16, user, 8);
 
 /* cudaMemAllocNodeParams. */
 typedef struct allocation_node {
@@ -130,6 +146,7 @@ typedef struct allocation_node {
     size_t size;
     void *pointer;
 } AllocationNode;
+ASSERT_CUDA_LAYOUT(AllocationNode, 120, pointer, 112);
 
 /* cudaGraphNodeParams. */
 typedef struct any_node {
@@ -147,11 +164,13 @@ typedef struct any_node {
         void *handle; /* a graph, an event, or memory to free */
     };
 } AnyNode;
+ASSERT_CUDA_LAYOUT(AnyNode, 192, copy.parameters, 32);
 
 /* cudaGraphEdgeData. */
 typedef struct edge_data {
     unsigned char bytes[8];
 } EdgeData;
+ASSERT_CUDA_LAYOUT(EdgeData, 8, bytes, 0);
 
 /* cudaGraphInstantiateParams. */
 typedef struct instantiation {
@@ -160,12 +179,14 @@ typedef struct instantiation {
     struct node *bad_node;
     int result;
 } Instantiation;
+ASSERT_CUDA_LAYOUT(Instantiation, 32, result, 24);
 
 /* cudaGraphExecUpdateResultInfo. */
 typedef struct update_report {
     int result;
     struct node *node, *from_node;
 } UpdateReport;
+ASSERT_CUDA_LAYOUT(UpdateReport, 24, from_node, 16);
 
 /* ---- The driver API ---- */
 
@@ -177,10 +198,12 @@ typedef struct driver_end_2d {
     struct cuda_array *array;
     size_t pitch;
 } DriverEnd2D;
+ASSERT_CUDA_LAYOUT(DriverEnd2D, 56, pitch, 48);
 typedef struct driver_copy_2d {
     DriverEnd2D from, to;
     size_t width, height;
 } DriverCopy2D;
+ASSERT_CUDA_LAYOUT(DriverCopy2D, 128, height, 120);
 
 /* CUDA_MEMCPY3D. */
 typedef struct driver_end_3d {
@@ -192,22 +215,26 @@ typedef struct driver_end_3d {
     void *reserved;
     size_t pitch, height;
 } DriverEnd3D;
+ASSERT_CUDA_LAYOUT(DriverEnd3D, 88, height, 80);
 typedef struct driver_copy_3d {
     DriverEnd3D from, to;
     Extent extent;
 } DriverCopy3D;
+ASSERT_CUDA_LAYOUT(DriverCopy3D, 200, extent, 176);
 
 /* A CUarray_format and a number of channels. */
 typedef struct driver_format {
     int code;
     unsigned channels;
 } DriverFormat;
+ASSERT_CUDA_LAYOUT(DriverFormat, 8, channels, 4);
 
 /* CUDA_ARRAY_DESCRIPTOR. */
 typedef struct driver_array_2d {
     size_t width, height;
     DriverFormat format;
 } DriverArray2D;
+ASSERT_CUDA_LAYOUT(DriverArray2D, 24, format, 16);
 
 /* CUDA_ARRAY3D_DESCRIPTOR. */
 typedef struct driver_array_3d {
@@ -215,6 +242,7 @@ typedef struct driver_array_3d {
     DriverFormat format;
     unsigned flags;
 } DriverArray3D;
+ASSERT_CUDA_LAYOUT(DriverArray3D, 40, flags, 32);
 
 /* CUDA_RESOURCE_DESC. */
 typedef struct driver_resource {
@@ -223,6 +251,7 @@ typedef struct driver_resource {
     DriverFormat format;
     size_t width, height, pitch;
 } DriverResource;
+ASSERT_CUDA_LAYOUT(DriverResource, 48, pitch, 40);
 
 /* CUDA_TEXTURE_DESC. */
 enum { SAMPLE_AS_INTEGER = 1, SAMPLE_NORMALIZED_COORDINATES = 2, SAMPLE_SRGB = 0x10 };
@@ -234,3 +263,4 @@ typedef struct driver_sampling {
     float mip_bias, min_mip, max_mip;
     float border[4];
 } DriverSampling;
+ASSERT_CUDA_LAYOUT(DriverSampling, 56, border, 40);

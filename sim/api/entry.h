@@ -14,6 +14,11 @@
 #include "sim/api/process.h"
 #include "sim/runtime/queue/stream.h"
 
+static_assert(sizeof(Status) == sizeof(int) && sizeof(WorkKind) == sizeof(int) &&
+                  sizeof(CaptureMode) == sizeof(int) && sizeof(CaptureState) == sizeof(int) &&
+                  sizeof(CachePreference) == sizeof(int),
+              "programs receive these enums in variables of CUDA's types, which are ints");
+
 /* Starts the definition of an exported function. */
 #define EXPORTED(type, name, parameters)                                                           \
     __attribute__((visibility("default"))) type name parameters;                                   \

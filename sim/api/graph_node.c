@@ -185,6 +185,12 @@ static CopyEnd describe_end(CopyRegion region, Extent extent)
     return (CopyEnd){.memory = {region.start, region.pitch, extent.x, height}};
 }
 
+static_assert((int)COPY_HOST_TO_HOST == DIRECTION_HOST_TO_HOST &&
+                  (int)COPY_HOST_TO_DEVICE == DIRECTION_HOST_TO_DEVICE &&
+                  (int)COPY_DEVICE_TO_HOST == DIRECTION_DEVICE_TO_HOST &&
+                  (int)COPY_DEVICE_TO_DEVICE == DIRECTION_DEVICE_TO_DEVICE,
+              "describe_copy gives the program a CopyKind as its cudaMemcpyKind");
+
 static Copy3D describe_copy(const Transfer *copy)
 {
     return (Copy3D){describe_end(copy->from, copy->extent), describe_end(copy->to, copy->extent),

@@ -5,35 +5,43 @@
 
 enum { NUMBERS_PER_LEVEL = 5 };
 
-#define MEMBER(name)                                                                               \
-    {                                                                                              \
-        offsetof(Image, name), sizeof((Image *)NULL)->name                                         \
-    }
-
 /* The order is part of the format. Add new members at the end: older recordings give them zero. */
+#define SAMPLING_MEMBERS(X)                                                                        \
+    X(channel_kind)                                                                                \
+    X(channel_count)                                                                               \
+    X(channel_bytes)                                                                               \
+    X(is_buffer)                                                                                   \
+    X(normalized_coordinates)                                                                      \
+    X(read_normalized)                                                                             \
+    X(srgb)                                                                                        \
+    X(address_modes[0])                                                                            \
+    X(address_modes[1])                                                                            \
+    X(address_modes[2])                                                                            \
+    X(filter)                                                                                      \
+    X(mip_filter)                                                                                  \
+    X(mip_bias)                                                                                    \
+    X(min_mip)                                                                                     \
+    X(max_mip)                                                                                     \
+    X(border[0])                                                                                   \
+    X(border[1])                                                                                   \
+    X(border[2])                                                                                   \
+    X(border[3])
+
+#define MEMBER_BYTES(name) sizeof((Image *)NULL)->name
+
+#define ASSERT_FITS(name)                                                                          \
+    static_assert(MEMBER_BYTES(name) <= sizeof(uint32_t), #name " must fit a recording's 32 bits");
+SAMPLING_MEMBERS(ASSERT_FITS)
+
+static_assert(CHANNEL_SIGNED == 0 && CHANNEL_UNSIGNED == 1 && CHANNEL_FLOAT == 2 &&
+                  ADDRESS_WRAP == 0 && ADDRESS_CLAMP == 1 && ADDRESS_MIRROR == 2 &&
+                  ADDRESS_BORDER == 3 && FILTER_POINT == 0 && FILTER_LINEAR == 1,
+              "programs and recordings give these enums CUDA's values");
+
+#define MEMBER_ROW(name) {offsetof(Image, name), MEMBER_BYTES(name)},
 static const struct {
     size_t offset, size;
-} members[] = {
-    MEMBER(channel_kind),
-    MEMBER(channel_count),
-    MEMBER(channel_bytes),
-    MEMBER(is_buffer),
-    MEMBER(normalized_coordinates),
-    MEMBER(read_normalized),
-    MEMBER(srgb),
-    MEMBER(address_modes[0]),
-    MEMBER(address_modes[1]),
-    MEMBER(address_modes[2]),
-    MEMBER(filter),
-    MEMBER(mip_filter),
-    MEMBER(mip_bias),
-    MEMBER(min_mip),
-    MEMBER(max_mip),
-    MEMBER(border[0]),
-    MEMBER(border[1]),
-    MEMBER(border[2]),
-    MEMBER(border[3]),
-};
+} members[] = {SAMPLING_MEMBERS(MEMBER_ROW)};
 
 void image_to_record(const Image *image, Record *record)
 {

@@ -21,6 +21,9 @@ typedef struct timeline_position {
     uint64_t changes;
 } TimelinePosition;
 
+static_assert(sizeof(TaskNumber) == sizeof(int64_t),
+              "arrays of TaskNumbers serve as records' lists");
+
 typedef struct observer {
     Context *context;
     MemoryWatcher watcher;

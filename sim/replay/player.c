@@ -41,11 +41,6 @@ static Pending *find_pending(const Player *player, TaskNumber task)
 
 /* ---- Memory that the host reaches ---- */
 
-static Span span_of(GBytes *bytes)
-{
-    return (Span){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
-}
-
 /* Does a `write`, or checks an `expect`. */
 static bool apply_patch(Player *player, const TaskEffect *patch, GError **error)
 {
@@ -55,7 +50,7 @@ static bool apply_patch(Player *player, const TaskEffect *patch, GError **error)
         data ? recording_data(player->recording, &patch->mask, MAX_CHUNK_BYTES, error) : NULL;
     if (!bits)
         return false;
-    Span bytes = span_of(data), mask = span_of(bits);
+    Span bytes = span_of_bytes(data), mask = span_of_bytes(bits);
     if (mask.size && mask.size != (bytes.size + 7) / 8)
         return INPUT_ERROR(error, "the mask does not fit the data");
     uint8_t *memory = resources_locate(player->resources, patch->address, bytes.size, error);
@@ -140,7 +135,7 @@ static void copied(void *user, TaskNumber task, const Transfer *transfer)
         g_autoptr(GBytes) actual = region_bytes(transfer->to, transfer->extent);
         result_check_compare(player->check, recording_name(player->recording),
                              find_pending(player, task)->line, "the copy from", player->source,
-                             span_of(expected), NULL, g_bytes_get_data(actual, NULL));
+                             span_of_bytes(expected), NULL, g_bytes_get_data(actual, NULL));
     } else if (error) {
         fail_at(player, output->line, error);
     }

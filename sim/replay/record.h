@@ -9,6 +9,7 @@
 #include "sim/exec/address_space.h"
 #include "sim/stats/recorder.h"
 
+#include <assert.h>
 #include <glib.h>
 
 #define RECORDING_FILE "recording.zst"
@@ -21,6 +22,14 @@ enum {
     MAX_CHUNK_BYTES = 1 << 20,
     MAX_FRAME_BYTES = 16 << 20, /* of lines */
 };
+
+/* The header of the skippable frame around a chunk. Both members are little-endian. */
+typedef struct chunk_header {
+    uint32_t magic;
+    uint32_t frame_bytes; /* of the compressed chunk that follows */
+} ChunkHeader;
+static_assert(sizeof(ChunkHeader) == 8,
+              "ChunkHeader must keep the layout of zstd's skippable frames");
 
 typedef enum {
 #define KIND(id, name) RECORD_##id,

@@ -3,7 +3,7 @@
 
 #include "sim/replay/input_error.h"
 #include "sim/replay/untrusted_file.h"
-#include "sim/runtime/loader/elf_file.h"
+#include "sim/runtime/loader/span.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -33,11 +33,6 @@ struct recording {
     bool ended, faulted;
 };
 
-static Span span_of(GBytes *bytes)
-{
-    return (Span){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
-}
-
 static uint32_t word_at(Span span, uint64_t offset)
 {
     uint32_t word = 0;
@@ -47,7 +42,7 @@ static uint32_t word_at(Span span, uint64_t offset)
 
 bool recording_is(GBytes *file)
 {
-    return word_at(span_of(file), 0) == ZSTD_MAGICNUMBER;
+    return word_at(span_of_bytes(file), 0) == ZSTD_MAGICNUMBER;
 }
 
 /* ---- Frames ---- */
@@ -67,12 +62,11 @@ static bool measure(Span packed, size_t most, Frame *frame, GError **error)
 /* Indexes the frame at the start of `rest`, and moves past it. */
 static bool index_frame(Recording *recording, Span *rest, uint64_t *text_bytes, GError **error)
 {
-    enum { CHUNK_HEADER_BYTES = 8 };
     size_t length = ZSTD_findFrameCompressedSize(rest->data, rest->size);
     if (ZSTD_isError(length))
         return INPUT_ERROR(error, CUT_SHORT ", or is damaged");
     bool is_chunk = word_at(*rest, 0) == CHUNK_MAGIC;
-    size_t header = is_chunk ? CHUNK_HEADER_BYTES : 0;
+    size_t header = is_chunk ? sizeof(ChunkHeader) : 0;
     Frame frame;
     if (!measure(span_part(*rest, header, length - header),
                  is_chunk ? MAX_CHUNK_BYTES : MAX_FRAME_BYTES, &frame, error))
@@ -279,7 +273,7 @@ static bool accept(void *user G_GNUC_UNUSED, Record *record G_GNUC_UNUSED,
 
 static bool index_file(Recording *recording, GError **error)
 {
-    Span rest = span_of(recording->file);
+    Span rest = span_of_bytes(recording->file);
     if (!recording_is(recording->file))
         return INPUT_ERROR(error, "%s: %s", recording->name,
                            rest.size ? "this is not a recording" : CUT_SHORT);

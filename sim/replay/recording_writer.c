@@ -10,6 +10,9 @@
 
 enum { MAX_INLINE_BYTES = 256, FRAME_BYTES = 1 << 20 };
 
+static_assert((CHUNK_MAGIC & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START,
+              "zstdcat must skip the chunks, and print only the records");
+
 struct recording_writer {
     char *path; /* NULL until it is opened */
     int file;
@@ -94,10 +97,10 @@ static unsigned store_chunk(RecordingWriter *writer, const uint8_t *data, size_t
     g_hash_table_insert(writer->chunks, g_steal_pointer(&checksum), GUINT_TO_POINTER(number));
 
     size_t start = writer->unwritten->len;
-    uint32_t header[2] = {GUINT32_TO_LE(CHUNK_MAGIC)};
+    ChunkHeader header = {.magic = GUINT32_TO_LE(CHUNK_MAGIC)};
     g_string_set_size(writer->unwritten, start + sizeof header);
-    header[1] = GUINT32_TO_LE(append_frame(writer, data, size));
-    g_string_overwrite_len(writer->unwritten, start, (const char *)header, sizeof header);
+    header.frame_bytes = GUINT32_TO_LE(append_frame(writer, data, size));
+    g_string_overwrite_len(writer->unwritten, start, (const char *)&header, sizeof header);
     write_out(writer);
     return number;
 }

@@ -2,7 +2,7 @@
  * score. */
 #pragma once
 
-#include "sim/runtime/loader/elf_file.h"
+#include "sim/runtime/loader/span.h"
 
 #include <glib.h>
 

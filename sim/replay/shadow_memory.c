@@ -4,6 +4,7 @@
 
 #include "sim/base/bits.h"
 
+#include <assert.h>
 #include <glib.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -15,6 +16,8 @@ enum { BLOCK = 4096, WORD_BITS = 64, BLOCK_WORDS = BLOCK / WORD_BITS, PATCH_BLOC
 typedef struct block_mask {
     uint64_t words[BLOCK_WORDS];
 } BlockMask;
+static_assert(8 * sizeof(BlockMask) == BLOCK && G_BYTE_ORDER == G_LITTLE_ENDIAN,
+              "an array of BlockMasks is recorded as a plain string of bits, the lowest first");
 
 /* A set of an area's bytes. */
 typedef struct byte_set {

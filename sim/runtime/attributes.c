@@ -1,6 +1,7 @@
 /* attributes.c: expands attributes.def into a lookup, and into cudaDeviceProp's two layouts. */
 #include "sim/runtime/attributes.h"
 
+#include "sim/base/bits.h"
 #include "sim/runtime/allocator.h"
 #include "sim/runtime/texture_object.h"
 
@@ -16,6 +17,7 @@ typedef struct identity {
     unsigned luid_node_mask;
     size_t memory_bytes;
 } Identity;
+ASSERT_CUDA_LAYOUT(Identity, 296, memory_bytes, 288);
 
 typedef struct property {
     int attribute;
@@ -77,8 +79,9 @@ void device_properties(const Config *config, unsigned cuda_major, void *properti
     for (const Property *row = table.rows; row < table.rows + PROPERTY_COUNT; row++) {
         if (row->old && cuda_major != 12)
             continue;
-        offset = (offset + row->bytes - 1) / row->bytes * row->bytes;
-        memcpy((char *)properties + offset, &row->value, row->bytes); /* little-endian */
+        /* Each field is aligned to its size, and takes the value's low bytes, which come first. */
+        offset = round_up(offset, row->bytes);
+        memcpy((char *)properties + offset, &row->value, row->bytes);
         offset += row->bytes;
     }
 }

@@ -1,6 +1,7 @@
 /* cubin.c: reads the records of a cubin's .nv.info section, and runs ptxas. */
 #include "sim/runtime/loader/cubin.h"
 
+#include <assert.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -11,10 +12,11 @@ typedef struct info_record {
     uint8_t format, attribute;
     uint16_t value; /* in FORMAT_SIZED, the number of bytes that follow */
 } InfoRecord;
+static_assert(sizeof(InfoRecord) == 4, "InfoRecord must keep the layout of the .nv.info section");
 
 static uint32_t kernel_attribute(GBytes *cubin, const char *symbol, unsigned attribute)
 {
-    Span file = {g_bytes_get_data(cubin, NULL), g_bytes_get_size(cubin)};
+    Span file = span_of_bytes(cubin);
     Span records = elf_section(file, ".nv.info");
     ElfSymbols symbols = elf_symbols(file, SHT_SYMTAB);
 

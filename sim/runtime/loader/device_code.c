@@ -2,46 +2,16 @@
 #include "sim/runtime/loader/device_code.h"
 
 #include "sim/base/error.h"
+#include "sim/runtime/loader/fatbin.h"
 
 #include <lz4.h>
 #include <string.h>
 #include <zstd.h>
 
-#define WRAPPER_MAGIC 0x466243b1u
-#define FATBIN_MAGIC 0xba55ed50u
-
-enum { KIND_PTX = 1, KIND_CUBIN = 2 };
-enum { FLAG_DEBUG = 0x2, FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000, FLAG_ARCH_SPECIFIC = 0x100000 };
 enum { MAX_PAYLOAD_BYTES = 1 << 30 };
 
-typedef struct wrapper {
-    uint32_t magic, version;
-    const void *fatbin;
-    const void *const *unlinked; /* in version 2, from -rdc: the fatbins that were linked */
-} Wrapper;
-
-typedef struct fatbin_header {
-    uint32_t magic;
-    uint16_t version, header_bytes;
-    uint64_t entry_bytes;
-} FatbinHeader;
-
-typedef struct entry_header {
-    uint16_t kind, version;
-    uint32_t header_bytes;
-    uint64_t payload_bytes; /* padded */
-    uint32_t compressed_bytes;
-    uint32_t options; /* the offset of an offset and a length, or 0 */
-    uint16_t minor, major;
-    uint32_t architecture;
-    uint32_t name_offset, name_length;
-    uint64_t flags;
-    uint64_t unused;
-    uint64_t plain_bytes;
-} EntryHeader;
-
 typedef struct fatbin_entry {
-    EntryHeader header;
+    FatbinEntryHeader header;
     Span bytes; /* the header and the payload; empty for no entry */
 } FatbinEntry;
 
@@ -72,8 +42,8 @@ static bool starts_with(Span image, uint32_t magic)
 Span device_code_image(const void *image)
 {
     Span unbounded = {image, SIZE_MAX};
-    if (starts_with(unbounded, WRAPPER_MAGIC))
-        return (Span){image, sizeof(Wrapper)};
+    if (starts_with(unbounded, FATBIN_WRAPPER_MAGIC))
+        return (Span){image, sizeof(FatbinWrapper)};
     if (starts_with(unbounded, FATBIN_MAGIC)) {
         FatbinHeader header;
         memcpy(&header, image, sizeof header);
@@ -90,12 +60,12 @@ static bool damaged(const char *cause, GError **error)
 
 /* Higher is better: the newest code that the GPU could run, or else the oldest that it could not.
  */
-static int64_t preference(const EntryHeader *header, unsigned compute_capability)
+static int64_t preference(const FatbinEntryHeader *header, unsigned compute_capability)
 {
     int64_t architecture = header->architecture;
     if (architecture > compute_capability)
         return -architecture;
-    if (header->flags & FLAG_ARCH_SPECIFIC)
+    if (header->flags & FATBIN_ARCH_SPECIFIC)
         return architecture == compute_capability ? 2 * architecture + 1 : 0;
     return 2 * architecture;
 }
@@ -131,8 +101,8 @@ static bool choose_entry(Span fatbin, unsigned kind, unsigned compute_capability
 
 static GBytes *payload(const FatbinEntry *entry, GError **error)
 {
-    const EntryHeader *header = &entry->header;
-    if (!(header->flags & (FLAG_LZ4 | FLAG_ZSTD)))
+    const FatbinEntryHeader *header = &entry->header;
+    if (!(header->flags & (FATBIN_LZ4 | FATBIN_ZSTD)))
         return g_bytes_new(entry->bytes.data + header->header_bytes, header->payload_bytes);
 
     Span packed = span_part(entry->bytes, header->header_bytes, header->compressed_bytes);
@@ -142,7 +112,7 @@ static GBytes *payload(const FatbinEntry *entry, GError **error)
         return NULL;
     }
     g_autofree char *plain = g_malloc(size + 1);
-    size_t got = header->flags & FLAG_ZSTD
+    size_t got = header->flags & FATBIN_ZSTD
                      ? ZSTD_decompress(plain, size, packed.data, packed.size)
                      : (size_t)LZ4_decompress_safe((const char *)packed.data, plain,
                                                    (int)packed.size, (int)size);
@@ -169,25 +139,24 @@ static char *options_of(const FatbinEntry *entry)
 static bool add_ptx(DeviceCode *code, Span fatbin, unsigned compute_capability, GError **error)
 {
     FatbinEntry entry;
-    if (!choose_entry(fatbin, KIND_PTX, compute_capability, &entry, error))
+    if (!choose_entry(fatbin, FATBIN_PTX, compute_capability, &entry, error))
         return false;
     if (!entry.bytes.data)
         return true;
     g_autoptr(GBytes) text = payload(&entry, error);
     if (!text)
         return false;
-    g_ptr_array_add(code->ptx,
-                    text_of((Span){g_bytes_get_data(text, NULL), g_bytes_get_size(text)}));
+    g_ptr_array_add(code->ptx, text_of(span_of_bytes(text)));
     g_autofree char *options = options_of(&entry);
     g_string_append_printf(code->options, "%s ", options);
-    code->debug |= (entry.header.flags & FLAG_DEBUG) != 0;
+    code->debug |= (entry.header.flags & FATBIN_DEBUG) != 0;
     return true;
 }
 
 static bool add_cubin(DeviceCode *code, Span fatbin, unsigned compute_capability, GError **error)
 {
     FatbinEntry entry;
-    if (!choose_entry(fatbin, KIND_CUBIN, compute_capability, &entry, error))
+    if (!choose_entry(fatbin, FATBIN_CUBIN, compute_capability, &entry, error))
         return false;
     if (!entry.bytes.data || code->cubin)
         return true;
@@ -195,7 +164,7 @@ static bool add_cubin(DeviceCode *code, Span fatbin, unsigned compute_capability
     return code->cubin;
 }
 
-static bool add_wrapper(DeviceCode *code, const Wrapper *wrapper, unsigned compute_capability,
+static bool add_wrapper(DeviceCode *code, const FatbinWrapper *wrapper, unsigned compute_capability,
                         GError **error)
 {
     Span linked = device_code_image(wrapper->fatbin);
@@ -225,7 +194,7 @@ bool device_code_add_loaded(DeviceCode *code, const void *image, unsigned comput
                             GError **error)
 {
     Span bytes = device_code_image(image);
-    if (starts_with(bytes, WRAPPER_MAGIC))
+    if (starts_with(bytes, FATBIN_WRAPPER_MAGIC))
         return add_wrapper(code, image, compute_capability, error);
     return device_code_add(code, bytes, compute_capability, error);
 }
@@ -238,7 +207,8 @@ static void append_padded(GString *bytes, const void *data, size_t size)
     while (bytes->len % sizeof(uint64_t));
 }
 
-static void append_entry(GString *fatbin, EntryHeader header, const GString *options, Span payload)
+static void append_entry(GString *fatbin, FatbinEntryHeader header, const GString *options,
+                         Span payload)
 {
     size_t start = fatbin->len;
     const uint32_t place[2] = {sizeof header + sizeof place, options->len};
@@ -255,14 +225,13 @@ static void append_entry(GString *fatbin, EntryHeader header, const GString *opt
 GBytes *device_code_to_fatbin(const DeviceCode *code, unsigned compute_capability)
 {
     GString *fatbin = g_string_set_size(g_string_new(NULL), sizeof(FatbinHeader));
-    EntryHeader entry = {KIND_PTX, .version = 0x101, .architecture = compute_capability,
-                         .flags = code->debug ? FLAG_DEBUG : 0};
+    FatbinEntryHeader entry = {FATBIN_PTX, .version = 0x101, .architecture = compute_capability,
+                               .flags = code->debug ? FATBIN_DEBUG : 0};
     const char *text = code->ptx->pdata[0];
     append_entry(fatbin, entry, code->options, (Span){(const uint8_t *)text, strlen(text)});
-    entry.kind = KIND_CUBIN;
+    entry.kind = FATBIN_CUBIN;
     if (code->cubin && g_bytes_get_size(code->cubin))
-        append_entry(fatbin, entry, code->options,
-                     (Span){g_bytes_get_data(code->cubin, NULL), g_bytes_get_size(code->cubin)});
+        append_entry(fatbin, entry, code->options, span_of_bytes(code->cubin));
     FatbinHeader header = {FATBIN_MAGIC, 1, sizeof header, fatbin->len - sizeof header};
     memcpy(fatbin->str, &header, sizeof header);
     return g_string_free_to_bytes(fatbin);

@@ -1,22 +1,12 @@
 /* elf_file.c: a bounds-checked walk over section headers. */
 #include "sim/runtime/loader/elf_file.h"
 
+#include <assert.h>
 #include <string.h>
 
-Span span_part(Span span, uint64_t offset, uint64_t size)
-{
-    if (!span.data || offset > span.size || size > span.size - offset)
-        return (Span){NULL, 0};
-    return (Span){span.data + offset, size};
-}
-
-bool span_read(Span span, uint64_t offset, void *value, size_t size)
-{
-    Span part = span_part(span, offset, size);
-    if (part.data)
-        memcpy(value, part.data, size);
-    return part.data;
-}
+static_assert(sizeof(Elf64_Ehdr) == 64 && sizeof(Elf64_Shdr) == 64 && sizeof(Elf64_Sym) == 24,
+              "ELF headers and symbols are copied from the file straight into these structs");
+static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "the fields of ELF files are read without swapping");
 
 bool elf_is(Span file)
 {

@@ -5,21 +5,9 @@
  */
 #pragma once
 
+#include "sim/runtime/loader/span.h"
+
 #include <elf.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-typedef struct span {
-    const uint8_t *data;
-    size_t size;
-} Span;
-
-/* A part of a span; empty, with NULL data, if it does not lie inside. */
-Span span_part(Span span, uint64_t offset, uint64_t size);
-
-/* Copies `size` bytes at `offset`, which need not be aligned; false if they do not lie inside. */
-bool span_read(Span span, uint64_t offset, void *value, size_t size);
 
 typedef struct elf_symbols {
     Span table, names;

@@ -2,14 +2,13 @@
 #include "sim/runtime/loader/executable.h"
 
 #include "sim/base/error.h"
+#include "sim/runtime/loader/fatbin.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-#define FATBIN_MAGIC "\x50\xed\x55\xba"
-
-enum { FATBIN_HEADER_BYTES = 16 };
+static const uint32_t magic = FATBIN_MAGIC;
 
 static bool refuse(const char *cause, GError **error)
 {
@@ -21,14 +20,13 @@ static bool refuse(const char *cause, GError **error)
 static Span take_fatbin(Span *section)
 {
     const uint8_t *start =
-        section->size ? memmem(section->data, section->size, FATBIN_MAGIC, strlen(FATBIN_MAGIC))
-                      : NULL;
+        section->size ? memmem(section->data, section->size, &magic, sizeof magic) : NULL;
     if (!start)
         return (Span){NULL, 0};
     Span fatbin = {start, section->size - (size_t)(start - section->data)};
     size_t rest = fatbin.size;
-    if (rest >= FATBIN_HEADER_BYTES)
-        fatbin.size = CLAMP(device_code_image(start).size, FATBIN_HEADER_BYTES, rest);
+    if (rest >= sizeof(FatbinHeader))
+        fatbin.size = CLAMP(device_code_image(start).size, sizeof(FatbinHeader), rest);
     *section = (Span){start + fatbin.size, rest - fatbin.size};
     return fatbin;
 }
@@ -67,7 +65,7 @@ static bool add_file(GPtrArray *modules, Span file, unsigned compute_capability,
             return refuse("it has no CUDA kernels", error);
         return add_sections(modules, whole, unlinked, compute_capability, error);
     }
-    if (file.size >= FATBIN_HEADER_BYTES && !memcmp(file.data, FATBIN_MAGIC, strlen(FATBIN_MAGIC)))
+    if (file.size >= sizeof(FatbinHeader) && !memcmp(file.data, &magic, sizeof magic))
         return add_sections(modules, file, (Span){NULL, 0}, compute_capability, error);
     if (file.size == 0 || !memmem(file.data, file.size, version, strlen(version)))
         return refuse("it is not a 64-bit CUDA program, a fatbin or PTX", error);

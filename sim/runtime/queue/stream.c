@@ -237,12 +237,19 @@ Status event_create(Context *context, unsigned flags, Event **created)
     return STATUS_OK;
 }
 
-Status event_record(Context *context, Event *event, Stream *handle, bool external)
+/* Makes room in the queue first: that can release the lock, and handles may die meanwhile. */
+static Status begin_event_call(Context *context, const Event *event, Stream *handle,
+                               Stream **stream)
 {
     TRY(timeline_make_room(context->timeline));
-    Stream *stream;
     TRY(handle_check(context, HANDLE_EVENT, event));
-    TRY(stream_find(context, handle, &stream));
+    return stream_find(context, handle, stream);
+}
+
+Status event_record(Context *context, Event *event, Stream *handle, bool external)
+{
+    Stream *stream;
+    TRY(begin_event_call(context, event, handle, &stream));
     CaptureBranch *branch = &stream->branch;
     if (!branch->capture) {
         TRY(stream_wait_for_task(stream, NULL));
@@ -261,10 +268,8 @@ Status event_record(Context *context, Event *event, Stream *handle, bool externa
 
 Status event_enqueue_wait(Context *context, Event *event, Stream *handle, bool external)
 {
-    TRY(timeline_make_room(context->timeline));
     Stream *stream;
-    TRY(handle_check(context, HANDLE_EVENT, event));
-    TRY(stream_find(context, handle, &stream));
+    TRY(begin_event_call(context, event, handle, &stream));
     CaptureBranch *branch = &stream->branch;
     if (external && branch->capture)
         return capture_add(branch, &(Work){WORK_WAIT, .event = event});
