@@ -1,7 +1,7 @@
 /* abi.h: CUDA's structures, declared here so that the library builds without the toolkit.
  *
  * A structure that CUDA has lengthened with reserved space stops before that space, so that one
- * declaration serves every version. tests/cuda/abi.cu holds each against CUDA's own header.
+ * declaration serves every version. tests/cuda/abi.cu compares each with CUDA's own header.
  */
 #pragma once
 
@@ -15,7 +15,8 @@ enum { CUDA_12_VERSION = 12090, CUDA_13_VERSION = 13000 };
 /* dim3. */
 ASSERT_CUDA_LAYOUT(Dim3, 12, z, 8);
 
-/* cudaMemoryType, and CUmemorytype, in which 3 stands for an array and 4 for any address. */
+/* The values of cudaMemoryType. CUmemorytype has the same for the host and the device, but there 3
+ * stands for an array, and 4 for any address. */
 enum { PLACE_PAGEABLE, PLACE_HOST, PLACE_DEVICE, PLACE_MANAGED, PLACE_ARRAY = 3 };
 
 /* cudaPointerAttributes. */
@@ -48,6 +49,7 @@ typedef struct pitched_pointer {
 } PitchedPointer;
 ASSERT_CUDA_LAYOUT(PitchedPointer, 32, height, 24);
 
+/* The members of cudaMemcpy3DParms that describe its source, or its destination. */
 typedef struct copy_end {
     struct cuda_array *array;
     Extent corner;
@@ -103,7 +105,8 @@ typedef struct launch_attribute {
 } LaunchAttribute;
 ASSERT_CUDA_LAYOUT(LaunchAttribute, 72, value, 8);
 
-/* cudaLaunchConfig_t. CUlaunchConfig is the same, but only the low half of the size is set. */
+/* cudaLaunchConfig_t. CUlaunchConfig has the same layout, except that its shared-memory size has 32
+ * bits, so the upper half of ours is then padding. */
 typedef struct launch_config {
     Dim3 grid, block;
     size_t dynamic_shared_bytes;

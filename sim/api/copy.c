@@ -37,7 +37,8 @@ static Status box_work(const Context *context, const CopyEnd *to, const CopyEnd 
     return work_transfer(context, target, source, extent, direction, work);
 }
 
-/* In an array, a 3D copy counts elements; and then its width does too. */
+/* Where one end of a 3D copy is an array, CUDA counts that end's x, and the copy's width, in
+ * elements. This converts the x to bytes, and gives the element's size. */
 static Status count_in_bytes(const Context *context, CopyEnd *end, size_t *element_bytes)
 {
     if (!end->array)
@@ -107,7 +108,8 @@ static Status submit_symbol(Context *context, bool to_symbol, const void *symbol
     return stream_transfer(context, stream, &work, sync_mode);
 }
 
-/* An array's rows have no padding, so a run of its bytes is a run of memory. */
+/* A 1D copy. An array's rows have no padding, so consecutive bytes of it are consecutive in
+ * memory. */
 static Status submit_flat(Context *context, CopyEnd to, CopyEnd from, size_t size,
                           Direction direction, Stream *stream, SyncMode sync_mode)
 {
@@ -174,6 +176,7 @@ RUNTIME_BLOCKING(cudaMemcpy2DArrayToArray,
                              (Extent){width, height, 1}, direction, STREAM((Stream *)NULL),
                              SYNCHRONOUS))
 
+/* `devices` is the two device numbers ORed together, which is 0 only if both are. */
 static Status submit_peer(Context *context, void *to, const void *from, int devices, size_t size,
                           Stream *stream)
 {
@@ -200,7 +203,7 @@ static Status submit_peer_3d(Context *context, const PeerCopy3D *copy, Stream *s
 
 RUNTIME_TRANSFERS(cudaMemcpy3DPeer, (const PeerCopy3D *copy), submit_peer_3d, copy)
 
-/* Pageable sources are read during the call, which satisfies every order that can be asked for. */
+/* Pageable sources are read during the call, which satisfies every cudaMemcpySrcAccessOrder. */
 static Status submit_batch(Context *context, void *const *to, const void *const *from,
                            const size_t *sizes, size_t count, Stream *stream)
 {

@@ -11,13 +11,13 @@ Status copy_3d_work(const Context *context, const Copy3D *copy, Work *work);
 Status copy_symbol_work(Context *context, bool to_symbol, const void *symbol, size_t offset,
                         const void *memory, size_t size, Direction direction, Work *work);
 
-/* Where a box lies in one end of a copy. `corner` and `extent` are in bytes, rows and slices. */
+/* Locates a box within one end of a copy. `corner` and `extent` are in bytes, rows and slices. */
 Status copy_end_region(const Context *context, const CopyEnd *end, Extent corner, Extent extent,
                        CopyRegion *region);
 
 typedef enum { ASYNCHRONOUS, SYNCHRONOUS } SyncMode;
 
-/* A copy between two ends whose corners, like `extent`, are in bytes. */
+/* Submits a copy. The x of both ends' corners, and of `extent`, counts bytes and not elements. */
 Status copy_submit(Context *context, CopyEnd to, CopyEnd from, Extent extent, Direction direction,
                    Stream *stream, SyncMode sync_mode);
 
@@ -34,8 +34,8 @@ static inline CopyEnd array_end(struct cuda_array *array, size_t x, size_t y)
     return (CopyEnd){.array = array, .corner = {x, y, 0}};
 }
 
-/* Defines a blocking function and its asynchronous twin, which has a stream as its last parameter.
- * The expression is a call that lacks its last two arguments: the stream and the Synchrony. */
+/* TRANSFERS defines a blocking entry point and its asynchronous version, which also takes a stream.
+ * Both call `function` with the context, the further arguments, the stream and the SyncMode. */
 #define WITHOUT_PARENTHESES(...) __VA_ARGS__
 #define TRANSFERS(api, name, async_name, parameters, function, ...)                                \
     api##_BLOCKING(name, parameters,                                                               \

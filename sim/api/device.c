@@ -37,6 +37,7 @@ BOTH(QUERY, cudaDeviceGetPCIBusId, cuDeviceGetPCIBusId, (char *id, int size, int
 BOTH(QUERY, cudaDeviceGetByPCIBusId, cuDeviceGetByPCIBusId, (int *device, const char *id),
      id &&g_str_has_suffix(PCI_BUS_ID, id) ? GIVE(device, 0) : STATUS_INVALID_DEVICE)
 
+/* `device | peer` is 0, the only valid device, just when both are. */
 BOTH(QUERY, cudaDeviceCanAccessPeer, cuDeviceCanAccessPeer, (int *can, int device, int peer),
      THEN(check_device(device | peer), GIVE(can, 0)))
 RUNTIME_API(cudaDeviceEnablePeerAccess, (int peer),
@@ -96,6 +97,7 @@ BOTH(API, cudaDeviceGetStreamPriorityRange, cuCtxGetStreamPriorityRange,
 static Status set_flags(Context *context, unsigned flags)
 {
     unsigned schedule = flags & SCHEDULE_MASK;
+    /* `x & (x - 1)` clears the lowest set bit, so this allows at most one scheduling flag. */
     if (flags > DEVICE_FLAG_MASK || schedule & (schedule - 1))
         return STATUS_INVALID_VALUE;
     context->device_flags = flags;
@@ -106,7 +108,7 @@ BOTH(API, cudaSetDeviceFlags, cuCtxSetFlags, (unsigned flags), set_flags(context
 BOTH(API, cudaGetDeviceFlags, cuCtxGetFlags, (unsigned *flags),
      GIVE(flags, context->device_flags | DEVICE_MAP_HOST))
 
-/* CUDA 12 still has the names that these had before CUDA 4. */
+/* CUDA 12 still has the cudaThread... names that these functions had before CUDA 4. */
 #define WITH_OLD_NAME(name, driver_name, ...)                                                      \
     BOTH(API, cudaDevice##name, driver_name, __VA_ARGS__) RUNTIME_API(cudaThread##name, __VA_ARGS__)
 

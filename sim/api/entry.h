@@ -4,9 +4,9 @@
  *                   memory_free_async(context, pointer, STREAM(stream)))
  *
  * defines cudaFreeAsync and cudaFreeAsync_ptsz. Each takes the lock, returns a sticky error if
- * there is one, and else the Status that the expression gives. The expression can use `context`,
- * and passes every stream through STREAM(), which gives NULL the meaning that the program was built
- * for.
+ * there is one, and otherwise the Status that the expression gives. The expression can use
+ * `context`. It must pass every stream through STREAM(), which makes NULL the legacy or the
+ * per-thread default stream, as the program was built.
  */
 #pragma once
 
@@ -35,7 +35,8 @@ static_assert(sizeof(Status) == sizeof(int) && sizeof(WorkKind) == sizeof(int) &
 
 #define STREAM(handle) (!(handle) && call.flags & CALL_PER_THREAD ? STREAM_PER_THREAD : (handle))
 
-/* A program built for per-thread default streams calls a twin, whose name has a suffix. */
+/* A program built for per-thread default streams calls a variant whose name ends in _ptsz, or in
+ * _ptds for a blocking copy or memset. This defines both variants. */
 #define STREAM_VARIANTS(name, suffix, flags, ...)                                                  \
     ENTRY_POINT(name, flags, __VA_ARGS__)                                                          \
     ENTRY_POINT(name##suffix, (flags) | CALL_PER_THREAD, __VA_ARGS__)
@@ -50,7 +51,8 @@ static_assert(sizeof(Status) == sizeof(int) && sizeof(WorkKind) == sizeof(int) &
 #define DRIVER_ASYNC(name, ...) STREAM_VARIANTS(name, _ptsz, CALL_DRIVER, __VA_ARGS__)
 #define DRIVER_BLOCKING(name, ...) STREAM_VARIANTS(name, _ptds, CALL_DRIVER, __VA_ARGS__)
 
-/* A function that the two APIs have in common, but for its name. `kind` is API, QUERY or ASYNC. */
+/* Defines a function that differs between the two APIs only in name. `kind` is API, QUERY or
+ * ASYNC. */
 #define BOTH(kind, runtime_name, driver_name, ...)                                                 \
     RUNTIME_##kind(runtime_name, __VA_ARGS__) DRIVER_##kind(driver_name, __VA_ARGS__)
 
@@ -60,7 +62,8 @@ static_assert(sizeof(Status) == sizeof(int) && sizeof(WorkKind) == sizeof(int) &
     __asm__(".symver abi12_" #name ", " #name "@libcudart.so.12\n"                                 \
             ".symver abi13_" #name ", " #name "@@libcudart.so.13");
 
-/* What CUDA 12 calls NAME_v2 and CUDA 13 calls NAME. Define abi12_NAME beside it. */
+/* Defines the function that CUDA 12 calls NAME_v2 and CUDA 13 calls NAME. CUDA 12's older NAME must
+ * be defined beside it, as abi12_NAME. */
 #define REVISED_API(name, ...)                                                                     \
     VERSIONS_OF(name) RUNTIME_API(abi13_##name, __VA_ARGS__) RUNTIME_API(name##_v2, __VA_ARGS__)
 #define REVISED_ASYNC(name, ...)                                                                   \
@@ -79,8 +82,8 @@ static inline Status check_flags(unsigned flags, unsigned known)
     return flags & ~known ? STATUS_INVALID_VALUE : STATUS_OK;
 }
 
-/* The second status, which is computed only if the first is STATUS_OK. */
+/* `first` if that is an error; otherwise the second status, which is only then evaluated. */
 #define THEN(first, ...) ((first) ?: (__VA_ARGS__))
 
-/* Stores a result that the program need not ask for. */
+/* Stores a result through an output pointer that may be NULL. */
 #define GIVE_IF_WANTED(place, value) ((place) ? (void)(*(place) = (value)) : (void)0)

@@ -47,7 +47,8 @@ BOTH(API, cudaGraphNodeGetType, cuGraphNodeGetType, (Node * node, WorkKind *kind
 
 /* ---- Nodes and edges. Every edge is a full dependency, whatever its EdgeData. ---- */
 
-/* Gives the number of nodes if `place` is NULL, and else as many as fit, padded with NULL. */
+/* If `place` is NULL, returns the number of nodes in `count`. Otherwise fills `place` with as many
+ * nodes as fit, padded with NULL. */
 static Status give_nodes(const GPtrArray *nodes, Node **place, EdgeData *edge_data, size_t *count)
 {
     if (!count)
@@ -60,7 +61,7 @@ static Status give_nodes(const GPtrArray *nodes, Node **place, EdgeData *edge_da
     return STATUS_OK;
 }
 
-/* The nodes that directly follow `earlier`, or that follow none if it is NULL. */
+/* Returns the nodes that directly depend on `earlier`, or the root nodes if that is NULL. */
 static Status give_dependents(const Graph *graph, const Node *earlier, Node **place,
                               EdgeData *edge_data, size_t *count)
 {

@@ -1,4 +1,5 @@
-/* graph.h: checks on the handles of graphs. CUDA calls a bad one an invalid value. */
+/* graph.h: checks the handles of graphs. For a bad one, CUDA returns "invalid value" and not
+ * "invalid handle". */
 #pragma once
 
 #include "sim/runtime/queue/graph_exec.h"
@@ -18,7 +19,7 @@ static inline Status check_exec(const Context *context, const GraphExec *exec)
     return handle_find(context, HANDLE_GRAPH_EXEC, exec) ? STATUS_OK : STATUS_INVALID_VALUE;
 }
 
-/* Turns a node of a graph into the copy that an executable graph has of it. */
+/* Replaces `node` with the executable graph's copy of it. */
 static inline Status find_in_exec(const Context *context, const GraphExec *exec, Node **node)
 {
     TRY(check_exec(context, exec));

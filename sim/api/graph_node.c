@@ -105,7 +105,8 @@ static Status add(const Context *context, Graph *graph, const Work *work, Node *
     return graph_add(graph, work, dependencies, count, node);
 }
 
-/* `make` is called with the context, the further arguments, and the work to fill in. */
+/* These macros define the entry points that add a node and set its parameters. They call `make`
+ * with the context, the further arguments, and the work to fill in. */
 #define ADDER(name, parameters, make, ...)                                                         \
     RUNTIME_API(name,                                                                              \
                 (Node * *node, Graph * graph, Node *const *dependencies, size_t count,             \

@@ -27,7 +27,7 @@ LaunchValue launch_get_attribute(const Launch *launch, int id)
                                                             : 0};
 }
 
-/* Events that may fire before the kernel ends fire when it ends. */
+/* CUDA may trigger these events before the kernel ends. Here they are triggered at its end. */
 static Status record_attached_events(Context *context, const LaunchConfig *config)
 {
     for (unsigned i = 0; i < config->attribute_count; i++) {
@@ -130,7 +130,7 @@ EXPORTED(Status, __cudaGetKernel, (const void **kernel, const void *stub))
 
 /* ---- Attributes and occupancy ---- */
 
-/* Evaluates the expression with `function` made the Function that it stands for. */
+/* Replaces the handle in `function` with its Function, and then evaluates the expression. */
 #define WITH_FUNCTION(...) THEN(registry_function(context, function, &function), __VA_ARGS__)
 
 static Status get_attributes(const Context *context, Function *function, FunctionAttributes *result)
@@ -210,7 +210,8 @@ BOTH(API, cudaFuncSetCacheConfig, cuFuncSetCacheConfig,
 BOTH(API, cudaFuncSetSharedMemConfig, cuFuncSetSharedMemConfig, (Function * function),
      WITH_FUNCTION(STATUS_OK))
 
-/* The only flag is about GPUs on which caching global loads costs occupancy. */
+/* The flags are ignored: the only one concerns GPUs on which caching global loads costs
+ * occupancy. */
 #define OCCUPANCY(name, ...)                                                                       \
     BOTH(API, cuda##name, cu##name, __VA_ARGS__)                                                   \
     BOTH(API, cuda##name##WithFlags, cu##name##WithFlags, __VA_ARGS__)

@@ -1,4 +1,4 @@
-/* launch.h: a launch's attributes, which launches and graphs' nodes share. */
+/* launch.h: launch attributes, which both launches and graphs' kernel nodes have. */
 #pragma once
 
 #include "sim/api/abi.h"

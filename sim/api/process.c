@@ -14,14 +14,16 @@
 
 enum { EXIT_SIGNAL_BASE = 128 };
 
-/* How long the program may make no call before the GPU goes on without one. It halves each time. */
+/* If the program makes no call for this many ticks of the host's time, the GPU runs in the
+ * background. The timeout halves each time that happens. */
 enum { TICK_MICROSECONDS = 5000, FIRST_TIMEOUT_TICKS = 100 };
 
 static struct {
     pthread_once_t once;
     Context *_Atomic context;
     locale_t locale;
-    _Atomic Status unavailable; /* what every call returns in a forked child, or after the end */
+    /* What every call returns in a forked child, or after the run ends. */
+    _Atomic Status unavailable;
     atomic_uint calls;
     atomic_int signal;
 } process = {.once = PTHREAD_ONCE_INIT};

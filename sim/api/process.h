@@ -1,8 +1,9 @@
-/* process.h: the one context that CUDA's API forces on a process, and the way into it.
+/* process.h: the process's one context, and how each API call enters and leaves it.
  *
- * The first call starts it, from the settings that warpsim left in the environment. When the
- * simulator cannot go on, the call that finds out completes the run folder and ends the process:
- * a program that ignores CUDA's errors would otherwise go on to print wrong results.
+ * CUDA's API passes no context, so this one is global. The first call starts it, from the settings
+ * that warpsim left in the environment. When the simulator cannot go on, the call that finds out
+ * completes the run folder and ends the process: a program that ignores CUDA's errors would
+ * otherwise go on to print wrong results.
  */
 #pragma once
 
@@ -14,29 +15,30 @@
 typedef enum {
     CALL_RUNTIME = 0,
     CALL_DRIVER = 1,     /* its failure is not kept for cudaGetLastError */
-    CALL_PER_THREAD = 2, /* the NULL stream is the thread's own */
+    CALL_PER_THREAD = 2, /* the NULL stream is the per-thread default stream */
     CALL_QUERY = 4,      /* it works after a kernel's fault too */
 } CallFlags;
 
-/* The simulator runs in the default floating-point environment and locale, whatever the program's.
- */
+/* An API call in progress. The simulator runs in the default floating-point environment and locale,
+ * so this keeps the program's own until the call ends. */
 typedef struct call {
     CallFlags flags;
     Context *context; /* locked; or NULL if the call was refused */
-    Work work;        /* for the call to make its work in; cleared when it ends */
+    Work work;        /* scratch space for the call; cleared when it ends */
     fenv_t environment;
     locale_t locale;
 } Call;
 
-/* Each call_begin needs a call_end, also if it fails. That returns `status`. */
+/* Each call_begin needs a call_end, even if it fails. call_end returns `status`. */
 Status call_begin(Call *call, CallFlags flags);
 Status call_end(Call *call, Status status);
 
 typedef struct caller {
     Status last_error;
     bool has_used_runtime; /* which makes the primary context current */
-    GSList *contexts;      /* the driver API's stack */
-    GSList *launch_shapes; /* of <<<>>>, whose arguments can launch too */
+    GSList *contexts;      /* the driver API's stack of contexts */
+    /* A stack for <<<>>>, since evaluating arguments can launch kernels too. */
+    GSList *launch_shapes;
 } Caller;
 
 /* What CUDA keeps for the calling thread. */

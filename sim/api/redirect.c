@@ -1,9 +1,9 @@
 /* redirect.c: takes over from NVIDIA's runtime where it is linked into a program or a library.
  *
  * Calls to a static runtime never reach the dynamic loader, so preloading does not catch them. But
- * the symbol table names every entry point, and a jump to ours fits over the start of each. This
- * must be done before the object's constructors register its kernels, and so possibly before any
- * library's, ours included: nothing here uses more than the C library.
+ * the symbol table names every entry point, so we overwrite the start of each with a jump to ours.
+ * This must be done before the object's constructors register its kernels, and so possibly before
+ * any library's, ours included: nothing here uses more than the C library.
  */
 #include "sim/api/entry.h"
 #include "sim/runtime/loader/elf_file.h"
@@ -18,6 +18,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* An indirect jump to the address that is stored right after these instructions. */
 #if defined(__x86_64__)
 static const uint8_t jump_code[] = {0xff, 0x25, 0, 0, 0, 0}; /* jmp *0(%rip) */
 #elif defined(__aarch64__)
@@ -39,7 +40,7 @@ static const char *entry_point(const ElfSymbols *symbols, size_t index, Elf64_Sy
 typedef struct linked_runtime {
     ElfSymbols symbols;
     uint64_t start;      /* where its entry points begin; 0 if there is no runtime */
-    const char *version; /* of its symbols, if it were a library */
+    const char *version; /* the symbol version that the shared runtime of that CUDA would have */
 } LinkedRuntime;
 
 static LinkedRuntime find_runtime(ElfSymbols symbols)
@@ -56,9 +57,10 @@ static LinkedRuntime find_runtime(ElfSymbols symbols)
     return runtime;
 }
 
-/* The name of an entry point that a jump fits over, or NULL. A short function is followed by
- * padding. The program's own code comes before the runtime's, and can have static functions of the
- * same names: CUDA 12 wraps cudaLaunchKernel_ptsz in a cudaLaunchKernel. */
+/* The name of an entry point that can be overwritten, or NULL. A function that is shorter than the
+ * jump still can if it is aligned, since padding then follows it. The program's own code comes
+ * before the runtime's, and can have static functions of the same names, which must stay: CUDA 12
+ * wraps cudaLaunchKernel_ptsz in a cudaLaunchKernel. */
 static const char *replaceable(const LinkedRuntime *runtime, size_t index, Elf64_Sym *symbol)
 {
     const char *name = entry_point(&runtime->symbols, index, symbol);
@@ -67,7 +69,8 @@ static const char *replaceable(const LinkedRuntime *runtime, size_t index, Elf64
     return name && fits && !is_own && strncmp(name, "__cudart", 8) != 0 ? name : NULL;
 }
 
-/* Changes all the pages from the first entry point to the last at once, which is much quicker. */
+/* Sets the protection of all pages from the first entry point to the last. One mprotect is much
+ * quicker than one for each function. */
 static bool protect(const struct link_map *object, const LinkedRuntime *runtime, int protection)
 {
     uintptr_t start = UINTPTR_MAX, end = 0;
@@ -120,7 +123,8 @@ static void redirect_object(const struct link_map *object)
     if (bytes == MAP_FAILED)
         return;
     Span file = {bytes, status.st_size};
-    /* NVIDIA's shared runtime has no full table. It can be loaded by its path, in spite of ours. */
+    /* A program can load NVIDIA's shared runtime by its path, bypassing ours. That library has only
+     * a dynamic symbol table. */
     ElfSymbols symbols = elf_symbols(file, strstr(path, "/libcudart.") ? SHT_DYNSYM : SHT_SYMTAB);
     LinkedRuntime runtime = find_runtime(symbols);
     if (runtime.start && !redirect_all(object, &runtime))
@@ -137,7 +141,8 @@ static const struct link_map *object_at(const void *address)
     return object;
 }
 
-/* If this library has a sanitizer and the program does not, as a shell, it has not started yet. */
+/* If this library is built with a sanitizer and the program is not (a shell, say), the sanitizer
+ * has not been initialised when the hook below runs. */
 #if defined(__SANITIZE_ADDRESS__)
 void __asan_init(void);
 #define START_SANITIZER() __asan_init()

@@ -64,7 +64,7 @@ static void add_symbol(Fatbin *fatbin, const void *address, const char *name)
     pthread_mutex_unlock(&registry.lock);
 }
 
-/* The last arguments of these three say nothing that the PTX does not, and are left out. */
+/* nvcc passes these three more arguments. They are left out, since the PTX has the same facts. */
 
 EXPORTED(void, __cudaRegisterFunction,
          (Fatbin * fatbin, const void *stub, char *unused G_GNUC_UNUSED, const char *name))

@@ -1,4 +1,4 @@
-/* registry.h: the kernels and variables that nvcc's generated code has announced.
+/* registry.h: the kernels and variables that nvcc's generated code has registered.
  *
  * The program knows each by an address in its own image. Their module is loaded on first use.
  */

@@ -3,7 +3,7 @@
 
 enum { FLAG_EXTERNAL = 1, SET_CAPTURE_DEPENDENCIES = 1 };
 
-/* Evaluates the expression with `stream` made the Stream that it stands for. */
+/* Replaces the handle in `stream` with its Stream, and then evaluates the expression. */
 #define WITH_STREAM(...) THEN(stream_find(context, STREAM(stream), &stream), __VA_ARGS__)
 
 RUNTIME_API(cudaStreamCreate, (Stream * *stream), stream_create(context, 0, 0, stream))
@@ -27,7 +27,7 @@ BOTH(ASYNC, cudaStreamGetId, cuStreamGetId, (Stream * stream, unsigned long long
 BOTH(ASYNC, cudaStreamGetDevice, cuStreamGetDevice, (Stream * stream, int *device),
      WITH_STREAM(GIVE(device, 0)))
 
-/* Of a stream's attributes only its priority has an effect in the model; the others are kept. */
+/* Only a stream's priority affects the model. Its other attributes are stored to be read back. */
 
 static Status get_attribute(const Stream *stream, int id, LaunchValue *value)
 {

@@ -1,4 +1,5 @@
-/* image_record.h: a texture or surface object as a record, which outlives any layout of Image. */
+/* image_record.h: converts a texture or surface object to and from a record, in a form that does
+ * not depend on the layout of Image. */
 #pragma once
 
 #include "sim/exec/texture/image.h"
@@ -7,5 +8,6 @@
 /* Sets the record's `sampling` and `levels`. */
 void image_to_record(const Image *image, Record *record);
 
-/* False if they have the wrong number of values. Instructions check the rest. */
+/* False if the record has the wrong number of values. Texture instructions check the values
+ * themselves. */
 bool image_from_record(const Record *record, Image *image);

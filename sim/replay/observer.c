@@ -1,4 +1,4 @@
-/* observer.c: the tap and the memory watcher of a run that is being recorded.
+/* observer.c: the hooks and the memory watcher of a run that is being recorded.
  *
  * Steps of the timeline are not recorded. A replay takes them again, up to each `wait` or `drain`.
  * Only when the program acts at some other moment, as after a failed poll or from a second thread,
@@ -15,7 +15,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* How far the device has got. Within a cycle, that is how many tasks have started or ended. */
+/* How far the timeline has run: its cycle and, to tell positions within one cycle apart, how many
+ * times a task has started or ended. */
 typedef struct timeline_position {
     Cycle cycle;
     uint64_t changes;
@@ -27,13 +28,13 @@ static_assert(sizeof(TaskNumber) == sizeof(int64_t),
 typedef struct observer {
     Context *context;
     MemoryWatcher watcher;
-    SourceReader sources; /* the one that this stands in front of */
+    SourceReader sources; /* the reader that read_source wraps */
     RecordingWriter *writer;
     ShadowMemory *shadow;
 
-    GHashTable *modules;     /* their numbers */
-    GHashTable *allocations; /* the set of those that have a record */
-    GHashTable *host_calls;  /* for each that has started, `activity` as it was then */
+    GHashTable *modules;     /* each Module's number in the recording */
+    GHashTable *allocations; /* the set of Allocations that have a record */
+    GHashTable *host_calls;  /* for each running host function, activity() at its start */
     int64_t module_count;
     TaskNumber task_count;
 
@@ -42,7 +43,7 @@ typedef struct observer {
     uint64_t activity;         /* grows with each record and each cycle */
     GArray *just_ended;        /* the tasks that the last step ended */
     TaskNumber current;        /* the task that is starting or ending, or 0 */
-    bool host_has_run;         /* since its writes were last looked for */
+    bool host_has_run;         /* since its writes to memory were last recorded */
     bool in_background;
 } Observer;
 
@@ -58,7 +59,7 @@ G_GNUC_PRINTF(2, 3) static void refuse(Observer *observer, const char *format, .
 
 /* ---- Records ---- */
 
-/* Adds a record whose place among the others does not matter. */
+/* Adds a record whose position among the others does not matter. */
 static void add_unordered(Observer *observer, Record *record)
 {
     Context *context = observer->context;
@@ -75,7 +76,7 @@ static TimelinePosition current_position(const Observer *observer)
     return (TimelinePosition){timeline_now(observer->context->timeline), observer->changes};
 }
 
-/* Adds a record that by itself brings a replay to the present. */
+/* Adds a record, such as a wait, whose replay advances the timeline to the current position. */
 static void add_sync_point(Observer *observer, Record *record)
 {
     observer->recorded = current_position(observer);
@@ -83,7 +84,8 @@ static void add_sync_point(Observer *observer, Record *record)
     add_unordered(observer, record);
 }
 
-/* Adds a record that must be replayed at the present moment. */
+/* Adds a record that must be replayed at the current position. If the last record leaves a replay
+ * short of that, a `run` record goes first. */
 static void add_now(Observer *observer, Record *record)
 {
     TimelinePosition now = current_position(observer), before = observer->recorded;
@@ -94,7 +96,7 @@ static void add_now(Observer *observer, Record *record)
     add_sync_point(observer, record);
 }
 
-/* Adds a record that belongs to the current task if there is one, and else to the program. */
+/* Adds a record that takes effect when the current task ends or, if there is none, right now. */
 static void add_effect(Observer *observer, Record *record)
 {
     record->at = (int64_t)observer->current;
@@ -130,7 +132,8 @@ static void allocated(void *user, const Allocation *allocation)
         !shadow_add(observer->shadow, allocation))
         refuse(observer, "there is no memory to keep a copy of %" PRIu64 " bytes of %s memory",
                allocation->size, memory_kind_name(kind));
-    /* What has a name belongs to a module, a texture or a launch, and comes back with that. */
+    /* A named allocation belongs to a module, a texture or a launch, whose replay makes it
+     * again. */
     if (allocation->name || kind == MEMORY_HEAP)
         return;
     if (!memory_kind_name(kind))
@@ -285,8 +288,8 @@ static void copied(void *user, TaskNumber task, const Transfer *transfer)
         add_rows(observer, RECORD_OUTPUT, task, to, transfer->extent);
 }
 
-/* A host function ends between steps. If anything happened while it ran, it may have been waiting
- * for that, and so must its replay. */
+/* A host function ends between steps. If anything else happened while it ran, it may have been
+ * waiting for that, so a `resume` record holds it back until the same point in a replay. */
 static void end_host_call(Observer *observer, TaskNumber task, uint64_t activity_at_start)
 {
     if (activity(observer) != activity_at_start)

@@ -11,7 +11,7 @@
 /* A recorded task that has not ended. */
 typedef struct pending {
     Task *task;
-    Task *gate; /* holds a host function back until its `resume`; not yet committed */
+    Task *gate; /* an uncommitted dependency that holds a host function until its `resume` */
     uint64_t line;
     bool has_input, has_output; /* a copy from, or to, pageable memory */
 } Pending;
@@ -21,11 +21,11 @@ typedef struct player {
     Recording *recording;
     ResultCheck *check;
     ReplayResources *resources;
-    GHashTable *pending; /* by number */
+    GHashTable *pending; /* by task number */
     TaskNumber queueing;
-    uint64_t changes; /* as the observer counts them */
+    uint64_t changes; /* starts and ends of tasks, counted as the observer does */
     GBytes *pageable; /* stands for the program's own memory during a copy */
-    uint64_t source;  /* the address that it copies from */
+    uint64_t source;  /* the recorded address of that copy's source */
 } Player;
 
 static void fail_at(Player *player, uint64_t line, GError *error)
@@ -41,7 +41,7 @@ static Pending *find_pending(const Player *player, TaskNumber task)
 
 /* ---- Memory that the host reaches ---- */
 
-/* Does a `write`, or checks an `expect`. */
+/* Applies a `write` record, or checks an `expect` record. */
 static bool apply_patch(Player *player, const TaskEffect *patch, GError **error)
 {
     g_autoptr(GBytes) data =
@@ -292,13 +292,14 @@ static void run_for(Player *player, Cycle cycles, uint64_t changes)
     uint64_t before = player->changes;
     while (timeline_now(timeline) < until && step(player, until))
         continue;
-    /* What is left to do in that very cycle takes no time. */
+    /* Then start and end as many tasks within that cycle as the recorded run had. */
     while (player->changes - before < changes && timeline_now(timeline) == until &&
            step(player, until + 1))
         continue;
 }
 
-/* On another GPU, the work that frees the place may not have ended yet. */
+/* Places an allocation, a texture or a module at its recorded address. On another GPU, the task
+ * that frees that address may not have ended yet, so this lets tasks finish and tries again. */
 static bool place(Player *player, const Record *record,
                   bool (*try)(ReplayResources *resources, const Record *record, bool *occupied,
                               GError **error),
@@ -334,7 +335,8 @@ static bool play(Player *player, const Record *record, GError **error)
         return resources_release(player->resources, record->address, error);
     case RECORD_WRITE:
     case RECORD_EXPECT:
-        /* The recorded GPU was idle. Waiting for this one to be would change its timing. */
+        /* The recorded GPU was idle here. If this one is not, skip the check: waiting would change
+         * the timing. */
         if (record->kind == RECORD_EXPECT && timeline_pending(player->context->timeline))
             return true;
         return apply_patch(

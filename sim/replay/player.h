@@ -1,11 +1,11 @@
-/* player.h: does to a context what a recorded program did. */
+/* player.h: replays a recording on a context. */
 #pragma once
 
 #include "sim/replay/recording.h"
 #include "sim/replay/result_check.h"
 #include "sim/runtime/process/context.h"
 
-/* Plays all of the recording on a new context, whose lock the caller holds, and adds each result to
- * the verdict. If it cannot, the context stops with the cause. Either way, runtime_finish is next.
- */
+/* Plays the whole recording on a new context, whose lock the caller holds, and compares each result
+ * in `check`. On failure, the context stops with the cause. Call runtime_finish next, either
+ * way. */
 void player_play(Context *context, Recording *recording, ResultCheck *check);

@@ -139,6 +139,7 @@ static json_t *blob_to_json(const Blob *blob)
     size_t size;
     const uint8_t *bytes = g_bytes_get_data(blob->bytes, &size);
     g_autoptr(GString) digits = g_string_sized_new(2 * size);
+    /* Two digits for each byte: its high four bits, and then its low four. */
     for (size_t i = 0; i < 2 * size; i++)
         g_string_append_c(digits, "0123456789abcdef"[bytes[i / 2] >> (i % 2 ? 0 : 4) & 15]);
     return json_string(digits->str);

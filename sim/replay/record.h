@@ -38,7 +38,8 @@ typedef enum {
     RECORD_KIND_COUNT
 } RecordKind;
 
-/* Data: a few bytes in the line itself, or the numbers of its chunks. With neither it is empty. */
+/* A field's data: either a few bytes in the line itself, or a list of chunk numbers. With neither,
+ * it is empty. */
 typedef struct blob {
     GBytes *bytes;
     GArray *chunks; /* of int64_t */
@@ -70,12 +71,13 @@ void blob_clear(Blob *blob);
 void record_print(const Record *record, GString *text);
 
 /* Reads a line into a cleared record, and checks its fields' types and ranges. Refuses a newer
- * format. The error gives no place. */
+ * format. The caller adds the file and line to an error. */
 bool record_parse(const char *line, size_t length, Record *record, GError **error);
 
 const char *record_kind_name(RecordKind kind);
 
-/* The words of the fields `memory` and `direction`. A name is NULL for what has none. */
+/* These convert the values of the fields `memory` and `direction` to and from text. The name is
+ * NULL for a kind that recordings do not have. */
 const char *memory_kind_name(MemoryKind kind);
 bool memory_kind_named(const char *name, MemoryKind *kind);
 const char *copy_kind_name(CopyKind kind);

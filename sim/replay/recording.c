@@ -117,7 +117,7 @@ GBytes *recording_data(const Recording *recording, const Blob *blob, uint64_t mo
 
 /* ---- Lines ---- */
 
-/* A visitor that may take what the record owns. */
+/* Like a RecordVisitor, but it may take ownership of the record's fields. */
 typedef bool OwningVisitor(void *user, Record *record, GError **error);
 
 static bool read_frame(const Frame *frame, uint64_t *line, OwningVisitor *take, void *user,
@@ -283,7 +283,8 @@ static bool index_file(Recording *recording, GError **error)
             g_prefix_error(error, "%s: ", recording->name);
             return false;
         }
-        /* A newer format may have other frames after the first, which names it. */
+        /* Parse the first frame at once. It names the format, and a newer format should be refused
+         * as such, and not for later frames that this reader cannot index. */
         if (is_first && !read_lines(recording, accept, NULL, error))
             return false;
     }

@@ -5,7 +5,7 @@
  *
  * Opening checks every frame's size and every line, so a recording that is cut short or is from a
  * newer warpsim is refused before anything runs. Chunks are unpacked, and checked, when asked for.
- * Only what happens at the end of a task is kept in memory. Errors read "NAME:LINE: cause".
+ * Of the records, only TaskEffects and sources stay in memory. Errors read "NAME:LINE: cause".
  */
 #pragma once
 
@@ -15,8 +15,9 @@
 
 typedef struct recording Recording;
 
-/* A record with an `at`. The recorder knew of it only when that task ended, which in a replay on
- * another GPU can be before its line is reached. */
+/* A record with an `at` field, which takes effect when that task ends. Its line was written at the
+ * task's end in the recorded run. On another GPU the task can end before that line is reached, so
+ * these are all read in advance. */
 typedef struct task_effect {
     RecordKind kind;
     uint64_t line, address;
@@ -44,25 +45,26 @@ char **recording_command(const Recording *recording);
 /* Whether a kernel faulted in the recorded run. */
 bool recording_faulted(const Recording *recording);
 
-/* Visits the records in order, but for sequels and sources. A visitor's error is given its place.
- */
+/* Visits the records in order, except for TaskEffects and sources. The file and line are added to a
+ * visitor's error. */
 typedef bool RecordVisitor(void *user, const Record *record, GError **error);
 bool recording_read(Recording *recording, RecordVisitor *visit, void *user, GError **error);
 
-/* A task's Sequels in order, or NULL if it has none. */
+/* A task's TaskEffects in order, or NULL if it has none. */
 const GArray *recording_effects(const Recording *recording, int64_t task);
 
-/* A task's first sequel of one kind, or NULL. */
+/* A task's first effect of one kind, or NULL. */
 const TaskEffect *recording_effect(const Recording *recording, int64_t task, RecordKind kind);
 
-/* The data of a copy's `input` or `output`, which must have this size. The error gives no place. */
+/* The data of a copy's `input` or `output`, which must have this size. The caller adds the file and
+ * line to an error. */
 GBytes *recording_rows(const Recording *recording, int64_t task, RecordKind kind, uint64_t size,
                        GError **error);
 
 /* Whether a `resume` record names the task. */
 bool recording_resumes(const Recording *recording, int64_t task);
 
-/* Unpacks data of at most `most` bytes. The error gives no place. */
+/* Unpacks data of at most `most` bytes. The caller adds the file and line to an error. */
 GBytes *recording_data(const Recording *recording, const Blob *blob, uint64_t most, GError **error);
 
 /* A SourceReader's function, whose `user` is the recording. It reads no other file. */

@@ -1,4 +1,4 @@
-/* recording_writer.c: lines gather into frames, and chunks are known by their SHA-256. */
+/* recording_writer.c: gathers lines into frames, and recognises equal chunks by their SHA-256. */
 #include "sim/replay/recording_writer.h"
 
 #include "sim/base/error.h"
@@ -51,7 +51,7 @@ static void write_out(RecordingWriter *writer)
     g_string_truncate(bytes, 0);
 }
 
-/* Returns the frame's size. */
+/* Compresses data as one frame, and returns the compressed size. */
 static uint32_t append_frame(RecordingWriter *writer, const void *data, size_t size)
 {
     GString *bytes = writer->unwritten;
@@ -119,7 +119,8 @@ Blob recording_writer_store(RecordingWriter *writer, const void *data, size_t si
 void recording_writer_add(RecordingWriter *writer, Record *record)
 {
     record_print(record, writer->lines);
-    /* The first line has a frame of its own, so that a file starts by telling its format. */
+    /* The first line has a frame of its own, so that a reader learns the format before anything
+     * else. */
     if (writer->lines->len >= FRAME_BYTES || record->kind == RECORD_START)
         flush_lines(writer);
     record_clear(record);

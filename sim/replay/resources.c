@@ -16,7 +16,7 @@ struct replay_resources {
     const Recording *recording;
     GHashTable *modules;     /* by their numbers */
     GHashTable *allocations; /* those that records made, by address */
-    GArray *substitutes;     /* their Mappings */
+    GArray *substitutes;     /* the Mappings that stand for registered memory */
 };
 
 typedef struct mapping {
@@ -57,7 +57,8 @@ void resources_free(ReplayResources *resources)
 
 /* ---- Memory ---- */
 
-/* Registered memory was the program's own, at an address that this process may be using. */
+/* Registered memory was the recorded program's own, at an address that this process may be using.
+ * So it is mapped elsewhere, and the address space translates the recorded address. */
 static const Allocation *map_substitute(ReplayResources *resources, uint64_t address, uint64_t size)
 {
     uint64_t offset = address % HOST_PAGE;
@@ -122,8 +123,8 @@ bool resources_release(ReplayResources *resources, uint64_t address, GError **er
                                      &found))
         return INPUT_ERROR(error, "there is nothing to free at 0x%" PRIx64, address);
     const Allocation *allocation = found;
-    /* A stand-in's pages are emptied but stay mapped, as a running kernel's stores may be on their
-     * way, and must not land in whatever is mapped there next. */
+    /* A substitute's pages are emptied but stay mapped. A running kernel may still have stores to
+     * them in flight, which must not land in whatever would be mapped there next. */
     uint64_t offset = address % HOST_PAGE;
     if (allocation->kind == MEMORY_REGISTERED)
         madvise((uint8_t *)allocation->memory - offset, offset + allocation->size, MADV_DONTNEED);

@@ -1,5 +1,5 @@
-/* shadow_memory.c: a copy of each allocation and bit maps of its bytes, looked at a block at a
- * time. */
+/* shadow_memory.c: keeps a copy of each allocation and bitmaps of its bytes, and scans them in
+ * blocks. */
 #include "sim/replay/shadow_memory.h"
 
 #include "sim/base/bits.h"
@@ -19,7 +19,7 @@ typedef struct block_mask {
 static_assert(8 * sizeof(BlockMask) == BLOCK && G_BYTE_ORDER == G_LITTLE_ENDIAN,
               "an array of BlockMasks is recorded as a plain string of bits, the lowest first");
 
-/* A set of an area's bytes. */
+/* A set of an allocation's bytes. `in_block` and `any` let a scan skip the empty parts. */
 typedef struct byte_set {
     BlockMask *bits;
     bool *in_block;
@@ -96,7 +96,7 @@ void shadow_remove(ShadowMemory *shadow, const Allocation *allocation)
     g_tree_remove(shadow->entries, allocation);
 }
 
-/* The area that holds `address`, or NULL. Cuts `size` down to what lies in it. */
+/* The entry that contains `address`, or NULL. Cuts `size` down to the part that lies in it. */
 static ShadowCopy *find_entry(const ShadowMemory *shadow, uint64_t address, uint64_t *size)
 {
     GTreeNode *next = g_tree_upper_bound(shadow->entries, &(Allocation){.address = address});
@@ -119,6 +119,7 @@ static void byte_set_add(ByteSet *set, uint64_t offset, uint64_t size)
 {
     for (uint64_t at = offset, count; at < offset + size; at += count) {
         count = MIN(offset + size - at, WORD_BITS - at % WORD_BITS);
+        /* Shifting all ones right leaves `count` of them; shifting left moves them to byte `at`. */
         __atomic_fetch_or(&set->bits[at / BLOCK].words[at % BLOCK / WORD_BITS],
                           UINT64_MAX >> (WORD_BITS - count) << at % WORD_BITS, __ATOMIC_RELAXED);
         __atomic_store_n(&set->in_block[at / BLOCK], true, __ATOMIC_RELAXED);
@@ -126,7 +127,8 @@ static void byte_set_add(ByteSet *set, uint64_t offset, uint64_t size)
     __atomic_store_n(&set->any, true, __ATOMIC_RELAXED);
 }
 
-/* The host may write between this look and the read itself, so shadow_check_reads looks again. */
+/* The host may write between this comparison and the read itself, so shadow_check_reads compares
+ * again. */
 void shadow_note_read(ShadowMemory *shadow, uint64_t address, uint64_t size)
 {
     ShadowCopy *entry = find_entry(shadow, address, &size);
@@ -163,7 +165,7 @@ static bool has_bit(const BlockMask *bits, size_t index)
     return bits[index / BLOCK].words[index % BLOCK / WORD_BITS] >> index % WORD_BITS & 1;
 }
 
-/* Moves a block's marks to `bits`; false if it has none. */
+/* Moves one block's part of the set to `bits`; false if that part is empty. */
 static bool byte_set_take_block(ByteSet *set, size_t block, BlockMask *bits)
 {
     if (!set->in_block[block])
@@ -221,7 +223,7 @@ static bool select_results(ShadowCopy *entry, size_t block, BlockMask *mask)
     return byte_set_take_block(&entry->written, block, mask);
 }
 
-/* Gives the blocks from `first` that the mask covers, less their unselected ends. */
+/* Makes a patch of `count` blocks from `first`, trimming the unselected bytes at both ends. */
 static void give_patch(const ShadowMemory *shadow, const ShadowCopy *entry, size_t first,
                        size_t count, PatchFn *give, void *user)
 {
@@ -230,6 +232,7 @@ static void give_patch(const ShadowMemory *shadow, const ShadowCopy *entry, size
         end--;
     while (start < end && !has_bit(shadow->mask, start))
         start++;
+    /* The patch's mask must start on a whole byte of ours. */
     start -= start % 8;
     size_t selected = start;
     while (selected < end && has_bit(shadow->mask, selected))
@@ -255,7 +258,7 @@ static void give_patches(ShadowMemory *shadow, ShadowCopy *entry, SelectFn *sele
     }
 }
 
-/* A program can free its own memory and leave it registered. */
+/* A program can unmap its own memory and leave it registered. msync fails on unmapped pages. */
 static bool is_readable(const Allocation *allocation)
 {
     uint64_t offset = allocation->address % BLOCK;

@@ -13,9 +13,9 @@ enum { MAX_TRACE_MIB = 256, MAX_LINE_BYTES = 1 << 20 };
 
 typedef struct trace_parser {
     Trace *trace;
-    GHashTable *pairs;   /* of the present line, by keys in lower case */
-    GHashTable *buffers; /* the numbers of those that are live, by name */
-    GArray *sizes;       /* of all, from the first */
+    GHashTable *pairs;   /* the current line's values, by their keys in lower case */
+    GHashTable *buffers; /* the number of each allocated buffer, by its name */
+    GArray *sizes;       /* every buffer's size, in the order of their numbers */
 } TraceParser;
 
 static const char *find_value(const TraceParser *parser, const char *key, GError **error)
@@ -85,6 +85,7 @@ static bool read_real(const char *text, TraceArgument *argument)
 
 static bool read_integer(const char *text, TraceArgument *argument)
 {
+    /* The largest unsigned value of this size: all ones in its low bytes. */
     uint64_t most = UINT64_MAX >> (64 - 8 * argument->size);
     if (*text != '-')
         return g_ascii_string_to_unsigned(text + (*text == '+'), 10, 0, most, &argument->bits,
@@ -98,6 +99,7 @@ static bool read_argument(const TraceParser *parser, const char *value, const ch
                           TraceArgument *argument, GError **error)
 {
     uint64_t bytes;
+    /* `x & (x - 1)` clears the lowest set bit, which leaves 0 only for a power of two. */
     if (!size || !g_ascii_string_to_unsigned(size, 10, 1, 8, &bytes, NULL) || bytes & (bytes - 1))
         return INPUT_ERROR(error, "args: '%.40s' needs a size of 1, 2, 4 or 8 after it", value);
     argument->size = bytes;
@@ -142,7 +144,7 @@ static bool read_launch(TraceParser *parser, TraceCall *call, GError **error)
 }
 
 static const struct {
-    const char *label; /* a part of it, in lower case */
+    const char *label; /* what the line's label contains, in lower case */
     bool (*read)(TraceParser *parser, TraceCall *call, GError **error);
 } kinds[] = {
     [TRACE_ALLOCATE] = {"memalloc", read_allocation}, [TRACE_FREE] = {"free", read_free},

@@ -19,14 +19,15 @@ typedef enum { TRACE_ALLOCATE, TRACE_FREE, TRACE_UPLOAD, TRACE_DOWNLOAD, TRACE_L
 
 typedef struct trace_argument {
     uint32_t offset, size;
-    unsigned buffer; /* whose address it is, or 0 */
+    unsigned buffer; /* the buffer whose address is passed, or 0 */
     uint64_t bits;   /* its value otherwise */
 } TraceArgument;
 
 typedef struct trace_call {
     TraceKind kind;
     unsigned line;
-    unsigned buffer; /* allocations count from 1; this one is live, and the copy fits it */
+    /* Numbered from 1. It is allocated at this call, and large enough for a copy. */
+    unsigned buffer;
     uint64_t size;
     char *data_file; /* NULL for a download that is not checked */
     char *symbol;
@@ -50,7 +51,7 @@ Trace *trace_parse(const char *text, const char *name, GError **error);
 void trace_free(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 
-/* A copy's data. The error gives no line. */
+/* A copy's data. The caller adds the trace's name and line to an error. */
 GBytes *trace_data(const Trace *trace, const TraceCall *call, GError **error);
 
 /* Where balar puts an argument of this size, after those that end at `end`. */

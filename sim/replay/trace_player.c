@@ -24,7 +24,7 @@ GBytes *trace_source(void *trace, const char *path)
     return untrusted_file_map_in(((const Trace *)trace)->folder, name, NULL);
 }
 
-/* A kernel's fault has been told already, and ends the replay without another error. */
+/* A kernel's fault has been reported already, and ends the replay without another error. */
 static bool succeeded(const TracePlayer *player, Status status, GError **error)
 {
     return status == STATUS_OK || status == player->context->sticky ||

@@ -8,7 +8,7 @@
 /* A SourceReader's function, whose `user` is the trace. It looks only beside the trace. */
 GBytes *trace_source(void *trace, const char *path);
 
-/* As player_play. `modules` are the DeviceCodes of the file named `program`; those that are needed
- * are taken from the array. */
+/* Like player_play, for a trace. `modules` are the DeviceCodes of the file named `program`; those
+ * that are needed are removed from the array. */
 void trace_play(Context *context, const Trace *trace, GPtrArray *modules, const char *program,
                 ResultCheck *check);

@@ -1,4 +1,4 @@
-/* trace_writer.c: goes through the recording twice, first only to see that it fits.
+/* trace_writer.c: goes through the recording twice, first only to check that a trace can hold it.
  *
  * A trace names allocations and not addresses, has one stream, and knows arguments only as numbers.
  */
@@ -30,7 +30,7 @@ typedef struct trace_writer {
     unsigned buffer_count, copy_counts[2];
     GHashTable *modules; /* the `load` records, by number */
     int64_t module;      /* the one that has had a launch, or 0 */
-    Program *program;    /* and its declarations */
+    Program *program;    /* that module's declarations */
     bool was_reset;      /* since the first launch */
 } TraceWriter;
 
@@ -169,8 +169,8 @@ static bool use_module(TraceWriter *writer, int64_t number, GError **error)
                                          g_bytes_get_size(fatbin), error);
 }
 
-/* With all the digits that it takes to read back the same bits, and the point that marks a float.
- */
+/* Appends a float. `format` must give enough digits to read back the same bits, and the decimal
+ * point by which a reader tells a float from an integer. */
 static void append_real(GString *line, const char *format, double value)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
@@ -208,6 +208,8 @@ static bool append_arguments(const TraceWriter *writer, const Entry *entry, cons
     for (uint32_t i = 0; i < entry->parameter_count; i++) {
         Parameter parameter = entry->parameters[i];
         uint64_t bits = 0;
+        /* A scalar's size is a power of two, for which `x & (x - 1)` is 0, and it is aligned to
+         * that. */
         bool is_scalar = parameter.size && parameter.size <= sizeof bits &&
                          !(parameter.size & (parameter.size - 1)) &&
                          parameter.offset == trace_offset(end, parameter.size);
@@ -245,7 +247,8 @@ static bool add_launch(TraceWriter *writer, const Record *record, GError **error
         return INPUT_ERROR(error, "%s takes %u bytes of arguments", entry->symbol,
                            entry->argument_bytes);
 
-    /* balar registers kernels by `name`, so that is the symbol too: overloads have their own. */
+    /* balar registers kernels by `name`, so that field gets the symbol too, which tells overloads
+     * apart. */
     g_string_append_printf(writer->lines,
                            "CUDA cu kernel launch detected: name: %s, ptx_name: %s, funcptr: 0x0",
                            entry->symbol, entry->symbol);
@@ -259,7 +262,7 @@ static bool add_launch(TraceWriter *writer, const Record *record, GError **error
     return fits;
 }
 
-/* ---- The whole ---- */
+/* ---- The whole recording ---- */
 
 static bool visit(void *user, const Record *record, GError **error)
 {
@@ -301,7 +304,7 @@ static bool write_all(Recording *recording, const char *folder, GError **error)
     g_autoptr(Program) program = writer.program;
     if (fits && !program)
         return INPUT_ERROR(error, "%s: it launches no kernel", recording_name(recording));
-    /* balar ends its replay at the first of these. */
+    /* The frees come last, because balar ends its replay at the first one. */
     for (unsigned i = 0; i < writer.buffer_count; i++)
         g_string_append_printf(lines, "CUDA free detected: dptr: dptr-%u\n", i);
     return fits && write_file(&writer, TRACE_FILE, lines->str, lines->len, error);

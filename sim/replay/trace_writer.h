@@ -1,4 +1,5 @@
-/* trace_writer.h: writes a recording as balar's trace, if that can say all that the program did. */
+/* trace_writer.h: writes a recording as balar's trace, if that format can express all that the
+ * program did. */
 #pragma once
 
 #include "sim/replay/recording.h"

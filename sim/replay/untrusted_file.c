@@ -1,5 +1,5 @@
-/* untrusted_file.c: opens without following a link or waiting for a pipe, and then looks at what it
- * has. */
+/* untrusted_file.c: opens without following a link or blocking on a pipe, and then checks the type
+ * of the open file. */
 #include "sim/replay/untrusted_file.h"
 
 #include "sim/replay/input_error.h"

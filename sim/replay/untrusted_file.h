@@ -1,15 +1,17 @@
-/* untrusted_file.h: reading files of a stranger's folder without leaving it. Errors read "PATH:
- * cause". */
+/* untrusted_file.h: reads files from a folder that someone else made, without being led outside it.
+ *
+ * Errors read "PATH: cause".
+ */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 
-/* Whether `path` is a regular file that can be read, and no symbolic link. */
+/* Whether `path` is a readable regular file, and not a symbolic link. */
 bool untrusted_file_check(const char *path, GError **error);
 
-/* The bytes of such a file, mapped. */
+/* Maps such a file into memory. */
 GBytes *untrusted_file_map(const char *path, GError **error);
 
-/* The same for a file that the folder's own contents name. `name` can have no slash. */
+/* Maps a file whose name is untrusted too. It must lie directly in `folder`. */
 GBytes *untrusted_file_map_in(const char *folder, const char *name, GError **error);

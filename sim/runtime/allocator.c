@@ -1,4 +1,4 @@
-/* allocator.c: buffers over the address space, freed when the device is done with them. */
+/* allocator.c: takes buffers from the address space, and frees them once the device is idle. */
 #include "sim/runtime/allocator.h"
 
 #include "sim/base/bits.h"
@@ -7,7 +7,7 @@ static Status make_buffer(Context *context, MemoryKind kind, size_t size, unsign
                           MemoryPool *pool, Buffer **buffer)
 {
     const Allocation *allocation = address_space_allocate(context->space, kind, size, NULL);
-    /* Frees may be waiting in streams. */
+    /* Stream-ordered frees that are still queued may make room. */
     if (!allocation && context->pools->current->attributes[POOL_USED] > 0) {
         TRY(timeline_drain(context->timeline));
         allocation = address_space_allocate(context->space, kind, size, NULL);
@@ -59,7 +59,7 @@ Status memory_release(Context *context, void *pointer, bool on_host)
 {
     if (!pointer)
         return STATUS_OK;
-    /* Not the buffer: a graph that is still queued may be about to make it live. */
+    /* Look for the allocation, not its buffer: a queued graph may not have made that live yet. */
     const Allocation *allocation = allocation_at(context, pointer);
     if (!allocation || allocation->kind == MEMORY_REGISTERED ||
         (allocation->kind == MEMORY_PINNED) != on_host)

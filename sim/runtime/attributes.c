@@ -9,7 +9,7 @@
 
 enum { ATTRIBUTE_END = 148, PROPERTIES_BYTES_12 = 1032, PROPERTIES_BYTES_13 = 1008 };
 
-/* The fields of cudaDeviceProp before those of the table. */
+/* The fields of cudaDeviceProp that come before those of attributes.def. */
 typedef struct identity {
     char name[256];
     uint8_t uuid[UUID_BYTES];

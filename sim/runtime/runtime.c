@@ -1,4 +1,4 @@
-/* runtime.c: puts a context together from this folder's modules, and takes it apart. */
+/* runtime.c: assembles a context from the runtime's layers, and takes it apart. */
 #include "sim/runtime/runtime.h"
 
 #include "sim/base/bits.h"
@@ -80,7 +80,7 @@ Status runtime_set_limit(Context *context, Limit limit, size_t value)
     TRY(runtime_get_limit(context, limit, &old));
     if (limit == LIMIT_STACK && value > MAX_STACK_BYTES)
         return STATUS_INVALID_VALUE;
-    /* Launches read the limits when they start. */
+    /* A launch reads the limits when it starts, so those that are queued must run first. */
     TRY(timeline_drain(context->timeline));
     size_t unit = limit == LIMIT_STACK ? STACK_ALIGNMENT : limit == LIMIT_HEAP ? HEAP_ALIGNMENT : 1;
     context->limits[limit] = round_up(value, unit);

@@ -1,13 +1,18 @@
-/* runtime.h: the life of a context: its start, its resets and the end of its run. */
+/* runtime.h: starts a context, resets it, and ends its run.
+ *
+ * The runtime's layers, from the top: this folder joins the others; queue/ orders work in simulated
+ * time; memory/ has buffers, arrays and copies; loader/ turns fatbins into modules; process/ has
+ * the Context that all of them share.
+ */
 #pragma once
 
 #include "sim/runtime/process/context.h"
 
-/* The context keeps `settings`, and lasts as long as the process. */
+/* The context keeps a pointer to `settings`, and lasts as long as the process. */
 Context *runtime_start(const Settings *settings, GError **error);
 
-/* As cudaDeviceReset: the program's memory, streams and so on go, and so does a sticky error. The
- * clock and the run go on. */
+/* Does what cudaDeviceReset does: destroys the program's memory, streams, events and graphs, and
+ * clears a sticky error. The simulated clock and the run continue. */
 Status runtime_reset(Context *context);
 
 Status runtime_get_limit(const Context *context, Limit limit, size_t *value);

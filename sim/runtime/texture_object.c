@@ -126,7 +126,7 @@ Status texture_object_destroy(Context *context, uint64_t handle)
         return STATUS_OK;
     const TextureObject *object;
     TRY(texture_object_find(context, handle, &object));
-    /* Queued kernels may still use it, and on hardware they would have run by now. */
+    /* Queued kernels may still use the object. On hardware they could have run by now. */
     TRY(timeline_drain(context->timeline));
     return handle_remove(context, HANDLE_TEXTURE, host_pointer(handle));
 }

@@ -3,7 +3,7 @@
 
 #include "sim/runtime/memory/array.h"
 
-/* What the rows and the start of linear memory must be multiples of. */
+/* The alignment, in bytes, of the rows and of the start of a texture in linear memory. */
 enum { TEXTURE_PITCH_ALIGNMENT = 32, TEXTURE_ALIGNMENT = 512 };
 
 typedef struct texture_object {
@@ -17,6 +17,6 @@ Status texture_object_create(Context *context, const Resource *resource, const S
                              uint64_t *handle);
 Status surface_object_create(Context *context, const Resource *resource, uint64_t *handle);
 
-/* These two take either kind. */
+/* These two take a texture object or a surface object. */
 Status texture_object_find(const Context *context, uint64_t handle, const TextureObject **object);
 Status texture_object_destroy(Context *context, uint64_t handle);

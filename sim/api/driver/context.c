@@ -89,8 +89,8 @@ static Status create(Context *context, void **handle, int device)
     return push(context, *handle);
 }
 
-/* What a context owned cannot be told from what others do, so it goes only with the last of them.
- */
+/* All contexts share their resources, so those are freed only when the last context is
+ * destroyed. */
 static Status destroy(Context *context, void *handle)
 {
     if (handle_remove(context, HANDLE_DRIVER_CONTEXT, handle) != STATUS_OK)

@@ -1,5 +1,5 @@
-/* lookup.c: finding the driver's functions by name, and noticing NVIDIA's runtime when it does so.
- */
+/* lookup.c: finds the driver's functions by name, and stops a program in which NVIDIA's own runtime
+ * is calling the driver. */
 #include "sim/api/entry.h"
 #include "sim/base/error.h"
 
@@ -8,8 +8,8 @@
 
 enum { FLAG_PER_THREAD = 2, NOT_FOUND = 1, NEWEST_REVISION = 4 };
 
-/* Whether a program built for this CUDA version means that revision of a function. The others date
- * from before CUDA 12. */
+/* Whether this revision of a function existed in the CUDA version that the program was built for.
+ * Revisions that are not listed date from before CUDA 12. */
 static bool is_known_to(const char *symbol, int version)
 {
     static const struct {
@@ -84,7 +84,7 @@ static Status refuse_private_interface(Context *context, const void *caller)
 {
     Dl_info place;
     const char *file = dladdr(caller, &place) ? place.dli_fname : "the program";
-    /* NVRTC asks too, for its cache, and does without. */
+    /* NVRTC also asks for the tables, for its cache, but works without them. */
     if (strstr(file, "libnvrtc"))
         return STATUS_NOT_SUPPORTED;
     if (context->settings->as_gpgpusim && !g_getenv("LD_PRELOAD"))

@@ -129,7 +129,7 @@ DRIVER_API(cuMemGetAddressRange_v2, (uint64_t * start, size_t *size, const void 
 
 /* ---- Arrays, textures and surfaces ---- */
 
-/* A format that the simulator lacks gets no bits, which is refused where it is used. */
+/* An unsupported format becomes one with no bits, which array and texture creation then refuse. */
 static ChannelFormat channel_format(DriverFormat given)
 {
     static const struct {

@@ -12,7 +12,8 @@ void remember_source(Context *context, Span image, DeviceCode *code)
     g_hash_table_insert(context->sources, g_bytes_new(image.data, image.size), code);
 }
 
-/* Adds an image from memory, which may be a wrapper, or else the contents of a file. */
+/* Adds an image to `code`. One from the program's memory may be a fatbin's wrapper, but one from a
+ * file may not. */
 static Status add_image(Context *context, DeviceCode *code, Span image, bool from_file,
                         const char *name)
 {
@@ -80,7 +81,7 @@ static Status get_variable(const Context *context, void **pointer, size_t *size,
     return STATUS_OK;
 }
 
-/* The options that some of these also take are for a compiler that is not run, and are left out. */
+/* Some of these also take JIT compiler options. No such compiler runs, so they are left out. */
 DRIVER_API(cuModuleLoad, (Module * *module, const char *path), load(context, module, NULL, path))
 DRIVER_API(cuModuleLoadData, (Module * *module, const void *image),
            load(context, module, image, NULL))
@@ -151,7 +152,7 @@ static Status check_open(const Context *context, const Linker *linker)
 static Status complete_link(Context *context, Linker *linker, void **image, size_t *size)
 {
     TRY(check_open(context, linker));
-    /* The parts' cubins do not tell what the whole would need. */
+    /* The inputs' cubins do not tell how many registers the linked kernels would need. */
     g_clear_pointer(&linker->code->cubin, g_bytes_unref);
     linker->result = g_strdup_printf("// linked by warpsim: %" G_GUINT64_FORMAT, ++context->serial);
     remember_source(context, device_code_image(linker->result), g_steal_pointer(&linker->code));

@@ -8,5 +8,5 @@
 #include "sim/runtime/loader/device_code.h"
 #include "sim/runtime/process/context.h"
 
-/* Takes over `code`. */
+/* Remembers that `image` was compiled from `code`. Takes ownership of `code`. */
 void remember_source(Context *context, Span image, DeviceCode *code);

@@ -1,4 +1,4 @@
-/* nvrtc.c: stands in front of NVRTC, to see the PTX behind each cubin that it gives the program. */
+/* nvrtc.c: intercepts nvrtcGetCUBIN, to keep the PTX behind each cubin that the program gets. */
 #include "sim/api/driver/module.h"
 #include "sim/api/entry.h"
 

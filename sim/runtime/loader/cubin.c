@@ -67,7 +67,7 @@ static GBytes *run_ptxas(const DeviceCode *code, const char *symbol, unsigned ar
     if (!g_shell_parse_argv(line, NULL, &command, NULL))
         return NULL;
 
-    /* Its exit status is not needed: when it fails, it writes no cubin. */
+    /* ptxas's exit status is not needed: when it fails, it writes no cubin. */
     g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "LD_PRELOAD");
     g_spawn_sync(NULL, command, environment,
                  G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,

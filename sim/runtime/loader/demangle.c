@@ -8,8 +8,8 @@
 
 typedef char *Demangler(const char *symbol, char *buffer, size_t *length, int *status);
 
-/* Loaded late, not linked: a program may need a newer libstdc++ of its own, which must come first.
- */
+/* libstdc++ is loaded on first use rather than linked, because the program may need a newer version
+ * of its own, which must be loaded first. */
 static char *demangle(const char *symbol)
 {
     void *library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_LOCAL);

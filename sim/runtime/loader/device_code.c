@@ -34,7 +34,8 @@ void device_code_free(DeviceCode *code)
 
 static bool starts_with(Span image, uint32_t magic)
 {
-    /* Neither magic has a zero byte, so this does not read past the end of a short text. */
+    /* strncmp stops at the end of a short text whose size is not known. It still compares all four
+     * bytes otherwise, since neither magic number has a zero byte. */
     return image.size >= sizeof magic &&
            strncmp((const char *)image.data, (const char *)&magic, sizeof magic) == 0;
 }
@@ -58,8 +59,8 @@ static bool damaged(const char *cause, GError **error)
     return false;
 }
 
-/* Higher is better: the newest code that the GPU could run, or else the oldest that it could not.
- */
+/* Ranks an entry; higher is better. The best is the newest code that the GPU could run, or failing
+ * that the oldest that it could not. Doubling leaves room for sm_90a to rank just above sm_90. */
 static int64_t preference(const FatbinEntryHeader *header, unsigned compute_capability)
 {
     int64_t architecture = header->architecture;

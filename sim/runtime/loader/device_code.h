@@ -9,29 +9,29 @@
 #include <glib.h>
 
 typedef struct device_code {
-    GPtrArray *ptx;    /* texts to link: none if the module was built without PTX */
-    GString *options;  /* for ptxas, as typed */
+    GPtrArray *ptx;    /* the PTX texts to link; none if the module was built without PTX */
+    GString *options;  /* ptxas's command-line options */
     bool debug;        /* built with -G */
     GBytes *cubin;     /* or NULL */
     bool untrusted;    /* from a recording or a trace, so it is never given to ptxas */
-    GArray *addresses; /* where its variables must go, as uint64_t; or NULL for anywhere */
+    GArray *addresses; /* each variable's address as a uint64_t, or NULL to place them freely */
 } DeviceCode;
 
 DeviceCode *device_code_new(void);
 void device_code_free(DeviceCode *code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DeviceCode, device_code_free)
 
-/* The extent of an image that a program gives only by its address. */
+/* Finds the size of an image (PTX text, a cubin or a fatbin) from its address alone. */
 Span device_code_image(const void *image);
 
-/* Adds what a GPU of this compute capability would use of an image: PTX text, a cubin or a fatbin.
- * Errors give the cause but no place. */
+/* Adds the parts of an image that a GPU of this compute capability would use. An error gives the
+ * cause, and the caller adds the file's name. */
 bool device_code_add(DeviceCode *code, Span image, unsigned compute_capability, GError **error);
 
-/* The same for an image that is part of the running program. This one can also be the wrapper that
- * nvcc puts around fatbins, which holds pointers. */
+/* Like device_code_add, for an image in the running program's memory. That can also be the wrapper
+ * that nvcc puts around fatbins, which holds pointers and so cannot come from a file. */
 bool device_code_add_loaded(DeviceCode *code, const void *image, unsigned compute_capability,
                             GError **error);
 
-/* A fatbin that device_code_add reads back as the same code, which has one text. */
+/* Packs the code, which must have one PTX text, as a fatbin that device_code_add can read back. */
 GBytes *device_code_to_fatbin(const DeviceCode *code, unsigned compute_capability);

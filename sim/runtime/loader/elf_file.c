@@ -24,7 +24,7 @@ static bool read_section(Span file, size_t index, Elf64_Shdr *section)
 
 size_t elf_size(const void *start)
 {
-    /* Cubins end with one of their two tables of headers. */
+    /* A cubin ends with either its section headers or its program headers. */
     Elf64_Ehdr header;
     memcpy(&header, start, sizeof header);
     size_t sections = header.e_shoff + (size_t)header.e_shnum * header.e_shentsize;

@@ -1,7 +1,7 @@
 /* elf_file.h: the sections and symbols of a 64-bit ELF file in memory: a program's or a cubin's.
  *
- * Every offset is checked, and what lies outside the file reads as absent. This uses no library and
- * allocates nothing, so it works before a process's constructors have run.
+ * Every offset is checked, and what lies outside the file reads as absent. This module calls only
+ * the C library and allocates nothing, so it works before a process's constructors have run.
  */
 #pragma once
 
@@ -16,13 +16,13 @@ typedef struct elf_symbols {
 
 bool elf_is(Span file);
 
-/* The size of a file that is known only by its start, which elf_is has accepted. */
+/* Finds the size of an ELF file from its address alone. elf_is must have accepted it. */
 size_t elf_size(const void *start);
 
 /* The contents of the section with this name. */
 Span elf_section(Span file, const char *name);
 
-/* The table of type SHT_SYMTAB or SHT_DYNSYM. */
+/* The symbol table whose section has this type: SHT_SYMTAB or SHT_DYNSYM. */
 ElfSymbols elf_symbols(Span file, uint32_t type);
 
 /* Reads a symbol and returns its name, which is "" if there is no such symbol. */

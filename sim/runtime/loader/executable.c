@@ -16,7 +16,8 @@ static bool refuse(const char *cause, GError **error)
     return false;
 }
 
-/* Takes the next fatbin, and the padding before it, off the section. Empty if there is none. */
+/* Returns the section's next fatbin, skipping any padding, and advances the section past it. The
+ * result is empty if there are no more. */
 static Span take_fatbin(Span *section)
 {
     const uint8_t *start =
@@ -31,8 +32,8 @@ static Span take_fatbin(Span *section)
     return fatbin;
 }
 
-/* With -rdc, the PTX of all files makes one module, whose cubin is the one that came without PTX.
- */
+/* With -rdc, the PTX of all source files is in the `unlinked` section, and makes one module. That
+ * module's cubin is the fatbin in `whole` that has no PTX. */
 static bool add_sections(GPtrArray *modules, Span whole, Span unlinked, unsigned compute_capability,
                          GError **error)
 {

@@ -1,5 +1,5 @@
-/* module.c: links a module's PTX, places its variables, and lowers its kernels as ptxas was told
- * to. */
+/* module.c: links a module's PTX, places its variables, and lowers its kernels with the options
+ * that the program's build gave ptxas. */
 #include "sim/runtime/loader/module.h"
 
 #include "sim/base/error.h"
@@ -16,7 +16,7 @@ struct module {
     GHashTable *functions; /* by their Entry */
 };
 
-/* The value that ptxas was given for an option that has these two names, or NULL. */
+/* The value that ptxas was given for an option, under either of its names; or NULL. */
 static const char *option_value(char *const *words, const char *short_name, const char *long_name)
 {
     const char *value = NULL;
@@ -69,7 +69,8 @@ static char *text_name(const Module *module, unsigned index)
     return index ? g_strdup_printf("%s.%u.ptx", file, index + 1) : g_strdup_printf("%s.ptx", file);
 }
 
-/* The error names a line of a text that the user may have no file of. */
+/* Stops the context for an error in a module. The message names a line of PTX that the user may
+ * have no file of, so that PTX is saved in the run folder. */
 static Status reject(const Module *module, GError *error)
 {
     Context *context = module->context;
@@ -280,7 +281,7 @@ uint64_t module_constant_bytes(const Module *module)
     return bytes;
 }
 
-/* 0 leaves the count to the lowering's estimate. */
+/* ptxas's register count for a kernel, or 0 if it is unknown and the lowering must estimate it. */
 static unsigned hardware_registers(const Module *module, const Entry *entry)
 {
     if (module->code->cubin)

@@ -15,14 +15,15 @@ typedef struct function {
     Module *module;
     const Entry *entry;
     const Kernel *kernel;         /* NULL until function_prepare */
-    char *name;                   /* demangled; likewise */
+    char *name;                   /* demangled; NULL until function_prepare */
     int max_dynamic_shared_bytes; /* as the program set it, or -1 */
-    int carveout_pct;             /* likewise */
+    int carveout_pct;             /* as the program set it, or -1 */
     CachePreference cache_preference;
-    unsigned registers;   /* ptxas's count, or 0; function_prepare looks for it unless it is set */
-    uint32_t frame_bytes; /* ptxas's local memory for each thread, or 0; set with `registers` */
-    bool warned_of_bad_launch; /* of a launch */
-    const void *host_stub;     /* what the runtime API knows it by, or NULL */
+    /* ptxas's register count, or 0. function_prepare looks it up unless a replay has set it. */
+    unsigned registers;
+    uint32_t frame_bytes;      /* ptxas's local memory per thread, or 0; set with `registers` */
+    bool warned_of_bad_launch; /* an invalid launch is reported only once */
+    const void *host_stub;     /* the address by which the runtime API names it, or NULL */
 } Function;
 
 typedef struct module_hooks {
@@ -31,24 +32,25 @@ typedef struct module_hooks {
     void (*unloading)(void *user, const Module *module);
 } ModuleHooks;
 
-/* Takes over `code`. `name` is the file that it came from, for messages. The module is a handle. */
+/* Takes ownership of `code`. `name` is the file that it came from, for messages. The new module is
+ * a handle. */
 Status module_load(Context *context, DeviceCode *code, const char *name, Module **module);
 
 /* Work that names one of a module's functions keeps the module alive after its handle is gone. */
 void module_ref(Module *module);
 void module_unref(Module *module);
 
-/* Gives variables and functions' attributes their first values again. */
+/* Restores the initial values of the module's variables, and of its functions' attributes. */
 void module_reset(Module *module);
 
-/* The function is a handle for as long as its module is. */
+/* Finds a kernel by its symbol. The function is a handle for as long as its module is. */
 Status module_function(Module *module, const char *symbol, Function **function);
 
-/* The same for a kernel that the program is known to have: if the PTX lacks it, the context stops.
- */
+/* Like module_function, for a kernel that the program has registered. If the PTX lacks that kernel,
+ * the context stops with an error. */
 Status module_require_function(Module *module, const char *symbol, Function **function);
 
-/* NULL if there is none. */
+/* Finds a variable by its symbol, or returns NULL. */
 const Variable *module_variable(const Module *module, const char *symbol);
 
 const char *module_name(const Module *module);
@@ -57,8 +59,9 @@ const Program *module_program(const Module *module);
 
 uint64_t module_constant_bytes(const Module *module);
 
-/* A prepared function's local memory on the hardware, if the module has a cubin, and else here. */
+/* The local memory per thread of a prepared function: the hardware's if the module has a cubin, and
+ * otherwise that of our own lowering. */
 uint32_t function_local_bytes(const Function *function);
 
-/* Lowers the function, unless that is done. */
+/* Lowers the function's PTX to machine operations, if that has not been done. */
 Status function_prepare(Function *function);

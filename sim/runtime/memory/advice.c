@@ -1,9 +1,9 @@
-/* advice.c: a buffer that has had a hint has a row of them for each page. */
+/* advice.c: from its first hint on, a buffer has a byte for each kind of hint on each page. */
 #include "sim/runtime/memory/advice.h"
 
 enum { PAGE_BYTES = 4096 };
 
-/* A hint about a place holds that less NO_DEVICE, so that 0 is the default of all. */
+/* PREFERRED and PREFETCHED are stored as `place - NO_DEVICE`, so that 0 is every hint's default. */
 typedef enum { READ_MOSTLY, PREFERRED, USED_BY_GPU, USED_BY_CPU, PREFETCHED, HINT_COUNT } Hint;
 
 /* As cudaMemRangeAttribute. */
@@ -57,7 +57,8 @@ static Status check_place(int place)
 Status advice_give(const Context *context, const void *pointer, size_t size, unsigned advice,
                    int place)
 {
-    /* Each of three kinds has a number that sets it, and the next one unsets it. */
+    /* cudaMemoryAdvise has three pairs of values: 1 and 2 set and unset "read mostly", 3 and 4 the
+     * preferred location, and 5 and 6 "accessed by". */
     if (advice < 1 || advice > 6)
         return STATUS_INVALID_VALUE;
     Hint hint = (advice - 1) / 2;
@@ -76,7 +77,7 @@ Status advice_note_prefetch(const Context *context, const void *pointer, size_t 
     return set_hint(context, pointer, size, PREFETCHED, place - NO_DEVICE);
 }
 
-/* The value that all the pages have, or else the default. */
+/* The hint's value if all the pages agree on it, and otherwise its default. */
 static int common(Pages pages, Hint hint)
 {
     for (size_t i = 1; i < pages.count; i++)
@@ -99,7 +100,8 @@ static void list_users(Pages pages, int *places, size_t room)
 Status advice_read(const Context *context, const void *pointer, size_t size, unsigned attribute,
                    int *values, size_t bytes)
 {
-    static const int location_types[] = {0, 2, 1}; /* nowhere, the host and the device */
+    /* The cudaMemLocationType of each stored place: none, the host, the device. */
+    static const int location_types[] = {0, 2, 1};
     Pages pages;
     TRY(find_pages(context, pointer, size, &pages));
     if (!values || bytes == 0 || bytes % sizeof *values != 0 ||

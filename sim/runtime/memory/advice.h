@@ -1,10 +1,10 @@
-/* advice.h: hints about managed memory. It never migrates, so they are only kept, page by page, for
- * the program to read back. */
+/* advice.h: cudaMemAdvise and prefetches. Managed memory never migrates here, so these hints change
+ * nothing. They are stored, page by page, only for the program to read back. */
 #pragma once
 
 #include "sim/runtime/memory/buffer.h"
 
-/* A place is a device's number, or one of these. */
+/* A `place` below is a device's number, or one of these. */
 enum { CPU_DEVICE = -1, NO_DEVICE = -2 };
 
 /* `advice` is a cudaMemoryAdvise. */

@@ -1,6 +1,6 @@
-/* array.h: CUDA arrays, which here are plain rows of device memory, and chains of them for mipmaps.
+/* array.h: CUDA arrays and mipmapped arrays. An array is stored as plain rows in device memory.
  *
- * Both are handles, which these functions check.
+ * Both are handles, which these functions check. allocator.h frees them.
  */
 #pragma once
 
@@ -25,7 +25,7 @@ typedef struct mipmap {
     CudaArray *levels[MAX_MIP_LEVELS];
 } Mipmap;
 
-/* The channels of a format, or 0 if a texture cannot have it. */
+/* The number of channels in a format, or 0 if textures cannot have that format. */
 unsigned format_channels(ChannelFormat format);
 
 Status array_create(Context *context, const ChannelFormat *format, Extent extent, unsigned flags,
@@ -34,6 +34,6 @@ Status array_create(Context *context, const ChannelFormat *format, Extent extent
 Status mipmap_create(Context *context, const ChannelFormat *format, Extent extent, unsigned levels,
                      unsigned flags, Mipmap **mipmap);
 
-/* Where a box lies in an array. `corner` and `extent` are in bytes, rows and slices. */
+/* Locates a box within an array. `corner` and `extent` are in bytes, rows and slices. */
 Status array_region(const Context *context, const CudaArray *array, Extent corner, Extent extent,
                     CopyRegion *region);

@@ -1,7 +1,8 @@
 /* buffer.h: memory that the program has asked for.
  *
- * A buffer is live while its address is a handle. Its memory stays for as long as it is live or a
- * graph refers to it, since each launch of the graph makes it live again at the same address.
+ * A buffer is live from its allocation until it is freed, and its address is a handle for that
+ * time. Its memory stays reserved while a graph refers to it too, since each launch of the graph
+ * makes it live again at the same address.
  */
 #pragma once
 
@@ -15,20 +16,20 @@ typedef struct buffer {
     uint8_t *hints;   /* see advice.h; or NULL */
 } Buffer;
 
-/* Takes over the allocation. The buffer is not live yet. */
+/* Takes ownership of the allocation. The buffer is not live yet. */
 Buffer *buffer_new(Context *context, const Allocation *allocation, unsigned flags,
                    MemoryPool *pool);
 void buffer_ref(Buffer *buffer);
 void buffer_unref(Buffer *buffer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Buffer, buffer_unref)
 
-/* Makes it live, unless it is. Removing its handle ends that. */
+/* Makes the buffer live, if it is not already. It stays so until its handle is removed. */
 void buffer_publish(Buffer *buffer);
 
-/* The buffer of pinned or registered memory that holds `pointer`, or NULL. */
+/* The pinned or registered buffer that contains `pointer`, or NULL. */
 const Buffer *memory_host_buffer(const Context *context, const void *pointer);
 
-/* Whether all of the range is managed memory. */
+/* STATUS_INVALID_VALUE unless the whole range lies in one allocation of managed memory. */
 Status memory_check_managed(const Context *context, const void *pointer, size_t size);
 
 static inline void *buffer_pointer(const Buffer *buffer)

@@ -27,14 +27,14 @@ typedef struct memory_pool {
 
 typedef struct memory_pools {
     MemoryPool *default_pool;
-    MemoryPool *current; /* cudaMallocAsync's */
+    MemoryPool *current; /* the one that cudaMallocAsync uses */
     MemoryPool *graphs;  /* counts graphs' allocations; not a handle */
 } MemoryPools;
 
 MemoryPools *memory_pools_new(Context *context);
 void memory_pools_free(MemoryPools *pools);
 
-/* The pool is a handle. */
+/* The new pool is a handle. */
 MemoryPool *memory_pool_new(Context *context, MemoryKind kind);
 Status memory_pool_destroy(Context *context, MemoryPool *pool);
 
@@ -42,7 +42,7 @@ Status memory_pool_destroy(Context *context, MemoryPool *pool);
 Status memory_pool_get(const MemoryPool *pool, PoolAttribute attribute, void *value);
 Status memory_pool_set(MemoryPool *pool, PoolAttribute attribute, const void *value);
 
-/* Gives back what is reserved and unused, beyond `keep` bytes. */
+/* Lowers the reserved size to `keep` bytes, but not below what is in use. */
 void memory_pool_trim(MemoryPool *pool, uint64_t keep);
 
 /* These update the statistics when `bytes` are allocated from the pool, or freed. */

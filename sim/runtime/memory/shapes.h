@@ -25,10 +25,10 @@ ASSERT_CUDA_LAYOUT(ChannelFormat, 20, kind, 16);
 
 enum { RESOURCE_ARRAY, RESOURCE_MIPMAP, RESOURCE_LINEAR, RESOURCE_PITCHED };
 
-/* cudaResourceDesc, less the reserved tail that it has from CUDA 13. */
+/* cudaResourceDesc, without the reserved space that CUDA 13 adds at its end. */
 typedef struct resource {
     int type;
-    void *memory; /* an Array, a Mipmap or device memory */
+    void *memory; /* a CudaArray, a Mipmap or device memory */
     ChannelFormat format;
     size_t width; /* in bytes for RESOURCE_LINEAR, and elements for RESOURCE_PITCHED */
     size_t height, pitch;

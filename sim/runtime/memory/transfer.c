@@ -11,7 +11,7 @@ static bool is_empty(Extent extent)
     return extent.x == 0 || extent.y == 0 || extent.z == 0;
 }
 
-/* From a region's first byte to its last, or UINT64_MAX on overflow. */
+/* The size of a region from its first byte to its last, or UINT64_MAX on overflow. */
 static uint64_t span_of(CopyRegion region, Extent extent)
 {
     uint64_t rows, slices, span;
@@ -116,7 +116,8 @@ static void copy_piece(void *user, unsigned item, G_GNUC_UNUSED unsigned worker)
     memcpy(copy->to + start, copy->from + start, MIN(copy->piece, copy->size - start));
 }
 
-/* Most of a long copy's time goes on the first touch of its pages, which threads can share. */
+/* A long copy spends most of its time in the host's page faults, which threads can take in
+ * parallel. */
 static void copy_bytes(char *to, const char *from, size_t size, unsigned threads)
 {
     enum { LEAST_PIECE = 4 << 20 };

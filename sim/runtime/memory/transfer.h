@@ -13,19 +13,19 @@ typedef enum {
     DIRECTION_ANY
 } Direction;
 
-/* Where the bytes of a transfer lie. */
+/* The source or the destination of a transfer. */
 typedef struct copy_region {
     char *start;
     size_t pitch, slice_pitch; /* bytes from row to row, and from slice to slice */
 } CopyRegion;
 
 typedef struct transfer {
-    CopyKind kind; /* by where the memory really is */
+    CopyKind kind; /* by where the memory really is, whatever direction the program gave */
     CopyRegion to, from;
-    Extent extent;  /* in bytes, rows and slices */
-    bool pageable;  /* one end is the program's own memory, which it may reuse after the call */
-    GBytes *staged; /* holds `from`, or NULL */
-    uint32_t value, value_bytes; /* a memset's */
+    Extent extent; /* in bytes, rows and slices */
+    bool pageable; /* one end is ordinary host memory, which the program may reuse after the call */
+    GBytes *staged; /* a private copy of the source, which `from` points into; or NULL */
+    uint32_t value, value_bytes; /* what a memset writes, and that value's size */
 } Transfer;
 
 static inline CopyRegion region_rows(const void *start, size_t pitch)
@@ -33,7 +33,7 @@ static inline CopyRegion region_rows(const void *start, size_t pitch)
     return (CopyRegion){(char *)start, pitch, 0};
 }
 
-/* These two check their arguments as CUDA does. */
+/* These two fill in `transfer`, and check their arguments as CUDA does. */
 Status transfer_copy(const Context *context, CopyRegion to, CopyRegion from, Extent extent,
                      Direction direction, Transfer *transfer);
 Status transfer_memset(const Context *context, CopyRegion to, Extent extent, uint32_t value,
@@ -41,13 +41,13 @@ Status transfer_memset(const Context *context, CopyRegion to, Extent extent, uin
 
 uint64_t transfer_bytes(const Transfer *transfer);
 
-/* The bytes from the first that it writes to the last. */
+/* The size of the destination from its first byte to its last, with the gaps between rows. */
 uint64_t transfer_written_span(const Transfer *transfer);
 
 /* Whether the host can read the destination without a CUDA call. */
 bool transfer_is_visible(const Context *context, const Transfer *transfer);
 
-/* Reads the source now, into `staged`. */
+/* Copies the source into `staged` now, so that the program can reuse it. */
 void transfer_stage(Transfer *transfer);
 
 /* Moves the bytes, on at most this many host threads. */

@@ -27,7 +27,7 @@ void console_say(const char *format, ...)
     fprintf(stderr, "warpsim: %s\n", g_strchomp(message));
 }
 
-/* A line that wraps could not be erased. */
+/* The progress line is cut to this width, since a line that wraps could not be erased. */
 static int usable_columns(void)
 {
     struct winsize size;

@@ -1,4 +1,4 @@
-/* console.h: what the simulator says on stderr, and the progress line on a terminal. */
+/* console.h: the simulator's messages on stderr, and the progress line on a terminal. */
 #pragma once
 
 #include <glib.h>
@@ -19,5 +19,5 @@ void console_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Draws the progress line, a few times a second at most. */
 void console_show_line(Console *console, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Erases it. Do this before anything else is printed. */
+/* Erases the progress line. Do this before anything else is printed. */
 void console_hide_progress(Console *console);

@@ -1,4 +1,4 @@
-/* context.c: the lock, the device's opening, failures, and the tables of handles. */
+/* context.c: the lock, opening the device, failures, and the tables of handles. */
 #include "sim/runtime/process/context.h"
 
 #include "sim/base/error.h"
@@ -157,7 +157,7 @@ bool context_open_device(Context *context)
     return true;
 }
 
-/* CUDA's error for a fault of the program's own, or STATUS_OK for any other error. */
+/* CUDA's error code for a fault in the program's kernel, or STATUS_OK for any other error. */
 static Status status_of_fault(const GError *error)
 {
     static const Status statuses[] = {

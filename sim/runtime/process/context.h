@@ -1,11 +1,11 @@
-/* context.h: one process's use of the simulated GPU: the state that all of this folder shares.
+/* context.h: one process's use of the simulated GPU: the state that the whole runtime shares.
  *
- * Every function of this folder that takes a context needs its lock. Those that wait for the device
- * release it now and then, so that other threads' calls get through.
+ * The caller of any runtime function that takes a context must hold the context's lock. Those that
+ * wait for the device release it now and then, so that other threads' calls get through.
  *
- * There are two kinds of failure. A fault of the program's kernel leaves a sticky CUDA error, and
- * the program goes on. When the simulator itself cannot go on, `stop` is set, and whoever made the
- * call is expected to end the run.
+ * There are two kinds of failure. A fault in one of the program's kernels leaves a sticky CUDA
+ * error, which later calls return until a reset, and the program goes on. When the simulator itself
+ * cannot go on, `stop` is set, and whoever made the call is expected to end the run.
  */
 #pragma once
 
@@ -18,7 +18,9 @@
 
 #include <pthread.h>
 
-/* What a program can hold a handle to, in the order in which a reset destroys them. */
+/* The kinds of object that a program can hold a handle to, in the order in which a reset destroys
+ * them. A handle is a pointer that is looked up in a table before use, so a bad one gives an error
+ * and not a crash. */
 typedef enum {
     HANDLE_STREAM,
     HANDLE_GRAPH_EXEC,
@@ -70,16 +72,17 @@ typedef struct context {
     LivelockDetector livelock;
 
     pthread_mutex_t lock;
-    atomic_uint lock_waiters; /* threads that are waiting for the lock */
+    atomic_uint lock_waiters;
     atomic_bool interrupted;
 
     AddressSpace *space;
-    /* These are opened by the first work, so that a process that only asks leaves no run. */
+    /* These are opened when the first work starts, so a process that only queries the device leaves
+     * no run folder. */
     Gpu *gpu;
     Recorder *recorder;
     char *folder;
     int folder_lock;
-    SourceReader source_reader; /* all zero to read them where they are */
+    SourceReader source_reader; /* all zero to read source files from their paths */
 
     /* Each layer of the runtime declares the hooks that it calls. See hooks_install. */
     const struct hooks *hooks;
@@ -89,13 +92,14 @@ typedef struct context {
 
     struct gpgpusim_report *report; /* or NULL */
 
-    /* For a host simulator, which has the memory system and the clock. See GpuOptions. */
+    /* For a host simulator such as SST, which supplies the memory system and the clock. See
+     * GpuOptions. */
     MemoryMaker *make_memory;
     void *memory_user;
-    bool never_waits; /* for room in the queue of work, as no time passes within a call */
+    bool never_waits; /* calls do not block on a full queue, as no time can pass within one */
 
     Status sticky;
-    char *first_failure; /* for the run folder */
+    char *first_failure; /* the first error's message, for the run folder */
     GError *stop;
 
     GHashTable *handles[HANDLE_KIND_COUNT];
@@ -103,9 +107,9 @@ typedef struct context {
     struct timeline *timeline;
     struct streams *streams;
     struct memory_pools *pools;
-    GPtrArray *captures; /* those under way */
-    GHashTable *sources; /* the DeviceCode behind images that were compiled in this process */
-    uint64_t serial;     /* the last that was given to a capture or a graph node */
+    GPtrArray *captures; /* the stream captures in progress */
+    GHashTable *sources; /* the DeviceCode behind each cubin that was compiled in this process */
+    uint64_t serial;     /* the last number given to a capture, a graph node or a link */
 
     size_t limits[LIMIT_COUNT];
     bool primary_in_use; /* by the runtime API, or retained through the driver API */
@@ -127,7 +131,7 @@ bool context_init(Context *context, const Settings *settings, GError **error);
 void context_lock(Context *context);
 void context_unlock(Context *context);
 
-/* Gives threads that wait for the lock their turn. */
+/* Lets any threads that are waiting for the lock take it first. */
 void context_yield(Context *context);
 
 /* Starts a detached thread that receives none of the program's signals. */
@@ -135,13 +139,15 @@ void context_start_thread(void *(*function)(void *), void *argument);
 
 HostThread *context_thread(Context *context);
 
-/* Claims a run folder and makes the device, unless that is done. Stops the context on failure. */
+/* Claims a run folder and creates the device, if that has not been done. Stops the context on
+ * failure. */
 bool context_open_device(Context *context);
 
-/* Takes over an error that has ended the work on the device, and returns the new sticky status. */
+/* Reports an error that has ended the work on the device, and returns the new sticky status. Any
+ * error but a kernel's fault stops the context. Takes ownership of `error`. */
 Status context_fail(Context *context, GError *error);
 
-/* `destroy` is NULL for an object that another one owns. */
+/* Registers a handle. `destroy` is NULL for an object that another one owns. */
 void handle_add(Context *context, HandleKind kind, const void *handle, void *object,
                 GDestroyNotify destroy);
 
@@ -151,11 +157,11 @@ void *handle_find(const Context *context, HandleKind kind, const void *handle);
 /* STATUS_INVALID_HANDLE unless the handle is a live one of that kind. */
 Status handle_check(const Context *context, HandleKind kind, const void *handle);
 
-/* Ends the handle, and destroys its object. */
+/* Invalidates the handle, and destroys its object. */
 Status handle_remove(Context *context, HandleKind kind, const void *handle);
 
 /* The objects of one kind, in no fixed order. The caller frees the array. */
 GPtrArray *handle_objects(const Context *context, HandleKind kind);
 
-/* Removes all of one kind that no other object owns. */
+/* Removes every handle of one kind, except those whose object another one owns. */
 void handle_remove_all(Context *context, HandleKind kind);

@@ -1,4 +1,5 @@
-/* livelock.c: the simulator's own threads are told from the program's by their names. */
+/* livelock.c: counts the program's threads in /proc. The simulator's own threads are left out:
+ * their names start with "warpsim-". */
 #include "sim/runtime/process/livelock.h"
 
 #include <glib.h>

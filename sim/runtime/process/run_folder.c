@@ -1,4 +1,4 @@
-/* run_folder.c: claims are flock(2) locks on the folders themselves. */
+/* run_folder.c: a process claims a folder with a flock(2) lock on the folder itself. */
 #include "sim/runtime/process/run_folder.h"
 
 #include "sim/base/error.h"

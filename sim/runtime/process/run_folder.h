@@ -15,8 +15,8 @@ char *run_folder_name_after(const char *program);
 /* The folder of the process with this number, from 1. The caller frees it. */
 char *run_folder_of_process(const char *run, unsigned number);
 
-/* Until a process starts its run, a stand-in for run.json says that the folder is incomplete. It
- * takes the place of any run.json that is there, and is no run. */
+/* Writes a placeholder run.json, in place of any that is there. It marks the folder as incomplete
+ * until a process starts its run, and run_folder_holds_run does not count it as a run. */
 bool run_folder_hold_place(const char *run, GError **error);
 
 /* Whether a run has been started in the folder. */
@@ -29,10 +29,10 @@ int run_folder_lock(const char *folder, bool wait);
 /* Finds and locks the first folder that no process has used. The caller frees its path. */
 char *run_folder_claim(const char *run, int *lock, GError **error);
 
-/* A script can ignore the exit status of a program that the simulator gave up on. So the status is
- * also left in a file of the run, for warpsim to collect. The file is made in advance, as the disk
- * may be full by then, and is locked until this process ends, which keeps another warpsim out.
- * Collecting removes it, and gives 0 if nothing was left. */
+/* A script can ignore the exit status of a program that the simulator gave up on. So the program
+ * also leaves its status in a file in the run folder, for warpsim to collect. warpsim creates that
+ * file in advance, as the disk may be full later, and locks it until it exits, which keeps another
+ * warpsim out. Collecting removes the file, and returns 0 if no status was left. */
 bool run_folder_expect_status(const char *run, GError **error);
 bool run_folder_expects_status(const char *run);
 void run_folder_leave_status(const char *run, int status);

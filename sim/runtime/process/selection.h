@@ -18,7 +18,7 @@ Selection *selection_new(char *const *rules, GError **error);
 void selection_free(Selection *selection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
 
-/* Counts the next launch, and says whether it is timed. */
+/* Call this once for each launch, in order. Returns whether that launch is timed. */
 bool selection_next(Selection *selection, const char *name, const char *symbol);
 
 /* The first rule that has chosen no launch so far, or NULL. */

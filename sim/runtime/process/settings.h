@@ -24,6 +24,6 @@ typedef struct settings {
 void settings_free(Settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 
-/* The settings as one line of text, which the caller frees, and back again. */
+/* Converts the settings to one line of text, which the caller frees, and back again. */
 char *settings_pack(const Settings *settings);
 Settings *settings_unpack(const char *packed, GError **error);

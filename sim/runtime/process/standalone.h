@@ -1,4 +1,4 @@
-/* standalone.h: the settings of a process that warpsim did not start.
+/* standalone.h: the settings of a process that loads our library without `warpsim run`.
  *
  * As with GPGPU-Sim, they come from gpgpusim.config in the working directory, and the run's results
  * are left there.
@@ -7,13 +7,15 @@
 
 #include "sim/runtime/process/settings.h"
 
-/* One thread, and no option. It takes over `config`, but the folder and the command are not set. */
+/* The default settings, with one thread. Takes ownership of `config`. The caller sets the folder
+ * and the command. */
 Settings *settings_default(Config *config);
 
-/* Takes the options of the run that a gpgpusim.config has, and prints the remarks on that file. */
+/* If the config came from a gpgpusim.config, applies that file's run options, such as its cycle
+ * limit, and prints the warnings about the file. */
 void settings_take_gpgpusim(Settings *settings);
 
-/* For the running program. */
+/* The settings for the running program, from the gpgpusim.config in its working directory. */
 Settings *settings_standalone(GError **error);
 
 /* Names the run after another program, whose kernels this process is about to run. */

@@ -17,7 +17,8 @@ typedef enum {
             return tried;                                                                          \
     } while (0)
 
-/* Stores a result where the program asked for it, which is an error if that is NULL. */
+/* Stores a result through one of the program's output pointers, and evaluates to a Status:
+ * STATUS_INVALID_VALUE, without evaluating `value`, if that pointer is NULL. */
 #define GIVE(place, value) ((place) ? (*(place) = (value), STATUS_OK) : STATUS_INVALID_VALUE)
 
 typedef struct status_strings {

@@ -35,7 +35,7 @@ Status capture_begin(Context *context, CaptureBranch *branch, CaptureMode mode, 
     return capture_update_dependencies(branch, dependencies, count, true);
 }
 
-/* Whether the first strand's ends follow all that the other strands have added. */
+/* Whether the origin stream depends, directly or not, on all that the other streams have added. */
 static bool all_joined(const Capture *capture)
 {
     const CaptureBranch *first = capture->branches->pdata[0];
@@ -56,7 +56,7 @@ static bool all_joined(const Capture *capture)
     return true;
 }
 
-/* Returns the graph, if it is kept. */
+/* Frees the capture. Returns its graph if `keep`, and otherwise NULL. */
 static Graph *close_capture(Context *context, Capture *capture, bool keep)
 {
     Graph *graph = capture->graph;
@@ -119,7 +119,7 @@ Status capture_update_dependencies(CaptureBranch *branch, Node *const *nodes, si
         return STATUS_ILLEGAL_STATE;
     if (!graph_has_nodes(branch->capture->graph, nodes, count))
         return STATUS_INVALID_VALUE;
-    /* `nodes` may be the strand's own ends, as the program can ask for those. */
+    /* `nodes` may point into the old array, which cudaStreamGetCaptureInfo hands out. */
     g_autoptr(GPtrArray) old = branch->dependencies;
     branch->dependencies = replace ? g_ptr_array_new() : g_ptr_array_copy(old, NULL, NULL);
     for (size_t i = 0; i < count; i++)

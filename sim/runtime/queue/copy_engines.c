@@ -1,4 +1,4 @@
-/* copy_engines.c: each engine and each path is the time at which it is next free. */
+/* copy_engines.c: keeps, for each engine and each path, the cycle at which it is next free. */
 #include "sim/runtime/queue/copy_engines.h"
 
 #include <math.h>
@@ -22,7 +22,7 @@ void copy_engines_schedule(CopyEngines *engines, Cycle now, CopyReport *transfer
 {
     static const struct {
         Path path;
-        unsigned crossings; /* of each byte */
+        unsigned crossings; /* how often each byte crosses the path */
     } routes[] = {
         [COPY_HOST_TO_HOST] = {PATH_TO_HOST, 1},
         [COPY_HOST_TO_DEVICE] = {PATH_TO_DEVICE, 1},
@@ -36,9 +36,9 @@ void copy_engines_schedule(CopyEngines *engines, Cycle now, CopyReport *transfer
                                     : config_host_bytes_per_cycle(config);
     Cycle moving = (Cycle)ceil((double)transfer->bytes * routes[transfer->kind].crossings / rate);
 
-    /* It takes an engine only when its path is about to be free, and of those that are free by then
-     * the one that was busy longest, so that a queue on one path leaves the others their engines.
-     */
+    /* The transfer needs an engine only from `wanted`, one latency before its path is free. Of the
+     * engines that are free by then, it takes the one that became free last, so that a queue on one
+     * path leaves idle engines for the others. If none is free, it takes the first that will be. */
     Cycle wanted = MAX(now + config->copy_latency, engines->path_free[path]) - config->copy_latency;
     Cycle *engine = engines->engine_free;
     for (Cycle *other = engine + 1; other < engines->engine_free + config->copy_engines; other++)

@@ -13,6 +13,6 @@ typedef struct copy_engines CopyEngines;
 
 CopyEngines *copy_engines_new(const Config *config);
 
-/* Books the earliest time from `now` for a transfer that has its kind and bytes, and sets its
+/* Schedules a transfer as early as possible from `now`. Reads its kind and bytes, and sets its
  * start_cycle and cycles. */
 void copy_engines_schedule(CopyEngines *engines, Cycle now, CopyReport *transfer);

@@ -1,4 +1,4 @@
-/* graph.c: a graph is an array of nodes, each with an array of those before it. */
+/* graph.c: a graph is an array of nodes, and each node has an array of its dependencies. */
 #include "sim/runtime/queue/graph.h"
 
 static Work copy_work(const Work *work)
@@ -196,7 +196,7 @@ static bool all_placed(const GPtrArray *nodes, GHashTable *placed)
 
 GPtrArray *graph_order(const Graph *graph)
 {
-    /* Nodes are nearly always made in order, so one pass is the rule. */
+    /* Nodes are nearly always created after their dependencies, so one pass is usually enough. */
     g_autoptr(GPtrArray) order = g_ptr_array_new();
     g_autoptr(GHashTable) placed = g_hash_table_new(NULL, NULL);
     while (order->len < graph->nodes->len) {

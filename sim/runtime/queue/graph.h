@@ -1,7 +1,7 @@
-/* graph.h: work and the order among it, kept to be launched many times. See graph_exec.h for that.
+/* graph.h: a CUDA graph: nodes of work, and the dependencies among them. graph_exec.h launches it.
  *
- * Graphs and nodes are handles. These functions take only live ones, but for lists of nodes, which
- * they check.
+ * Graphs and nodes are handles. The caller must have checked a single one, but these functions
+ * check lists of nodes themselves.
  */
 #pragma once
 
@@ -9,31 +9,33 @@
 
 typedef struct graph {
     Context *context;
-    GPtrArray *nodes;   /* in the order of their making */
+    GPtrArray *nodes;   /* in the order of creation */
     GPtrArray *objects; /* a UserObject for each reference that the graph holds */
     bool owned;         /* by a node, an executable graph or a capture, and not by the program */
 } Graph;
 
 typedef struct node {
     Graph *graph;
-    Work work;               /* it owns a child graph */
-    GPtrArray *dependencies; /* the nodes that it follows */
+    Work work;               /* if this is a child graph, the node owns it */
+    GPtrArray *dependencies; /* the nodes that must finish before this one starts */
     uint64_t serial;
     uint64_t origin; /* the serial of the node that it is a copy of */
     bool disabled;
-    void **argument_pointers; /* for the program to read a launch's arguments through, or NULL */
+    void **argument_pointers; /* to a launch's arguments, once the program has asked for them */
 } Node;
 
 Graph *graph_new(Context *context);
 Graph *graph_clone(const Graph *graph);
 
-/* Passes a graph to the program, or takes it from it. */
+/* Sets whether something in the runtime owns the graph. The program cannot destroy one that is
+ * owned. */
 void graph_set_owned(Graph *graph, bool owned);
 
-/* For the owner of a graph. */
+/* Destroys an owned graph. Only its owner calls this. */
 void graph_free(Graph *graph);
 
-/* Gives the graph references to a user object, of the program's own if `move`; or drops them. */
+/* These add or drop the graph's references to a user object. With `move`, the references are taken
+ * from the program's own. */
 Status graph_retain_object(Graph *graph, UserObject *object, unsigned count, bool move);
 Status graph_release_object(Graph *graph, UserObject *object, unsigned count);
 
@@ -55,9 +57,8 @@ Status graph_set_edges(Graph *graph, Node *const *from, Node *const *to, size_t 
 /* Replaces a node's work with other work of the same kind. */
 Status node_set_work(Node *node, const Work *work);
 
-/* The copy that a clone has of `original`, or NULL. */
+/* The clone's copy of the node `original`, or NULL. */
 Node *graph_find_copy(const Graph *clone, const Node *original);
 
-/* The nodes, each after all that it follows; NULL if there is a cycle. The caller frees the array.
- */
+/* The nodes in topological order, or NULL if there is a cycle. The caller frees the array. */
 GPtrArray *graph_order(const Graph *graph);

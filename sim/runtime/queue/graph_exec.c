@@ -1,4 +1,4 @@
-/* graph_exec.c: a launch makes a task of each node. */
+/* graph_exec.c: launching a graph queues a task for each of its nodes. */
 #include "sim/runtime/queue/graph_exec.h"
 
 enum { FLAG_USE_NODE_PRIORITY = 8 };
@@ -37,7 +37,7 @@ Status graph_exec_new(const Graph *graph, unsigned long long flags, GraphExec **
 static Task *queue_graph(const GraphExec *exec, const Graph *graph, const Stream *stream,
                          Task *start);
 
-/* Queues a node after `start` and the nodes before it, and returns the task that ends it. */
+/* Queues a node after `start` and its own dependencies. Returns the task that ends the node. */
 static Task *queue_node(const GraphExec *exec, const Node *node, const Stream *stream, Task *start,
                         GHashTable *tasks)
 {
@@ -89,7 +89,7 @@ Status graph_exec_launch(GraphExec *exec, Stream *handle)
     return stream_wait_for_task(stream, end);
 }
 
-/* Nodes are paired in the order of their making. */
+/* Compares two graphs' topologies, pairing their nodes in the order of creation. */
 static UpdateResult compare(const Graph *old, const Graph *new, Node **error_node)
 {
     if (old->nodes->len != new->nodes->len)

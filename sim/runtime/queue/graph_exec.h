@@ -1,7 +1,7 @@
 /* graph_exec.h: a graph made ready to launch. It is a snapshot: later changes to the graph do not
  * reach it, nor do changes to it reach launches that are already queued.
  *
- * An executable graph is a handle. These functions take only live ones.
+ * An executable graph is a handle. The caller must have checked it.
  */
 #pragma once
 
@@ -10,7 +10,7 @@
 typedef struct graph_exec {
     Graph *graph;
     unsigned long long flags;
-    Task *last; /* its launches run one after another */
+    Task *last; /* the end of its latest launch, which the next must wait for */
 } GraphExec;
 
 /* As cudaGraphExecUpdateResult. */
@@ -23,6 +23,6 @@ typedef enum {
 Status graph_exec_new(const Graph *graph, unsigned long long flags, GraphExec **exec);
 Status graph_exec_launch(GraphExec *exec, Stream *handle);
 
-/* Takes every node's work from a graph of the same shape, or else changes nothing and sets
- * `culprit` to that graph's first node that differs, if one can be named. */
+/* Copies every node's work from a graph of the same topology. If the graphs differ, it changes
+ * nothing, and sets `error_node` to the first node of `graph` that differs, if one can be named. */
 UpdateResult graph_exec_update(GraphExec *exec, const Graph *graph, Node **error_node);

@@ -1,6 +1,7 @@
 /* launch.c: CUDA's limits on a launch, and the attributes of functions that they depend on. */
 #include "sim/runtime/queue/launch.h"
 
+#include "sim/base/bits.h"
 #include "sim/gpu/occupancy.h"
 
 #include <string.h>
@@ -44,7 +45,7 @@ static uint32_t max_threads(const Context *context, const Function *function)
 {
     uint32_t threads = declared_max_threads(function->entry);
     while (threads > 0 && occupancy_for(context, function, threads, 0).blocks_per_sm == 0)
-        threads = (threads - 1) / WARP_SIZE * WARP_SIZE;
+        threads = round_down(threads - 1, WARP_SIZE);
     return threads;
 }
 

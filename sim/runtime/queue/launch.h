@@ -34,14 +34,14 @@ typedef struct launch {
     Dim3 grid, block;
     size_t dynamic_shared_bytes;
     bool cooperative;
-    bool has_priority; /* else it takes its stream's */
+    bool has_priority; /* if not, the launch has its stream's priority */
     int priority;
     GBytes *arguments;
     int carveout_pct; /* as function_carveout gave it at the time of the call */
 } Launch;
 
-/* Checks a launch that has all but its arguments, and copies those in: from `pointers`, one to each
- * argument, or else from the buffer in the driver API's list of `extra` options. */
+/* Checks a launch whose function and shape are set, and copies its arguments in. They come from
+ * `pointers`, one for each argument, or from the buffer in the driver API's `extra` options. */
 Status launch_complete(const Context *context, Launch *launch, void *const *pointers,
                        void *const *extra);
 
@@ -53,10 +53,11 @@ Status function_get(const Context *context, Function *function, FunctionAttribut
 Status function_set(const Context *context, Function *function, FunctionAttribute attribute,
                     int value);
 
-/* Sets a function's or the context's preference. */
+/* Checks a cache preference, and stores it in a function or in the context. */
 Status cache_prefer(CachePreference *place, CachePreference preference);
 
-/* The share of shared memory that the attribute or the preferences ask for, or -1. */
+/* The shared-memory carveout, in percent, that the function's attribute or the cache preferences
+ * ask for; or -1 for none. */
 int function_carveout(const Context *context, const Function *function);
 
 /* How many blocks of this size fit an SM. */

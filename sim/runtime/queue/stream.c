@@ -1,4 +1,4 @@
-/* stream.c: a stream is its last task, and an event is the task that it was last recorded as. */
+/* stream.c: a stream remembers its last task, and an event the task of its last record. */
 #include "sim/runtime/queue/stream.h"
 
 /* A larger asynchronous copy from pageable memory blocks instead of being staged. */
@@ -7,14 +7,15 @@ enum { MAX_STAGED_BYTES = 1 << 20 };
 struct streams {
     Stream legacy;
     GPtrArray *blocking;
-    Task *orphans; /* follows the work of blocking streams that have been destroyed */
+    Task *orphans; /* depends on the unfinished work of destroyed blocking streams */
     uint32_t last_id;
 };
 
 struct event {
     unsigned flags;
     Task *task;
-    /* If it was last recorded in a capture: which, and the nodes that it follows there. */
+    /* If the event was last recorded in a capture: that capture, and the stream's dependencies
+     * then. */
     uint64_t capture_id;
     GPtrArray *nodes;
 };
@@ -156,7 +157,7 @@ Status stream_transfer(Context *context, Stream *handle, Work *work, bool synchr
     return waits ? timeline_wait(context->timeline, stream->last) : STATUS_OK;
 }
 
-/* The task that ends all that a stream is waiting for. */
+/* Finds the task whose end means that the stream is idle. */
 static Status find_end(Context *context, Stream *handle, Task **end)
 {
     Stream *stream;
@@ -164,7 +165,8 @@ static Status find_end(Context *context, Stream *handle, Task **end)
     if (stream->branch.capture)
         return capture_invalidate(stream->branch.capture, STATUS_CAPTURE_UNSUPPORTED);
     if (is_legacy(stream)) {
-        /* A task of its own would hold up blocking streams' later work. */
+        /* The legacy stream also waits for the blocking streams, so an empty task joins them all.
+         * It must not stay the stream's last task, or it would hold up their later work. */
         g_autoptr(Task) last = stream->last ? task_ref(stream->last) : NULL;
         TRY(stream_wait_for_task(stream, NULL));
         *end = g_steal_pointer(&stream->last);

@@ -1,7 +1,7 @@
 /* stream.h: streams and events, which put work in order.
  *
- * Work in a stream follows the stream's earlier work. Work in the legacy default stream also
- * follows that of every blocking stream, and the other way round.
+ * Work in a stream waits for the stream's earlier work. Work in the legacy default stream also
+ * waits for the earlier work of every blocking stream, and the other way round.
  *
  * These functions take handles as the program gives them, and check them.
  */
@@ -27,12 +27,12 @@ typedef struct stream {
     int priority;
     Task *last; /* or NULL */
     CaptureBranch branch;
-    GHashTable *attributes; /* those that are only kept: their values, by id; or NULL */
+    GHashTable *attributes; /* the values that the program has set, by id; or NULL */
 } Stream;
 
 Streams *streams_new(Context *context);
 
-/* Once every stream's handle is removed. */
+/* Call this after every stream's handle has been removed. */
 void streams_free(Streams *streams);
 
 Status stream_create(Context *context, unsigned flags, int priority, Stream **stream);
@@ -41,10 +41,10 @@ Status stream_destroy(Context *context, Stream *handle);
 /* The stream that a handle stands for. */
 Status stream_find(Context *context, Stream *handle, Stream **stream);
 
-/* Queues work, or captures it. Not for graphs and events. */
+/* Queues work in a stream, or captures it. Graphs and events have functions of their own. */
 Status stream_submit(Context *context, Stream *handle, const Work *work);
 
-/* The same for a copy or a memset. It returns when CUDA would: as soon as pageable memory can be
+/* Submits a copy or a memset, and returns when CUDA would: as soon as pageable memory can be
  * reused, and if `synchronous`, once the host can see the result. */
 Status stream_transfer(Context *context, Stream *handle, Work *work, bool synchronous);
 
@@ -52,25 +52,29 @@ Status stream_synchronize(Context *context, Stream *handle);
 Status stream_query(Context *context, Stream *handle);
 Status streams_synchronize_all(Context *context);
 
-/* Captures into `graph` after `before`, or into a new graph if that is NULL. */
+/* Captures into `graph`, after the nodes in `dependencies`; or into a new graph if `graph` is
+ * NULL. */
 Status stream_begin_capture(Context *context, Stream *handle, CaptureMode mode, Graph *graph,
                             Node *const *dependencies, size_t count);
 
 Status event_create(Context *context, unsigned flags, Event **event);
 
-/* In a capture, an `external` record or wait becomes a node instead of an edge. */
+/* cudaEventRecord and cudaStreamWaitEvent. In a capture, an `external` record or wait becomes a
+ * node instead of an edge. */
 Status event_record(Context *context, Event *event, Stream *handle, bool external);
 Status event_enqueue_wait(Context *context, Event *event, Stream *handle, bool external);
 
 Status event_synchronize(Context *context, Event *event);
 Status event_query(Context *context, Event *event);
 
-/* In simulated milliseconds. */
+/* The simulated time between two events. */
 Status event_elapsed(Context *context, Event *start, Event *end, float *milliseconds);
 
-/* For a graph's nodes: the task that a live event stands for, which may be NULL, and a new one. */
+/* For a graph's event nodes: these get and set the task whose end completes an event. It is NULL
+ * for an event that has not been recorded. */
 Task *event_task(const Event *event);
 void event_set_task(Event *event, Task *task);
 
-/* For a graph's launch: queues an empty task that also follows `earlier`, which may be NULL. */
+/* Makes the stream's later work wait for `earlier`, which may be NULL, by queueing an empty
+ * task. */
 Status stream_wait_for_task(Stream *stream, Task *earlier);

@@ -1,4 +1,5 @@
-/* timeline.c: a task moves from blocked to ready, to one of three queues where it runs, to done. */
+/* timeline.c: a task is blocked until its dependencies are done, and then ready. Once started, it
+ * is in one of three queues (launches, transfers and host functions) until it is done. */
 #include "sim/runtime/queue/timeline.h"
 
 #include "sim/runtime/queue/copy_engines.h"
@@ -7,42 +8,43 @@
 
 enum {
     MAX_PENDING = 1024,
-    SLICE_CYCLES = 1 << 17, /* between chances for other threads to call */
+    SLICE_CYCLES = 1 << 17, /* the longest that the device runs before other threads can call */
     FIRST_POLL_MICROSECONDS = 1,
     LAST_POLL_MICROSECONDS = 64,
     HOST_CALL_TIMEOUT = G_USEC_PER_SEC,
     BRIEF_WAIT_NANOSECONDS = 2000000,
 };
 
-/* Grid-wide barriers find their counter through these registers. */
+/* cooperative_groups' grid barrier reads its counter's address from two %envreg registers. */
 enum { ENVREG_WORKSPACE_HIGH = 1, ENVREG_WORKSPACE_LOW = 2, WORKSPACE_BYTES = 32 };
 
 struct task {
     Work work;
     uint32_t stream;
     int priority;
-    uint64_t order; /* among all that were committed */
+    uint64_t order; /* its place among all committed tasks */
     unsigned unfinished_dependencies;
     GSList *dependents; /* the latest first */
     bool done;
-    bool visible;                /* its effect can be seen without a CUDA call */
-    Cycle end;                   /* before it starts, the end of what it follows */
-    CopyReport schedule;         /* a transfer's */
-    const Allocation *workspace; /* a cooperative launch's */
+    bool visible; /* its effect can be seen without a CUDA call */
+    Cycle end;    /* until it is done, the latest end of the dependencies that were done already */
+    CopyReport schedule;         /* for a transfer */
+    const Allocation *workspace; /* for a cooperative launch: its grid barrier */
     TaskNumber number;
-    GArray *after; /* for the tap, until it is committed */
+    GArray *after; /* its dependencies' numbers, for the `queued` hook */
 };
 
 struct timeline {
     Context *context;
     CopyEngines *engines;
-    GQueue ready, launches, transfers, host_calls; /* transfers in the order of their ends */
+    GQueue ready, launches, transfers, host_calls; /* `transfers` is sorted by end time */
     uint64_t committed;
     unsigned pending, pending_visible;
     unsigned waiters;
     unsigned poll_microseconds;
 
-    Cycle program_time; /* how far the program's own calls have brought the device */
+    /* The cycle that the program's own calls have reached, background steps aside. */
+    Cycle program_time;
     bool warned_of_host_time;
 
     pthread_cond_t host_calls_changed;
@@ -155,6 +157,7 @@ void task_commit(Timeline *timeline, Task *task)
     if (task->unfinished_dependencies > 0)
         return;
     make_ready(timeline, task);
+    /* Without steps in the background, this task would have started earlier. */
     if (MAX(task->end, timeline->program_time) < now(timeline) && !timeline->warned_of_host_time) {
         console_say("the GPU went on while the program made no CUDA call, in case it was waiting "
                     "for it. From here, start times can differ between runs");
@@ -378,7 +381,7 @@ static void run_device(Timeline *timeline, Cycle until)
 
 /* ---- Running ---- */
 
-/* Does the next thing that is due by `until`; false if there is none. */
+/* Does the next thing that is due by the cycle `until`; false if there is none. */
 static bool step(Timeline *timeline, Cycle until)
 {
     if (!g_queue_is_empty(&timeline->ready)) {

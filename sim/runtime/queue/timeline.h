@@ -1,10 +1,10 @@
-/* timeline.h: work that waits for other work, and the simulated time in which it is done.
+/* timeline.h: runs tasks in simulated time. A task is queued work with its dependencies.
  *
  * Simulated time passes only while the program waits for the device or polls it, and the host's own
  * code takes none. So the same calls give the same times, however fast the host is.
  *
- * Host functions run on a thread of their own while time stands still. One that takes over a
- * second of the host's time may be waiting for the program, so other work then goes on without it.
+ * Host functions run on a thread of their own while time stands still. One that takes over a second
+ * of the host's time may be waiting for the program, so other work then goes on without it.
  */
 #pragma once
 
@@ -44,35 +44,35 @@ typedef struct timeline_hooks {
 
 Timeline *timeline_new(Context *context);
 
-/* A task is made, told what it follows, and committed, all without releasing the lock. It keeps a
- * copy of the work. Work on graphs and events counts as empty here. */
+/* Create a task, add its dependencies and commit it, all without releasing the lock. The task keeps
+ * a copy of the work. Child graphs, event records and event waits count as empty work here. */
 Task *task_new(const Work *work, uint32_t stream, int priority);
-void task_depend_on(Task *task, Task *earlier); /* which may be NULL */
+void task_depend_on(Task *task, Task *earlier); /* `earlier` may be NULL */
 void task_commit(Timeline *timeline, Task *task);
 
 Task *task_ref(Task *task);
 void task_unref(Task *task);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Task, task_unref)
 
-/* Makes `place` refer to `task` instead of what it did. Either may be NULL. */
+/* Replaces the reference in `place` with one to `task`. Either task may be NULL. */
 void task_assign(Task **place, Task *task);
 
 bool task_is_done(const Task *task);
 Cycle task_end(const Task *task);
 
-/* These return the context's sticky status. A NULL task is one that is done. */
+/* The next four return the context's sticky status. A NULL task counts as done. */
 
 /* Runs until the task is done. */
 Status timeline_wait(Timeline *timeline, Task *task);
 
-/* Runs until all are. */
+/* Runs until every task is done. */
 Status timeline_drain(Timeline *timeline);
 
 /* Runs while too many tasks are pending, as a real launch queue blocks when it is full. */
 Status timeline_make_room(Timeline *timeline);
 
-/* Runs for a moment, which grows as polls keep failing. STATUS_NOT_READY if the task is not done.
- */
+/* Runs for a short simulated time, which doubles, up to a limit, with each poll that fails. Returns
+ * STATUS_NOT_READY if the task is not done by then. */
 Status timeline_poll(Timeline *timeline, Task *task);
 
 /* Does the next thing that is due by the cycle `until`; false if there is none. For replays. */
@@ -85,8 +85,8 @@ unsigned timeline_pending(const Timeline *timeline);
  * or for a write to memory that it can read. False while a call is running the timeline. */
 bool timeline_may_be_awaited(const Timeline *timeline);
 
-/* Takes one short step for such a program; false if there is none to take. If this changes when
- * later work starts, the user is told that times depend on the host. */
+/* Takes one short step between such a program's calls; false if there is none to take. If this
+ * changes when later work starts, the user is warned that times depend on the host. */
 bool timeline_step_in_background(Timeline *timeline);
 
 /* Whether the calling thread is the one that runs host functions. */

@@ -1,4 +1,4 @@
-/* user_object.c: a count of references, and the tasks that the destructor must follow. */
+/* user_object.c: keeps a reference count, and the tasks that the destructor must wait for. */
 #include "sim/runtime/queue/user_object.h"
 
 struct user_object {

@@ -1,7 +1,7 @@
-/* user_object.h: a resource of the program's that lives for as long as it or a graph needs it.
+/* user_object.h: cudaUserObject_t: a resource that lives while the program or a graph refers to it.
  *
- * An object is a handle until its last reference goes. Its destructor then runs as a host function,
- * after the launches that used it.
+ * An object is a handle until its last reference is dropped. Its destructor then runs as a host
+ * function, after the launches that used it.
  */
 #pragma once
 
@@ -15,5 +15,5 @@ Status user_object_create(Context *context, void *resource, HostFunction *destro
 /* Adds references, or drops them if `change` is negative. Checks the handle. */
 Status user_object_count(Context *context, UserObject *object, int64_t change);
 
-/* Keeps the destructor back until the task, which may be NULL, is done. */
+/* Delays the destructor until the task, which may be NULL, is done. */
 void user_object_keep_until(UserObject *object, Task *task);

@@ -27,7 +27,7 @@ void work_clear(Work *work)
     *work = NO_WORK;
 }
 
-/* Many programs never look at a launch's status, and would only seem to compute wrong results. */
+/* Many programs never check a launch's status, and would just seem to compute wrong results. */
 static void warn_of_bad_launch(const Launch *launch, Status status)
 {
     Function *function = launch->function;

@@ -1,7 +1,7 @@
-/* work.h: one thing that a program asks of the GPU, checked and complete in itself.
+/* work.h: one operation that a program asks of the GPU, such as a launch or a copy.
  *
- * The same value is queued in a stream or kept as a graph's node. Whatever API call it came from,
- * it passes through stream_submit, which makes that the place to record or replay a program.
+ * Work has been checked, and holds all that it needs to run later. The same value is queued in a
+ * stream or kept in a graph's node, whichever API call it came from.
  */
 #pragma once
 
@@ -26,8 +26,8 @@ typedef enum {
 typedef void HostFunction(void *user);
 typedef void StreamCallback(void *stream, Status status, void *user);
 
-/* One of the two is set, but in a replay. After a kernel's fault, only a callback is still called.
- */
+/* Either `function` or `callback` is set, except in a replay, which has neither. After a kernel's
+ * fault, a callback is still called and a function is not. */
 typedef struct host_call {
     HostFunction *function;
     StreamCallback *callback;
@@ -48,10 +48,11 @@ typedef struct work {
     };
 } Work;
 
-/* A copy with references of its own to a launch's module and arguments, staged data or a buffer. */
+/* Returns a copy with its own references to whatever the work holds: a launch's module and
+ * arguments, a copy's staged data, or a buffer. */
 Work work_copy(const Work *work);
 
-/* Drops them, and leaves empty work. */
+/* Drops those references, and leaves empty work. */
 void work_clear(Work *work);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Work, work_clear)
 
