@@ -9,6 +9,7 @@
 #include "sim/base/bits.h"
 #include "sim/base/free_list.h"
 
+#include <assert.h>
 #include <glib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -23,8 +24,13 @@
 #define ARENA_END (PINNED_ARENA + PINNED_BYTES)
 #define PHYSICAL_REGISTERED (PHYSICAL_HOST + PINNED_BYTES)
 
-#define PAGE (UINT64_C(2) << 20)
 #define HOST_PAGE UINT64_C(4096)
+
+static_assert(ARENA % ARENA_PAGE == 0 && HEAP_ARENA % ARENA_PAGE == 0 &&
+                  PINNED_ARENA % ARENA_PAGE == 0 && ARENA_END % ARENA_PAGE == 0,
+              "each part of the arena is made of whole pages");
+static_assert(PHYSICAL_REGISTERED < PHYSICAL_END,
+              "pinned memory must leave physical addresses for registered memory");
 
 enum { KIND_COUNT = MEMORY_HEAP + 1 };
 
@@ -37,23 +43,23 @@ struct address_space {
     const MemoryWatcher *watcher;
 };
 
-/* The room that an allocation takes. */
-static uint64_t footprint(MemoryKind kind, uint64_t size)
+/* The bytes that an allocation occupies. cudaMalloc aligns to 512, and a kernel's malloc to 16. */
+static uint64_t padded_size(MemoryKind kind, uint64_t size)
 {
     uint64_t alignment = kind == MEMORY_HEAP ? 16 : 512;
-    return round_up(MAX(size, 1), size > PAGE / 2 ? PAGE : alignment);
+    return round_up(MAX(size, 1), size > ARENA_PAGE / 2 ? ARENA_PAGE : alignment);
 }
 
-/* What it takes of the device's memory. Managed memory can stay on the host. */
+/* How much of the device's memory an allocation uses. Managed memory can stay on the host. */
 static uint64_t device_room(MemoryKind kind, uint64_t size)
 {
     bool on_device = kind == MEMORY_DEVICE || kind == MEMORY_VARIABLE || kind == MEMORY_HEAP;
-    return on_device ? footprint(kind, size) : 0;
+    return on_device ? padded_size(kind, size) : 0;
 }
 
-/* The physical pages of registered memory: enough wherever in a page it starts, as that can vary
- * from run to run. */
-static uint64_t registered_footprint(uint64_t size)
+/* The physical bytes to reserve for registered memory. They are enough wherever in a page it
+ * starts, as that can vary from run to run. */
+static uint64_t registered_span(uint64_t size)
 {
     return round_up(size, HOST_PAGE) + HOST_PAGE;
 }
@@ -87,11 +93,11 @@ AddressSpace *address_space_new(uint64_t device_bytes)
 {
     /* The first page is never allocated: it marks the arena as taken. Like the memory that a
      * driver keeps there, it also lets a program read just before its first allocation. */
-    if (!map(ARENA, PAGE))
+    if (!map(ARENA, ARENA_PAGE))
         return NULL;
     AddressSpace *space = g_new0(AddressSpace, 1);
     space->allocations = g_tree_new_full(compare_addresses, NULL, g_free, NULL);
-    space->device_pages = list_of(ARENA + PAGE, HEAP_ARENA);
+    space->device_pages = list_of(ARENA + ARENA_PAGE, HEAP_ARENA);
     space->heap_pages = list_of(HEAP_ARENA, PINNED_ARENA);
     space->pinned_pages = list_of(PINNED_ARENA, ARENA_END);
     space->registered_physical = list_of(PHYSICAL_REGISTERED, PHYSICAL_END);
@@ -136,9 +142,9 @@ static bool take_part_of_page(AddressSpace *space, MemoryKind kind, uint64_t siz
 {
     if (free_list_take(space->shared_pages[kind], size, address))
         return true;
-    if (!take_pages(space, kind, PAGE, address))
+    if (!take_pages(space, kind, ARENA_PAGE, address))
         return false;
-    free_list_give(space->shared_pages[kind], *address + size, PAGE - size);
+    free_list_give(space->shared_pages[kind], *address + size, ARENA_PAGE - size);
     return true;
 }
 
@@ -187,15 +193,15 @@ const Allocation *address_space_allocate(AddressSpace *space, MemoryKind kind, u
     if (!has_room(space, kind, size))
         return NULL;
 
-    uint64_t room = footprint(kind, size), address;
-    if (!(room >= PAGE ? take_pages : take_part_of_page)(space, kind, room, &address))
+    uint64_t room = padded_size(kind, size), address;
+    if (!(room >= ARENA_PAGE ? take_pages : take_part_of_page)(space, kind, room, &address))
         return NULL;
     return insert_in_arena(space, kind, address, size, name);
 }
 
 static bool take_pages_at(AddressSpace *space, MemoryKind kind, uint64_t address, uint64_t size)
 {
-    if (address % PAGE != 0 || !free_list_take_at(pages_for(space, kind), address, size))
+    if (address % ARENA_PAGE != 0 || !free_list_take_at(pages_for(space, kind), address, size))
         return false;
     if (map(address, size))
         return true;
@@ -206,10 +212,10 @@ static bool take_pages_at(AddressSpace *space, MemoryKind kind, uint64_t address
 static bool take_part_of_page_at(AddressSpace *space, MemoryKind kind, uint64_t address,
                                  uint64_t size)
 {
-    for (uint64_t page = round_down(address, PAGE); page < address + size; page += PAGE)
-        if (take_pages_at(space, kind, page, PAGE))
-            free_list_give(space->shared_pages[kind], page, PAGE);
-    return address % footprint(kind, 1) == 0 &&
+    for (uint64_t page = round_down(address, ARENA_PAGE); page < address + size; page += ARENA_PAGE)
+        if (take_pages_at(space, kind, page, ARENA_PAGE))
+            free_list_give(space->shared_pages[kind], page, ARENA_PAGE);
+    return address % padded_size(kind, 1) == 0 &&
            free_list_take_at(space->shared_pages[kind], address, size);
 }
 
@@ -218,8 +224,8 @@ const Allocation *address_space_place(AddressSpace *space, MemoryKind kind, uint
 {
     if (address >= ARENA_END || !has_room(space, kind, size))
         return NULL;
-    uint64_t room = footprint(kind, size);
-    if (!(room >= PAGE ? take_pages_at : take_part_of_page_at)(space, kind, address, room))
+    uint64_t room = padded_size(kind, size);
+    if (!(room >= ARENA_PAGE ? take_pages_at : take_part_of_page_at)(space, kind, address, room))
         return NULL;
     return insert_in_arena(space, kind, address, size, name);
 }
@@ -249,7 +255,7 @@ const Allocation *address_space_stand_in(AddressSpace *space, uint64_t address, 
         (before && address - before->address < before->size) ||
         (after && after->address - address < size))
         return NULL;
-    if (!free_list_take(space->registered_physical, registered_footprint(size), &physical))
+    if (!free_list_take(space->registered_physical, registered_span(size), &physical))
         return NULL;
     return insert(space, (Allocation){address, size, physical + address % HOST_PAGE,
                                       MEMORY_REGISTERED, NULL, memory});
@@ -260,11 +266,11 @@ void address_space_release(AddressSpace *space, const Allocation *allocation)
     if (space->watcher)
         space->watcher->releasing(space->watcher->user, allocation);
     MemoryKind kind = allocation->kind;
-    uint64_t room = footprint(kind, allocation->size);
+    uint64_t room = padded_size(kind, allocation->size);
     if (kind == MEMORY_REGISTERED) {
         free_list_give(space->registered_physical, round_down(allocation->physical, HOST_PAGE),
-                       registered_footprint(allocation->size));
-    } else if (room >= PAGE) {
+                       registered_span(allocation->size));
+    } else if (room >= ARENA_PAGE) {
         munmap(host_pointer(allocation->address), room);
         free_list_give(pages_for(space, kind), allocation->address, room);
     } else {
@@ -306,9 +312,9 @@ bool address_space_is_mapped(const AddressSpace *space, uint64_t address)
         return false;
     const Allocation *before, *after;
     neighbours(space, address, &before, &after);
-    uint64_t page = round_down(address, PAGE);
+    uint64_t page = round_down(address, ARENA_PAGE);
     return (page == ARENA && after) || (before && before->address + before->size > page) ||
-           (after && after->address < page + PAGE);
+           (after && after->address < page + ARENA_PAGE);
 }
 
 uint64_t address_space_used(const AddressSpace *space, MemoryKind kind)
@@ -319,8 +325,8 @@ uint64_t address_space_used(const AddressSpace *space, MemoryKind kind)
 /* Applies madvise to the whole pages of the arena within a range; false if there are none. */
 static bool advise(uint64_t address, uint64_t size, int advice, uint64_t *first, uint64_t *end)
 {
-    *first = round_up(address, PAGE);
-    *end = round_down(address + size, PAGE);
+    *first = round_up(address, ARENA_PAGE);
+    *end = round_down(address + size, ARENA_PAGE);
     return address >= ARENA && *end <= ARENA_END && *first < *end &&
            madvise(host_pointer(*first), *end - *first, advice) == 0;
 }

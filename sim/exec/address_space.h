@@ -19,6 +19,9 @@
 #define PHYSICAL_HOST (UINT64_C(384) << 30)
 #define PHYSICAL_END (UINT64_C(512) << 30)
 
+/* The arena is mapped in pages of this size, as a GPU's memory is. */
+#define ARENA_PAGE (UINT64_C(2) << 20)
+
 typedef enum {
     MEMORY_DEVICE,
     MEMORY_MANAGED,    /* timed as device memory */
@@ -33,7 +36,7 @@ typedef struct allocation {
     uint64_t physical;
     MemoryKind kind;
     const char *name; /* a variable's, for messages; else NULL */
-    void *memory;     /* where its bytes are: at `address`, but for a stand-in */
+    void *memory;     /* its bytes: at `address`, except after address_space_stand_in */
 } Allocation;
 
 typedef struct address_space AddressSpace;
@@ -64,7 +67,7 @@ typedef struct memory_watcher {
     void (*allocated)(void *user, const Allocation *allocation);
     void (*releasing)(void *user, const Allocation *allocation);
     /* A kernel is about to read, or has just written, bytes that the host can write too. Several
-     * threads may tell of reads at once. */
+     * threads may report reads at once. */
     void (*accessed)(void *user, const uint8_t *memory, uint64_t size, bool writes);
     void *user;
 } MemoryWatcher;

@@ -3,7 +3,7 @@
 
 #include "sim/exec/diagnose.h"
 
-/* Gives the lanes just past a bar.red its result. */
+/* If the instruction before `pc` is a bar.red, writes its result in `lanes`. */
 static void give_result(Warp *warp, uint32_t pc, LaneMask lanes, const Barrier *barrier)
 {
     const Op *op = &warp_kernel(warp)->ops[pc - 1];
@@ -36,10 +36,10 @@ static void release_if_full(Block *block, unsigned id, Effect *effect)
     block->barriers_in_use &= ~(1u << id);
 }
 
-void barrier_arrive(Warp *warp, const SyncGroup *sync, Effect *effect)
+void barrier_arrive(Warp *warp, const SyncGroup *group, Effect *effect)
 {
-    const Step *step = sync->arrivals[0].step;
-    unsigned lane = first_lane(sync->arrivals[0].lanes);
+    const Step *step = group->arrivals[0].step;
+    unsigned lane = first_lane(group->arrivals[0].lanes);
     uint32_t id = read_word(&warp->registers, step->op->src[0])[lane];
     uint32_t threads = read_word(&warp->registers, step->op->src[1])[lane];
     if (id >= BARRIER_COUNT || threads % WARP_SIZE != 0) {
@@ -54,8 +54,8 @@ void barrier_arrive(Warp *warp, const SyncGroup *sync, Effect *effect)
     block->barriers_in_use |= 1u << id;
     barrier->arrived++;
     barrier->expected = threads / WARP_SIZE;
-    for (const SyncArrival *arrival = sync->arrivals;
-         arrival < sync->arrivals + sync->arrival_count; arrival++) {
+    for (const SyncArrival *arrival = group->arrivals;
+         arrival < group->arrivals + group->arrival_count; arrival++) {
         const Op *op = arrival->step->op;
         if (op_has(op, MOD_RED)) {
             barrier->voters += lane_count(arrival->lanes);

@@ -5,7 +5,7 @@
 
 /* Every live lane of the warp has reached a barrier instruction. Both functions add the warps that
  * they release to effect->released. */
-void barrier_arrive(Warp *warp, const SyncGroup *sync, Effect *effect);
+void barrier_arrive(Warp *warp, const SyncGroup *group, Effect *effect);
 
 /* A warp has exited, so barriers no longer wait for it. */
 void barrier_leave(Block *block, Effect *effect);

@@ -2,6 +2,11 @@
 #include "sim/exec/block.h"
 
 #include "sim/base/bits.h"
+#include "sim/base/invariant.h"
+
+static_assert(alignof(Lanes) <= HOST_LINE, "registers are laid out at multiples of HOST_LINE");
+static_assert((int)MAX_BLOCK_WARPS < HOST_LINE,
+              "a layout's key keeps the warps in its lowest bits");
 
 static size_t whole_lines(size_t bytes)
 {
@@ -19,14 +24,16 @@ static uint8_t *reserve(Block *block, size_t bytes)
     return block->storage;
 }
 
-/* Not from the slab, since most of a stack is never touched. */
+/* Local memory does not come from the slab, since most of a stack is never touched. */
 static uint8_t *reserve_local(Block *block, size_t bytes)
 {
     if (bytes >= block->local_bytes) {
         g_free(block->local);
+        /* One more than was asked for, so that 0 can mean that nothing is allocated. */
         block->local_bytes = bytes + 1;
         block->local = g_malloc0(bytes + HOST_LINE);
     }
+    /* -p % n is the distance from p up to the next multiple of n, a power of two. */
     return (uint8_t *)block->local + -(uintptr_t)block->local % HOST_LINE;
 }
 
@@ -36,7 +43,7 @@ static LaneMask lanes_of_warp(const Grid *grid, uint32_t index)
     return threads >= WARP_SIZE ? ALL_LANES : (1u << threads) - 1;
 }
 
-/* The parked groups are left alone: they are many bytes, and none is in use. */
+/* The table of parked splits is not cleared: it is large, and none of it is in use yet. */
 static void start_warp(Warp *warp, Block *block, uint32_t index)
 {
     const Code *code = block->grid->code;
@@ -53,6 +60,8 @@ static void start_warp(Warp *warp, Block *block, uint32_t index)
 void block_start(Block *block, const Grid *grid, Core *core, uint64_t number, uint64_t *executions)
 {
     const Kernel *kernel = grid->code->kernel;
+    INVARIANT(grid->warps_per_block <= MAX_BLOCK_WARPS, "a block has %u warps",
+              grid->warps_per_block);
     block->grid = grid;
     block->core = core;
     block->executions = executions;
@@ -62,7 +71,8 @@ void block_start(Block *block, const Grid *grid, Core *core, uint64_t number, ui
         block->barriers[id] = (Barrier){0};
     block->barriers_in_use = 0;
 
-    /* What one warp uses at a time lies together: predicates and state, then registers. */
+    /* Each warp's predicates, state and registers lie together, in that order. Shared memory
+     * follows the last warp. */
     size_t predicate_bytes = whole_lines(kernel->predicate_count * sizeof(LaneMask));
     size_t state_bytes = predicate_bytes + whole_lines(sizeof(Warp));
     size_t warp_bytes = state_bytes + kernel->register_count * sizeof(Lanes);
@@ -70,7 +80,9 @@ void block_start(Block *block, const Grid *grid, Core *core, uint64_t number, ui
     uint8_t *local = reserve_local(block, grid->warps_per_block * local_bytes);
     size_t all_warp_bytes = grid->warps_per_block * warp_bytes;
 
-    /* A warp's state holds host addresses, which another layout must not take for data. */
+    /* A Warp holds host pointers, which differ from run to run. If the layout changes, a kernel
+     * could read old ones as uninitialised registers or shared memory, so they are cleared. The key
+     * packs the three numbers that decide the layout. */
     size_t layout = (warp_bytes << 24 | predicate_bytes) + grid->warps_per_block;
     uint8_t *storage = reserve(block, all_warp_bytes + grid->shared_bytes);
     if (layout != block->layout)

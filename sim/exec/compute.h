@@ -1,7 +1,8 @@
-/* compute.h: the operations that are functions of registers alone.
+/* compute.h: the types of the functions that compute on registers alone, and of atomic operations.
  *
- * Every vector path gives the same bits, and none depends on or changes the calling thread's
- * floating-point environment, provided that it is the default one.
+ * A vector path is the host instruction set that sim/exec/vector was compiled for. Every path gives
+ * the same bits. Each needs the calling thread's floating-point environment to be the default one,
+ * and leaves it so.
  */
 #pragma once
 

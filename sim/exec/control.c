@@ -1,4 +1,4 @@
-/* control.c: branches, and the other ways in which lanes stop going straight on. */
+/* control.c: branches, indirect jumps, exits, traps and sleeps. */
 #include "sim/exec/control.h"
 
 #include "sim/exec/barrier.h"
@@ -6,21 +6,24 @@
 #include "sim/exec/diagnose.h"
 #include "sim/exec/spin.h"
 
-/* While other lanes are parked, a loop yields to them after this many turns, or after far fewer
- * that poll. Yielding sooner would cost an ordinary loop its reconvergence; a compare-and-swap loop
- * needs a turn for each lane. */
-enum { PATIENCE = 1 << 16, POLLING_TURN = PATIENCE / (WARP_SIZE + 8) };
+/* While other splits are parked, a loop yields to them after YIELD_THRESHOLD iterations. Yielding
+ * sooner would keep an ordinary loop from reconverging. An iteration that polls counts as
+ * POLLING_WEIGHT, so a spin loop yields after about 40: enough for a compare-and-swap loop, which
+ * needs one iteration for each of the 32 lanes. */
+enum { YIELD_THRESHOLD = 1 << 16, POLLING_WEIGHT = YIELD_THRESHOLD / (WARP_SIZE + 8) };
 
+/* PTX's limit for nanosleep. */
 enum { LONGEST_SLEEP_NS = 1000000 };
 
-/* Notes a turn of a loop. True if it is time to let other lanes run. */
-static bool turn_loop(Warp *warp)
+/* Counts one iteration of a loop, at its backward branch. True if it should yield to other
+ * splits. */
+static bool count_iteration(Warp *warp)
 {
     bool has_polled = warp->polls != warp->polls_at_loop;
     warp->polls_at_loop = warp->polls;
     if (warp->parked_count)
-        warp->yield_counter += has_polled ? POLLING_TURN : 1;
-    bool yields = warp->yield_counter >= PATIENCE;
+        warp->yield_counter += has_polled ? POLLING_WEIGHT : 1;
+    bool yields = warp->yield_counter >= YIELD_THRESHOLD;
     if (yields)
         warp->yield_counter = 0;
     if (has_polled)
@@ -34,7 +37,7 @@ void act_branch(Warp *warp, const Step *step, LaneMask lanes, Effect *effect)
 {
     uint32_t target = step->op->target;
     effect->diverged = lanes != warp->active;
-    if (target <= step->index && turn_loop(warp))
+    if (target <= step->index && count_iteration(warp))
         warp_park(warp, lanes, target, SPLIT_YIELDED);
     else if (effect->diverged)
         warp_park(warp, lanes, target, SPLIT_READY);

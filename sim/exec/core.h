@@ -1,4 +1,8 @@
-/* core.h: what exec needs from the place where blocks run: an SM, or the functional engine. */
+/* core.h: what exec needs from the place where blocks run.
+ *
+ * A Core is that place: an SM, or the functional engine. A Machine is what all of a device's cores
+ * share.
+ */
 #pragma once
 
 #include "sim/base/slab.h"
@@ -8,54 +12,58 @@
 #include <glib.h>
 #include <string.h>
 
+/* Opaque here; see memory/journal.h. */
 typedef struct journal Journal;
 
-/* Which accesses fault when they are outside every allocation but in a mapped page. */
+/* Which accesses fault when they are outside every allocation but in a mapped page. Each value
+ * checks more than the one before it. */
 typedef enum { BOUNDS_NONE, BOUNDS_WRITES, BOUNDS_ALL } Bounds;
 
-/* The same for every core of a device. */
 typedef struct machine {
     AddressSpace *memory;
     Bounds bounds;
     uint32_t clock_mhz;
-    void (*print)(void *user, const char *text, size_t length); /* or NULL */
+    void (*print)(void *user, const char *text, size_t length); /* for printf; may be NULL */
     void *user;
-    uint64_t releases; /* grows whenever an allocation may have gone */
+    uint64_t releases; /* incremented when an allocation may have been freed */
 } Machine;
 
-/* A stretch of addresses that may be accessed. */
+/* A range of virtual addresses that may be accessed. */
 typedef struct address_range {
     uint64_t start, size;
-    uint64_t physical; /* of `start` */
+    uint64_t physical; /* the physical address of `start` */
     bool host_can_write;
-    uint8_t *memory; /* of `start`, if it is an allocation */
+    uint8_t *memory; /* the host's pointer to `start`, in an allocation */
 } AddressRange;
 
 enum { RECENT_RANGES = 16 };
 
 typedef struct core {
     Machine *machine;
-    Slab *slab;       /* for its blocks; may be NULL */
-    Journal *journal; /* where writes to global memory wait; NULL if they happen at once */
-    uint64_t clock;   /* what the clock registers read; its owner keeps it */
+    Slab *slab;       /* where its blocks are allocated; may be NULL */
+    Journal *journal; /* its store buffer; NULL if global writes happen at once */
+    uint64_t clock;   /* what the clock registers read; set by the owner */
     uint32_t id;
 
-    GError *fault; /* the first; no warp of the core may run until it is taken */
-    char *warning; /* the first since it was last taken */
-    Code *warned_of;
+    GError *fault;   /* the first fault; no warp may run until the owner takes it */
+    char *warning;   /* the first warning since the owner last took one */
+    Code *warned_of; /* the kernel that `warning` is about */
 
-    /* The allocations that instructions last used, good while `releases` is the machine's. */
+    /* A direct-mapped cache of address_space_find's results, indexed by instruction. It is valid
+     * while `releases` equals the machine's. */
     uint64_t releases;
     AddressRange recent[RECENT_RANGES];
 } Core;
 
 static inline bool range_holds(const AddressRange *range, uint64_t address, uint64_t size)
 {
+    /* An address below the start wraps around to a huge offset, so one test covers both ends. */
     uint64_t offset = address - range->start;
     return offset < range->size && size <= range->size - offset;
 }
 
-/* The allocation that holds `address`, or an empty region. An instruction gives its own `hint`. */
+/* The allocation that holds `address`, or an empty range. `hint` chooses the entry of the cache:
+ * pass the instruction's index, since one instruction mostly uses one allocation. */
 static inline const AddressRange *core_find_range(Core *core, unsigned hint, uint64_t address)
 {
     if (core->releases != core->machine->releases) {
@@ -74,6 +82,6 @@ static inline const AddressRange *core_find_range(Core *core, unsigned hint, uin
     return recent;
 }
 
-/* Tells the memory's watcher, if there is one, of a footprint that the host can write too: before
- * it is read, and after it is written. */
+/* Tells the memory's watcher, if there is one, about an access to memory that the host can write
+ * too. Call it before a read, and after a write. */
 void machine_report_access(const Machine *machine, const Footprint *part, bool writes);

@@ -1,4 +1,4 @@
-/* diagnose.c: the words of faults and warnings. */
+/* diagnose.c: the messages of faults and deadlocks. */
 #include "sim/exec/diagnose.h"
 
 #include "sim/exec/spin.h"
@@ -72,13 +72,13 @@ void diagnose_stuck_warp(const Warp *warp, Effect *effect)
     g_string_printf(text,
                     "deadlock in kernel %s, block (%u,%u,%u), warp %u:", warp->block->grid->name,
                     block.x, block.y, block.z, warp->index);
-    for (const WarpSplit *group = warp->parked; group < warp->parked + warp->parked_count;
-         group++) {
-        const Op *op = warp->step_at[group->pc]->op;
-        g_string_append_printf(text, "\n  lanes 0x%08x wait at ", group->lanes);
+    for (const WarpSplit *split = warp->parked; split < warp->parked + warp->parked_count;
+         split++) {
+        const Op *op = warp->step_at[split->pc]->op;
+        g_string_append_printf(text, "\n  lanes 0x%08x wait at ", split->lanes);
         append_place(text, warp_kernel(warp), op);
         g_string_append_printf(text, " for lanes 0x%08x to reach %s",
-                               collective_members(warp, op, group->lanes) & ~group->lanes,
+                               collective_members(warp, op, split->lanes) & ~split->lanes,
                                op->opcode == OP_BAR ? "the barrier" : "the same warp collective");
     }
     diagnose_plainly(warp, effect, FAULT_DEADLOCK, text->str);
@@ -109,6 +109,7 @@ static char *describe_warp(const Warp *warp)
     GString *text = g_string_new(waits              ? "waiting at "
                                  : warp_spins(warp) ? "spinning at "
                                                     : "running at ");
+    /* A waiting warp's pc is already past its barrier. */
     append_place(text, kernel, &kernel->ops[warp->pc - waits]);
     if (!waits && warp_spins(warp))
         g_string_append(text, " until a value in memory changes");

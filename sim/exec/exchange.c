@@ -1,11 +1,11 @@
 /* exchange.c: what shuffles, votes, matches, reductions and elections compute. */
 #include "sim/exec/exchange.h"
 
-/* What the lanes of a meeting brought, copied since a result may overwrite it. */
+/* The source values of a group's lanes. They are copied, since a result may overwrite a source. */
 typedef struct exchange_inputs {
     Lanes low, high;
-    LaneMask truth; /* of a vote */
-    LaneMask present;
+    LaneMask truth;   /* a vote's predicates */
+    LaneMask present; /* the lanes of the group */
 } ExchangeInputs;
 
 typedef void ExchangeFn(const Op *op, const Registers *registers, LaneMask lanes,
@@ -17,6 +17,8 @@ static LaneMask members_of(const Op *op, const Registers *registers, const Excha
     return (read_word(registers, op->src[op->src_count - 1])[lane] | 1u << lane) & inputs->present;
 }
 
+/* As PTX defines shfl: bits 0 to 4 of the control word clamp the source lane, and bits 8 to 12 mark
+ * the bits of a lane's number that name its segment of the warp. */
 static void shuffle(const Op *op, const Registers *registers, LaneMask lanes,
                     const ExchangeInputs *inputs)
 {
@@ -46,11 +48,12 @@ static void vote(const Op *op, const Registers *registers, LaneMask lanes,
     LaneMask all = 0, any = 0;
     bool is_ballot = op_has(op, MOD_BALLOT);
     FOR_EACH_LANE (lane, lanes) {
-        LaneMask members = members_of(op, registers, inputs, lane), ayes = members & inputs->truth;
+        LaneMask members = members_of(op, registers, inputs, lane),
+                 true_lanes = members & inputs->truth;
         if (is_ballot)
-            registers->words[op->dst[0]].lane[lane] = ayes;
-        all |= (LaneMask)(ayes == members) << lane;
-        any |= (LaneMask)(ayes != 0) << lane;
+            registers->words[op->dst[0]].lane[lane] = true_lanes;
+        all |= (LaneMask)(true_lanes == members) << lane;
+        any |= (LaneMask)(true_lanes != 0) << lane;
     }
     if (!is_ballot) {
         LaneMask result = op_has(op, MOD_ALL) ? all : op_has(op, MOD_ANY) ? any : all | ~any;
@@ -64,13 +67,13 @@ static void match(const Op *op, const Registers *registers, LaneMask lanes,
     bool wants_all = op_has(op, MOD_ALL), wide = type_bits(op->types[0]) == 64;
     LaneMask unanimous = 0;
     FOR_EACH_LANE (lane, lanes) {
-        LaneMask members = members_of(op, registers, inputs, lane), alike = 0;
+        LaneMask members = members_of(op, registers, inputs, lane), matching = 0;
         FOR_EACH_LANE (other, members)
             if (inputs->low.lane[other] == inputs->low.lane[lane] &&
                 (!wide || inputs->high.lane[other] == inputs->high.lane[lane]))
-                alike |= 1u << other;
-        unanimous |= (LaneMask)(alike == members) << lane;
-        registers->words[op->dst[0]].lane[lane] = wants_all && alike != members ? 0 : alike;
+                matching |= 1u << other;
+        unanimous |= (LaneMask)(matching == members) << lane;
+        registers->words[op->dst[0]].lane[lane] = wants_all && matching != members ? 0 : matching;
     }
     if (wants_all)
         write_predicate(registers, op->dst[1], unanimous, lanes);
@@ -99,6 +102,7 @@ static void reduce(const Op *op, const Registers *registers, LaneMask lanes,
         LaneMask members = members_of(op, registers, inputs, lane);
         if (members != reduced) {
             result = inputs->low.lane[first_lane(members)];
+            /* x & (x - 1) drops the lowest member, which `result` already holds. */
             FOR_EACH_LANE (other, members & (members - 1))
                 result = combine(op, result, inputs->low.lane[other]);
             reduced = members;
@@ -119,7 +123,7 @@ static void elect(const Op *op, const Registers *registers, LaneMask lanes,
     write_predicate(registers, op->dst[1], leaders, lanes);
 }
 
-/* The first party's absent lanes come along, since a shuffle can read any lane's register. */
+/* Copies the sources of `op` in `lanes`. */
 static void collect(ExchangeInputs *inputs, const Registers *registers, const Op *op,
                     LaneMask lanes)
 {
@@ -132,7 +136,7 @@ static void collect(ExchangeInputs *inputs, const Registers *registers, const Op
         lanes_copy(&inputs->high, (const Lanes *)read_word(registers, op->src[1]), lanes);
 }
 
-void exchange(const Registers *registers, const SyncGroup *sync)
+void exchange(const Registers *registers, const SyncGroup *group)
 {
     static ExchangeFn *const functions[OPCODE_COUNT] = {
         [OP_SHFL] = shuffle, [OP_VOTE] = vote,   [OP_MATCH] = match,
@@ -140,11 +144,12 @@ void exchange(const Registers *registers, const SyncGroup *sync)
     };
     ExchangeInputs inputs;
     inputs.truth = 0;
-    inputs.present = sync->lanes;
-    const SyncArrival *arrivals = sync->arrivals;
-    for (unsigned i = 0; i < sync->arrival_count; i++)
+    inputs.present = group->lanes;
+    const SyncArrival *arrivals = group->arrivals;
+    /* The first arrival copies every lane, since a shuffle can read an absent lane's register. */
+    for (unsigned i = 0; i < group->arrival_count; i++)
         collect(&inputs, registers, arrivals[i].step->op, i == 0 ? ALL_LANES : arrivals[i].lanes);
-    for (unsigned i = 0; i < sync->arrival_count; i++) {
+    for (unsigned i = 0; i < group->arrival_count; i++) {
         const Op *op = arrivals[i].step->op;
         functions[op->opcode](op, registers, arrivals[i].lanes, &inputs);
     }

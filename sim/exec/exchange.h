@@ -4,4 +4,4 @@
 #include "sim/exec/sync_group.h"
 
 /* Computes a shuffle, vote, match, reduction or election, once all its members have arrived. */
-void exchange(const Registers *registers, const SyncGroup *sync);
+void exchange(const Registers *registers, const SyncGroup *group);

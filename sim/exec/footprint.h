@@ -1,10 +1,16 @@
-/* footprint.h: the addresses that some lanes of a warp touch in one stretch of one space. */
+/* footprint.h: the bytes that a warp's memory access touches.
+ *
+ * A Footprint holds the checked addresses of some lanes, all in one state space and one allocation,
+ * as a base and an offset for each lane. Exec moves the data by it, and the timing model finds
+ * sectors and bank conflicts from it. Most accesses need only one.
+ */
 #pragma once
 
 #include "sim/exec/registers.h"
 
 typedef struct footprint {
-    /* Each lane's distance from `base`. A lane that takes no part repeats one that does. */
+    /* Each lane's distance from `base`. An inactive lane repeats an active one's, so that vector
+     * code can ignore the mask. */
     Lanes offsets;
     uint64_t base;   /* the lowest address: a physical one, if the space is global or constant */
     uint8_t *memory; /* where `base` is on the host; not for local memory, which is interleaved */
@@ -12,13 +18,15 @@ typedef struct footprint {
     uint32_t size;   /* bytes for each lane */
     LaneMask lanes;
     Space space;
-    bool dense;          /* the lanes are neighbours, and so are their bytes */
-    bool host_can_write; /* while the kernel runs */
+    bool dense;          /* consecutive lanes access consecutive bytes */
+    bool host_can_write; /* the host may change these bytes while the kernel runs */
     bool aligned;        /* every offset is a multiple of `size` */
 } Footprint;
 
-/* Lanes whose addresses are further apart than this go in separate footprints. */
+/* A lane whose address is further than this from the first lane's goes in another footprint. */
 enum { MAX_FOOTPRINT_SPREAD = 1 << 30 };
+static_assert(MAX_FOOTPRINT_SPREAD <= UINT32_MAX / 3,
+              "the spread on both sides of the first lane, and a size, must fit in `extent`");
 
 /* Fills in the offsets, base, extent, dense and aligned of `part`, whose lanes and size are set,
  * from the two words of each lane's address. `high` is NULL for 32-bit addresses. Returns false if
@@ -28,10 +36,11 @@ typedef bool LocateFn(Footprint *part, const uint32_t *low, const uint32_t *high
 /* Loads a word for each lane of an aligned footprint, from `memory` plus the lane's offset. */
 typedef void GatherFn(Lanes *to, const uint8_t *memory, const Footprint *part);
 
-/* Worth it up to this extent. */
+/* Up to this extent, a GatherFn is faster than a load for each lane. */
 enum { MAX_GATHER_EXTENT = 512 };
 
-/* Where one byte of a thread's local memory is, counted from the start of its warp's. */
+/* Where one byte of a thread's local memory is, counted from the start of its warp's. Local memory
+ * is interleaved by words, as on hardware: word 0 of all 32 lanes, then word 1, and so on. */
 static inline uint64_t local_position(uint64_t address, uint64_t lane)
 {
     return address / 4 * sizeof(Lanes) + lane * 4 + address % 4;

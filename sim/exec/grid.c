@@ -6,6 +6,7 @@
 
 #include <glib.h>
 
+/* Shared and local memory are allocated in multiples of these many bytes. */
 enum { SHARED_GRANULE = 128, LOCAL_GRANULE = 16 };
 
 static uint32_t along(Dim3 size, uint64_t axis)

@@ -6,6 +6,7 @@
 
 enum { ENVREG_COUNT = 32 };
 
+/* What grid_new needs to know about a launch. The last two lines are for special registers. */
 typedef struct grid_shape {
     const char *name;
     Dim3 size, block_size;
@@ -21,10 +22,10 @@ typedef struct grid {
     char *name;
     Dim3 size, block_size;
     uint8_t *arguments;
-    Lanes *constants;
+    Lanes *constants;       /* the values of Kernel.constants in this launch */
     Lanes (*thread_ids)[3]; /* for each warp of a block, along x, y and z */
     uint32_t warps_per_block;
-    uint32_t shared_bytes; /* that a block can address */
+    uint32_t shared_bytes; /* the shared memory that a block can address */
     uint32_t local_bytes;  /* for each thread */
     uint64_t heap_bytes;
 } Grid;

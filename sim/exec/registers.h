@@ -4,6 +4,7 @@
 #include "sim/base/bits.h"
 #include "sim/isa/op.h"
 
+#include <assert.h>
 #include <stdalign.h>
 #include <string.h>
 
@@ -13,12 +14,19 @@ typedef uint32_t LaneMask;
 
 #define FOR_EACH_LANE FOR_EACH_BIT
 
+/* One register of a whole warp: a 32-bit word for each lane, aligned for the widest vector load. */
 typedef struct lanes {
     alignas(64) uint32_t lane[WARP_SIZE];
 } Lanes;
 
+static_assert(8 * sizeof(LaneMask) == WARP_SIZE, "ALL_LANES has exactly one bit for each lane");
+static_assert(sizeof(Lanes) == WARP_SIZE * sizeof(uint32_t),
+              "Lanes is cast to and from an array of words, so it has no padding");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+              "registers are copied to and from the GPU's little-endian memory as they are");
+
 typedef struct registers {
-    Lanes *words;
+    Lanes *words;           /* the general registers, by Operand */
     const Lanes *constants; /* each the same in every lane */
     LaneMask *predicates;
 } Registers;
@@ -33,6 +41,7 @@ static inline unsigned first_lane(LaneMask mask)
     return (unsigned)__builtin_ctz(mask);
 }
 
+/* Every lane's word of a register or a constant. */
 static inline const uint32_t *read_word(const Registers *registers, Operand operand)
 {
     const Lanes *file = operand_is_constant(operand) ? registers->constants : registers->words;

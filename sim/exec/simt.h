@@ -3,5 +3,6 @@
 
 #include "sim/exec/warp.h"
 
-/* Runs a running warp's active lanes through their next stop, and returns that step. */
+/* Runs the active lanes of a running warp through one batch (see code.h), and returns its last
+ * step. `effect` says what that step did. */
 const Step *warp_advance(Warp *warp, Effect *effect);

@@ -1,17 +1,21 @@
-/* spin.c: look for a cycle in the fingerprints of a warp's registers, by Brent's method. */
+/* spin.c: find a cycle in the hashes of a warp's state, by Brent's method: keep one hash, compare
+ * later ones with it, and replace it after 1, 2, 4... of them. */
 #include "sim/exec/spin.h"
 
-/* A fingerprint is costly, so only some turns get one. */
-enum { TURNS_PER_LOOK = 16, LONGEST_CYCLE = 64 };
+/* Hashing every register is costly, so only some iterations are sampled. A cycle of more than
+ * LONGEST_CYCLE samples is not found. */
+enum { ITERATIONS_PER_SAMPLE = 16, LONGEST_CYCLE = 64 };
+
+#define FNV_PRIME UINT64_C(0x100000001b3) /* the multiplier of the 64-bit FNV-1a hash */
 
 void spin_note_step(Warp *warp, const Step *step, const Effect *effect)
 {
-    bool is_quiet = step->polls && step->op->opcode != OP_SPECIAL &&
-                    effect->kind != EFFECT_REDUCTION && !op_has(step->op, MOD_ARRIVE);
-    for (uint32_t i = 0; is_quiet && i < effect->part_count; i++)
-        is_quiet = !effect->parts[i].host_can_write;
+    bool is_idle = step->polls && step->op->opcode != OP_SPECIAL &&
+                   effect->kind != EFFECT_REDUCTION && !op_has(step->op, MOD_ARRIVE);
+    for (uint32_t i = 0; is_idle && i < effect->part_count; i++)
+        is_idle = !effect->parts[i].host_can_write;
     warp->polls += step->polls;
-    if (!is_quiet)
+    if (!is_idle)
         warp->idle_iterations = 0;
 }
 
@@ -19,13 +23,14 @@ static uint64_t fingerprint(const Warp *warp)
 {
     const Kernel *kernel = warp_kernel(warp);
     uint64_t hash = (uint64_t)warp->pc << 32 | warp->active;
-    for (const WarpSplit *group = warp->parked; group < warp->parked + warp->parked_count; group++)
-        hash += (uint64_t)group->pc * group->lanes;
+    /* The splits are summed, since their order in the table does not matter. */
+    for (const WarpSplit *split = warp->parked; split < warp->parked + warp->parked_count; split++)
+        hash += (uint64_t)split->pc * split->lanes;
     for (uint32_t i = 0; i < kernel->predicate_count; i++)
-        hash = (hash ^ warp->registers.predicates[i]) * 0x100000001b3;
+        hash = (hash ^ warp->registers.predicates[i]) * FNV_PRIME;
     for (uint32_t i = REGISTER_SINK + 1; i < kernel->register_count; i++)
         for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-            hash = (hash ^ warp->registers.words[i].lane[lane]) * 0x100000001b3;
+            hash = (hash ^ warp->registers.words[i].lane[lane]) * FNV_PRIME;
     return hash;
 }
 
@@ -33,16 +38,19 @@ void spin_note_iteration(Warp *warp, bool yields)
 {
     Spin *spin = &warp->spin;
     if (warp->idle_iterations++ == 0)
-        *spin = (Spin){.patience = 1};
-    /* Other lanes that can run must have had their turn between two looks. */
-    if (warp->lowest_parked == UINT32_MAX ? warp->idle_iterations % TURNS_PER_LOOK != 0 : !yields)
+        *spin = (Spin){.sample_limit = 1};
+    /* If other splits can run, sample only at a yield, so that they have run between two
+     * samples. */
+    if (warp->lowest_parked == UINT32_MAX ? warp->idle_iterations % ITERATIONS_PER_SAMPLE != 0
+                                          : !yields)
         return;
     uint64_t seen = fingerprint(warp);
     if (seen == spin->fingerprint) {
         spin->repeated_at = warp->block->core->clock;
-        spin->looks = 0;
-    } else if (++spin->looks >= spin->patience) {
-        *spin = (Spin){.fingerprint = seen, .patience = MIN(2 * spin->patience, LONGEST_CYCLE)};
+        spin->samples = 0;
+    } else if (++spin->samples >= spin->sample_limit) {
+        *spin =
+            (Spin){.fingerprint = seen, .sample_limit = MIN(2 * spin->sample_limit, LONGEST_CYCLE)};
     }
 }
 

@@ -1,17 +1,19 @@
 /* spin.h: tells when a warp is spinning on memory, and so can only be freed by a write.
  *
- * A warp spins if a loop that polls keeps bringing it back to the same registers, while it changes
- * nothing and reads nothing that changes by itself: the clock, or memory that the host can write.
- * A loop that counts its turns is therefore endless, not spinning.
+ * A warp spins if a polling loop keeps bringing it back to the same register values, while it
+ * writes nothing and reads nothing that changes by itself: the clock, or memory that the host can
+ * write. A loop that counts its iterations never repeats its state, so it is not reported as
+ * spinning.
  */
 #pragma once
 
 #include "sim/exec/warp.h"
 
-/* For a step that polls, or that may change what others see. */
+/* Call it after each step that polls, or that may change what other threads see. */
 void spin_note_step(Warp *warp, const Step *step, const Effect *effect);
 
-/* For each turn of a loop that has polled, and whether it then `yields` to other lanes. */
+/* Call it for each loop iteration that has polled. `yields` says that other splits will run
+ * next. */
 void spin_note_iteration(Warp *warp, bool yields);
 
 static inline bool warp_spins(const Warp *warp)

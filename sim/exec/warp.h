@@ -1,8 +1,9 @@
-/* warp.h: a running block and its warps. Exec knows what happens next, but not when.
+/* warp.h: the state of a running thread block and its warps. simt.h runs them.
  *
- * Lanes that have gone different ways make independent progress, as on Volta and later. One group
- * of them is active and the others are parked. The group at the lowest operation runs, groups that
- * meet merge, and one that seems to be spinning yields to the rest.
+ * When a warp's lanes diverge, it falls into splits: sets of lanes that share a pc. They make
+ * independent progress, as on Volta and later, so there is no reconvergence stack. One split is
+ * active and the others are parked in a table. The split with the lowest pc runs, splits that reach
+ * the same pc reconverge, and one that seems to be spinning yields to the rest.
  */
 #pragma once
 
@@ -15,7 +16,7 @@ typedef enum { WARP_RUNNING, WARP_AT_BARRIER, WARP_EXITED } WarpState;
 
 typedef enum {
     SPLIT_READY,
-    SPLIT_YIELDED, /* runs when no other is ready */
+    SPLIT_YIELDED, /* runs only when no other split is ready */
     SPLIT_WAITING, /* at a collective, for the other lanes that it names */
 } SplitState;
 
@@ -25,60 +26,75 @@ typedef struct warp_split {
     SplitState state;
 } WarpSplit;
 
-/* See spin.h. */
+/* The state of spin detection; see spin.h. */
 typedef struct spin {
-    uint64_t fingerprint;
-    uint32_t looks, patience; /* since it last matched, and before another is tried */
-    uint64_t repeated_at;     /* on the core's clock, or 0 */
+    uint64_t fingerprint;  /* a hash of the warp's state, which later samples are compared with */
+    uint32_t samples;      /* taken since one last matched it */
+    uint32_t sample_limit; /* after this many, a newer fingerprint replaces it */
+    uint64_t repeated_at;  /* the core's clock at the last match, or 0 */
 } Spin;
 
 typedef struct block Block;
 
 struct warp {
-    Registers registers; /* first, for warp_of */
+    Registers registers;
     const Step *const *step_at;
     Block *block;
     uint32_t pc; /* the next op to run */
     LaneMask active;
-    uint32_t lowest_parked; /* the least pc of the groups that are not waiting */
+    uint32_t lowest_parked; /* the least pc of the parked splits that can run, or UINT32_MAX */
     WarpState state;
-    uint32_t polls;      /* how many steps that poll it has run */
-    uint8_t index, slot; /* in the block; and in the SM, which its owner sets */
+    uint32_t polls; /* how many polling steps it has run */
+    uint8_t index;  /* in its block */
+    uint8_t slot;   /* in its SM, for %warpid; set by the core's owner */
     uint8_t parked_count;
-    bool has_reconverged; /* two groups, in this step */
+    bool has_reconverged; /* two splits merged during this batch */
 
-    uint32_t idle_iterations; /* of loops that poll, since it last changed anything */
+    uint32_t idle_iterations; /* of polling loops, since the warp last changed anything */
 
-    LaneMask alive;
-    uint32_t polls_at_loop, yield_counter;
+    LaneMask alive;         /* the lanes that have not exited */
+    uint32_t polls_at_loop; /* `polls` at the last backward branch */
+    uint32_t yield_counter; /* weighted loop iterations since the last yield */
     Spin spin;
-    Lanes *local; /* word after word of each thread's local memory */
+    Lanes *local; /* its threads' local memory; see local_position */
     WarpSplit parked[WARP_SIZE];
 };
 
+static_assert(offsetof(Warp, registers) == 0, "warp_of casts a pointer to the registers");
+static_assert(offsetof(Warp, idle_iterations) <= HOST_LINE,
+              "what every batch uses must share one line of the host's cache");
+static_assert(offsetof(Warp, parked) + WARP_SIZE * sizeof(WarpSplit) == sizeof(Warp),
+              "start_warp clears only what is before `parked`, so that must be last");
+
 typedef struct barrier {
-    uint32_t waiting;  /* a bit for each warp */
-    uint32_t arrived;  /* warps, with those that went on without waiting */
-    uint32_t expected; /* warps; 0 for all that have not exited */
-    uint32_t voters, votes;
+    uint32_t waiting;       /* a bit for each warp */
+    uint32_t arrived;       /* warps so far, including those that did not wait (bar.arrive) */
+    uint32_t expected;      /* warps; 0 for all that have not exited */
+    uint32_t voters, votes; /* threads in a bar.red, and those whose predicate is true */
 } Barrier;
 
 struct block {
     const Grid *grid;
     Core *core;
     uint8_t *shared;
-    uint64_t *executions; /* for each op, where tallies add their lanes */
+    uint64_t *executions; /* for each op, the lanes that a tally has counted */
     Dim3 index;
     uint32_t live_warps;
     uint32_t barriers_in_use; /* a bit for each */
     Warp *warps[MAX_BLOCK_WARPS];
     Barrier barriers[BARRIER_COUNT];
 
-    void *storage, *local; /* kept from block to block */
+    /* Private to block.c, which keeps the memory for the next block that starts here. */
+    void *storage, *local;
     size_t storage_bytes, local_bytes, warp_bytes, layout;
 };
 
-/* Sets these lanes aside at `pc`. */
+static_assert(MAX_BLOCK_WARPS <= 32,
+              "Barrier.waiting and Effect.released have a bit for each warp");
+static_assert(BARRIER_COUNT <= 32, "Block.barriers_in_use has a bit for each barrier");
+
+/* Makes `lanes` inactive, and parks them as a split at `pc`. If a split is parked there already,
+ * they merge, unless just one of the two is waiting at a collective. */
 void warp_park(Warp *warp, LaneMask lanes, uint32_t pc, SplitState state);
 
 /* The warp whose registers a ComputeFn was given. */

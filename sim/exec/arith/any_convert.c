@@ -7,10 +7,10 @@ static Rounding rounding_of(const Op *op)
     return op_has_any(op, M(RZ) | M(RZI))   ? ROUND_TO_ZERO
            : op_has_any(op, M(RM) | M(RMI)) ? ROUND_DOWN
            : op_has_any(op, M(RP) | M(RPI)) ? ROUND_UP
-
                                             : ROUND_NEAREST_EVEN;
 }
 
+/* Extends the type's bits, by shifting them to the top and back. */
 static s128 integer_value(Type type, u64 bits)
 {
     unsigned unused = 64 - type_bits(type);
@@ -54,6 +54,7 @@ static u64 integer_from_float(const Op *op, u64 bits)
     f64 whole = float_value(op, bits);
     if (!isnan(whole))
         return clamp_to(to, (s128)LESSER(GREATER(whole, -0x1p64), 0x1p64));
+    /* A NaN gives just the top bit if either type has 64 bits, and otherwise zero. */
     if (op->types[1] == TYPE_F64 || type_bits(to) == 64)
         return (u64)integer_value(to, UINT64_C(1) << (type_bits(to) - 1));
     return 0;
@@ -68,7 +69,8 @@ static u64 float_from_integer(const Op *op, u64 bits)
                                (u64)(value < 0 ? -value : value), 0, rounding_of(op), false);
 }
 
-/* A NaN that keeps its sign and the top of its payload, and is quiet. */
+/* Converts a NaN, which keeps its sign and the top of its payload, and becomes quiet. `top` is the
+ * sign, then ones for the exponent and the quiet bit. */
 static u64 carry_nan(const FloatFormat *to, const FloatFormat *from, u64 bits)
 {
     u64 sign = bits >> (from->exponent_bits + from->fraction_bits) & 1;
@@ -86,7 +88,7 @@ static u64 float_from_float(const Op *op, u64 bits)
     if (op_has(op, MOD_RELU))
         x = x <= 0 ? 0 : x;
     if (isnan(x) && (to == TYPE_F64 || from == TYPE_F64)) {
-        /* To flush a float is arithmetic, which forgets its payload. */
+        /* Flushing is arithmetic in single precision, so it loses the NaN's payload. */
         bool flushed = from == TYPE_F32 && op_has(op, MOD_FTZ);
         return carry_nan(float_format(to), float_format(from), flushed ? F32_NAN : bits);
     }
@@ -95,7 +97,8 @@ static u64 float_from_float(const Op *op, u64 bits)
                           : result;
 }
 
-/* The H100 does this in integer arithmetic, which takes a NaN for an infinity. */
+/* Rounds to nearest with ties away from zero, by adding half of the last kept bit and clearing the
+ * bits below that. The H100 does this in integer arithmetic, which takes a NaN for an infinity. */
 static u32 tf32_ties_away(const Op *op, u32 bits)
 {
     u32 last_place = 1u << float_format(TYPE_TF32)->padding;
@@ -105,7 +108,6 @@ static u32 tf32_ties_away(const Op *op, u32 bits)
 
 static u64 convert(const Op *op, u64 bits)
 {
-
     bool from_float = type_family(op->types[1]) == FAMILY_FLOAT;
     if (type_family(op->types[0]) == FAMILY_FLOAT)
         return from_float ? float_from_float(op, bits) : float_from_integer(op, bits);
@@ -134,7 +136,6 @@ UNARY(packed_from_packed, u32, u32, convert_two(op, a >> type_bits(op->types[1])
 #define PACKED_BYTES (T(E4M3X2) | T(E5M2X2))
 #define CLAMPS (M(RELU) | M(SATFINITE))
 
-#define CONVERSION(to, from, name, ...) FORM(CVT, to, name, .second_types = (from), __VA_ARGS__)
 #define ALL_WIDTHS(to_words, to_pairs, from_words, from_pairs, ...)                                \
     CONVERSION(to_words, from_words, word_from_word, __VA_ARGS__),                                 \
         CONVERSION(to_words, from_pairs, word_from_pair, __VA_ARGS__),                             \

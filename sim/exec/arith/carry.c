@@ -1,8 +1,9 @@
 /* carry.c: extended-precision arithmetic, whose carry flag is a predicate. */
 #include "sim/exec/arith/lanewise.h"
 
-/* One link of a chain: x + y + the carry in. As in the hardware, subtraction adds the complement,
- * so its flag is set when there is no borrow. */
+/* One link of a carry chain: x + y + the carry in. Either addition carried if its unsigned sum is
+ * less than its first operand. As in the hardware, subtraction adds the complement, so its flag is
+ * set when there is no borrow. */
 #define CARRY_CHAIN(name, W, C, x_meaning, y_meaning)                                              \
     ROUTINE(name, OPERANDS(W) "*=" OPERANDS(W) OPERANDS(W) OPERANDS(C) "*")                        \
     {                                                                                              \

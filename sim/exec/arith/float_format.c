@@ -1,4 +1,9 @@
-/* float_format.c: rounding to any floating-point format, in integer arithmetic. */
+/* float_format.c: rounding to any floating-point format, in integer arithmetic.
+ *
+ * `size` is always an encoding without its sign bit. These are ordered as their values are, so the
+ * one after the largest finite number is infinity. `steps` counts binades above the denormals' own,
+ * whose last bit is worth the same as the least normal number's.
+ */
 #include "sim/exec/arith/float_format.h"
 
 const FloatFormat *float_format(Type type)
@@ -52,6 +57,7 @@ static bool rounds_outwards(Rounding rounding, bool negative)
 /* magnitude / 2^shift, for a positive shift. */
 static u64 shift_rounded(u64 magnitude, int shift, Rounding rounding, bool negative)
 {
+    /* Fixed point, with 64 bits on each side. A longer shift leaves only a nonzero remainder. */
     u128 fixed = (u128)magnitude << 64 >> LESSER(shift, 64);
     u64 whole = (u64)(fixed >> 64), rest = shift > 64 ? 1 : (u64)fixed, half = UINT64_C(1) << 63;
     if (rounding == ROUND_NEAREST_EVEN)
@@ -74,7 +80,7 @@ u64 float_encode_scaled(const FloatFormat *format, bool negative, u64 magnitude,
     u64 significand = last > exponent
                           ? shift_rounded(magnitude, last - exponent, rounding, negative)
                           : magnitude << (exponent - last);
-    /* The significand's leading bit adds the last step of the exponent. */
+    /* The significand's leading bit carries into the exponent field, and so adds its last 1. */
     u64 size = ((u64)(last - least_exponent(format)) << format->fraction_bits) + significand;
     if (size > largest_finite(format)) {
         bool outwards = rounding == ROUND_NEAREST_EVEN || rounds_outwards(rounding, negative);
@@ -89,6 +95,7 @@ u64 float_encode(const FloatFormat *format, f64 x, Rounding rounding, bool finit
         return with_sign(format, false, sign_bit(format) - 1);
     if (isinf(x))
         return with_sign(format, x < 0, largest_finite(format) + !finite);
+    /* A double has 52 bits of fraction, and its least denormal is 2^-1074. */
     u64 size = f64_bits(fabs(x)), steps = GREATER(size >> 52, 1) - 1;
     return float_encode_scaled(format, signbit(x), size - (steps << 52), (int)steps - 1074,
                                rounding, finite);

@@ -4,13 +4,7 @@
 #include "sim/exec/arith/number.h"
 #include "sim/isa/op.h"
 
-typedef enum {
-    ROUND_NEAREST_EVEN,
-
-    ROUND_TO_ZERO,
-    ROUND_DOWN,
-    ROUND_UP
-} Rounding;
+typedef enum { ROUND_NEAREST_EVEN, ROUND_TO_ZERO, ROUND_DOWN, ROUND_UP } Rounding;
 
 typedef struct float_format {
     unsigned exponent_bits, fraction_bits;

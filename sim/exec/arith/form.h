@@ -8,13 +8,19 @@
  *
  * Common forms go in sim/exec/vector, which is compiled once for each vector path, and rare ones in
  * sim/exec/arith. The first row that matches is used, and the vector tables are searched first.
+ * A new file's table is listed in sim/exec/decode/tables.def.
  */
 #pragma once
 
 #include "sim/exec/compute.h"
 
-typedef uint64_t TypeSet;
-typedef uint64_t ModifierSet; /* of the first 64, which are all that arithmetic has */
+typedef uint64_t TypeSet; /* a bit for each Type */
+typedef uint64_t
+    ModifierSet; /* a bit for each of the first 64 Modifiers: all that arithmetic has */
+
+static_assert(TYPE_COUNT <= 8 * sizeof(TypeSet), "a TypeSet has a bit for each type");
+static_assert(sizeof(ModifierSet) == sizeof((Op *)NULL)->modifiers[0],
+              "a ModifierSet is compared with the first word of Op.modifiers");
 
 #define T(type) (UINT64_C(1) << TYPE_##type)
 #define M(modifier) (UINT64_C(1) << MOD_##modifier)
@@ -50,6 +56,7 @@ typedef struct form {
         .opcode = OP_##id, .types = (first_types), .routine = name, .operands = name##_operands,   \
         __VA_ARGS__                                                                                \
     }
+#define CONVERSION(to, from, name, ...) FORM(CVT, to, name, .second_types = (from), __VA_ARGS__)
 #define END_OF_FORMS                                                                               \
     {                                                                                              \
         .routine = NULL                                                                            \

@@ -1,4 +1,5 @@
-/* lanes.h: the steps across a warp's lanes that the compiler does not find good vector code for. */
+/* lanes.h: operations across a warp's lanes, for which the compiler finds no good vector code
+ * itself. */
 #pragma once
 
 #include "sim/exec/arith/number.h"
@@ -41,6 +42,7 @@ INLINE LaneMask lanes_to_mask(const Lanes *truths)
     return mask;
 }
 
+/* Writes `value` to a register in the lanes of `mask`. */
 INLINE void write_word(const Registers *registers, Operand operand, const Lanes *value,
                        LaneMask mask)
 {
@@ -55,12 +57,16 @@ INLINE void write_word(const Registers *registers, Operand operand, const Lanes 
             _mm512_mask_store_epi32(&word[i], (__mmask16)(mask >> i),
                                     _mm512_load_si512(&value->lane[i]));
 #else
+        /* x ^= (x ^ y) & m selects y where m is set, without a branch. */
         EACH_LANE (lane)
             word[lane] ^= (word[lane] ^ value->lane[lane]) & mask_if(lane_is_set(mask, lane));
 #endif
     }
 }
 
+/* Interleaves each lane's low and high word into a 64-bit value. In AVX-512's indices, 16 and up
+ * name the second vector. AVX2 interleaves only within 128-bit halves, so the selectors 0x20 and
+ * 0x31 then bring together the two lower halves and the two upper ones. */
 INLINE void join_words(WideLanes *restrict wide, const u32 *low, const u32 *high)
 {
 #if defined __AVX512F__
@@ -86,6 +92,7 @@ INLINE void join_words(WideLanes *restrict wide, const u32 *low, const u32 *high
 #endif
 }
 
+/* The reverse of join_words. The selectors 0x88 and 0xdd pick the even and the odd words. */
 INLINE void split_words(Lanes *restrict low, Lanes *restrict high, const WideLanes *wide)
 {
 #if defined __AVX512F__

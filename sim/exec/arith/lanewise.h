@@ -57,7 +57,8 @@ typedef enum { AS_NOTHING, AS_PREDICATE, AS_WORD, AS_PAIR, AS_WIDE, AS_DOUBLE } 
 #define OPERANDS(kind) COLUMN(PICK_OPERANDS, KIND_##kind(0))
 #define STORAGE(kind) COLUMN(PICK_STORAGE, KIND_##kind(0))
 
-/* The low bits of `word` that an integer `type` of at most 32 bits has, extended. */
+/* Extends the low bits of `word` that an integer `type` of at most 32 bits has. With `sign` the top
+ * one of them, (x ^ sign) - sign copies it upwards; with `sign` zero, it does nothing. */
 INLINE s32 extend(Type type, u32 word)
 {
     u32 top = 1u << (type_bits(type) - 1);
@@ -65,6 +66,7 @@ INLINE s32 extend(Type type, u32 word)
     return (s32)(((word & (2 * top - 1)) ^ sign) - sign);
 }
 
+/* Extends the sign of the low 16 bits, and then clears the extension unless the type is s16. */
 INLINE s32 extend_16(const Op *op, u32 word)
 {
     return (s32)(word << 16) >> 16 & (s32)(0xffff | mask_if(op->types[0] == TYPE_S16));
@@ -109,12 +111,14 @@ INLINE void write_result(const Op *op, const Registers *registers, Result *resul
     if (storage >= AS_WIDE)
         split_words(&result->low, &result->high, wide);
     if (storage == AS_DOUBLE) {
+        /* 0x7ff00000 is the exponent field in a double's high word: all ones in an infinity or
+         * NaN. */
         Lanes not_finite;
         EACH_LANE (lane)
             not_finite.lane[lane] = mask_if((result->high.lane[lane] & 0x7ff00000) == 0x7ff00000);
         LaneMask maybe_nan = lanes_to_mask(&not_finite) & mask;
         if (__builtin_expect(maybe_nan, 0))
-            settle_nans(op, registers, maybe_nan, &result->low, &result->high);
+            propagate_payloads(op, registers, maybe_nan, &result->low, &result->high);
     }
     if (storage == AS_PREDICATE)
         write_predicate(registers, op->dst[0], lanes_to_mask(&result->low), mask);

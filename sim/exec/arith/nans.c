@@ -3,7 +3,8 @@
 
 #include "sim/exec/arith/number.h"
 
-void settle_nans(const Op *op, const Registers *registers, LaneMask lanes, Lanes *low, Lanes *high)
+void propagate_payloads(const Op *op, const Registers *registers, LaneMask lanes, Lanes *low,
+                        Lanes *high)
 {
     /* The second operand's payload comes first, and the first's last; but not in a division. */
     unsigned count = op->src_count / 2, first = count > 1 && op->opcode != OP_DIV;

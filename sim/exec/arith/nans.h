@@ -5,4 +5,5 @@
 
 /* Gives each NaN in `lanes` of a result the payload that the hardware would, which comes from the
  * operation's sources. `low` and `high` are the result's two words. */
-void settle_nans(const Op *op, const Registers *registers, LaneMask lanes, Lanes *low, Lanes *high);
+void propagate_payloads(const Op *op, const Registers *registers, LaneMask lanes, Lanes *low,
+                        Lanes *high);

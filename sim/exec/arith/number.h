@@ -1,9 +1,11 @@
-/* number.h: the scalar types that meanings are written in, and the rules that many of them share.
+/* number.h: the scalar types that instructions' results are written in, and the floating-point
+ * rules that many of them share.
  *
  * Nothing here branches, so that a loop over lanes that uses it becomes vector code.
  */
 #pragma once
 
+#include <assert.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -20,14 +22,17 @@ typedef __int128 s128;
 typedef float f32;
 typedef double f64;
 
+static_assert(sizeof(f32) == sizeof(u32) && sizeof(f64) == sizeof(u64),
+              "floats are copied to and from their bits");
+
 #define F32_SIGN 0x80000000u
 #define F32_EXPONENT 0x7f800000u
-#define F32_NAN 0x7fffffffu /* the only one that single-precision arithmetic gives */
+#define F32_NAN 0x7fffffffu /* the only NaN that single-precision arithmetic gives */
 #define F64_SIGN (UINT64_C(1) << 63)
 #define F64_EXPONENT UINT64_C(0x7ff0000000000000)
 #define F64_QUIET (UINT64_C(1) << 51)
-#define F64_NAN UINT64_C(0xfff8000000000000) /* of an invalid operation */
-#define HALF_NAN 0x7fffu                     /* bfloat16's too */
+#define F64_NAN UINT64_C(0xfff8000000000000) /* the NaN of an invalid operation */
+#define HALF_NAN 0x7fffu                     /* for both half and bfloat16 */
 
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
@@ -87,6 +92,7 @@ INLINE u32 canonical_f32_bits(f32 x)
 INLINE f32 flush_if(bool enabled, f32 x)
 {
     u32 bits = f32_bits(x);
+    /* With an exponent field of zero, every bit but the sign is cleared. */
     return f32_from_bits(bits & ~(mask_if(!(bits & F32_EXPONENT)) & mask_if(enabled) & ~F32_SIGN));
 }
 
@@ -106,6 +112,7 @@ INLINE f32 saturate(f32 x)
 INLINE f32 minimum(f32 a, f32 b)
 {
     f32 lesser = ((b < a) | (isnan(a) != 0)) ? b : a;
+    /* Equal values differ only if they are -0 and +0, and then ORing their bits gives -0. */
     return f32_from_bits(f32_bits(lesser) | (f32_bits(b) & mask_if(a == b)));
 }
 
@@ -128,7 +135,9 @@ INLINE f64 propagate_nan(f64 result, f64 first, f64 second, f64 third)
     return isnan(result) ? quiet(nan) : result;
 }
 
-/* The value in the low 16 bits. */
+/* Converts the half in the low 16 bits. A shift by 13 lines its fraction up with a float's, and 112
+ * = 127 - 15 changes the exponent's bias. Infinity and NaN (exponent 0x7c00) take 112 more, to
+ * reach 255. A denormal is read as 2^-14 (1 + fraction), and 2^-14 is then subtracted. */
 INLINE f32 f16_to_f32(u32 half)
 {
     u32 shifted = (half & 0x7fff) << 13, exponent = half & 0x7c00;
@@ -142,7 +151,9 @@ INLINE f32 bf16_to_f32(u32 bfloat)
     return f32_from_bits(bfloat << 16);
 }
 
-/* To nearest, ties to even. */
+/* Rounds to nearest, ties to even. Adding 0xfff and the lowest kept bit carries out of the 13
+ * dropped bits just when that rounding goes up. For a denormal result, the host's adder rounds: the
+ * last bit of 0.5f is worth 2^-24, as a denormal half's is. 0x7c00 is infinity. */
 INLINE u32 f16_from_f32(f32 x)
 {
     f32 size = fabsf(x);
@@ -153,6 +164,7 @@ INLINE u32 f16_from_f32(f32 x)
     return isnan(x) ? HALF_NAN : half | (f32_bits(x) >> 16 & 0x8000);
 }
 
+/* Rounds in the same way, dropping 16 bits. */
 INLINE u32 bf16_from_f32(f32 x)
 {
     u32 bits = f32_bits(x);

@@ -12,7 +12,8 @@ static s64 signed_remainder(s64 a, s64 b)
     return b == 0 ? -1 : b == -1 ? 0 : a % b;
 }
 
-/* The 48-bit product's low or high word. */
+/* The low or the high 32 bits of the 48-bit product of the operands' low 24 bits. `sign` extends
+ * them as in `extend`. */
 static u32 product_24(const Op *op, u32 a, u32 b)
 {
     s64 sign = op->types[0] == TYPE_S32 ? 0x800000 : 0;
@@ -84,7 +85,8 @@ static u64 insert(u64 field, u64 into, u32 start, u32 length)
     return (field << start & place) | (into & ~place);
 }
 
-/* Each mode of prmt is four fixed ways to choose bytes of b:a, of which c picks one. */
+/* Each mode of prmt is four fixed ways to choose bytes of b:a, of which c picks one. A way is four
+ * hexadecimal digits of `ways`, and each digit is the number of the byte that goes there. */
 static u32 permute_by_mode(const Op *op, u64 bytes, u32 c)
 {
     u64 ways = op_has(op, MOD_F4E)   ? 0x6543543243213210

@@ -1,6 +1,7 @@
 /* segments.h: the tables in which the special function unit interpolates. */
 #pragma once
 
+#include <assert.h>
 #include <stdint.h>
 
 /* A segment is a parabola over [0, 1), as three coefficients in units of 2^-26. */
@@ -8,8 +9,10 @@ enum { CONSTANT, LINEAR, QUADRATIC, COEFFICIENTS };
 
 typedef struct segment_table {
     int32_t bias; /* added to every value in place of rounding, in units of 2^-41 */
-    int32_t coefficients[128 * COEFFICIENTS + 1]; /* the last row too is read as four words */
+    int32_t coefficients[128 * COEFFICIENTS + 1]; /* up to 128 rows, and a word of padding */
 } SegmentTable;
+
+static_assert(COEFFICIENTS == 3, "read_segments loads four words for a row, so one pads the last");
 
 /* Each table's segments divide its range evenly, or each of its binades if it has several. */
 extern const SegmentTable reciprocal_table;      /* 1 / x, from 1 to 2 */

@@ -9,7 +9,7 @@ static bool is_signed(Type type)
     return type == TYPE_S32;
 }
 
-/* The low `bits` of the word, as a number of that type's sign. */
+/* The low `bits` of the word, extended as the type's sign requires; see `extend`. */
 static s64 element(Type type, u32 word, unsigned bits)
 {
     s64 top = INT64_C(1) << (bits - 1), sign = is_signed(type) ? top : 0;
@@ -46,7 +46,7 @@ static s64 operate(const Op *op, s64 a, s64 b)
         return LESSER(a, b);
     case OP_VMAX:
         return GREATER(a, b);
-    case OP_VSHL: /* results have 34 bits */
+    case OP_VSHL: /* the result has 34 bits, which the shifts by 30 extend */
         return (s64)((u64)a << distance << 30) >> 30;
     case OP_VSHR:
         return a >> distance;
@@ -55,6 +55,7 @@ static s64 operate(const Op *op, s64 a, s64 b)
     }
 }
 
+/* Widens each of the four VIDEO_BYTES flags to a whole byte of a mask. */
 static u32 bits_of_bytes(u32 flags)
 {
     u32 bits = 0;
@@ -63,6 +64,8 @@ static u32 bits_of_bytes(u32 flags)
     return bits;
 }
 
+/* Saturates as ptxas's code does: a negative result that is merged into part of a word becomes the
+ * largest value, and an unsigned whole word wraps instead of saturating upwards. */
 static s64 limited_word(const Op *op, s64 value, unsigned bits)
 {
     if (op_has(op, MOD_SAT) && bits < 32 && value < 0)
@@ -84,6 +87,7 @@ static u32 on_word(const Op *op, u32 a, u32 b, u32 c, u32 flags)
     }
     if (op_has(op, MOD_ADD))
         return (u32)result + c;
+    /* For the upper half alone, ptxas's code merges the result without shifting it. */
     unsigned shift = written == 0xffff0000 ? 0 : (unsigned)__builtin_ctz(written);
     return ((u32)result << shift & written) | (c & ~written);
 }

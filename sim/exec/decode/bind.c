@@ -14,6 +14,9 @@
 
 extern const MmaRoutines mma_routines_plain, mma_routines_avx2, mma_routines_avx512;
 
+static_assert(VECTOR_PLAIN == 0 && VECTOR_AVX2 == 1 && VECTOR_AVX512 == 2,
+              "IN_EACH_PATH lists the paths in this order");
+
 static const Form *const tables[][VECTOR_AVX512 + 1] = {
 #define VECTOR_TABLE(name) {IN_EACH_PATH(name)},
 #define SCALAR_TABLE(name) {name, name, name},
@@ -25,6 +28,7 @@ static const Form *const tables[][VECTOR_AVX512 + 1] = {
 static bool types_match(const Form *form, const Op *op)
 {
     TypeSet second = form->second_types ? form->second_types : T(NONE);
+    /* A TypeSet has a bit for each Type, so `set >> type & 1` tests membership. */
     return form->types >> op->types[0] & second >> op->types[1] & 1;
 }
 

@@ -41,6 +41,7 @@ static GatherFn *gather_for(G_GNUC_UNUSED VectorPath path)
     return NULL;
 }
 
+/* Whether a thread could use the operation to wait for another; see spin.h. */
 static bool polls(const Op *op)
 {
     return op->opcode == OP_ATOM || op->opcode == OP_MBARRIER || op->opcode == OP_FENCE ||
@@ -50,6 +51,7 @@ static bool polls(const Op *op)
              op_has(op, MOD_CV) || op_has(op, MOD_CG)));
 }
 
+/* Whether the operation changes what other threads see. Those that poll are left to spin.c. */
 static bool writes(const Op *op)
 {
     return op->opcode == OP_ST || op->opcode == OP_RED || op->opcode == OP_STMATRIX ||
@@ -145,8 +147,9 @@ Code *code_new(const Kernel *kernel, VectorPath path, GError **error)
             code_free(code);
             return NULL;
         }
-        /* Before a target, other lanes may be waiting to merge. Guarded arithmetic stops only so
-         * that its operations can be counted. */
+        /* A batch also ends before a jump's target, where parked lanes may be waiting to
+         * reconverge, and at guarded arithmetic, so that the lanes which pass its guard can be
+         * counted as flops. */
         bool counts_flops = op->flops && op->guard != PREDICATE_TRUE && op->unit != UNIT_NONE;
         step->ends_batch = step->act || is_target[index + 1] || counts_flops;
         code->step_at[index] = step;

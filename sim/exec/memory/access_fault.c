@@ -3,7 +3,7 @@
 
 #include "sim/exec/diagnose.h"
 
-/* More than any GPU's memory, so no index explains it. */
+/* More than any GPU's memory, so a wrong index cannot explain an address this far away. */
 #define FAR_BYTES (UINT64_C(1) << 40)
 
 static void append_nearest(GString *text, const AddressSpace *memory, uint64_t address)

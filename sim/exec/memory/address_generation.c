@@ -1,21 +1,24 @@
-/* address_generation.c: find the space and the allocation of each address, and fault on a bad one.
- */
+/* address_generation.c: find each address's state space and allocation, or fault. */
 #include "sim/exec/memory/address_generation.h"
 
+#include "sim/base/invariant.h"
 #include "sim/exec/diagnose.h"
 #include "sim/exec/memory/access_fault.h"
 #include "sim/exec/memory/journal.h"
 
-enum { PAGE_BYTES = 2 << 20 };
+static_assert(BOUNDS_NONE < BOUNDS_WRITES && BOUNDS_WRITES < BOUNDS_ALL,
+              "allow_stray compares these by order");
 
-/* Addresses that an access may use, in the terms that the access gives them. */
+/* The addresses that an access may use in one state space: an allocation, or the block's or the
+ * thread's part of a window. They are generic if the access is. */
 typedef struct space_range {
     AddressRange range;
     Space space;
     uint8_t *memory;
 } SpaceRange;
 
-static bool is_narrow(Space space)
+/* Whether addresses in the space are 32-bit offsets into its window of the generic space. */
+static bool is_windowed(Space space)
 {
     return space == SPACE_SHARED || space == SPACE_LOCAL || space == SPACE_PARAM;
 }
@@ -29,7 +32,7 @@ static Space space_of(uint64_t generic)
                                     : SPACE_GLOBAL;
 }
 
-/* The area that `address` belongs to. It may not hold the address, and may be empty. */
+/* The range to check `address` against. It may not hold the address, and may be empty. */
 __attribute__((always_inline)) static inline SpaceRange resolve(const Warp *warp, unsigned hint,
                                                                 Space space, uint64_t address)
 {
@@ -57,7 +60,7 @@ __attribute__((always_inline)) static inline SpaceRange resolve(const Warp *warp
 static uint64_t with_offset(const WarpAccess *access, uint64_t address)
 {
     address += (uint64_t)(int64_t)access->offset;
-    return is_narrow(access->space) ? (uint32_t)address : address;
+    return is_windowed(access->space) ? (uint32_t)address : address;
 }
 
 static uint64_t lane_address(const WarpAccess *access, uint64_t lane)
@@ -70,25 +73,26 @@ static bool locate(const WarpAccess *access, LaneMask lanes, Footprint *part)
     part->lanes = lanes;
     part->size = access->size;
     LocateFn *function = access->warp->block->grid->code->locate;
-    if (!function(part, access->low, is_narrow(access->space) ? NULL : access->high))
+    if (!function(part, access->low, is_windowed(access->space) ? NULL : access->high))
         return false;
     part->base = with_offset(access, part->base);
     return true;
 }
 
-/* Widens the area to the whole page, if the hardware would allow this access and so do we. */
+/* A stray access is outside every allocation but in a mapped page, so hardware lets it pass. If
+ * gpu.bounds does too, this widens `target` to the whole page, and warns once. */
 static bool allow_stray(const WarpAccess *access, unsigned lane, SpaceRange *target)
 {
     Core *core = access->warp->block->core;
     const Machine *machine = core->machine;
-    uint64_t address = lane_address(access, lane), page = address / PAGE_BYTES * PAGE_BYTES;
-    if (is_narrow(target->space) ||
+    uint64_t address = lane_address(access, lane), page = round_down(address, ARENA_PAGE);
+    if (is_windowed(target->space) ||
         machine->bounds >= (access->writes ? BOUNDS_WRITES : BOUNDS_ALL) ||
         !address_space_is_mapped(machine->memory, address))
         return false;
     const Allocation *nearest = address_space_nearest(machine->memory, address);
     target->memory = host_pointer(page);
-    target->range = (AddressRange){page, PAGE_BYTES, nearest->physical + (page - nearest->address),
+    target->range = (AddressRange){page, ARENA_PAGE, nearest->physical + (page - nearest->address),
                                    false, target->memory};
 
     Code *code = access->warp->block->grid->code;
@@ -99,7 +103,7 @@ static bool allow_stray(const WarpAccess *access, unsigned lane, SpaceRange *tar
     return true;
 }
 
-/* The lanes that can share a footprint with the first that is left, or none if that one faults. */
+/* The lanes that can share a footprint with the first remaining one, or none if that one faults. */
 static LaneMask first_group(const WarpAccess *access, SpaceRange *target, Effect *effect)
 {
     unsigned first = first_lane(access->remaining);
@@ -126,8 +130,12 @@ static LaneMask first_group(const WarpAccess *access, SpaceRange *target, Effect
 
 const Footprint *generate_footprint(WarpAccess *access, Effect *effect)
 {
+    INVARIANT(effect->part_count < MAX_EFFECT_PARTS, "an effect has no room for another footprint");
+    INVARIANT(lane_count(access->size) == 1, "an access has %u bytes, not a power of two",
+              access->size);
     Footprint *part = &effect->parts[effect->part_count];
     SpaceRange target;
+    /* The fast path: all the lanes are aligned and in one range, so they are checked together. */
     bool whole = locate(access, access->remaining, part) && part->aligned &&
                  (part->base & (access->size - 1)) == 0;
     if (whole)
@@ -143,6 +151,7 @@ const Footprint *generate_footprint(WarpAccess *access, Effect *effect)
     part->host_can_write = target.range.host_can_write;
     part->memory = target.memory + offset;
     part->base = target.range.physical + offset;
+    /* An atomic reads too. */
     if (part->host_can_write && (!access->writes || access->step->global_atomic))
         machine_report_access(access->warp->block->core->machine, part, false);
     access->remaining &= ~part->lanes;

@@ -3,17 +3,19 @@
  * Nearly every access is one footprint. Lanes that point into different spaces or allocations are
  * taken a group at a time:
  *
- *     Reach reach = warp_access_of(warp, step, lanes, false);
- *     for (const Footprint *part; (part = next_footprint(&reach, effect));)
+ *     WarpAccess access = warp_access_of(warp, step, lanes, false);
+ *     for (const Footprint *part; (part = next_footprint(&access, effect));)
  *         ...
  */
 #pragma once
 
 #include "sim/exec/memory/warp_access.h"
 
-/* Adds a footprint for some of the lanes that are left to `effect`. NULL if they fault. */
+/* Adds to `effect` a footprint for as many of the remaining lanes as can share one, and returns it.
+ * NULL if the first of them faults. */
 const Footprint *generate_footprint(WarpAccess *access, Effect *effect);
 
+/* The same, but also NULL when no lanes remain. */
 static inline const Footprint *next_footprint(WarpAccess *access, Effect *effect)
 {
     return access->remaining ? generate_footprint(access, effect) : NULL;

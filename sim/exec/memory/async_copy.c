@@ -6,15 +6,15 @@
 
 enum { SOURCE_SHARED_ADDRESS = 2, SOURCE_READ_BYTES = 3 };
 
-/* Lanes that read only some of their bytes need only those to be there. */
+/* Reads wanted[lane] bytes to places[lane], for each lane of `from`. */
 static void read_lanes(WarpAccess *from, const uint32_t *wanted, uint8_t *const *places,
                        Effect *effect)
 {
     const Journal *journal = from->warp->block->core->journal;
     for (const Footprint *part; (part = next_footprint(from, effect));) {
-        LaneMask suspects = journal ? journal_may_overlap(journal, part) : 0;
+        LaneMask overlapping = journal ? journal_may_overlap(journal, part) : 0;
         FOR_EACH_LANE (lane, part->lanes)
-            journal_read(suspects >> lane & 1 ? journal : NULL,
+            journal_read(overlapping >> lane & 1 ? journal : NULL,
                          part->memory + part->offsets.lane[lane],
                          MIN(wanted[lane], from->step->op->size), places[lane]);
     }
@@ -48,6 +48,8 @@ void act_async_copy(Warp *warp, const Step *step, LaneMask lanes, Effect *effect
     read_lanes(&from, wanted, places, effect);
     if (effect->kind == EFFECT_FAULT)
         return;
+    /* A lane that reads only some of its bytes may be at the end of an allocation, so only its
+     * first byte is checked. */
     from.remaining = partial;
     from.size = 1;
     read_lanes(&from, wanted, places, effect);

@@ -1,13 +1,23 @@
-/* journal.c: entries in one growing buffer, behind a filter that lets most loads pass them by. */
+/* journal.c: entries lie end to end in one growing buffer. A Bloom filter of the addresses written
+ * lets most loads skip the search through them. */
 #include "sim/exec/memory/journal.h"
 
+#include "sim/base/invariant.h"
+
+#include <inttypes.h>
+
+/* The Bloom filter has one hash function, and tracks aligned granules of FILTER_GRANULE bytes. */
 enum { FILTER_BITS = 2048, FILTER_GRANULE = 128, FIRST_CAPACITY = 4096 };
+static_assert(FILTER_BITS % 64 == 0 && (FILTER_BITS & (FILTER_BITS - 1)) == 0,
+              "filter_bit takes the top bits of a hash, and the filter is whole words");
+static_assert(FILTER_GRANULE % MAX_ACCESS_BYTES == 0,
+              "a lane's aligned access must lie in one granule");
 
 struct journal {
     Slab *slab;
     uint8_t *entries;
     size_t used, capacity;
-    const uint8_t *lowest, *highest; /* around all that is written */
+    const uint8_t *lowest, *highest; /* bounds on all the bytes written */
     uint64_t filter[FILTER_BITS / 64];
 };
 
@@ -24,6 +34,9 @@ static const JournalEntry *first_entry(const Journal *journal)
 static const JournalEntry *next_entry(const Journal *journal, const JournalEntry *entry)
 {
     const uint8_t *next = (const uint8_t *)entry + entry_bytes(entry->word_count);
+    INVARIANT(next <= journal->entries + journal->used,
+              "an entry of %u words ends past the %zu bytes of its journal", entry->word_count,
+              journal->used);
     return next < journal->entries + journal->used ? (const JournalEntry *)next : NULL;
 }
 
@@ -45,6 +58,8 @@ bool journal_is_empty(const Journal *journal)
     return journal->used == 0;
 }
 
+/* Fibonacci hashing: the granule's number is multiplied by a prime near 2^32 over the golden ratio,
+ * and the top bits of the 32-bit product are kept. That spreads strided addresses evenly. */
 static unsigned filter_bit(const uint8_t *memory)
 {
     return (uint32_t)((uintptr_t)memory / FILTER_GRANULE * 0x9e3779b1u) /
@@ -63,7 +78,7 @@ static bool filter_has(const Journal *journal, const uint8_t *memory)
     return journal->filter[bit / 64] >> bit % 64 & 1;
 }
 
-/* Then its first and last bytes stand for all of it in the filter. */
+/* Whether the footprint spans at most two granules, so that its first and last bytes cover it. */
 static bool is_small(const Footprint *part)
 {
     return part->extent <= FILTER_GRANULE;
@@ -87,12 +102,16 @@ static void note_written(Journal *journal, const Footprint *part)
 static JournalEntry *append(Journal *journal, size_t bytes)
 {
     if (journal->used + bytes > journal->capacity) {
+        /* The next power of two. */
         size_t capacity = (size_t)1 << g_bit_storage(journal->used + bytes + FIRST_CAPACITY);
         journal->entries = slab_grow(journal->slab, journal->entries, journal->capacity, capacity);
         journal->capacity = capacity;
     }
     JournalEntry *entry = (JournalEntry *)(journal->entries + journal->used);
     journal->used += bytes;
+    INVARIANT(journal->used <= journal->capacity, "a journal uses %zu of its %zu bytes",
+              journal->used, journal->capacity);
+    /* The next entry is likely to be as large as this one. */
     host_prefetch(journal->entries + journal->used, bytes);
     return entry;
 }
@@ -102,6 +121,9 @@ JournalEntry *journal_add(Warp *warp, const Step *step, EntryKind kind, const Fo
 {
     Core *core = warp->block->core;
     JournalEntry *entry = append(core->journal, entry_bytes(word_count));
+    INVARIANT(kind == ENTRY_OTHER ||
+                  (part->space == SPACE_GLOBAL && part->size <= MAX_ACCESS_BYTES),
+              "a journal cannot forward %u bytes in space %d", part->size, part->space);
     entry->part = *part;
     entry->time = core->clock;
     entry->apply = apply;
@@ -137,10 +159,11 @@ LaneMask journal_may_overlap(const Journal *journal, const Footprint *part)
         return 0;
     if (is_small(part))
         return filter_has(journal, part->memory) || filter_has(journal, end - 1) ? part->lanes : 0;
-    LaneMask suspects = 0;
+    LaneMask overlapping = 0;
     FOR_EACH_LANE (lane, part->lanes)
-        suspects |= (LaneMask)filter_has(journal, part->memory + part->offsets.lane[lane]) << lane;
-    return suspects;
+        overlapping |= (LaneMask)filter_has(journal, part->memory + part->offsets.lane[lane])
+                       << lane;
+    return overlapping;
 }
 
 /* The lanes of an entry that may cover some of the bytes from `memory` to `end`. */
@@ -153,13 +176,14 @@ static LaneMask lanes_near(const Footprint *part, const uint8_t *memory, const u
     unsigned first = (unsigned)(MAX(memory, part->memory) - part->memory) / part->size;
     unsigned last =
         (unsigned)(MIN(end, part->memory + part->extent) - 1 - part->memory) / part->size;
+    /* Bits `first` to `last`. Those count from the footprint's first lane, hence the shift. */
     return ((2u << last) - (1u << first)) << first_lane(part->lanes);
 }
 
 bool journal_read(const Journal *journal, const uint8_t *memory, size_t size, uint8_t *bytes)
 {
     const uint8_t *end = memory + size;
-    bool settled = true;
+    bool is_final = true;
     memcpy(bytes, memory, size);
     for (const JournalEntry *entry = journal ? first_entry(journal) : NULL; entry;
          entry = next_entry(journal, entry)) {
@@ -168,7 +192,7 @@ bool journal_read(const Journal *journal, const uint8_t *memory, size_t size, ui
             const uint8_t *place = part->memory + part->offsets.lane[lane];
             const uint8_t *from = MAX(place, memory), *to = MIN(place + part->size, end);
             if (from < to && entry->kind == ENTRY_ATOMIC) {
-                settled = false;
+                is_final = false;
             } else if (from < to) {
                 Values values;
                 uint8_t stored[MAX_ACCESS_BYTES];
@@ -178,7 +202,7 @@ bool journal_read(const Journal *journal, const uint8_t *memory, size_t size, ui
             }
         }
     }
-    return settled;
+    return is_final;
 }
 
 static void empty(Journal *journal)
@@ -192,12 +216,18 @@ void journal_commit(Journal *const *journals, unsigned count, uint64_t start, ui
 {
     if (count == 0)
         return;
-    /* A counting sort, which keeps the order of entries from one cycle. */
+    /* A counting sort by cycle. It is stable, so one cycle's entries keep their order. First
+     * places[c + 1] counts cycle c's entries; then places[c] becomes where they start in
+     * `order`. */
     g_autofree uint32_t *places = g_new0(uint32_t, span + 1);
     for (unsigned i = 0; i < count; i++)
         for (const JournalEntry *entry = first_entry(journals[i]); entry;
-             entry = next_entry(journals[i], entry))
+             entry = next_entry(journals[i], entry)) {
+            INVARIANT(entry->time >= start && entry->time - start < span,
+                      "an entry of cycle %" PRIu64 " is committed with the %u cycles from %" PRIu64,
+                      entry->time, span, start);
             places[entry->time - start + 1]++;
+        }
     for (uint32_t cycle = 0; cycle < span; cycle++)
         places[cycle + 1] += places[cycle];
 
@@ -208,6 +238,7 @@ void journal_commit(Journal *const *journals, unsigned count, uint64_t start, ui
              entry = next_entry(journals[i], entry))
             order[places[entry->time - start]++] = entry;
 
+    /* The memory of the entry this many ahead is prefetched, for writing. */
     enum { LOOKAHEAD = 8 };
     for (uint32_t i = 0; i < total; i++) {
         if (i + LOOKAHEAD < total)

@@ -1,9 +1,12 @@
-/* journal.h: what one SM has done to the world in this epoch, held back until the epoch ends.
+/* journal.h: an SM's store buffer: its stores, atomics and system calls of this epoch, held back
+ * until the epoch ends.
  *
  * While SMs run, global memory does not change, so they can run in any order or at once. Each sees
- * memory as the epoch found it, plus its own stores. Then all the journals are committed together,
- * in the order of simulated time. Atomics happen only then; their results cannot be due sooner,
- * since no reply from L2 is as quick as an epoch.
+ * memory as the epoch found it, plus its own stores, which are forwarded to its loads. Then all the
+ * journals are committed together, in the order of simulated time. Atomics happen only then; their
+ * results cannot be due sooner, since no reply from L2 is as quick as an epoch.
+ *
+ * The journal only keeps results deterministic. It models no hardware, and costs no cycles.
  */
 #pragma once
 
@@ -11,12 +14,13 @@
 #include "sim/exec/warp.h"
 
 typedef struct journal_entry JournalEntry;
+/* Performs an entry, when its journal is committed. */
 typedef void ApplyFn(const JournalEntry *entry);
 
 typedef enum {
     ENTRY_STORE,
     ENTRY_ATOMIC,
-    ENTRY_OTHER, /* changes no memory that a load could be waiting to see */
+    ENTRY_OTHER, /* a deferred load or a system call: nothing to forward */
 } EntryKind;
 
 struct journal_entry {
@@ -25,17 +29,22 @@ struct journal_entry {
     ApplyFn *apply;
     EntryKind kind;
     uint32_t word_count;
-    Warp *warp; /* may have been reused by then, unless it is waiting for a result */
+    Warp *warp; /* may be reused before the commit, unless it waits for a result */
     Machine *machine;
     const Step *step;
     Lanes words[]; /* copies of its values, or whatever else it needs */
 };
 
+static_assert(offsetof(JournalEntry, words) == sizeof(JournalEntry) &&
+                  sizeof(Lanes) % alignof(JournalEntry) == 0,
+              "entries lie end to end, and each must start aligned");
+
 Journal *journal_new(Slab *slab);
 void journal_free(Journal *journal);
 bool journal_is_empty(const Journal *journal);
 
-/* Adds an entry, at the time on the clock of the warp's core, for the caller to give its words. */
+/* Adds an entry to the journal of the warp's core, stamped with that core's clock. The caller fills
+ * in its `word_count` words. */
 JournalEntry *journal_add(Warp *warp, const Step *step, EntryKind kind, const Footprint *part,
                           ApplyFn *apply, uint32_t word_count);
 
@@ -44,7 +53,8 @@ void journal_add_values(Warp *warp, const Step *step, EntryKind kind, const Foot
                         ApplyFn *apply, const Values *values);
 void entry_values(const JournalEntry *entry, Values *values);
 
-/* The lanes whose bytes the journal may have written. It errs towards too many. */
+/* The lanes of `part` whose bytes the journal may have written. There can be false positives, but
+ * no false negatives. */
 LaneMask journal_may_overlap(const Journal *journal, const Footprint *part);
 
 /* Reads global memory as the journal's stores leave it; `journal` may be NULL. Returns false if an

@@ -11,7 +11,7 @@ static Journal *journal_for(const Warp *warp, const Footprint *part)
     return part->space == SPACE_GLOBAL ? warp->block->core->journal : NULL;
 }
 
-/* For a write that did not go through the journal. */
+/* Reports a write to the memory's watcher, unless the journal will when it is committed. */
 static void report_write(const Warp *warp, const Footprint *part)
 {
     if (part->host_can_write && !journal_for(warp, part))
@@ -44,9 +44,10 @@ static void apply_atomic(const JournalEntry *entry)
     transfer_atomic(entry->step, &entry->part, &values, &entry->warp->registers);
 }
 
-/* Corrects a load for the SM's own stores. Behind an atomic, it has to wait for the commit too. */
-static void forward(Warp *warp, const Step *step, const Journal *journal, const Footprint *part,
-                    Effect *effect)
+/* Store-to-load forwarding: corrects a load's result for the SM's own stores that are still in its
+ * journal. If an atomic there changes the same bytes, the whole load is deferred to the commit. */
+static void forward_stores(Warp *warp, const Step *step, const Journal *journal,
+                           const Footprint *part, Effect *effect)
 {
     FOR_EACH_LANE (lane, journal_may_overlap(journal, part)) {
         uint8_t bytes[MAX_ACCESS_BYTES];
@@ -71,7 +72,7 @@ void access_load(WarpAccess *access, Effect *effect)
         transfer_load(access->step, part, &warp->registers);
         const Journal *journal = journal_for(warp, part);
         if (journal)
-            forward(warp, access->step, journal, part, effect);
+            forward_stores(warp, access->step, journal, part, effect);
     }
 }
 

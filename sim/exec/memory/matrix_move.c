@@ -14,8 +14,9 @@ static unsigned matrix_count(const Op *op)
 static bool find_rows(Warp *warp, const Step *step, bool writes, uint8_t *rows[static WARP_SIZE],
                       Effect *effect)
 {
-    LaneMask givers = ALL_LANES >> (WARP_SIZE - ROWS * matrix_count(step->op));
-    WarpAccess access = warp_access_of(warp, step, givers, writes);
+    /* The first 8 lanes give the rows of the first matrix, the next 8 of the second, and so on. */
+    LaneMask row_lanes = ALL_LANES >> (WARP_SIZE - ROWS * matrix_count(step->op));
+    WarpAccess access = warp_access_of(warp, step, row_lanes, writes);
     access.size = ROW_BYTES;
     effect->kind = writes ? EFFECT_STORE : EFFECT_LOAD;
     for (const Footprint *part;

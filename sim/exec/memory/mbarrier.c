@@ -3,7 +3,8 @@
 
 #include "sim/exec/memory/address_generation.h"
 
-/* PTX leaves the layout open. An arrival's state is the barrier as it was before. */
+/* PTX leaves the layout open, and limits each count to 20 bits. The state that an arrival returns
+ * is the barrier as it was before. */
 typedef union mbarrier {
     uint64_t bits;
     struct {
@@ -11,6 +12,8 @@ typedef union mbarrier {
         uint64_t pending : 21, expected : 21, phase : 1;
     };
 } Mbarrier;
+
+static_assert(sizeof(Mbarrier) == sizeof(uint64_t), "a program reserves 8 bytes for an mbarrier");
 
 enum { FIRST_VALUE = 2 }; /* the source after the address */
 
@@ -39,7 +42,8 @@ static void operate(Mbarrier *barrier, const Op *op, const Registers *registers,
     uint32_t value =
         op->src_count > FIRST_VALUE ? read_word(registers, op->src[FIRST_VALUE])[lane] : 1;
     if (op->opcode == OP_CP_ASYNC_MBARRIER_ARRIVE) {
-        /* The copies that it waits for are done, so without .noinc its two steps cancel. */
+        /* The copies that it waits for are already done. Without .noinc it adds one to the pending
+         * count and then arrives, which changes nothing. */
         if (op_has(op, MOD_NOINC))
             arrive(barrier, op, 1);
     } else if (op_has(op, MOD_INIT)) {
@@ -74,7 +78,7 @@ void act_mbarrier(Warp *warp, const Step *step, LaneMask lanes, Effect *effect)
     }
     WarpAccess access = warp_access_of(warp, step, lanes, true);
     access.size = sizeof(Mbarrier);
-    effect->kind = EFFECT_LOAD; /* the hardware joins the lanes that name one barrier */
+    effect->kind = EFFECT_LOAD; /* timed as a load: lanes that name one barrier do not conflict */
     for (const Footprint *part; (part = next_footprint(&access, effect)) &&
                                 require_shared_memory(&access, part, effect);) {
         FOR_EACH_LANE (lane, part->lanes) {

@@ -16,6 +16,7 @@ void transfer_unpack(const Step *step, const Registers *registers, unsigned lane
             piece_read(bytes + at, step->piece, step->sign_extends);
 }
 
+/* Loads one register. The cases are a broadcast, some lanes, consecutive words, and a gather. */
 static void load_words(uint32_t *restrict to, const uint8_t *restrict memory,
                        const Footprint *restrict part)
 {
@@ -98,6 +99,7 @@ static void atomic_on_elements(const Step *step, AtomicFn *function, uint8_t *pl
                                const uint8_t *operand, const uint8_t *swap)
 {
     unsigned size = type_bits(step->op->types[0]) / 8;
+    /* 128 bits have only exch and cas. An exch's one operand is its `swap` too. */
     if (size > sizeof(uint64_t)) {
         if (op_has(step->op, MOD_EXCH) || memcmp(place, operand, size) == 0)
             memcpy(place, swap, size);

@@ -1,11 +1,14 @@
 /* transfer.h: move bytes between registers and memory that is known to be accessible. */
 #pragma once
 
+#include "sim/base/invariant.h"
 #include "sim/exec/code.h"
 
 /* The most that one lane moves in an access, and the registers that hold it. An atomic
  * compare-and-swap has two such values. */
 enum { MAX_ACCESS_BYTES = 32, MAX_ACCESS_WORDS = 8 };
+static_assert(MAX_ACCESS_BYTES == MAX_ACCESS_WORDS * sizeof(uint32_t), "the two limits must agree");
+static_assert(MAX_ACCESS_BYTES <= UINT8_MAX, "Step.size holds the bytes of an access");
 
 /* The registers that a store or an atomic takes its values from, or copies of them. */
 typedef struct values {
@@ -17,12 +20,15 @@ typedef struct values {
 static inline void values_of(Values *values, const Op *op, const Registers *registers,
                              unsigned count)
 {
+    INVARIANT(count <= MAX_ACCESS_WORDS && count <= op->src_count,
+              "an access takes %u values from %u sources", count, op->src_count);
     values->count = count;
     for (unsigned i = 0; i < count; i++)
         values->words[i] = read_word(registers, op->src[op->src_count - count + i]);
 }
 
-/* One lane's value as it lies in memory, from registers `first` on; and the other way. */
+/* transfer_pack writes one lane's value as it lies in memory, from values->words[first] on.
+ * transfer_unpack does the reverse, into the step's destinations. */
 void transfer_pack(const Step *step, const Values *values, unsigned first, unsigned lane,
                    uint8_t *bytes);
 void transfer_unpack(const Step *step, const Registers *registers, unsigned lane,

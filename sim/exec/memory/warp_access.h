@@ -7,14 +7,14 @@ typedef struct warp_access {
     Warp *warp;
     const Step *step;
     const uint32_t *low, *high; /* the two words of each lane's address */
-    int32_t offset;
+    int32_t offset;             /* added to every address */
     Space space;
-    uint32_t size;
+    uint32_t size; /* bytes for each lane: a power of two */
     bool writes;
-    LaneMask remaining;
+    LaneMask remaining; /* the lanes that have no footprint yet */
 } WarpAccess;
 
-/* The access that the step's first two sources address. */
+/* The access of an instruction whose first two sources are its address. */
 static inline WarpAccess warp_access_of(Warp *warp, const Step *step, LaneMask lanes, bool writes)
 {
     const Op *op = step->op;

@@ -35,25 +35,28 @@ void act_printf(Warp *warp, const Step *step, LaneMask lanes, Effect *effect)
         print(core->machine, text->str, text->len);
         return;
     }
+    /* The entry's words hold the text, and its footprint's size the length. */
     Footprint extent = {.size = (uint32_t)text->len};
     JournalEntry *entry = journal_add(warp, step, ENTRY_OTHER, &extent, apply_print,
                                       (uint32_t)(text->len / sizeof(Lanes) + 1));
     memcpy(entry->words, text->str, text->len);
 }
 
-/* Names an allocation that has room to spare, so that the result can lie inside it. */
+/* The name of an allocation that was padded for alignment. `release` accepts an address inside
+ * one. */
 static const char aligned_name[] = "an aligned malloc's";
 
 static uint64_t take_from_heap(const Block *block, uint64_t size, uint64_t alignment)
 {
     AddressSpace *memory = block->core->machine->memory;
     uint64_t limit = block->grid->heap_bytes, room = MAX(size, 1) + alignment - 1;
+    /* x & (x - 1) is zero only for a power of two. `room < size` catches overflow. */
     if (alignment == 0 || alignment & (alignment - 1) || room < size || room > limit ||
         address_space_used(memory, MEMORY_HEAP) > limit - room)
         return 0;
     const Allocation *made =
         address_space_allocate(memory, MEMORY_HEAP, room, alignment > 1 ? aligned_name : NULL);
-    return made ? (made->address + alignment - 1) & -alignment : 0;
+    return made ? round_up(made->address, alignment) : 0;
 }
 
 /* The sources are the size, and perhaps an alignment. */

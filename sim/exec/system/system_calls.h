@@ -1,4 +1,5 @@
-/* system_calls.h: printf, malloc, free and assert. Their order shows, so they use the journal. */
+/* system_calls.h: a kernel's printf, malloc, free and assert. The order of the first three is
+ * visible, so they go through the journal. */
 #pragma once
 
 #include "sim/exec/warp.h"

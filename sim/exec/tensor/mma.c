@@ -24,8 +24,9 @@ static void transpose(const Op *op, const Registers *registers, LaneMask mask)
     write_word(registers, op->dst[0], &result, mask);
 }
 
-/* Volta's m8n8k4 is four separate products, each in a quad of lanes and the quad 16 above it. This
- * is element k of A's row or B's column `line`, in the product that `lane` belongs to. */
+/* Volta's m8n8k4 is four separate products, each in a quad of lanes and the quad 16 above it, so
+ * bits 2 and 3 of a lane's number (0xc) name its product. This is element k of A's row or B's
+ * column `line`, in the product that `lane` belongs to. */
 static f32 quad_element(const Registers *registers, const Operand *words, bool along_k,
                         unsigned lane, unsigned line, unsigned k)
 {
@@ -80,7 +81,7 @@ static void multiply_in_quads(const Op *op, const Registers *registers, LaneMask
 typedef struct shape {
     TypeSet inputs, accumulators;
     unsigned m;
-    unsigned depths; /* each K that there is, added together: all are powers of two */
+    unsigned depths; /* the values of K, ORed together: all are powers of two */
     size_t routine;  /* its place in MmaRoutines */
 } Shape;
 
@@ -122,6 +123,7 @@ ComputeFn *mma_bind(const Op *op, const MmaRoutines *routines)
     if (op->opcode == OP_MOVMATRIX)
         return op->types[0] == TYPE_B16 && op->dst_count == 1 && op->src_count == 1 ? transpose
                                                                                     : NULL;
+    /* K must be a power of two, for the test against Shape.depths below. */
     if (op->n != MMA_COLUMNS || lane_count(op->k) != 1)
         return NULL;
     if (op->m == TILE_ROWS && op->k == QUAD_K && has_types(op, T(F16), T(F16) | T(F32))) {

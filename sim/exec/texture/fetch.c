@@ -43,16 +43,17 @@ static unsigned cube_face(const float direction[static 3])
     return 2 * axis + (direction[axis] < 0);
 }
 
-/* Turns a vector so that it goes across, down and out of a cube's face. */
-static void turn_to_face(float vector[static 3], unsigned face)
+/* Rotates a vector so that its axes go across, down and out of a cube's face. */
+static void rotate_to_face(float vector[static 3], unsigned face)
 {
     float x = vector[0], y = vector[1], z = vector[2];
-    const float turned[CUBE_FACES][3] = {{-z, -y, x}, {z, -y, -x}, {x, z, y},
-                                         {x, -z, -y}, {x, -y, z},  {-x, -y, -z}};
-    memcpy(vector, turned[face], sizeof turned[face]);
+    const float rotated[CUBE_FACES][3] = {{-z, -y, x}, {z, -y, -x}, {x, z, y},
+                                          {x, -z, -y}, {x, -y, z},  {-x, -y, -z}};
+    memcpy(vector, rotated[face], sizeof rotated[face]);
 }
 
-/* The hardware's estimate of a vector's length. */
+/* The hardware's estimate of a vector's length: its largest component, plus 11/32 of the middle one
+ * and a quarter of the least. */
 static double rough_length(double x, double y, double z)
 {
     x = fabs(x), y = fabs(y), z = fabs(z);
@@ -60,7 +61,8 @@ static double rough_length(double x, double y, double z)
     return most + (x + y + z - most - least) * 11 / 32 + least / 4;
 }
 
-/* log2(x), cut off to a weight's precision, without the host's logarithm. */
+/* log2(x), cut off to a weight's precision, without the host's logarithm. Squaring the fraction
+ * doubles its logarithm, so each squaring yields one more bit. */
 static float rough_logarithm(double x)
 {
     int exponent;
@@ -83,7 +85,7 @@ static void take_gradient(const Sampler *sampler, SourceCursor *cursor, unsigned
     float gradient[3];
     take_vector(cursor, sampler->geometry->vector_words, gradient);
     if (sampler->geometry->cube) {
-        turn_to_face(gradient, face);
+        rotate_to_face(gradient, face);
         for (unsigned axis = 0; axis < 2; axis++)
             gradient[axis] = (gradient[axis] - point[axis] / point[2] * gradient[2]) / point[2] / 2;
     }
@@ -92,7 +94,8 @@ static void take_gradient(const Sampler *sampler, SourceCursor *cursor, unsigned
         texels[axis] = axis < sampler->geometry->axes ? gradient[axis] * sizes[axis] : 0;
 }
 
-/* The level is that of the longest of a pixel's sides and, scaled down, its diagonals. */
+/* The level of detail comes from the longest of a pixel's sides and its diagonals. The diagonals
+ * are scaled by 11/16, which is about 1 / sqrt(2). */
 static float level_from_gradients(const Sampler *sampler, SourceCursor *cursor, unsigned face)
 {
     double u[3], v[3];
@@ -104,6 +107,7 @@ static float level_from_gradients(const Sampler *sampler, SourceCursor *cursor, 
     return rough_logarithm(fmax(side, diagonal * 11 / 16));
 }
 
+/* A level of detail in fixed point, with WEIGHT_ONE steps to a level. */
 static int level_in_steps(float level)
 {
     return (int)(fminf(fmaxf(level, -2 * MAX_MIP_LEVELS), 2 * MAX_MIP_LEVELS) * WEIGHT_ONE);
@@ -118,6 +122,7 @@ static Texel filter_levels(Sampler *sampler, float detail)
         steps = CLAMP(steps, level_in_steps(image->min_mip), level_in_steps(image->max_mip));
         steps = CLAMP(steps, 0, (int)(image->level_count - 1) * WEIGHT_ONE);
     }
+    /* The mask rounds to the nearest whole level. */
     if (image->mip_filter == FILTER_POINT)
         steps = (steps + WEIGHT_ONE / 2) & -WEIGHT_ONE;
 
@@ -133,7 +138,7 @@ static Texel filter_levels(Sampler *sampler, float detail)
 }
 
 /* Reads the operands into the sampler, and returns the level of detail. */
-static float aim(Sampler *sampler, const Op *op, SourceCursor *cursor)
+static float read_operands(Sampler *sampler, const Op *op, SourceCursor *cursor)
 {
     const Geometry *geometry = sampler->geometry;
     unsigned depth = sampler->image->levels[0].depth, faces = geometry->cube ? CUBE_FACES : 1;
@@ -142,7 +147,7 @@ static float aim(Sampler *sampler, const Op *op, SourceCursor *cursor)
     unsigned face = geometry->cube ? cube_face(sampler->point) : 0;
     sampler->layer = MIN(layer, MAX(depth / faces, 1) - 1) * faces + MIN(face, depth - 1);
     if (geometry->cube)
-        turn_to_face(sampler->point, face);
+        rotate_to_face(sampler->point, face);
 
     float detail = op_has(op, MOD_GRAD) ? level_from_gradients(sampler, cursor, face) : 0;
     if (op_has(op, MOD_LEVEL))
@@ -156,7 +161,7 @@ static float aim(Sampler *sampler, const Op *op, SourceCursor *cursor)
 
 static Texel sample(Sampler *sampler, const Op *op, SourceCursor *cursor)
 {
-    float detail = aim(sampler, op, cursor);
+    float detail = read_operands(sampler, op, cursor);
     const ImageLevel *base = &sampler->image->levels[0];
     if (op->opcode == OP_TLD4)
         return sampler_gather(sampler, base,

@@ -3,9 +3,6 @@
 
 #include "sim/exec/texture/image.h"
 
-/* Two mipmap levels of eight texels each. */
-enum { MAX_TEXELS_PER_LANE = 16 };
-
 /* Computes a tex, tld4, txq or suq in one lane. Writes the addresses of the texels that it read to
  * `texels`, and returns how many. */
 unsigned texture_fetch(const Image *image, const Op *op, const Registers *registers, unsigned lane,

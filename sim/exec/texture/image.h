@@ -8,7 +8,13 @@
 #include "sim/exec/address_space.h"
 #include "sim/exec/registers.h"
 
+#include <stddef.h>
+
+/* The magic number, "IMG!" in ASCII, tells an Image from whatever else a handle may point at. */
 enum { IMAGE_MAGIC = 0x494d4721, MAX_MIP_LEVELS = 17 };
+
+/* The most texels that one fetch blends. */
+enum { MAX_TEXELS_PER_LANE = 16 };
 
 /* These three have the values of CUDA's enums. */
 typedef enum { CHANNEL_SIGNED, CHANNEL_UNSIGNED, CHANNEL_FLOAT } ChannelKind;
@@ -36,3 +42,10 @@ typedef struct image {
     uint32_t level_count;
     ImageLevel levels[MAX_MIP_LEVELS];
 } Image;
+
+static_assert(sizeof(ImageLevel) == 32 && offsetof(Image, levels) == 72 && sizeof(Image) == 616,
+              "an Image is allocated in device memory, so its size decides the addresses of other "
+              "allocations, which recordings store");
+static_assert(sizeof(ChannelKind) == sizeof(uint32_t) && sizeof(AddressMode) == sizeof(uint32_t) &&
+                  sizeof(FilterMode) == sizeof(uint32_t),
+              "a recording copies each of these as one word");

@@ -21,15 +21,16 @@ static const Image *find_image(ImageFinder *finder, Warp *warp, const Step *step
     uint64_t object = read_pair(&warp->registers, step->op->src, lane);
     if (finder->image && object == finder->object)
         return finder->image;
-    const Allocation *home = address_space_find(warp->block->core->machine->memory, object);
+    const Allocation *allocation = address_space_find(warp->block->core->machine->memory, object);
     const Image *image = host_pointer(object);
-    if (!home || object % alignof(Image) != 0 ||
-        object + sizeof(Image) > home->address + home->size || image->magic != IMAGE_MAGIC) {
+    if (!allocation || object % alignof(Image) != 0 ||
+        object + sizeof(Image) > allocation->address + allocation->size ||
+        image->magic != IMAGE_MAGIC) {
         diagnose(warp, step, lane, effect, FAULT_ILLEGAL_ADDRESS,
                  "0x%" PRIx64 " is not a texture or surface object", object);
         return NULL;
     }
-    if (!image_is_sound(warp->block->core->machine->memory, image)) {
+    if (!image_is_valid(warp->block->core->machine->memory, image)) {
         diagnose(warp, step, lane, effect, FAULT_ILLEGAL_ADDRESS,
                  "the texture or surface object 0x%" PRIx64
                  " is damaged, or its memory is not allocated",
@@ -59,7 +60,8 @@ static WarpAccess access_at(Warp *warp, const Step *step, const Addresses *addre
                         size, writes, addresses->lanes};
 }
 
-/* Returns the lanes that are done. An object that is an argument is the same in all. */
+/* Tries the fast path, which needs every lane to name the same object, as a constant operand always
+ * does. Returns the lanes that are done. */
 static LaneMask fetch_quickly(const Image *image, Warp *warp, const Op *op, LaneMask lanes,
                               Addresses *texels)
 {
@@ -99,7 +101,7 @@ void act_texture(Warp *warp, const Step *step, LaneMask lanes, Effect *effect)
     effect->kind = EFFECT_TEXTURE;
     for (unsigned i = 0; i < most && effect->kind != EFFECT_FAULT; i++) {
         WarpAccess access = access_at(warp, step, &texels[i], 1, false);
-        while (effect->part_count < G_N_ELEMENTS(effect->parts) && next_footprint(&access, effect))
+        while (effect->part_count < MAX_EFFECT_PARTS && next_footprint(&access, effect))
             continue;
     }
 }

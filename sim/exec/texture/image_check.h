@@ -5,4 +5,4 @@
 #include "sim/exec/texture/image.h"
 
 /* Whether its format is one that a texture can have, and the host can read all its texels. */
-bool image_is_sound(const AddressSpace *space, const Image *image);
+bool image_is_valid(const AddressSpace *space, const Image *image);

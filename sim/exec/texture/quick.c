@@ -37,7 +37,7 @@ INLINE bool find_texel(const Axis *axis, unsigned lane, u32 *index)
     return !axis->is_filtered || x - *index == 0.5;
 }
 
-/* A filter flushes denormals, and has a NaN of its own. */
+/* Whether a filter would leave these floats as they are. It flushes denormals and replaces NaNs. */
 INLINE bool survives_filter(const u32 *words, unsigned count)
 {
     bool survives = true;

@@ -1,13 +1,15 @@
 /* sampler.c: address modes, and the fixed-point positions and weights of the H100's filter. */
 #include "sim/exec/texture/sampler.h"
 
+#include "sim/base/invariant.h"
 #include "sim/exec/arith/number.h"
 
 #include <glib.h>
 
 enum { OUTSIDE = -1 };
 
-/* On each axis: the texel before a point, the one after it, and the weight of the latter. */
+/* The texels around a point. On each axis: the one before it, the one after it, and the weight of
+ * the latter. */
 typedef struct texel_cell {
     s64 texels[3][2];
     unsigned weights[3];
@@ -29,7 +31,8 @@ static bool clamps(const Sampler *sampler, unsigned axis)
     return mode == ADDRESS_CLAMP || (mode != ADDRESS_BORDER && !is_normalized(sampler));
 }
 
-static s64 bring_inside(const Sampler *sampler, const ImageLevel *level, unsigned axis, s64 index)
+static s64 apply_address_mode(const Sampler *sampler, const ImageLevel *level, unsigned axis,
+                              s64 index)
 {
     s64 size = extent(level, axis);
     index += sampler->offset[axis];
@@ -40,6 +43,7 @@ static s64 bring_inside(const Sampler *sampler, const ImageLevel *level, unsigne
         return OUTSIDE;
     if (clamps(sampler, axis))
         return index < 0 ? 0 : size - 1;
+    /* The index within one period of the mirrored image. C's % can be negative, hence two. */
     s64 folded = (index % (2 * size) + 2 * size) % (2 * size);
     return folded < size ? folded : mode == ADDRESS_WRAP ? folded - size : 2 * size - 1 - folded;
 }
@@ -55,11 +59,12 @@ static double position(const Sampler *sampler, const ImageLevel *level, unsigned
 static void find_sides(const Sampler *sampler, const ImageLevel *level, unsigned axis,
                        TexelCell *cell)
 {
+    /* Texels' centres are at n + 0.5. This is the distance from the first, in rounded weights. */
     s64 fixed = (s64)floor((position(sampler, level, axis) - 0.5) * WEIGHT_ONE + 0.5);
     unsigned weight = fixed & (WEIGHT_ONE - 1);
     s64 before = (fixed - weight) / WEIGHT_ONE, *texels = cell->texels[axis];
     for (unsigned side = 0; side < 2; side++)
-        texels[side] = bring_inside(sampler, level, axis, before + side);
+        texels[side] = apply_address_mode(sampler, level, axis, before + side);
     bool is_clamped = texels[0] == texels[1] && clamps(sampler, axis);
     cell->weights[axis] = is_clamped ? 0 : weight;
 }
@@ -72,8 +77,8 @@ static TexelCell find_cell(const Sampler *sampler, const ImageLevel *level, Filt
         if (filter == FILTER_LINEAR)
             find_sides(sampler, level, axis, &cell);
         else
-            cell.texels[axis][0] =
-                bring_inside(sampler, level, axis, (s64)floor(position(sampler, level, axis)));
+            cell.texels[axis][0] = apply_address_mode(sampler, level, axis,
+                                                      (s64)floor(position(sampler, level, axis)));
     }
     /* A line is a plane of one row, read along its edge: half of it may be the border. */
     if (filter == FILTER_LINEAR && geometry->name == MOD_1D)
@@ -92,6 +97,7 @@ static Texel read_corner(Sampler *sampler, const ImageLevel *level, const TexelC
         return image->is_buffer ? (Texel){{0}} : texel_of_border(image);
     u64 address = level->address + (z * level->height + y) * level->pitch +
                   x * image->channel_count * image->channel_bytes;
+    INVARIANT(sampler->texel_count < MAX_TEXELS_PER_LANE, "a fetch reads too many texels");
     sampler->texels[sampler->texel_count++] = address;
     return texel_load(image, address);
 }
@@ -131,7 +137,8 @@ static unsigned part_of_share(unsigned share, unsigned weight)
     return (share * weight + WEIGHT_ONE / 2) / WEIGHT_ONE;
 }
 
-/* A share is split between slices, then columns, then rows, and rounded each time. */
+/* A share of the total weight is split between slices, then columns, then rows, and rounded each
+ * time. */
 static void filter_slice(Sampler *sampler, const ImageLevel *level, const TexelCell *cell,
                          unsigned slice, unsigned share, Blend *blend)
 {

@@ -19,19 +19,22 @@ static bool is_srgb(const Image *image, unsigned channel)
            image->channel_bytes == 1 && channel < 3;
 }
 
-/* The integer of so many bytes that is read as 1. */
+/* The normalised integer of this many bytes that is read as 1.0. */
 static double unit(const Image *image, unsigned bytes)
 {
     return (double)(UINT64_C(1) << (8 * bytes - (image->channel_kind == CHANNEL_SIGNED))) - 1;
 }
 
+/* (x ^ sign) - sign extends the channel's top bit, if the channel is signed. */
 static s64 integer_value(const Image *image, u32 bits)
 {
     s64 sign = (s64)(image->channel_kind == CHANNEL_SIGNED) << (8 * image->channel_bytes - 1);
     return (bits ^ sign) - sign;
 }
 
-/* What the last bit is worth in a float of this size, with `fraction_bits` and `least` normal. */
+/* The unit in the last place of a float of magnitude `size`, in a format with `fraction_bits` whose
+ * least normal number is `least`. It is the power of two in `size`, with that many taken from its
+ * exponent field. */
 static double last_place(double size, int fraction_bits, double least)
 {
     return f64_from_bits((f64_bits(MAX(size, least)) & F64_EXPONENT) - ((u64)fraction_bits << 52));
@@ -146,7 +149,8 @@ static bool is_signed_byte(const Image *image)
            image->channel_bytes == 1;
 }
 
-/* Times 32767 / 127, as the hardware does it with shifts. */
+/* Times 32767 / 127, from an 8-bit to a 16-bit signed normalised value. That is about 256 (1 + 2^-7
+ * + 2^-15), which the hardware computes with shifts; the 64 rounds. */
 static double widen_signed_byte(double value)
 {
     s32 fixed = (s32)(value * WEIGHT_ONE);

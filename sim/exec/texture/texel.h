@@ -3,7 +3,14 @@
 
 #include "sim/exec/texture/image.h"
 
-enum { CHANNELS = 4, WEIGHT_ONE = 256, QUAD = 4 };
+enum {
+    CHANNELS = 4,
+    WEIGHT_ONE = 256, /* a filter's weights are fixed-point, with 8 bits of fraction */
+    QUAD = 4,         /* the 2 x 2 texels of a bilinear filter */
+};
+static_assert((WEIGHT_ONE & (WEIGHT_ONE - 1)) == 0, "weights are split from positions by masks");
+static_assert(MAX_TEXELS_PER_LANE == 2 * 2 * QUAD,
+              "a fetch blends two slices in each of two levels");
 
 /* Each channel's bits: as they are stored, or as a register gets them. */
 typedef struct texel {

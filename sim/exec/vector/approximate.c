@@ -38,14 +38,16 @@
         WRITE_RESULT(R);                                                                           \
     }
 
-/* `scale` for a denormal that .ftz does not flush, and otherwise 1. */
+/* `scale` for a denormal that .ftz does not flush, and otherwise 1. With .ftz, the mask turns the
+ * threshold, the least normal number, into 0. */
 INLINE f32 if_denormal(const Op *op, f32 x, f32 scale)
 {
     return fabsf(x) < f32_from_bits(f32_bits(0x1p-126f) & ~mask_if(op_has(op, MOD_FTZ))) ? scale
                                                                                          : 1;
 }
 
-/* What to multiply a divisor by. A huge one has a denormal reciprocal. */
+/* What to multiply a divisor by. One above 2^126 has a denormal reciprocal, so it is scaled by a
+ * quarter, which takes 2 from the scale's exponent field. */
 INLINE f32 divisor_scale(const Op *op, f32 x, bool scales_huge)
 {
     u32 quarters = mask_if(fabsf(x) > 0x1p126f) & mask_if(scales_huge);
@@ -54,20 +56,24 @@ INLINE f32 divisor_scale(const Op *op, f32 x, bool scales_huge)
 #define RCP_SCALE divisor_scale(op, a, !op_has(op, MOD_FTZ))
 #define DIV_SCALE divisor_scale(op, b, op_has(op, MOD_FULL))
 
+/* a * b, flushed if the operation has .ftz. Without it, the mask turns flush_tiny's second argument
+ * into a NaN, so that nothing is flushed. */
 INLINE f32 product(const Op *op, f32 a, f32 b)
 {
     a = flush_for(op, a);
     return flush_tiny(a * b, f32_from_bits(f32_bits(2 * a * b) | mask_if(!op_has(op, MOD_FTZ))));
 }
 
-/* Whether 2^x is a denormal, and so computed as the square of its root. */
+/* Whether 2^x is a denormal, and so computed as the square of its root. With .ftz, the mask turns
+ * the threshold into a NaN, so that the answer is no. */
 INLINE bool is_halved(const Op *op, f32 x)
 {
     return x < f32_from_bits(f32_bits(-126) | mask_if(op_has(op, MOD_FTZ)));
 }
 
 /* The unit reads and writes only the high word of a double. This is that word's fraction and the
- * last bit of its exponent, as a float from 1 to 4. */
+ * last bit of its exponent, as a float from 1 to 4. The XOR with 1.0 removes the bias from that
+ * bit, and the shift widens 20 bits of fraction to a float's 23. */
 INLINE f32 reduced(f64 x)
 {
     return f32_from_bits(f32_bits(1) + ((u32)((f64_bits(x) ^ f64_bits(1)) >> 32) << 3 & 0xffffff));
@@ -81,12 +87,14 @@ INLINE f64 remaining(f64 x)
     return isnan(high) ? high : f64_bits(x) >> 52 & 1 ? power : power / 2;
 }
 
+/* x as the unit writes it: with a low word of zero, and flushed if it is denormal. */
 INLINE u64 high_word_of(f64 x)
 {
     u64 kept = fabs(x) < 0x1p-1022 ? F64_SIGN : (u64)UINT32_MAX << 32;
     return isnan(x) ? (u64)F32_NAN << 32 : f64_bits(x) & kept;
 }
 
+/* A denormal is multiplied by the square of this, and its reciprocal root then by this. */
 INLINE f64 root_scale(f64 x)
 {
     return x < 0x1p-1022 ? 0x1p27 : 1;
@@ -97,7 +105,7 @@ INLINE f64 scaled_for_root(f64 x)
     return x * (root_scale(x) * root_scale(x));
 }
 
-/* One step of refinement, of the third order. */
+/* One step of refinement, by the series 1 / sqrt(1 - e) = 1 + e / 2 + 3 e^2 / 8 + ... */
 INLINE f64 refined_reciprocal_root(f64 x, f32 of_reduced)
 {
     f64 scaled = scaled_for_root(x);
@@ -107,6 +115,7 @@ INLINE f64 refined_reciprocal_root(f64 x, f32 of_reduced)
     return isnan(result) ? guess : result;
 }
 
+/* A denormal argument is scaled by 2^24, so its root by 2^12, and its logarithm grows by 24. */
 SPECIAL(rcp_f32, f32, f32, none, reciprocal, (a * RCP_SCALE), (y * RCP_SCALE))
 SPECIAL(div_f32, f32_mod, f32_mod, f32_mod, reciprocal, (b * DIV_SCALE),
         product(op, (a * DIV_SCALE), y))

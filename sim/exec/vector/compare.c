@@ -41,7 +41,7 @@ INLINE void write_predicates(const Op *op, const Registers *registers, LaneMask 
     write_predicate(registers, op->dst[1], q, mask);
 }
 
-/* What set writes for "true". */
+/* What set writes for "true": 1.0 in each element of a float type, and otherwise all ones. */
 static u32 true_word(Type type)
 {
     switch (type) {
@@ -123,6 +123,7 @@ static void write_truths(const Op *op, const Registers *registers, LaneMask low,
         write_truths(op, registers, test_##low(op, registers), test_##name(op, registers), mask);  \
     }
 
+/* With .ftz, a half whose exponent field (0x7c00) is zero compares as zero. */
 INLINE f32 half_key(const Op *op, u32 half)
 {
     return f16_to_f32(half & ~(mask_if(!(half & 0x7c00)) & mask_if(op_has(op, MOD_FTZ))));
@@ -142,7 +143,8 @@ COMPARISON(bf16, u32, f32, bf16_to_f32(a))
 PAIR_COMPARISON(f16x2, f16, half_key(op, a >> 16))
 PAIR_COMPARISON(bf16x2, bf16, bf16_to_f32(a >> 16))
 
-/* testp's question about a number of this size. Zero counts as normal. */
+/* Whether a number of this magnitude is in the class that testp names. Zero counts as normal, and
+ * only a NaN fails `size >= 0`. */
 INLINE bool is_of_class(const Op *op, f64 size, f64 least_normal)
 {
     bool subnormal = (size > 0) & (size < least_normal), finite = size < INFINITY;

@@ -3,7 +3,8 @@
 
 #define SOURCE(word) extend(op->types[1], word)
 
-/* Out of range gives the nearest integer that there is. */
+/* A value out of range gives the nearest integer, and a NaN gives 0. C leaves such casts undefined,
+ * so the value is first clamped: 0x1.fffffep30f is the largest float below 2^31. */
 INLINE s32 f32_to_s32(f32 whole)
 {
     s32 inside = (s32)LESSER(GREATER(whole, -0x1p31f), 0x1.fffffep30f);
@@ -20,7 +21,9 @@ INLINE s32 f64_to_s32(f64 whole)
     return (s32)LESSER(GREATER(whole, -0x1p31), (f64)INT32_MAX);
 }
 
-/* Between the two precisions a NaN keeps its sign and the top of its payload. */
+/* Between the two precisions, a NaN keeps its sign and the top of its payload, and becomes quiet. A
+ * double's fraction has 29 more bits than a float's, hence the shifts: 9 + 20, and 3 = 32 - 29.
+ * 0x7fc00000 is a float's exponent field and quiet bit. */
 INLINE f64 widen(f32 x)
 {
     u32 bits = f32_bits(x);
@@ -70,7 +73,6 @@ TO_WHOLE(truncated, truncf, trunc);
 TO_WHOLE(floor, floorf, floor);
 TO_WHOLE(ceiling, ceilf, ceil);
 
-#define CONVERSION(to, from, name, ...) FORM(CVT, to, name, .second_types = (from), __VA_ARGS__)
 #define TO_WHOLE_FORMS(rounding, name)                                                             \
     CONVERSION(T(F32), T(F32), f32_##name, .needs = {rounding}, .allows = M(FTZ)),                 \
         CONVERSION(T(F64), T(F64), f64_##name, .needs = {rounding}),                               \

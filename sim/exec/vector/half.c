@@ -34,7 +34,8 @@ static void read_halves(const Op *op, const Registers *registers, Operand operan
 
 static void write_halves(const Op *op, const Registers *registers, Halves *halves, LaneMask mask)
 {
-    /* A result is flushed if it is still too small after rounding to eleven bits. */
+    /* A result is flushed if it is still below 2^-14, the least normal half, after rounding to
+     * eleven bits. This constant is the least value that rounds up to it. */
     if (op_has(op, MOD_FTZ))
         flush_halves(op, halves, 0x1.ffep-15f);
     if (op_has(op, MOD_SAT))
@@ -71,7 +72,7 @@ static void write_halves(const Op *op, const Registers *registers, Halves *halve
         write_halves(op, registers, &result, mask);                                                \
     }
 
-/* What a + b lost when it was rounded to `sum`. */
+/* What a + b lost when it was rounded to `sum`, exactly: Knuth's TwoSum. */
 #define SUM_ERROR(a, b, sum) (((a) - ((sum) - ((sum) - (a)))) + ((b) - ((sum) - (a))))
 
 INLINE f32 fused_f16(f32 a, f32 b, f32 c)
@@ -89,7 +90,8 @@ INLINE f32 fused_bf16(f32 a, f32 b, f32 c)
     return round_to_odd(rounded, sign_of(error));
 }
 
-/* Towards zero, as the special function unit does. */
+/* Rounds towards zero, as the special function unit does. The masks keep a bfloat16's 7 or a half's
+ * 10 bits of fraction, and a denormal half is a multiple of 2^-24. */
 INLINE f32 cut_to_half(const Op *op, f32 x)
 {
     f32 normal = f32_from_bits(f32_bits(x) & (is_bfloat(op) ? 0xffff0000 : 0xffffe000));

@@ -7,7 +7,7 @@ INLINE u32 magnitude(s32 a)
 }
 
 /* A double holds the quotient of two words closely enough for its whole part to be right. Division
- * by zero gives all ones, as the remainder too. */
+ * by zero gives all ones, as the remainder too; `b + !b` divides by 1 in its place. */
 INLINE u32 quotient(u32 a, u32 b)
 {
     return (u32)((f64)a / (b + !b)) | mask_if(!b);
@@ -15,6 +15,7 @@ INLINE u32 quotient(u32 a, u32 b)
 
 INLINE u32 signed_quotient(s32 a, s32 b)
 {
+    /* All ones if the signs differ, and then (x ^ negative) - negative is -x. */
     u32 negative = (u32)((a ^ b) >> 31);
     return ((quotient(magnitude(a), magnitude(b)) ^ negative) - negative) | mask_if(!b);
 }
@@ -24,6 +25,7 @@ INLINE u32 remainder_after(u32 times, u32 a, u32 b)
     return (a - times * b) | mask_if(!b);
 }
 
+/* The comparison of the low words is their carry, and in subtract_pairs their borrow. */
 INLINE pair add_pairs(pair a, pair b)
 {
     return (pair){a.low + b.low, a.high + b.high + (a.low + b.low < a.low)};
@@ -59,7 +61,8 @@ INLINE pair multiply_pairs(pair a, pair b)
     return (pair){a.low * b.low, high_product(a.low, b.low) + a.low * b.high + a.high * b.low};
 }
 
-/* The sum of the products of b's bytes, from `first`, with the `count` equal fields of a. */
+/* The sum of the products of b's bytes, from `first`, with the `count` equal fields of a. Signed
+ * fields are extended as in `extend`. */
 INLINE u32 dot_product(const Op *op, u32 a, u32 b, unsigned count, unsigned first)
 {
     unsigned width = 32 / count;

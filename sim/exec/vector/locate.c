@@ -1,20 +1,24 @@
-/* locate.c: sum up a warp's addresses as a footprint, without a branch for each lane. */
+/* locate.c: turn a warp's addresses into a footprint, without a branch for each lane. */
 #include "sim/exec/vector/locate.h"
+
+#include "sim/exec/arith/lanes.h"
 
 #include <glib.h>
 
-/* How the lanes' addresses lie around that of the first. */
+/* How the active lanes' addresses lie around that of the first. */
 typedef struct spread {
-    int32_t least, most;
+    int32_t least, most; /* signed distances from it */
     bool has_gaps, is_aligned;
 } Spread;
 
 #ifdef __AVX512F__
 #include <immintrin.h>
 
-/* As the plain one below. Mask registers spare it most sums across lanes, which are slow. */
-static inline bool spread_out(Spread *spread, Lanes *distances, const Footprint *part,
-                              const uint32_t *low, const uint32_t *high)
+/* Does what the portable measure_spread below does, 16 lanes at a time. Comparing into mask
+ * registers avoids most reductions across lanes, which are slow. `in_a_row` is the distance that
+ * each lane would have in a dense access. */
+static inline bool measure_spread(Spread *spread, Lanes *distances, const Footprint *part,
+                                  const uint32_t *low, const uint32_t *high)
 {
     unsigned first = first_lane(part->lanes);
     __m512i origin = _mm512_set1_epi32((int)low[first]), size = _mm512_set1_epi32((int)part->size);
@@ -52,7 +56,8 @@ static inline bool spread_out(Spread *spread, Lanes *distances, const Footprint 
     return !far;
 }
 
-/* Picks each lane's word out of whole rows, which is far quicker than loading them one by one. */
+/* Loads the footprint's words 32 at a time, and permutes each lane's word into place. That is far
+ * quicker than a load for each lane. `there` masks off the words past the footprint's end. */
 void gather_avx512(Lanes *to, const uint8_t *memory, const Footprint *part)
 {
     unsigned words = (part->extent - part->size) / 4 + 1;
@@ -75,17 +80,8 @@ void gather_avx512(Lanes *to, const uint8_t *memory, const Footprint *part)
 
 #else
 
-#define BITS4(n) 1u << (n), 2u << (n), 4u << (n), 8u << (n)
-static const Lanes lane_bits = {
-    {BITS4(0), BITS4(4), BITS4(8), BITS4(12), BITS4(16), BITS4(20), BITS4(24), BITS4(28)}};
-
-/* All ones if the lane takes part, else zero. */
-static inline uint32_t taking_part(LaneMask lanes, unsigned lane)
-{
-    return (lanes & lane_bits.lane[lane]) ? UINT32_MAX : 0;
-}
-
-/* Whether each lane's 64-bit distance from lane `first` is just that of their low words. */
+/* Whether each lane's 64-bit distance from lane `first` is just that of their low words. It is if
+ * the high word of the 64-bit difference equals the sign extension of its low word. */
 static inline bool high_words_agree(const uint32_t *low, const uint32_t *high, LaneMask lanes,
                                     unsigned first)
 {
@@ -93,21 +89,21 @@ static inline bool high_words_agree(const uint32_t *low, const uint32_t *high, L
     for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
         uint32_t sign = (uint32_t)((int32_t)(low[lane] - low[first]) >> 31);
         uint32_t borrow = low[lane] < low[first];
-        wrong |= ((high[lane] - high[first] - borrow) ^ sign) & taking_part(lanes, lane);
+        wrong |= ((high[lane] - high[first] - borrow) ^ sign) & mask_if(lane_is_set(lanes, lane));
     }
     return wrong == 0;
 }
 
 /* Gives each lane's distance from the first. False if some do not fit in 32 bits. */
-static inline bool spread_out(Spread *spread, Lanes *restrict distances, const Footprint *part,
-                              const uint32_t *restrict low, const uint32_t *high)
+static inline bool measure_spread(Spread *spread, Lanes *restrict distances, const Footprint *part,
+                                  const uint32_t *restrict low, const uint32_t *high)
 {
     LaneMask lanes = part->lanes;
     unsigned first = first_lane(lanes), shift = (unsigned)__builtin_ctz(part->size);
     uint32_t origin = low[first], any_bits = 0, gaps = 0;
     int32_t least = 0, most = 0;
     for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
-        uint32_t takes_part = taking_part(lanes, lane);
+        uint32_t takes_part = mask_if(lane_is_set(lanes, lane));
         uint32_t distance = (low[lane] - origin) & takes_part;
         distances->lane[lane] = distance;
         least = MIN(least, (int32_t)distance);
@@ -124,7 +120,7 @@ static inline bool spread_out(Spread *spread, Lanes *restrict distances, const F
 bool G_PASTE(locate_, VECTOR_PATH)(Footprint *part, const uint32_t *low, const uint32_t *high)
 {
     Spread spread;
-    if (!spread_out(&spread, &part->offsets, part, low, high) ||
+    if (!measure_spread(&spread, &part->offsets, part, low, high) ||
         spread.least < -MAX_FOOTPRINT_SPREAD || spread.most > MAX_FOOTPRINT_SPREAD)
         return false;
     if (spread.least != 0)
@@ -136,6 +132,7 @@ bool G_PASTE(locate_, VECTOR_PATH)(Footprint *part, const uint32_t *low, const u
     part->base =
         (low[first] | (high ? (uint64_t)high[first] << 32 : 0)) + (uint64_t)(int64_t)spread.least;
     part->extent = (uint32_t)spread.most - (uint32_t)spread.least + part->size;
+    /* The lanes are consecutive if `run` is 2^n - 1, which shares no bit with its successor. */
     part->dense = !spread.has_gaps && (run & (run + 1)) == 0;
     part->aligned = spread.is_aligned;
     return true;

@@ -21,6 +21,7 @@ INLINE u32 shift_right(u32 a, u32 count)
     return a >> (count & 31) & mask_if(count < 32);
 }
 
+/* With .wrap, the count modulo 32; with .clamp, the count up to 32. */
 INLINE u32 funnel_count(const Op *op, u32 count)
 {
     return LESSER(count & (31 | mask_if(op_has(op, MOD_CLAMP))), 32);
@@ -49,6 +50,8 @@ INLINE u32 permute(u32 a, u32 b, u32 selectors)
     return result;
 }
 
+/* Adds neighbouring bits, then pairs, nibbles, bytes and halves. Unlike the popcnt instruction,
+ * this becomes vector code. */
 INLINE u32 count_ones(u32 a)
 {
     a -= a >> 1 & 0x55555555;
@@ -58,7 +61,8 @@ INLINE u32 count_ones(u32 a)
     return (a + (a >> 16)) & 0x3f;
 }
 
-/* The number of bits up to the highest one that is set. */
+/* The number of bits up to the highest one that is set. That bit is copied into all below it, and
+ * then they are counted. */
 INLINE u32 bit_length(u32 a)
 {
     for (unsigned step = 1; step < 32; step *= 2)
@@ -66,6 +70,7 @@ INLINE u32 bit_length(u32 a)
     return count_ones(a);
 }
 
+/* Swaps neighbouring bits, then pairs, then nibbles, and last reverses the bytes. */
 INLINE u32 reverse_bits(u32 a)
 {
     a = (a & 0x55555555) << 1 | (a >> 1 & 0x55555555);
@@ -159,6 +164,7 @@ INLINE pair shift_pair_right(pair a, u32 count)
                   shift_right(a.high, count)};
 }
 
+/* A negative value is complemented before and after, so that ones are shifted in. */
 INLINE pair shift_signed_pair_right(pair a, u32 count)
 {
     u32 sign = (u32)((s32)a.high >> 31);

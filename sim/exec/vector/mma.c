@@ -9,8 +9,12 @@
 #include "sim/exec/vector/halves.h"
 #include "sim/exec/vector/rounding.h"
 
+/* Terms are never aligned to an exponent below LEAST_ALIGNMENT. NO_EXPONENT is so low that any
+ * product with a zero stays below that. */
 enum { MAX_K = 16, KEPT_BITS = 25, LEAST_ALIGNMENT = -133, NO_EXPONENT = -1000 };
 enum { TILE_SIZE = TILE_ROWS * MMA_COLUMNS };
+static_assert((int)TILE_SIZE == HALVES_PER_WARP, "EACH_HALF visits a tile, which is one register");
+static_assert(TILE_ROWS == 8 && MMA_COLUMNS == 8, "tiles are transposed, and indexed by k / 8");
 
 #define EACH_COLUMN(n) for (unsigned n = 0; n < MMA_COLUMNS; n++)
 
@@ -48,11 +52,11 @@ static void fill_tile(Tile *restrict tile, const Halves *restrict values, Type t
 
 static void fill_transposed(Tile *tile, const Halves *values, Type type)
 {
-    Halves turned;
+    Halves transposed;
     for (unsigned row = 0; row < TILE_ROWS; row++)
         EACH_COLUMN (n)
-            turned.value[n * TILE_ROWS + row] = values->value[row * MMA_COLUMNS + n];
-    fill_tile(tile, &turned, type);
+            transposed.value[n * TILE_ROWS + row] = values->value[row * MMA_COLUMNS + n];
+    fill_tile(tile, &transposed, type);
 }
 
 /* Each lane's word of `even`, then its word of `odd`. */
@@ -65,7 +69,8 @@ INLINE void interleave(Halves *restrict values, const u32 *even, const u32 *odd,
 }
 
 /* A tile takes one register of 16-bit floats. Of tf32 it takes two, in which the order along K
- * differs, but alike for A and B; `second` is NULL if K is only 4. */
+ * differs, but alike for A and B; `second` is NULL if K is only 4. A tf32 is the top 19 bits of its
+ * word. */
 static void read_tile(Halves *values, Type type, const Registers *registers, Operand first,
                       const Operand *second)
 {
@@ -107,13 +112,15 @@ static void write_accumulator(const Accumulator *sums, const Op *op, const Regis
     }
 }
 
+/* 2^exponent, made by filling in a double's biased exponent field. */
 INLINE f64 two_to(s32 exponent)
 {
     return f64_from_bits((u64)(exponent + 1023) << 52);
 }
 
-/* Cuts off towards zero, but overflows to infinity; or keeps enough to round to half from.
- * A result of zero is always positive. */
+/* Rounds a sum to single precision: towards zero, by taking 1 from the bits of a nearest float that
+ * is too large, though overflow gives infinity. For a half it rounds to odd instead, and 2^-25 or
+ * less will become zero. A result of zero is always positive. */
 INLINE f32 shorten(f64 sum, bool for_half)
 {
     f32 nearest = (f32)sum, error = sign_of(sum - nearest);
@@ -195,7 +202,8 @@ static void read_float8s(Halves *values, Type type, const u32 *words, unsigned p
     Lanes halves;
     EACH_LANE (lane) {
         u32 bytes = words[lane] >> 16 * part, spread = (bytes & 0xff) << 8 | (bytes & 0xff00) << 16;
-        /* An e4m3 is a half with one exponent bit less, and so 2^8 times as large. */
+        /* An e5m2 is the top byte of a half. An e4m3 has one exponent bit less, so it is shifted
+         * down by one and is then 2^8 times too small. Its NaN comes out as 1.875. */
         halves.lane[lane] =
             type == TYPE_E5M2 ? spread : (spread & 0x80008000) | (spread >> 1 & 0x3f803f80);
     }

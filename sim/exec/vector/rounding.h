@@ -34,8 +34,9 @@ static inline void run_directed(ComputeFn *volatile routine, const Op *op,
     SET_ROUNDING(HOST_NEAREST);
 }
 
-/* Moves a result that is short of the exact one by `error` to whichever neighbour of that is odd,
- * so that a second rounding, to fewer bits, is as good as the only one. */
+/* Rounding to odd: if `rounded` is short of the exact result by a nonzero `error`, this gives the
+ * neighbour of the exact result whose last bit is 1. A second rounding, to fewer bits, is then as
+ * good as a single one. If the two signs differ, `too_large` is -1, which steps towards zero. */
 INLINE f32 round_to_odd(f32 rounded, f32 error)
 {
     u32 bits = f32_bits(rounded), inexact = mask_if(fabsf(error) > 0);
@@ -43,7 +44,8 @@ INLINE f32 round_to_odd(f32 rounded, f32 error)
     return f32_from_bits((bits + too_large) | (inexact & 1));
 }
 
-/* A float that has the sign of a double, and is zero only if that is. */
+/* A float that has the sign of a double, and is zero only if that is. The factor keeps a tiny error
+ * from underflowing. */
 INLINE f32 sign_of(f64 error)
 {
     return (f32)(error * 0x1p500);

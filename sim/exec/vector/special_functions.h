@@ -19,7 +19,8 @@ typedef uint16_t ShortLanes __attribute__((vector_size(2 * WARP_SIZE)));
 typedef int16_t SignedShortLanes __attribute__((vector_size(2 * WARP_SIZE)));
 
 /* The square of the top 15 bits of each place, without the partial products that are worth less
- * than 2^-15. Each set bit adds its own square, and twice its product with the bits below it. */
+ * than 2^-15. Each set bit adds its own square, and twice its product with the bits below it. Each
+ * round has the next bit at the top of x, where the signed shift by 15 makes a mask of it. */
 INLINE void square_roughly(uint16_t squares[static WARP_SIZE], const Lanes *positions)
 {
     ShortLanes x, sum = {0};
@@ -77,13 +78,15 @@ static void interpolate(f64 values[restrict static WARP_SIZE], const SegmentTabl
         f64 constant = (s32)coefficients[CONSTANT].lane[lane],
             linear = (s32)coefficients[LINEAR].lane[lane];
         f64 quadratic = (s32)coefficients[QUADRATIC].lane[lane];
+        /* The place is in units of 2^-17, and so is four times its square. With coefficients in
+         * units of 2^-26, `curve` is in units of 2^-43. */
         f64 curve = EXACT_MULTIPLY_ADD(quadratic, square[lane] * 4, linear * place);
         values[lane] =
             EXACT_MULTIPLY_ADD(curve, 0x1p-43, EXACT_MULTIPLY_ADD(constant, 0x1p-26, bias));
     }
 }
 
-/* Towards zero. */
+/* Rounds towards zero, by clearing the 29 bits of fraction that a float lacks. */
 INLINE f32 cut_to_f32(f64 x)
 {
     return (f32)f64_from_bits(f64_bits(x) >> 29 << 29);
@@ -100,6 +103,7 @@ INLINE f32 power_in(f32 x)
     return isnan(x) ? x : f32_from_bits(f32_bits(x) & ~(u32)FRACTION_MASK);
 }
 
+/* This table has 128 segments for one binade where most others have 64, hence the shift. */
 INLINE u32 reciprocal_position(f32 x)
 {
     return fraction_of(x) << 1;
@@ -110,7 +114,8 @@ INLINE f32 reciprocal_result(f32 x, f64 value)
     return flush(cut_to_f32(value) / power_in(x));
 }
 
-/* An odd exponent leads to the table's second half. */
+/* An odd exponent leads to the table's second half. The XOR with 1.0 removes the bias from the
+ * exponent's last bit, which is kept along with the fraction. */
 INLINE u32 root_position(f32 x)
 {
     return (f32_bits(x) ^ f32_bits(1)) & (2 * FRACTION_MASK + 1);
@@ -158,6 +163,8 @@ INLINE f32 exponential_result(f32 x, f64 value)
 INLINE f32 logarithm_result(f32 x, f64 value)
 {
     s32 exponent = (s32)(f32_bits(x) >> FRACTION_BITS) - 127;
+    /* The unit keeps 36 bits after the point, and a negative result is one last bit nearer to
+     * zero. */
     f32 result = cut_to_f32((floor(value * 0x1p36) + (exponent < 0)) * 0x1p-36 + exponent);
     result = x == 1 ? 0 : result;
     result = x < INFINITY ? result : x;
@@ -170,16 +177,20 @@ INLINE f32 logarithm_result(f32 x, f64 value)
 INLINE u32 to_quarters(f32 angle)
 {
     f32 size = fabsf(angle), factor = (f32)(0.5 / M_PI), nearest = size * factor;
+    /* The fused multiply-add shows whether the product was rounded up; if so, step back by one. */
     f32 turns = f32_from_bits(f32_bits(nearest) - (fmaf(size, factor, -nearest) < 0));
     f32 part = turns - floorf(turns);
     return (u32)(s32)(GREATER(part, 0) * 0x1p25f);
 }
 
+/* The second and fourth quarters read the table backwards, so their fractions are complemented. */
 INLINE u32 fold_quarters(u32 quarters)
 {
     return (quarters ^ mask_if(quarters >> FRACTION_BITS & 1)) & FRACTION_MASK;
 }
 
+/* Bit 24 of `quarters` marks the second half of a turn, and the shift by 7 makes it the sign. An
+ * angle that is not finite gives all ones, a NaN. */
 INLINE f32 sine_of_quarters(f32 angle, u32 quarters, f64 value)
 {
     u32 bits = f32_bits(cut_to_f32(value)) | (quarters << 7 & F32_SIGN);
