@@ -1,4 +1,5 @@
-/* memory_test.c: TLBs, cache operators, partial writes, refresh and the host link. */
+/* memory_test.c: TLBs, caches and their operators, back-pressure, refresh and the host link. */
+#include "sim/exec/texture/image.h"
 #include "tests/sim/rig.h"
 
 enum { LAPS = 8, LINE = 128 };
@@ -200,6 +201,121 @@ static void test_pinned_memory_goes_over_the_link(void)
     g_assert_cmpfloat(rig_figure(rig, 0, "sm_active_cycles"), <, least + 4000);
 }
 
+/* A copy leaves each line in its home slice, which for half of them is in the far partition. The
+ * first lap pays the link both ways for those, and leaves copies that the later laps hit. */
+static void test_far_l2_hits(void)
+{
+    enum { LINES = 256, LINK = 70 };
+    g_autoptr(Rig) rig = rig_new(formatted("l2.partition_latency=%d", LINK));
+    const char *body = laps("ld.global.cg", LINES, LINE);
+    rig_run(rig, "", 1, 1);
+    gpu_note_write(rig->gpu, (uintptr_t)rig->buffer, LINES * LINE);
+    rig_run(rig, body, 1, 1);
+    double far = rig_figure(rig, 1, "l2_far_hits");
+    g_assert_cmpfloat_with_epsilon(far, LINES / 2.0, LINES / 8.0);
+    g_assert_cmpfloat(rig_figure(rig, 1, "l2_read_misses"), ==, far);
+    g_assert_cmpfloat(rig_figure(rig, 1, "l2_read_hits"), ==, LAPS * LINES - far);
+    double cycles = rig_figure(rig, 1, "sm_active_cycles");
+    rig_free(g_steal_pointer(&rig));
+
+    rig = rig_new(formatted("l2.partition_latency=%d", 2 * LINK));
+    rig_run(rig, "", 1, 1);
+    gpu_note_write(rig->gpu, (uintptr_t)rig->buffer, LINES * LINE);
+    rig_run(rig, body, 1, 1);
+    g_assert_cmpfloat(rig_figure(rig, 1, "sm_active_cycles") - cycles, ==, far * 2 * LINK);
+}
+
+/* A chain of 1 KiB stays in the first level, and one of 16 KiB only in the second. */
+static void test_constant_hits(void)
+{
+    static const struct {
+        unsigned lines, latency;
+    } cases[] = {{8, 40}, {128, 140}};
+    double overhead = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Rig) rig = rig_new("constant.latency=40 constant.far_latency=140");
+        unsigned lines = cases[i].lines;
+        rig_run(rig, laps("ld.const", lines, LINE), 1, 1);
+        double each = (double)rig->buffer[1] / lines;
+        overhead = i == 0 ? each - cases[i].latency : overhead;
+        g_assert_cmpfloat_with_epsilon(each - overhead, cases[i].latency, 5);
+        g_assert_cmpfloat(rig_figure(rig, 0, "constant_misses"), ==, lines);
+        g_assert_cmpfloat(rig_figure(rig, 0, "constant_hits"), ==, (LAPS - 1) * lines);
+        g_assert_cmpfloat(rig_figure(rig, 0, "l1_load_sectors"), ==, 0);
+    }
+}
+
+/* A warp fetches one line of texels again and again, each fetch waiting for the last. */
+static void test_texture_hits(void)
+{
+    enum { FETCHES = 20, TEXELS_AT = 4096 };
+    double cycles[2];
+    for (unsigned slower = 0; slower < 2; slower++) {
+        g_autoptr(Rig) rig = rig_new(formatted("texture.latency=%u", 100 + 50 * slower));
+        *(Image *)rig->buffer = (Image){
+            .magic = IMAGE_MAGIC,
+            .channel_kind = CHANNEL_UNSIGNED,
+            .channel_count = 1,
+            .channel_bytes = 4,
+            .is_buffer = true,
+            .level_count = 1,
+            .levels = {{(uintptr_t)rig->buffer + TEXELS_AT, LINE, WARP_SIZE, 1, 1}},
+        };
+        for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+            rig->buffer[TEXELS_AT / 4 + lane] = (lane + 1) % WARP_SIZE;
+        const char *fetch = "tex.1d.v4.u32.s32 {%r0, %r4, %r5, %r6}, [%rd0, {%r0}];\n";
+        rig_run(rig, formatted("%sst.global.u32 [%%rd1+8192], %%r0;", repeated(fetch, FETCHES)), 1,
+                WARP_SIZE);
+        g_assert_cmpuint(rig->buffer[8192 / 4], ==, FETCHES);
+        g_assert_cmpfloat(rig_figure(rig, 0, "texture_misses"), ==, LINE_SECTORS);
+        g_assert_cmpfloat(rig_figure(rig, 0, "texture_hits"), ==, (FETCHES - 1) * LINE_SECTORS);
+        cycles[slower] = rig_figure(rig, 0, "sm_active_cycles");
+    }
+    g_assert_cmpfloat(cycles[1] - cycles[0], ==, FETCHES * 50);
+}
+
+/* Each store conflicts 32 ways. The warp runs ahead of the unit only by the unit's queue, and
+ * stalls for the rest of the unit's work. */
+static void test_lsu_queue_pushes_back(void)
+{
+    enum { STORES = 100, PASSES = 32 * STORES };
+    const char *body = formatted("mov.u32 %%r4, tile; mad.lo.u32 %%r3, %%r0, 128, %%r4;%s",
+                                 repeated("st.volatile.shared.u32 [%r3], %r0;\n", STORES));
+    double stalls[2];
+    for (unsigned deeper = 0; deeper < 2; deeper++) {
+        g_autoptr(Rig) rig = rig_new(
+            formatted("sm.cold_fetch_interval=0 lsu.interval=1 lsu.queue=%u", 64 + 1000 * deeper));
+        rig_run(rig, body, 1, WARP_SIZE);
+        stalls[deeper] = rig_figure(rig, 0, "stall_lsu");
+    }
+    /* The last store issues when 64 cycles are left of the other stores' passes. */
+    g_assert_cmpfloat(stalls[0], ==, PASSES - 32 - 64 - (STORES - 1));
+    g_assert_cmpfloat(stalls[1], ==, stalls[0] - 1000);
+}
+
+/* With one credit, a write leaves only when the one before has had its reply. The miss queue
+ * fills, and then the warp issues one store for each round trip to L2. */
+static void test_miss_queue_pushes_back(void)
+{
+    enum { STORES = 60, ROUND_TRIP = 50 + 100 + 50 };
+    const char *body = formatted("mov.u32 %%r3, 0; again: .pragma \"nounroll\";"
+                                 "st.volatile.global.u32 [%%rd1], %%r0; add.u32 %%r3, %%r3, 1;"
+                                 "setp.lt.u32 %%p0, %%r3, %d; @%%p0 bra again;",
+                                 STORES);
+    double cycles[2], stalls[2];
+    for (unsigned deeper = 0; deeper < 2; deeper++) {
+        g_autoptr(Rig) rig = rig_new(
+            formatted("sm.cold_fetch_interval=0 l2.partitions=1 crossbar.latency=50 l2.latency=100 "
+                      "l1.writes_in_flight=1 l1.miss_queue=%u",
+                      10 + 20 * deeper));
+        rig_run(rig, body, 1, WARP_SIZE);
+        stalls[deeper] = rig_figure(rig, 0, "stall_lsu");
+        cycles[deeper] = rig_figure(rig, 0, "sm_active_cycles");
+    }
+    g_assert_cmpfloat(cycles[0] - cycles[1], ==, 20 * ROUND_TRIP);
+    g_assert_cmpfloat(stalls[0] - stalls[1], >=, 20 * ROUND_TRIP);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -214,5 +330,10 @@ int main(int argc, char **argv)
     g_test_add_func("/memory/one-word", test_atomics_on_one_word_take_turns);
     g_test_add_func("/memory/refresh", test_refresh_delays_some_reads);
     g_test_add_func("/memory/pinned", test_pinned_memory_goes_over_the_link);
+    g_test_add_func("/memory/far-l2-hits", test_far_l2_hits);
+    g_test_add_func("/memory/constant-hits", test_constant_hits);
+    g_test_add_func("/memory/texture-hits", test_texture_hits);
+    g_test_add_func("/memory/lsu-queue", test_lsu_queue_pushes_back);
+    g_test_add_func("/memory/miss-queue", test_miss_queue_pushes_back);
     return g_test_run();
 }
