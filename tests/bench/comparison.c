@@ -143,15 +143,21 @@ static void print_row(const char *label, const char *hardware, const char *simul
     putchar('\n');
 }
 
-void comparison_print(const Comparison *comparison)
+void error_summary_add(ErrorSummary *summary, double error)
+{
+    summary->sum += fabs(error);
+    summary->worst = fmax(summary->worst, fabs(error));
+    summary->count++;
+}
+
+ErrorSummary comparison_print(const Comparison *comparison)
 {
     printf("%-*s %9s %9s", NAME_WIDTH, "kernel", "hardware", "simulated");
     for (unsigned i = 0; i < FIGURE_COUNT; i++)
         printf(" %8s", FIGURES[i].title);
     putchar('\n');
 
-    double means[FIGURE_COUNT] = {0}, worst[FIGURE_COUNT] = {0}, targets[FIGURE_COUNT];
-    unsigned counts[FIGURE_COUNT] = {0};
+    ErrorSummary summaries[FIGURE_COUNT] = {0};
     for (unsigned k = 0; k < comparison->kernels->len; k++) {
         const Kernel *kernel = comparison->kernels->pdata[k];
         if (!kernel->was_run)
@@ -159,25 +165,25 @@ void comparison_print(const Comparison *comparison)
         double errors[FIGURE_COUNT];
         for (unsigned i = 0; i < FIGURE_COUNT; i++) {
             errors[i] = error_of(kernel, i);
-            if (isnan(errors[i]))
-                continue;
-            means[i] += fabs(errors[i]);
-            worst[i] = fmax(worst[i], fabs(errors[i]));
-            counts[i]++;
+            if (!isnan(errors[i]))
+                error_summary_add(&summaries[i], errors[i]);
         }
         g_autofree char *hardware = g_strdup_printf("%.0f", kernel->hardware.value[CYCLES]);
         g_autofree char *simulated = g_strdup_printf("%.0f", kernel->simulated.value[CYCLES]);
         print_row(kernel->label, hardware, simulated, errors, true);
     }
+    double means[FIGURE_COUNT], worst[FIGURE_COUNT], targets[FIGURE_COUNT];
     for (unsigned i = 0; i < FIGURE_COUNT; i++) {
-        means[i] = counts[i] ? means[i] / counts[i] : NAN;
+        means[i] = summaries[i].count ? summaries[i].sum / summaries[i].count : NAN;
+        worst[i] = summaries[i].worst;
         targets[i] = FIGURES[i].target;
     }
     g_autofree char *label = g_strdup_printf("mean absolute error, %u of %u kernels",
-                                             counts[CYCLES], comparison->kernels->len);
+                                             summaries[CYCLES].count, comparison->kernels->len);
     print_row(label, "", "", means, false);
     print_row("target for the mean", "", "", targets, false);
     print_row("largest error", "", "", worst, false);
+    return summaries[CYCLES];
 }
 
 /* Both axes are logarithmic, from 10^FIRST_DECADE cycles. */
@@ -214,7 +220,7 @@ static void plot_axes(GString *svg)
 void comparison_plot(Comparison *const *sets, const char *const *names, unsigned count,
                      GString *svg)
 {
-    static const char *const COLOURS[] = {"#0072b2", "#d55e00", "#009e73"};
+    static const char *const COLOURS[] = {"#0072b2", "#d55e00"};
     g_string_append_printf(svg,
                            "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' "
                            "font-family='sans-serif' font-size='13'>\n"

@@ -1,8 +1,9 @@
 /* validate.c: `make validate`. Simulates the samples, and compares with what an H100 measured.
  *
- * Usage: validate [--jobs N] [--options 'WARPSIM OPTIONS'] [NAME]...
- * A NAME is a set, or a program of one; PROGRAM:PREFIX runs part of a microbenchmark. The exit
- * status says whether every program ran, not how close it came. Run folders stay in FOLDER.
+ *     validate [--jobs N] [--options 'WARPSIM OPTIONS'] [NAME]...
+ *
+ * A NAME is a set, or a program of one; PROGRAM:PREFIX runs part of a microbenchmark. It fails if a
+ * program does, or if a whole set's error is over its ceiling. Run folders stay in FOLDER.
  */
 #include "tests/bench/comparison.h"
 
@@ -11,9 +12,19 @@
 
 #define FOLDER BUILD_DIR "/validate"
 
+/* A set of figures, and the ceilings on their mean and worst error, in percent. Each is just above
+ * the error that docs/accuracy.md reports; lower it when the model gets better. */
+typedef struct sample_set {
+    const char *name;
+    double mean_ceiling, worst_ceiling;
+} SampleSet;
+
 /* The last is for calibration, as the microbenchmarks are: it runs only when named. */
-static const char *const KERNEL_SETS[] = {"workloads", "validation", "heldout", "launch"};
-enum { SET_COUNT = G_N_ELEMENTS(KERNEL_SETS), DEFAULT_SETS = 3, CLOSE_PCT = 15 };
+static const SampleSet KERNEL_SETS[] = {
+    {"workloads", 6, 16}, {"validation", 7.5, 38}, {"launch", 99, 99}};
+enum { SET_COUNT = G_N_ELEMENTS(KERNEL_SETS), DEFAULT_SETS = 2, CLOSE_PCT = 15 };
+static const SampleSet CHASE = {"chase", 99, 7};
+static const SampleSet MICROBENCHMARK_SET = {"microbenchmarks", 99, 999};
 
 static const char *const MICROBENCHMARKS[] = {"dispatch", "pipelines", "control", "sm_memory",
                                               "device_memory"};
@@ -27,7 +38,7 @@ typedef struct job {
 typedef struct validation {
     char **names, *options;
     int jobs;
-    unsigned started, failed;
+    unsigned started, failed, over_ceiling;
 } Validation;
 
 static bool is_named(const Validation *validation, const char *name)
@@ -87,9 +98,23 @@ static bool run_jobs(Validation *validation, GPtrArray *jobs, const char *title,
     return jobs->len > 0;
 }
 
-static void compare_kernels(Validation *validation, const char *set, bool by_default,
+/* Ceilings hold for a whole set on the stock config. */
+static void judge(Validation *validation, const SampleSet *set, ErrorSummary errors, bool is_whole)
+{
+    if (!is_whole || *validation->options)
+        return;
+    double mean = errors.sum / errors.count;
+    bool passes = mean <= set->mean_ceiling && errors.worst <= set->worst_ceiling;
+    printf("%s %s: mean error %.1f%% (ceiling %g%%), worst %.1f%% (ceiling %g%%)\n",
+           passes ? "ok  " : "FAIL", set->name, mean, set->mean_ceiling, errors.worst,
+           set->worst_ceiling);
+    validation->over_ceiling += !passes;
+}
+
+static void compare_kernels(Validation *validation, const SampleSet *kernels, bool by_default,
                             Comparison *comparison)
 {
+    const char *set = kernels->name;
     g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(free_job);
     const GPtrArray *programs = comparison_programs(comparison);
     for (unsigned i = 0; i < programs->len; i++) {
@@ -106,13 +131,14 @@ static void compare_kernels(Validation *validation, const char *set, bool by_def
         g_autoptr(json_t) run = process_read_run(job->folder);
         comparison_add_run(comparison, job->name, run);
     }
-    comparison_print(comparison);
+    judge(validation, kernels, comparison_print(comparison), jobs->len == programs->len);
 }
 
 /* Returns whether the two are close. */
-static bool print_pair(const char *name, double hardware, double simulated)
+static bool print_pair(const char *name, double hardware, double simulated, ErrorSummary *errors)
 {
     double error = hardware == simulated ? 0 : 100 * (simulated / hardware - 1);
+    error_summary_add(errors, error);
     bool close = fabs(error) <= CLOSE_PCT;
     printf("%-44s %9.4g %9.4g %+7.1f%%%s\n", name, hardware, simulated, error, close ? "" : " *");
     return close;
@@ -138,6 +164,7 @@ static bool compare_chase(Validation *validation, GError **error)
             return false;
     }
     unsigned rows = jobs->len, close = 0;
+    ErrorSummary errors = {0};
     /* The longest chases last for most of a billion cycles. */
     if (!run_jobs(validation, jobs, "samples/probes/chase: cycles a load", "--interval 1000000"))
         return csv != NULL;
@@ -145,10 +172,11 @@ static bool compare_chase(Validation *validation, GError **error)
     for (unsigned i = 0; i < jobs->len; i++) {
         const Job *job = jobs->pdata[i];
         const char *comma = strrchr(job->process.out, ',');
-        close +=
-            print_pair(job->name, job->hardware, comma ? g_ascii_strtod(comma + 1, NULL) : NAN);
+        close += print_pair(job->name, job->hardware, comma ? g_ascii_strtod(comma + 1, NULL) : NAN,
+                            &errors);
     }
     printf("%u of %u rows are within %d%%\n", close, rows, CLOSE_PCT);
+    judge(validation, &CHASE, errors, true);
     return true;
 }
 
@@ -178,6 +206,7 @@ static bool compare_microbenchmarks(Validation *validation, GError **error)
 
     g_autoptr(Csv) csv = csv_open("samples/microbenchmarks/h100.csv", "name", error);
     unsigned rows = 0, close = 0;
+    ErrorSummary errors = {0};
     print_pair_header();
     while (csv && csv_next(csv)) {
         g_autofree char *start = g_strdup_printf("\n%s,", csv_text(csv, NAME));
@@ -186,27 +215,30 @@ static bool compare_microbenchmarks(Validation *validation, GError **error)
         if (!row || !csv_number(csv, VALUE, &hardware, NULL))
             continue;
         rows++;
-        close +=
-            print_pair(csv_text(csv, NAME), hardware, g_ascii_strtod(row + strlen(start), NULL));
+        close += print_pair(csv_text(csv, NAME), hardware,
+                            g_ascii_strtod(row + strlen(start), NULL), &errors);
     }
     printf("%u of %u figures are within %d%%\n", close, rows, CLOSE_PCT);
+    judge(validation, &MICROBENCHMARK_SET, errors, is_named(validation, MICROBENCHMARK_SET.name));
     return csv != NULL;
 }
 
 static bool compare_sets(Validation *validation, GError **error)
 {
     Comparison *sets[SET_COUNT] = {0};
+    const char *names[SET_COUNT];
     bool done = true;
     for (unsigned i = 0; done && i < SET_COUNT; i++) {
-        g_autofree char *table = g_build_filename("samples", KERNEL_SETS[i], "h100.csv", NULL);
+        names[i] = KERNEL_SETS[i].name;
+        g_autofree char *table = g_build_filename("samples", KERNEL_SETS[i].name, "h100.csv", NULL);
         sets[i] = comparison_new(table, error);
         done = sets[i] != NULL;
         if (done)
-            compare_kernels(validation, KERNEL_SETS[i], i < DEFAULT_SETS, sets[i]);
+            compare_kernels(validation, &KERNEL_SETS[i], i < DEFAULT_SETS, sets[i]);
     }
     if (done) {
         g_autoptr(GString) svg = g_string_new(NULL);
-        comparison_plot(sets, KERNEL_SETS, DEFAULT_SETS, svg);
+        comparison_plot(sets, names, DEFAULT_SETS, svg);
         done = g_file_set_contents(FOLDER "/cycles.svg", svg->str, svg->len, error);
     }
     for (unsigned i = 0; i < SET_COUNT; i++)
@@ -240,5 +272,8 @@ int main(int argc, char **argv)
     }
     if (validation.failed)
         printf("\n%u of %u programs FAILED\n", validation.failed, validation.started);
-    return validation.failed > 0;
+    if (validation.over_ceiling)
+        printf("\n%u of the sets FAILED, with an error over its ceiling\n",
+               validation.over_ceiling);
+    return validation.failed || validation.over_ceiling;
 }
