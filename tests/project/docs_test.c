@@ -71,6 +71,26 @@ static void test_links_lead_somewhere(void)
     globfree(&pages);
 }
 
+/* Every source file that the manual names exists, and "`name` in `path`" is true. */
+static void test_code_is_where_it_is_said_to_be(void)
+{
+    g_autoptr(GString) manual = g_string_new(run_command("sh", "-c", "cat docs/*.md", NULL)->out);
+    g_string_replace(manual, "`sim/policy/oldest.c`", "", 0); /* the recipes' own files */
+    g_string_replace(manual, "`sim/policy/replace_lip.c`", "", 0);
+    g_auto(GStrv) paths =
+        matches("`((?:sim|logparse|visualizer)/[a-z0-9_/]+(?:\\.[a-z]+)?)`", manual->str);
+    for (char **path = paths; *path; path++)
+        if (!g_file_test(*path, G_FILE_TEST_EXISTS))
+            g_test_fail_printf("the manual names %s, which does not exist", *path);
+    g_auto(GStrv) steps = matches("^\\| `(\\w+` in `[^`]+)`", text_of("docs/life-of-a-load.md"));
+    g_assert_cmpuint(g_strv_length(steps), >, 0);
+    for (char **step = steps; *step; step++) {
+        g_auto(GStrv) parts = g_strsplit(*step, "` in `", 2);
+        if (!strstr(text_of(parts[1]), parts[0]))
+            g_test_fail_printf("%s has no %s", parts[1], parts[0]);
+    }
+}
+
 /* Runs every block of commands, on a smaller matrix, and looks for the output that is quoted. */
 static void test_tutorial(void)
 {
@@ -99,6 +119,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/docs/described/warpsim", WARPSIM, test_options_are_described);
     g_test_add_data_func("/docs/described/warpscope", WARPSCOPE, test_options_are_described);
     g_test_add_func("/docs/links", test_links_lead_somewhere);
+    g_test_add_func("/docs/code", test_code_is_where_it_is_said_to_be);
     g_test_add_func("/docs/tutorial", test_tutorial);
     return g_test_run();
 }
