@@ -30,7 +30,7 @@ enum { NUMBERS_PER_LEVEL = 5 };
 #define MEMBER_BYTES(name) sizeof((Image *)NULL)->name
 
 #define ASSERT_FITS(name)                                                                          \
-    static_assert(MEMBER_BYTES(name) <= sizeof(uint32_t), #name " must fit a recording's 32 bits");
+    static_assert(MEMBER_BYTES(name) <= sizeof(uint32_t), #name " is recorded in 32 bits");
 SAMPLING_MEMBERS(ASSERT_FITS)
 
 static_assert(CHANNEL_SIGNED == 0 && CHANNEL_UNSIGNED == 1 && CHANNEL_FLOAT == 2 &&
