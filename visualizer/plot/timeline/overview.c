@@ -2,8 +2,8 @@
 #include "visualizer/plot/timeline/overview.h"
 
 #include "logparse/series/derived.h"
-#include "visualizer/plot/timeline/catalog.h"
 #include "visualizer/plot/timeline/dataset.h"
+#include "visualizer/plot/timeline/metric_index.h"
 
 enum { MAX_FALLBACK_PLOTS = 6 };
 
@@ -75,9 +75,9 @@ void overview_fill(const GPtrArray *datasets, Layout *layout)
         return;
     /* A log with none of the overview's metrics shows its first few instead. A run with no metrics
      * at all gets one plot, which will say why it is empty. */
-    g_autoptr(GPtrArray) entries = catalog_list_entries(datasets);
+    g_autoptr(GPtrArray) entries = metric_index_new(datasets);
     for (unsigned i = 0; i < MIN(entries->len, MAX_FALLBACK_PLOTS); i++)
-        catalog_entry_add_plot(entries->pdata[i], layout);
+        metric_entry_add_plot(entries->pdata[i], layout);
     if (entries->len == 0)
         layout_add(layout, overview[0].metrics);
 }

@@ -1,4 +1,4 @@
-/* metric_list.c: a tree of the catalog entries that match the search text. */
+/* metric_list.c: a tree of the metrics that match the search text. */
 #include "visualizer/ui/timeline/metric_list.h"
 
 #include "visualizer/ui/widgets/widgets.h"
@@ -9,7 +9,7 @@ typedef struct metric_list {
     Session *session;
     MetricPicked *picked;
     void *data;
-    GPtrArray *entries; /* CatalogEntry */
+    GPtrArray *entries; /* MetricEntry */
     GtkWidget *search, *hint;
     GtkTreeView *tree;
     GtkTreeStore *store;
@@ -39,7 +39,7 @@ static void show_hint(MetricList *list, const char *hint)
     gtk_widget_set_visible(list->hint, *hint != '\0');
 }
 
-static void add_row(MetricList *list, GtkTreeIter *group, const CatalogEntry *entry)
+static void add_row(MetricList *list, GtkTreeIter *group, const MetricEntry *entry)
 {
     const char *meaning = *entry->meaning ? entry->meaning : "A tag of the log";
     g_autofree char *markup = g_markup_printf_escaped(
@@ -60,8 +60,8 @@ static void fill(MetricList *list)
     const char *query = query_of(list), *group_name = NULL;
     GtkTreeIter group;
     for (unsigned i = 0; i < list->entries->len; i++) {
-        const CatalogEntry *entry = list->entries->pdata[i];
-        if (!catalog_entry_matches(entry, query))
+        const MetricEntry *entry = list->entries->pdata[i];
+        if (!metric_entry_matches(entry, query))
             continue;
         if (g_strcmp0(group_name, entry->group) != 0) {
             g_autofree char *markup = g_markup_printf_escaped("<b>%s</b>", entry->group);
@@ -73,7 +73,7 @@ static void fill(MetricList *list)
     }
     gtk_tree_view_set_model(list->tree, GTK_TREE_MODEL(list->store));
     gtk_tree_view_expand_all(list->tree);
-    if (!*query && g_strcmp0(group_name, CATALOG_ONE_SM_GROUP) == 0) { /* the last group */
+    if (!*query && g_strcmp0(group_name, METRIC_GROUP_ONE_SM) == 0) { /* the last group */
         g_autoptr(GtkTreePath) path = gtk_tree_model_get_path(GTK_TREE_MODEL(list->store), &group);
         gtk_tree_view_collapse_row(list->tree, path);
     }
@@ -86,7 +86,7 @@ static bool same_entries(const GPtrArray *a, const GPtrArray *b)
 {
     bool same = a->len == b->len;
     for (unsigned i = 0; same && i < a->len; i++) {
-        const CatalogEntry *first = a->pdata[i], *second = b->pdata[i];
+        const MetricEntry *first = a->pdata[i], *second = b->pdata[i];
         same = g_str_equal(first->words, second->words) && first->all_zero == second->all_zero;
     }
     return same && a->len > 0;
@@ -95,7 +95,7 @@ static bool same_entries(const GPtrArray *a, const GPtrArray *b)
 static void on_runs_changed(GtkWidget *widget)
 {
     MetricList *list = list_of(widget);
-    g_autoptr(GPtrArray) unwanted = catalog_list_entries(session_datasets(list->session));
+    g_autoptr(GPtrArray) unwanted = metric_index_new(session_datasets(list->session));
     if (same_entries(unwanted, list->entries)) /* refilling would lose the scroll position */
         return;
     GPtrArray *entries = unwanted;
@@ -104,7 +104,7 @@ static void on_runs_changed(GtkWidget *widget)
     fill(list);
 }
 
-static void pick(MetricList *list, const CatalogEntry *entry)
+static void pick(MetricList *list, const MetricEntry *entry)
 {
     GdkModifierType state = 0;
     gtk_get_current_event_state(&state);
@@ -114,7 +114,7 @@ static void pick(MetricList *list, const CatalogEntry *entry)
 static void on_row_activated(MetricList *list, GtkTreePath *path)
 {
     GtkTreeIter row;
-    const CatalogEntry *entry;
+    const MetricEntry *entry;
     gtk_tree_model_get_iter(GTK_TREE_MODEL(list->store), &row, path);
     gtk_tree_model_get(GTK_TREE_MODEL(list->store), &row, COLUMN_ENTRY, &entry, -1);
     gtk_tree_selection_unselect_all(gtk_tree_view_get_selection(list->tree));
@@ -128,15 +128,16 @@ static void on_row_activated(MetricList *list, GtkTreePath *path)
 static void on_entered(MetricList *list)
 {
     g_autofree char *query = g_strstrip(g_strdup(query_of(list)));
-    CatalogEntry typed = {.metric = query};
-    const CatalogEntry *entry = &typed;
+    MetricEntry typed = {.metric = query};
+    const MetricEntry *entry = &typed;
     g_autoptr(GError) error = NULL;
     if (!*query || session_count(list->session) == 0)
         return;
-    if (!catalog_check_plot(session_datasets(list->session), &(Plot){.metric = query}, &error)) {
+    if (!metric_index_check_plot(session_datasets(list->session), &(Plot){.metric = query},
+                                 &error)) {
         entry = NULL;
         for (unsigned i = list->entries->len; i-- > 0;)
-            if (catalog_entry_matches(list->entries->pdata[i], query))
+            if (metric_entry_matches(list->entries->pdata[i], query))
                 entry = list->entries->pdata[i];
     }
     if (!entry) {

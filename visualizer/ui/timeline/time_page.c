@@ -120,7 +120,7 @@ static void on_layout_setting(void *page, const Setting *setting)
     time_view_rebuild(view);
 }
 
-static void on_metric_picked(void *page, const CatalogEntry *entry, bool join)
+static void on_metric_picked(void *page, const MetricEntry *entry, bool join)
 {
     TimeView *view = view_of(page);
     gtk_widget_grab_focus(view->canvas);
@@ -128,7 +128,7 @@ static void on_metric_picked(void *page, const CatalogEntry *entry, bool join)
     if (join)
         plot_add_metric(view->layout->plots->pdata[view->chosen], entry->metric);
     else
-        catalog_entry_add_plot(entry, view->layout);
+        metric_entry_add_plot(entry, view->layout);
     time_view_edited(view, join ? view->chosen : (int)view->layout->plots->len - 1);
 }
 

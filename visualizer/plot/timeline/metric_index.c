@@ -1,5 +1,6 @@
-/* catalog.c: collects the metrics of several runs, merges those of one name, and sorts them. */
-#include "visualizer/plot/timeline/catalog.h"
+/* metric_index.c: collects the metrics of several runs, merges those of one name, and sorts them.
+ */
+#include "visualizer/plot/timeline/metric_index.h"
 
 #include "logparse/series/derived.h"
 #include "visualizer/plot/timeline/track.h"
@@ -8,17 +9,17 @@
 
 /* The order of the groups. Any group that is not listed goes where the NULL is. */
 static const char *const group_order[] = {
-    "GPU",   CONTROL_FLOW_GROUP,  "SM", "Shared memory", "L1", "TLB", "L2", "DRAM", NULL,
-    "Other", CATALOG_ONE_SM_GROUP};
+    "GPU",   CONTROL_FLOW_GROUP, "SM", "Shared memory", "L1", "TLB", "L2", "DRAM", NULL,
+    "Other", METRIC_GROUP_ONE_SM};
 
-typedef struct catalog_builder {
+typedef struct index_builder {
     GPtrArray *entries;
     GHashTable *by_label;
-} CatalogBuilder;
+} IndexBuilder;
 
 static void entry_free(void *data)
 {
-    CatalogEntry *entry = data;
+    MetricEntry *entry = data;
     char *texts[] = {entry->label, entry->metric,  entry->group,
                      entry->unit,  entry->meaning, entry->words};
     for (unsigned i = 0; i < G_N_ELEMENTS(texts); i++)
@@ -28,9 +29,9 @@ static void entry_free(void *data)
 
 /* Adds a copy of `model`, unless its label is listed already. `model.words` is an extra name to
  * find the metric by, or NULL. */
-static void add_entry(CatalogBuilder *builder, CatalogEntry model)
+static void add_entry(IndexBuilder *builder, MetricEntry model)
 {
-    CatalogEntry *entry = g_hash_table_lookup(builder->by_label, model.label);
+    MetricEntry *entry = g_hash_table_lookup(builder->by_label, model.label);
     if (entry) {
         entry->all_zero &= model.all_zero;
         return;
@@ -49,29 +50,27 @@ static void add_entry(CatalogBuilder *builder, CatalogEntry model)
     g_hash_table_insert(builder->by_label, entry->label, entry);
 }
 
-static void add_cflog(CatalogBuilder *builder, const char *tag, const char *group,
-                      const char *where)
+static void add_cflog(IndexBuilder *builder, const char *tag, const char *group, const char *where)
 {
     for (unsigned source = 2; source-- > 0;) {
         const char *line = source ? "CUDA" : "PTX";
         g_autofree char *label = g_strdup_printf("%s by %s line", tag, line);
         g_autofree char *meaning = g_strdup_printf("Which %s lines ran, on %s", line, where);
-        add_entry(builder,
-                  (CatalogEntry){label, (char *)tag, source ? ROWS_SOURCE_LINES : ROWS_EACH, true,
-                                 (char *)group, "", meaning, "source", false});
+        add_entry(builder, (MetricEntry){label, (char *)tag, source ? ROWS_SOURCE_LINES : ROWS_EACH,
+                                         true, (char *)group, "", meaning, "source", false});
     }
 }
 
-static void add_run(CatalogBuilder *builder, const Run *run)
+static void add_run(IndexBuilder *builder, const Run *run)
 {
     g_autoptr(GPtrArray) derived = derived_metrics(run);
     for (unsigned i = 0; i < derived->len; i++) {
         const DerivedMetric *metric = derived->pdata[i];
-        add_entry(builder, (CatalogEntry){.label = (char *)metric->name,
-                                          .metric = (char *)metric->name,
-                                          .group = (char *)metric->group,
-                                          .unit = (char *)metric->unit,
-                                          .meaning = (char *)metric->meaning});
+        add_entry(builder, (MetricEntry){.label = (char *)metric->name,
+                                         .metric = (char *)metric->name,
+                                         .group = (char *)metric->group,
+                                         .unit = (char *)metric->unit,
+                                         .meaning = (char *)metric->meaning});
     }
     if (run->cflogs->len > 0)
         add_cflog(builder, "CFLog", CONTROL_FLOW_GROUP, "all SMs");
@@ -79,16 +78,16 @@ static void add_run(CatalogBuilder *builder, const Run *run)
         const Metric *metric = run->metrics->pdata[i];
         if (metric->shape == SHAPE_CFLOG) {
             g_autofree char *where = g_strdup_printf("SM %u", metric->sm);
-            add_cflog(builder, metric->tag, CATALOG_ONE_SM_GROUP, where);
+            add_cflog(builder, metric->tag, METRIC_GROUP_ONE_SM, where);
             continue;
         }
-        add_entry(builder, (CatalogEntry){.label = metric->tag,
-                                          .metric = metric->tag,
-                                          .group = metric->group,
-                                          .unit = metric->unit,
-                                          .meaning = metric->meaning,
-                                          .words = metric->alias,
-                                          .all_zero = metric_is_all_zero(metric)});
+        add_entry(builder, (MetricEntry){.label = metric->tag,
+                                         .metric = metric->tag,
+                                         .group = metric->group,
+                                         .unit = metric->unit,
+                                         .meaning = metric->meaning,
+                                         .words = metric->alias,
+                                         .all_zero = metric_is_all_zero(metric)});
     }
 }
 
@@ -105,23 +104,23 @@ static int group_rank(const char *group)
 
 static int by_group(const void *a, const void *b)
 {
-    const char *first = (*(CatalogEntry *const *)a)->group,
-               *second = (*(CatalogEntry *const *)b)->group;
+    const char *first = (*(MetricEntry *const *)a)->group,
+               *second = (*(MetricEntry *const *)b)->group;
     int order = group_rank(first) - group_rank(second);
     return order ? order : strcmp(first, second);
 }
 
-GPtrArray *catalog_list_entries(const GPtrArray *datasets)
+GPtrArray *metric_index_new(const GPtrArray *datasets)
 {
     g_autoptr(GHashTable) by_label = g_hash_table_new(g_str_hash, g_str_equal);
-    CatalogBuilder builder = {g_ptr_array_new_with_free_func(entry_free), by_label};
+    IndexBuilder builder = {g_ptr_array_new_with_free_func(entry_free), by_label};
     for (unsigned i = 0; i < datasets->len; i++)
         add_run(&builder, ((Dataset *)datasets->pdata[i])->run);
     g_ptr_array_sort(builder.entries, by_group); /* a stable sort, so each group keeps its order */
     return builder.entries;
 }
 
-bool catalog_entry_matches(const CatalogEntry *entry, const char *query)
+bool metric_entry_matches(const MetricEntry *entry, const char *query)
 {
     g_autofree char *lower = g_ascii_strdown(query, -1);
     g_auto(GStrv) words = g_strsplit(lower, " ", -1);
@@ -131,7 +130,7 @@ bool catalog_entry_matches(const CatalogEntry *entry, const char *query)
     return true;
 }
 
-void catalog_entry_add_plot(const CatalogEntry *entry, Layout *layout)
+void metric_entry_add_plot(const MetricEntry *entry, Layout *layout)
 {
     Plot *plot = layout_add(layout, entry->metric);
     plot->rows = entry->rows;
@@ -140,7 +139,7 @@ void catalog_entry_add_plot(const CatalogEntry *entry, Layout *layout)
         plot->height *= 3;
 }
 
-bool catalog_check_plot(const GPtrArray *datasets, const Plot *plot, GError **error)
+bool metric_index_check_plot(const GPtrArray *datasets, const Plot *plot, GError **error)
 {
     g_autofree char *reason = NULL;
     for (unsigned i = 0; i < datasets->len; i++) {

@@ -1,12 +1,12 @@
-/* catalog.h: the searchable list of the metrics that the open runs can plot. */
+/* metric_index.h: the searchable list of the metrics that the open runs can plot. */
 #pragma once
 
 #include "visualizer/plot/layout/layout.h"
 #include "visualizer/plot/timeline/dataset.h"
 
-#define CATALOG_ONE_SM_GROUP "Control flow on one SM"
+#define METRIC_GROUP_ONE_SM "Control flow on one SM"
 
-typedef struct catalog_entry {
+typedef struct metric_entry {
     char *label;
     char *metric; /* with `rows` and `logarithmic`, the plot's settings */
     Rows rows;
@@ -14,17 +14,17 @@ typedef struct catalog_entry {
     char *group, *unit, *meaning;
     char *words; /* the text that searches match, in lower case */
     bool all_zero;
-} CatalogEntry;
+} MetricEntry;
 
-/* Returns a CatalogEntry for each metric that any of the Datasets has, sorted by group. */
-GPtrArray *catalog_list_entries(const GPtrArray *datasets);
+/* Returns a MetricEntry for each metric that any of the Datasets has, sorted by group. */
+GPtrArray *metric_index_new(const GPtrArray *datasets);
 
 /* Whether every word of `query` occurs in the entry's names, group or meaning. */
-bool catalog_entry_matches(const CatalogEntry *entry, const char *query);
+bool metric_entry_matches(const MetricEntry *entry, const char *query);
 
 /* Adds a plot of the entry at the bottom of the layout. */
-void catalog_entry_add_plot(const CatalogEntry *entry, Layout *layout);
+void metric_entry_add_plot(const MetricEntry *entry, Layout *layout);
 
 /* Succeeds if some run has all of the plot's metrics. Otherwise the error says what the first run
  * lacks. */
-bool catalog_check_plot(const GPtrArray *datasets, const Plot *plot, GError **error);
+bool metric_index_check_plot(const GPtrArray *datasets, const Plot *plot, GError **error);
