@@ -8,6 +8,8 @@
 #define PART " tests/cuda/builds/part.cu"
 #define MODULE " tests/cuda/builds/module.cu"
 #define DRIVER " tests/cuda/builds/driver.cpp -cudart none -L" BUILD_DIR "/lib/warpsim -lcuda"
+/* The toolkit's libraries need not be on the loader's search path. */
+#define TOOLKIT_RPATH " -Xlinker -rpath,\"$(dirname \"$(command -v \"${NVCC:-nvcc}\")\")/../lib64\""
 
 #define ALONE "193 0\n"
 #define TOGETHER "193 14071\n"
@@ -132,7 +134,7 @@ static void test_driver_api(void)
 static void test_nvrtc(void)
 {
     const char *program = scratch_path("program");
-    const Outcome *nvcc = try_nvcc("-DWITH_NVRTC -lnvrtc" DRIVER, program);
+    const Outcome *nvcc = try_nvcc("-DWITH_NVRTC -lnvrtc" TOOLKIT_RPATH DRIVER, program);
     if (strstr(nvcc->err, "nvrtc.h") || strstr(nvcc->err, "-lnvrtc")) {
         g_test_skip("NVRTC is not installed");
         return;
