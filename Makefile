@@ -7,8 +7,12 @@ BUILD ?= build$(if $(SANITIZE),/$(SANITIZE))
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 
-# Where tools/install-deps puts nvcc if there is none; then NVIDIA's usual place.
-export CUDA_PREFIX ?= $(or $(XDG_DATA_HOME),$(HOME)/.local/share)/warpscope/cuda
+# Where tools/install-deps puts what it takes from PyPI.
+DATA_HOME := $(or $(XDG_DATA_HOME),$(HOME)/.local/share)
+export CUDA_PREFIX ?= $(DATA_HOME)/warpscope/cuda
+export RUFF_PREFIX ?= $(DATA_HOME)/warpscope/ruff
+
+# nvcc is looked for there, then on the user's PATH, then in NVIDIA's usual place.
 export PATH := $(CUDA_PREFIX)/bin:$(PATH):/usr/local/cuda/bin
 export NVCC ?= nvcc
 
@@ -21,7 +25,10 @@ override CFLAGS += $(SANITIZERS) -fno-sanitize-recover=all -fno-omit-frame-point
 endif
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
-COMMON_FLAGS := -std=c11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -I. -I$(BUILD)/gen $(WARNINGS)
+# Ubuntu 22.04's GLib is the oldest supported. The compiler warns of any function that is newer.
+GLIB_VERSION := $(foreach bound,MIN_REQUIRED MAX_ALLOWED,-DGLIB_VERSION_$(bound)=GLIB_VERSION_2_72)
+COMMON_FLAGS := -std=c11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -I. -I$(BUILD)/gen $(WARNINGS) \
+	$(GLIB_VERSION)
 
 # Third-party headers are system headers: their warnings are not ours.
 pkg_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
@@ -86,6 +93,8 @@ golden:
 lint:
 	@tools/install-deps sim viewer lint
 	@shellcheck $(SHELL_SCRIPTS)
+	@'$(RUFF_PREFIX)/bin/ruff' check --quiet --no-cache --config tools/ruff.toml $(PYTHON_FILES)
+	@mypy --config-file tools/mypy.ini --cache-dir $(BUILD)/lint/mypy $(filter-out tests/%,$(PYTHON_FILES))
 	@clang-format --dry-run -Werror $(LINT_FILES)
 	@tools/check-layers
 	+@$(PARALLEL_MAKE) -s -k $(patsubst %,$(BUILD)/lint/%.ok,$(filter %.c,$(LINT_FILES)))

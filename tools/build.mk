@@ -1,8 +1,9 @@
 # What `make lint` checks, and with which flags.
 
 LINT_FILES ?= $(shell find sim logparse visualizer tests -name '*.[ch]' -not -path 'tests/data/*')
-SHELL_SCRIPTS := $(filter-out %.awk %.mk,$(wildcard tools/*)) .ci/run packaging/man-page \
+SHELL_SCRIPTS := $(filter-out %.awk %.mk %.toml %.ini,$(wildcard tools/*)) .ci/run packaging/man-page \
 	packaging/make-deb packaging/completion.bash
+PYTHON_FILES = $(shell find sim logparse visualizer samples tests tools -name '*.py')
 LINT_FLAGS = $(COMMON_FLAGS) $(call pkg_cflags,$(SIM_PACKAGES) $(UI_PACKAGES)) \
 	-DBUILD_DIR='"$(BUILD)"' -DVECTOR_PATH=plain
 

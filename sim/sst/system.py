@@ -6,6 +6,8 @@ Its sizes are those of the GPU in WARPSIM_GPU, a JSON object with every option. 
 to its output directory, which warpsim makes the run folder.
 """
 
+from __future__ import annotations
+
 import argparse
 import json
 import os
@@ -24,14 +26,14 @@ slices = gpu["l2.slices"]
 dram_mb_per_s = gpu["dram.channels"] * gpu["dram.bus_width"] / 4 * gpu["dram.clock"]
 
 
-def positive(text):
+def positive(text: str) -> float:
     value = float(text)
     if not 0 < value < float("inf"):
         raise ValueError(text)
     return value
 
 
-def count(text):
+def count(text: str) -> int:
     value = int(text)
     if value < 1:
         raise ValueError(text)
@@ -50,11 +52,12 @@ parser.add_argument("--memory_bandwidth", type=positive, default=dram_mb_per_s /
 options = parser.parse_args(sys.argv[1:])
 
 
-def connect(name, one, other):
+def connect(name: str, one: tuple[sst.Component, str], other: tuple[sst.Component, str]) -> None:
+    """Links two ports, each given as its component and its name."""
     sst.Link(name).connect((*one, WIRE), (*other, WIRE))
 
 
-def cache(name, size, ways, parameters):
+def cache(name: str, size: int, ways: int, parameters: dict[str, int | str]) -> sst.Component:
     """A cache of as many whole sets as fit `size` bytes, and at least one."""
     component = sst.Component(name, "memHierarchy.Cache")
     component.addParams({
@@ -69,7 +72,7 @@ def cache(name, size, ways, parameters):
     return component
 
 
-def join_crossbar(component, slot, group, port):
+def join_crossbar(component: sst.Component, slot: str, group: int, port: int) -> None:
     nic = component.setSubComponent(slot, "memHierarchy.MemNIC")
     nic.addParam("group", group)
     control = nic.setSubComponent("linkcontrol", "shogun.ShogunNIC")
