@@ -8,8 +8,11 @@
 #define PART " tests/cuda/builds/part.cu"
 #define MODULE " tests/cuda/builds/module.cu"
 #define DRIVER " tests/cuda/builds/driver.cpp -cudart none -L" BUILD_DIR "/lib/warpsim -lcuda"
-/* The toolkit's libraries need not be on the loader's search path. */
-#define TOOLKIT_RPATH " -Xlinker -rpath,\"$(dirname \"$(command -v \"${NVCC:-nvcc}\")\")/../lib64\""
+/* The toolkit's libraries need not be on the loader's search path. The old kind of tag, DT_RPATH,
+ * also serves the library that NVRTC itself loads. */
+#define TOOLKIT_RPATH                                                                              \
+    " -Xlinker --disable-new-dtags,-rpath,\"$(dirname \"$(command -v "                             \
+    "\"${NVCC:-nvcc}\")\")/../lib64\""
 
 #define ALONE "193 0\n"
 #define TOGETHER "193 14071\n"
