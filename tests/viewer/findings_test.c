@@ -5,6 +5,7 @@
 #include "logparse/analysis/kernel/roofline.h"
 #include "logparse/base/quantity.h"
 #include "tests/support/command.h"
+#include "tests/viewer/assert_text.h"
 #include "tests/viewer/opened.h"
 #include "visualizer/plot/charts/kernel_charts.h"
 #include "visualizer/plot/charts/memory_chart.h"
@@ -175,15 +176,15 @@ static void test_roofline(void)
 
 static void test_quantities(void)
 {
-    g_assert_cmpstr(quantity_count(0).text, ==, "0");
-    g_assert_cmpstr(quantity_count(3.06).text, ==, "3.1");
-    g_assert_cmpstr(quantity_count(100).text, ==, "100");
-    g_assert_cmpstr(quantity_count(-7003).text, ==, "-7,003");
-    g_assert_cmpstr(quantity_count(999999.7).text, ==, "1M");
-    g_assert_cmpstr(quantity_count(NAN).text, ==, "\u2013");
-    g_assert_cmpstr(quantity_bytes(999.9).text, ==, "1 kB");
-    g_assert_cmpstr(quantity_percent(0.01).text, ==, "<0.1%");
-    g_assert_cmpstr(quantity_percent(99.7).text, ==, "99.7%");
+    assert_text(quantity_count(0), "0");
+    assert_text(quantity_count(3.06), "3.1");
+    assert_text(quantity_count(100), "100");
+    assert_text(quantity_count(-7003), "-7,003");
+    assert_text(quantity_count(999999.7), "1M");
+    assert_text(quantity_count(NAN), "\u2013");
+    assert_text(quantity_bytes(999.9), "1 kB");
+    assert_text(quantity_percent(0.01), "<0.1%");
+    assert_text(quantity_percent(99.7), "99.7%");
 }
 
 int main(int argc, char **argv)

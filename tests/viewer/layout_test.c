@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "tests/support/command.h"
+#include "tests/viewer/assert_text.h"
 #include "tests/viewer/opened.h"
 #include "tests/viewer/picture.h"
 #include "visualizer/plot/layout/aerialvision.h"
@@ -189,11 +190,11 @@ static void test_ticks(void)
     assert_ticks((Scale){0.01, 1e4, true}, 3, "0.01 1 100 10k");
     assert_ticks((Scale){1, 1, false}, 3, "");
     assert_ticks((Scale){0, INFINITY, false}, 3, "");
-    g_assert_cmpstr(label_short(1234567).text, ==, "1.23M");
-    g_assert_cmpstr(label_short(0.00001234).text, ==, "1.23e-05");
-    g_assert_cmpstr(label_exact(-1234567.4).text, ==, "-1,234,567");
-    g_assert_cmpstr(label_exact(0.65224).text, ==, "0.6522");
-    g_assert_cmpstr(label_exact(NAN).text, ==, "–");
+    assert_text(label_short(1234567), "1.23M");
+    assert_text(label_short(0.00001234), "1.23e-05");
+    assert_text(label_exact(-1234567.4), "-1,234,567");
+    assert_text(label_exact(0.65224), "0.6522");
+    assert_text(label_exact(NAN), "–");
 }
 
 static void test_colormaps(void)

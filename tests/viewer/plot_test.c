@@ -4,6 +4,7 @@
 
 #include "tests/support/command.h"
 #include "tests/support/made_run.h"
+#include "tests/viewer/assert_text.h"
 #include "tests/viewer/opened.h"
 #include "tests/viewer/picture.h"
 #include "visualizer/plot/timeline/pointer.h"
@@ -222,9 +223,10 @@ static void test_range_report(void)
         g_assert_cmpstr(line->name, ==, expected[i].name);
         g_assert_cmpstr(line->unit, ==, expected[i].unit);
         g_assert_cmpint(line->detail, ==, expected[i].detail);
-        for (unsigned f = 0; f < RANGE_STATISTICS; f++)
-            g_assert_cmpstr(label_exact(line->statistics[f]).text, ==,
-                            label_exact(expected[i].statistics[f]).text);
+        for (unsigned f = 0; f < RANGE_STATISTICS; f++) {
+            Label wanted = label_exact(expected[i].statistics[f]);
+            assert_text(label_exact(line->statistics[f]), wanted.text);
+        }
     }
 }
 

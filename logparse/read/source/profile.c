@@ -173,8 +173,8 @@ static bool load_without_statistics(const Loader *loader, GError **error)
 {
     static const char *const reasons[] = {
         [RUN_WARPSIM] = "the run has no lines.csv",
-        [RUN_GPGPUSIM] = "the folder has no gpgpu_inst_stats.txt, which GPGPU-Sim writes with "
-                         "-enable_ptx_file_line_stats 1",
+        [RUN_GPGPUSIM] = ("the folder has no gpgpu_inst_stats.txt, which GPGPU-Sim writes with "
+                          "-enable_ptx_file_line_stats 1"),
         [RUN_NSIGHT] = "an Nsight Compute CSV has only totals for each launch",
     };
     Profile *profile = loader->profile;
