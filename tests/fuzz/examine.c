@@ -7,7 +7,7 @@ enum { DRAW_ONE_IN = 499 };
 
 static void invoke(int (*run)(Invocation *, GError **), const char *const *arguments)
 {
-    const Command command = {.name = arguments[0], .run = run, .most_runs = ANY_NUMBER};
+    const Command command = {.name = arguments[0], .run = run, .max_runs = ANY_NUMBER};
     Invocation call = {.command = &command, .arguments = (char **)arguments};
     g_autoptr(GError) error = NULL;
     int status = run(&call, &error);
