@@ -57,6 +57,9 @@ static void expression_error(void *scanner, const ExpressionScope *scope, Series
 %precedence NEGATE
 %precedence LABEL
 
+/* Bison counts errors in a variable that it never reads, which clang would warn of. */
+%initial-action { (void)yynerrs; }
+
 %%
 
 whole

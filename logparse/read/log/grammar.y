@@ -33,6 +33,9 @@ static void log_error(void *scanner, Assembler *assembler, const char *message)
 %token NUMBERS PAIRS NOT_NUMBERS JUNK
 %token NOTHING /* a blank line, or a tag without values */
 
+/* Bison counts errors in a variable that it never reads, which clang would warn of. */
+%initial-action { (void)yynerrs; }
+
 %%
 
 log

@@ -79,6 +79,9 @@ static const char *join_words(PtxParser *parser, const char *first, const char *
 %left '*' '/' '%'
 %precedence UNARY
 
+/* Bison counts errors in a variable that it never reads, which clang would warn of. */
+%initial-action { (void)yynerrs; }
+
 %%
 
 input: START_MODULE ISA_VERSION REAL directives | START_BODY statements ;

@@ -66,6 +66,7 @@ static gboolean describe_line(GtkSourceGutterRenderer *gutter, GtkTextIter *iter
 
 static void value_gutter_class_init(ValueGutterClass *class)
 {
+    (void)value_gutter_parent_class; /* G_DEFINE_TYPE sets it, but no method here chains up */
     GTK_SOURCE_GUTTER_RENDERER_CLASS(class)->draw = draw_value;
     GTK_SOURCE_GUTTER_RENDERER_CLASS(class)->query_tooltip = describe_line;
 }
