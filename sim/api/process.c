@@ -39,21 +39,35 @@ bool process_is_using_gpu(void)
     return process.context && process.unavailable == STATUS_OK;
 }
 
-/* ---- The end ---- */
+static bool is_forked_child(void)
+{
+    return process.unavailable == STATUS_NOT_INITIALIZED;
+}
+
+/* ---- The end ----
+ *
+ * Any thread may be the one that stops the run, while the program's others go on. It holds the lock
+ * until it has ended the process, so their calls and their exit() wait for the lock, and never
+ * return. One that ends the process in another way cannot hide the status, which is left first.
+ */
 
 static int exit_status(const GError *error)
 {
     return process.signal ? EXIT_SIGNAL_BASE + process.signal : runtime_exit_status(error);
 }
 
-static _Noreturn void give_up(const char *folder, const GError *error)
+static void leave_status(const Context *context)
+{
+    if (!process.signal)
+        run_folder_leave_status(context->settings->folder, exit_status(context->stop));
+}
+
+static _Noreturn void give_up(const GError *error)
 {
     fflush(stdout);
     if (process.signal) {
         signal(process.signal, SIG_DFL);
         kill(getpid(), process.signal);
-    } else if (folder) {
-        run_folder_leave_status(folder, exit_status(error));
     }
     _exit(exit_status(error));
 }
@@ -63,7 +77,7 @@ static void finish(Context *context)
     process.unavailable = STATUS_UNLOADING;
     runtime_finish(context);
     if (context->stop)
-        give_up(context->settings->folder, context->stop);
+        give_up(context->stop);
 }
 
 /* ---- Calls ---- */
@@ -92,7 +106,8 @@ Status call_begin(Call *call, CallFlags flags)
 {
     *call = (Call){.flags = flags, .work = NO_WORK};
     pthread_once(&process.once, start);
-    TRY(process.unavailable);
+    if (is_forked_child())
+        return process.unavailable;
     if (timeline_in_host_function(process.context->timeline))
         return STATUS_NOT_PERMITTED;
     process.calls++;
@@ -118,11 +133,12 @@ Status call_end(Call *call, Status status)
 /* This runs after the program's own exit handlers and destructors, which may still call CUDA. */
 __attribute__((destructor)) static void finish_at_exit(void)
 {
-    if (!process_is_using_gpu())
+    if (!process.context || is_forked_child())
         return;
     Call call;
     enter(&call);
-    finish(call.context);
+    if (process_is_using_gpu())
+        finish(call.context);
     leave(&call);
 }
 
@@ -204,8 +220,11 @@ static void start(void)
     process.context = settings ? runtime_start(settings, &error) : NULL;
     if (!process.context) {
         console_say("%s", error->message);
-        give_up(settings ? settings->folder : NULL, error);
+        if (settings)
+            run_folder_leave_status(settings->folder, exit_status(error));
+        give_up(error);
     }
+    process.context->stopping = leave_status;
     if (settings->record)
         observer_attach(process.context);
     process.locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);

@@ -66,13 +66,16 @@ void address_space_release(AddressSpace *space, const Allocation *allocation);
 typedef struct memory_watcher {
     void (*allocated)(void *user, const Allocation *allocation);
     void (*releasing)(void *user, const Allocation *allocation);
-    /* A kernel is about to read, or has just written, bytes that the host can write too. Several
-     * threads may report reads at once. */
-    void (*accessed)(void *user, const uint8_t *memory, uint64_t size, bool writes);
+    /* A kernel is about to read or write bytes that the host can write too. Several threads may
+     * report reads at once. */
+    void (*accessing)(void *user, const uint8_t *memory, uint64_t size, bool writes);
+    /* The watcher's own copy of such bytes, or NULL. A kernel writes there too: the watcher cannot
+     * read a value back from the memory, since the host may have replaced it already. */
+    uint8_t *(*copy_of)(void *user, const uint8_t *memory, uint64_t size);
     void *user;
 } MemoryWatcher;
 
-/* There is one watcher at most, and it has all three functions. */
+/* There is one watcher at most, and it has all four functions. */
 void address_space_watch(AddressSpace *space, const MemoryWatcher *watcher);
 const MemoryWatcher *address_space_watcher(const AddressSpace *space);
 

@@ -5,8 +5,19 @@ void machine_report_access(const Machine *machine, const Footprint *part, bool w
 {
     const MemoryWatcher *watcher = address_space_watcher(machine->memory);
     if (watcher && part->dense)
-        watcher->accessed(watcher->user, part->memory, part->extent, writes);
+        watcher->accessing(watcher->user, part->memory, part->extent, writes);
     FOR_EACH_LANE (lane, watcher && !part->dense ? part->lanes : 0)
-        watcher->accessed(watcher->user, part->memory + part->offsets.lane[lane], part->size,
-                          writes);
+        watcher->accessing(watcher->user, part->memory + part->offsets.lane[lane], part->size,
+                           writes);
+}
+
+bool machine_report_write(const Machine *machine, const Footprint *part, Footprint *copy)
+{
+    const MemoryWatcher *watcher = address_space_watcher(machine->memory);
+    if (!watcher)
+        return false;
+    machine_report_access(machine, part, true);
+    *copy = *part;
+    copy->memory = watcher->copy_of(watcher->user, part->memory, part->extent);
+    return copy->memory;
 }

@@ -83,5 +83,9 @@ static inline const AddressRange *core_find_range(Core *core, unsigned hint, uin
 }
 
 /* Tells the memory's watcher, if there is one, about an access to memory that the host can write
- * too. Call it before a read, and after a write. */
+ * too. Call it before the access. */
 void machine_report_access(const Machine *machine, const Footprint *part, bool writes);
+
+/* Reports a write. Returns whether the watcher has a copy of those bytes; if so, the caller makes
+ * the same write to `copy`. */
+bool machine_report_write(const Machine *machine, const Footprint *part, Footprint *copy);

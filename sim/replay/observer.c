@@ -152,10 +152,15 @@ static void releasing(void *user, const Allocation *allocation)
         add_effect(observer, &(Record){RECORD_FREE, .address = (int64_t)allocation->address});
 }
 
-static void accessed(void *user, const uint8_t *memory, uint64_t size, bool writes)
+static void accessing(void *user, const uint8_t *memory, uint64_t size, bool writes)
 {
     ShadowMemory *shadow = ((Observer *)user)->shadow;
     (writes ? shadow_note_write : shadow_note_read)(shadow, (uintptr_t)memory, size);
+}
+
+static uint8_t *copy_of(void *user, const uint8_t *memory, uint64_t size)
+{
+    return shadow_copy_of(((Observer *)user)->shadow, (uintptr_t)memory, size);
 }
 
 static void texture_created(void *user, const Allocation *allocation)
@@ -315,10 +320,13 @@ static void ending(void *user, TaskNumber task, const Work *work G_GNUC_UNUSED)
 
 /* ---- Time ---- */
 
+/* Background steps count as one until a task ends. Otherwise, a write that answers a running kernel
+ * would be recorded if it happened to fall between two of them, and refused if not. */
 static void resuming(void *user, bool in_background)
 {
     Observer *observer = user;
-    observer->host_has_run = true;
+    if (!in_background || !observer->in_background || observer->just_ended->len > 0)
+        observer->host_has_run = true;
     observer->in_background = in_background;
 }
 
@@ -382,6 +390,9 @@ static void finishing(void *user)
 {
     Observer *observer = user;
     Context *context = observer->context;
+    /* A program that was stopped before its first work gets a run too, to keep the cause. */
+    if (context->stop && !context->folder)
+        context_open_device(context);
     const char *stop = context->stop ? context->stop->message : NULL;
     add_now(observer, &(Record){RECORD_END, .faulted = context->first_failure != NULL,
                                 .cause = stop ? g_strndup(stop, strcspn(stop, "\n")) : NULL});
@@ -433,7 +444,7 @@ void observer_attach(Context *context)
     Observer *observer = g_new(Observer, 1);
     *observer = (Observer){
         .context = context,
-        .watcher = {allocated, releasing, accessed, observer},
+        .watcher = {allocated, releasing, accessing, copy_of, observer},
         .sources = context->source_reader.read ? context->source_reader
                                                : (SourceReader){source_read_file, NULL},
         .writer = recording_writer_new(),

@@ -140,14 +140,31 @@ void shadow_note_read(ShadowMemory *shadow, uint64_t address, uint64_t size)
         shadow->race_address = address;
 }
 
+static bool has_bit(const BlockMask *bits, size_t index)
+{
+    return bits[index / BLOCK].words[index % BLOCK / WORD_BITS] >> index % WORD_BITS & 1;
+}
+
+/* The write would hide a change that a read has seen, so this is the last chance to look. */
 void shadow_note_write(ShadowMemory *shadow, uint64_t address, uint64_t size)
 {
     ShadowCopy *entry = find_entry(shadow, address, &size);
     if (!entry)
         return;
     uint64_t offset = address - entry->allocation->address;
-    memcpy(entry->copy + offset, host_pointer(address), size);
+    const uint8_t *now = host_pointer(address);
+    bool has_changed = entry->read.any && memcmp(entry->copy + offset, now, size) != 0;
+    for (uint64_t i = 0; has_changed && i < size; i++)
+        if (entry->copy[offset + i] != now[i] && has_bit(entry->read.bits, offset + i))
+            shadow->race_address = address + i;
     byte_set_add(&entry->written, offset, size);
+}
+
+uint8_t *shadow_copy_of(const ShadowMemory *shadow, uint64_t address, uint64_t size)
+{
+    uint64_t held = size;
+    const ShadowCopy *entry = find_entry(shadow, address, &held);
+    return entry && held == size ? entry->copy + (address - entry->allocation->address) : NULL;
 }
 
 static size_t block_size(const ShadowCopy *entry, size_t block)
@@ -158,11 +175,6 @@ static size_t block_size(const ShadowCopy *entry, size_t block)
 static const uint8_t *original(const ShadowCopy *entry, size_t block)
 {
     return host_pointer(entry->allocation->address + block * BLOCK);
-}
-
-static bool has_bit(const BlockMask *bits, size_t index)
-{
-    return bits[index / BLOCK].words[index % BLOCK / WORD_BITS] >> index % WORD_BITS & 1;
 }
 
 /* Moves one block's part of the set to `bits`; false if that part is empty. */

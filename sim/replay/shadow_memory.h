@@ -37,8 +37,11 @@ void shadow_accept(ShadowMemory *shadow, uint64_t address, uint64_t size);
 /* A kernel is about to read these bytes. Any number of threads may call this one at once. */
 void shadow_note_read(ShadowMemory *shadow, uint64_t address, uint64_t size);
 
-/* A kernel has just written these bytes. */
+/* A kernel is about to write these. It must write the same to the copy. */
 void shadow_note_write(ShadowMemory *shadow, uint64_t address, uint64_t size);
+
+/* The copy of these bytes, or NULL unless there is one of them all. */
+uint8_t *shadow_copy_of(const ShadowMemory *shadow, uint64_t address, uint64_t size);
 
 /* Checks the kernels' reads since the last call for a race. Returns the address of one that may
  * have seen a write by the host that shadow_host_writes has not reported, or 0 if there is none. */

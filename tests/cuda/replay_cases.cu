@@ -1,9 +1,13 @@
 // Programs that are hard to record, chosen by the argument. Each checks its own results.
 #include <atomic>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <initializer_list>
 #include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define CHECK(x) ((x) ? (void)0 : (printf("line %d: %s\n", __LINE__, #x), exit(1)))
 #define CUDA(x) CHECK((x) == cudaSuccess)
@@ -244,6 +248,79 @@ static void registered_texture() {
   CUDA(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
 }
 
+__global__ void ask(volatile int* flag, volatile int* next_page) {
+  *(threadIdx.x ? next_page : flag) = 1;
+  __syncthreads();
+  while (*flag == 1) {}
+}
+
+// The host answers before the kernel's store instruction has ended: the second lane's store hits a
+// protected page, and the handler replaces what the first lane stored.
+static void instant_answer() {
+  constexpr int PAGE = 4096;
+  alignas(PAGE) static volatile int pages[2][PAGE / sizeof(int)];
+  CUDA(cudaHostRegister((void*)pages, sizeof pages, cudaHostRegisterMapped));
+  signal(SIGSEGV, [](int) {
+    pages[0][0] = 2;
+    mprotect((void*)pages[1], PAGE, PROT_READ | PROT_WRITE);
+  });
+  CHECK(mprotect((void*)pages[1], PAGE, PROT_READ) == 0);
+  ask<<<1, 2>>>(pages[0], pages[1]);
+  CUDA(cudaDeviceSynchronize());
+}
+
+static std::atomic<bool> is_being_refused;
+
+static bool main_thread_sleeps() {
+  char text[512] = "";
+  FILE* status = fopen("/proc/self/stat", "r");
+  CHECK(status && fgets(text, sizeof text, status));
+  fclose(status);
+  return strstr(text, ") S ");
+}
+
+// Makes stdout a stream with one byte that waits for the next flush.
+static void on_next_flush(cookie_write_function_t* write) {
+  stdout = fopencookie(nullptr, "w", {nullptr, write});
+  putchar('.');
+}
+
+static ssize_t hold_up(void*, const char*, size_t size) {
+  if (!is_being_refused.exchange(true)) while (!main_thread_sleeps()) {}
+  return size;
+}
+
+// Returns while another thread, refused a recording, is in the middle of completing the run.
+// warpsim flushes stdout before its message, and again before it writes run.json. The second flush
+// holds that thread until this one has blocked or exited.
+static void await_refusal() {
+  CUDA(cudaMemset(on_device<int>(), 0, BYTES));
+  CUDA(cudaDeviceSynchronize());
+  on_next_flush([](void*, const char*, size_t size) { return on_next_flush(hold_up), ssize_t(size); });
+  pthread_t other;
+  pthread_create(&other, nullptr, [](void*) { return registered_texture(), (void*)nullptr; }, nullptr);
+  while (!is_being_refused) {}
+}
+
+static void exit_while_refused() { await_refusal(); }
+static void call_while_refused() { await_refusal(), cudaDeviceSynchronize(), _exit(0); }
+static void quit_while_refused() { await_refusal(), _exit(0); }
+
+__global__ void tally(int* p, unsigned long long* wide) {
+  p[1 + threadIdx.x] = atomicAdd(p, 2) & 1;
+  atomicAdd(wide, 1ull << 32);
+}
+
+// The recorder must work out what atomics leave in memory that the host can write too.
+static void host_atomics() {
+  for (int* p : {pinned(), managed()}) {
+    fill(p, 5);
+    tally<<<1, 40>>>(p, (unsigned long long*)(p + 64));
+    CUDA(cudaDeviceSynchronize());
+    CHECK(p[0] == 85 && p[40] == 1 && p[65] == 110);
+  }
+}
+
 // All that balar's trace can say.
 static void plain() {
   int host[N], *p = on_device<int>();
@@ -268,6 +345,7 @@ int main(int argc, char** argv) {
 #define CASE(name) if (argc > 1 && !strcmp(argv[1], #name)) return name(), 0
   CASE(memory); CASE(order); CASE(full_queue); CASE(threads); CASE(unattended); CASE(fault);
   CASE(clocks); CASE(conversation); CASE(plain); CASE(interior); CASE(everything);
-  CASE(ping_pong); CASE(registered_texture);
+  CASE(ping_pong); CASE(registered_texture); CASE(instant_answer); CASE(host_atomics);
+  CASE(exit_while_refused); CASE(call_while_refused); CASE(quit_while_refused);
   return 2;
 }

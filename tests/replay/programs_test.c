@@ -28,14 +28,28 @@ static void test_workload(const void *program)
     assert_contains(check_replay(record(program, "small"))->err, "results match the record");
 }
 
-/* A program that talks to its running kernel is refused instead. */
+#define TALKS_TO_KERNEL "the host wrote to pinned memory at 0x"
+#define REGISTERED_TEXTURE "it makes a texture of memory from cudaHostRegister"
+
+/* The run fails and says why, and what it has recorded cannot be replayed. */
+static void assert_refused(Simulation run, const char *cause)
+{
+    g_autofree char *message = g_strconcat("--record cannot record this program: ", cause, NULL);
+    assert_status(run.outcome, 2);
+    assert_contains(run.outcome->err, message);
+    assert_contains(read_text(run.folder, "run.json"), message);
+    Simulation replay = simulate("replay", run.folder, NULL);
+    assert_status(replay.outcome, 2);
+    assert_contains(replay.outcome->err, message);
+}
+
+/* Only host_and_device is refused: its host answers a running kernel through pinned memory. */
 static void test_conformance(const void *program)
 {
-    Simulation run = simulate("run", "--record", program, NULL);
-    bool refused = strstr(run.outcome->err, "while a kernel was reading it");
-    assert_status(run.outcome, refused ? 2 : 0);
-    if (!refused)
-        check_replay(run.folder);
+    if (g_str_has_suffix(program, "/host_and_device.shared"))
+        assert_refused(simulate("run", "--record", program, NULL), TALKS_TO_KERNEL);
+    else
+        check_replay(record(program, NULL));
 }
 
 static void test_case(const void *name)
@@ -86,17 +100,32 @@ static void test_differences(void)
 static void test_refusals(void)
 {
     static const char *const cases[][2] = {
-        {"conversation", "the host wrote to pinned memory at 0x"},
-        {"ping_pong", "the host wrote to pinned memory at 0x"},
-        {"registered_texture", "it makes a texture of memory from cudaHostRegister"},
+        {"conversation", TALKS_TO_KERNEL},
+        {"ping_pong", TALKS_TO_KERNEL},
+        {"instant_answer", "the host wrote to registered memory at 0x"},
+        {"registered_texture", REGISTERED_TEXTURE},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        Simulation run = simulate("run", "--record", CASES, cases[i][0], NULL);
-        assert_status(run.outcome, 2);
-        assert_contains(run.outcome->err, "--record cannot record this program");
-        assert_contains(run.outcome->err, cases[i][1]);
-        assert_status(simulate("replay", run.folder, NULL).outcome, 2);
+        assert_refused(simulate("run", "--record", CASES, cases[i][0], NULL), cases[i][1]);
+        assert_refused(simulate("run", "--record", "--functional", CASES, cases[i][0], NULL),
+                       cases[i][1]);
     }
+}
+
+/* One thread is refused, and the main thread goes on while that one is completing the run. */
+static void test_refusal_outlasts_the_program(void)
+{
+    assert_refused(simulate("run", "--record", CASES, "exit_while_refused", NULL),
+                   REGISTERED_TEXTURE);
+    assert_refused(simulate("run", "--record", CASES, "call_while_refused", NULL),
+                   REGISTERED_TEXTURE);
+
+    /* _exit() cannot be held up, so the run is left unfinished. */
+    Simulation cut = simulate("run", "--record", CASES, "quit_while_refused", NULL);
+    assert_status(cut.outcome, 2);
+    assert_contains(cut.outcome->err, REGISTERED_TEXTURE);
+    assert_contains(read_text(cut.folder, "run.json"), "\"failed\"");
+    assert_status(simulate("replay", cut.folder, NULL).outcome, 2);
 }
 
 static void test_stopped(void)
@@ -234,8 +263,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     add_programs("workload", "samples/workloads", "", test_workload);
     add_programs("conformance", "tests/cuda/conformance", ".shared", test_conformance);
-    static const char *const cases[] = {"memory",  "order",      "full_queue",
-                                        "threads", "unattended", "fault"};
+    static const char *const cases[] = {"memory",     "order", "full_queue",  "threads",
+                                        "unattended", "fault", "host_atomics"};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *path = g_strconcat("/replay/case/", cases[i], NULL);
         g_test_add_data_func(path, cases[i], test_case);
@@ -244,6 +273,7 @@ int main(int argc, char **argv)
     g_test_add_func("/replay/other-gpu", test_other_gpu);
     g_test_add_func("/replay/differences", test_differences);
     g_test_add_func("/replay/refusals", test_refusals);
+    g_test_add_func("/replay/refusal-outlasts-the-program", test_refusal_outlasts_the_program);
     g_test_add_func("/replay/stopped", test_stopped);
     g_test_add_func("/replay/host-threads", test_host_threads);
     g_test_add_func("/replay/stored-once", test_stored_once);

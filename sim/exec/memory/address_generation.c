@@ -151,8 +151,8 @@ const Footprint *generate_footprint(WarpAccess *access, Effect *effect)
     part->host_can_write = target.range.host_can_write;
     part->memory = target.memory + offset;
     part->base = target.range.physical + offset;
-    /* An atomic reads too. */
-    if (part->host_can_write && (!access->writes || access->step->global_atomic))
+    /* Stores and atomics are reported when they take effect. */
+    if (part->host_can_write && !access->writes)
         machine_report_access(access->warp->block->core->machine, part, false);
     access->remaining &= ~part->lanes;
     effect->part_count++;

@@ -244,8 +244,6 @@ void journal_commit(Journal *const *journals, unsigned count, uint64_t start, ui
         if (i + LOOKAHEAD < total)
             __builtin_prefetch(order[i + LOOKAHEAD]->part.memory, 1);
         order[i]->apply(order[i]);
-        if (order[i]->part.host_can_write && order[i]->kind != ENTRY_OTHER)
-            machine_report_access(order[i]->machine, &order[i]->part, true);
     }
     for (unsigned i = 0; i < count; i++)
         empty(journals[i]);

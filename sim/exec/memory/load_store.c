@@ -11,11 +11,26 @@ static Journal *journal_for(const Warp *warp, const Footprint *part)
     return part->space == SPACE_GLOBAL ? warp->block->core->journal : NULL;
 }
 
-/* Reports a write to the memory's watcher, unless the journal will when it is committed. */
-static void report_write(const Warp *warp, const Footprint *part)
+static void store_now(const Machine *machine, const Step *step, const Footprint *part,
+                      const Values *values)
 {
-    if (part->host_can_write && !journal_for(warp, part))
-        machine_report_access(warp->block->core->machine, part, true);
+    Footprint copy;
+    if (G_UNLIKELY(part->host_can_write) && machine_report_write(machine, part, &copy))
+        transfer_store(step, &copy, values);
+    transfer_store(step, part, values);
+}
+
+/* The watcher's copy comes first, as the results may replace the operands in their registers. */
+static void atomic_now(const Machine *machine, const Step *step, const Footprint *part,
+                       const Values *values, const Registers *results)
+{
+    if (G_UNLIKELY(part->host_can_write)) {
+        Footprint copy;
+        machine_report_access(machine, part, false);
+        if (machine_report_write(machine, part, &copy))
+            transfer_atomic(step, &copy, values, NULL);
+    }
+    transfer_atomic(step, part, values, results);
 }
 
 static void apply_load(const JournalEntry *entry)
@@ -27,21 +42,21 @@ static void apply_store(const JournalEntry *entry)
 {
     Values values;
     entry_values(entry, &values);
-    transfer_store(entry->step, &entry->part, &values);
+    store_now(entry->machine, entry->step, &entry->part, &values);
 }
 
 static void apply_reduction(const JournalEntry *entry)
 {
     Values values;
     entry_values(entry, &values);
-    transfer_atomic(entry->step, &entry->part, &values, NULL);
+    atomic_now(entry->machine, entry->step, &entry->part, &values, NULL);
 }
 
 static void apply_atomic(const JournalEntry *entry)
 {
     Values values;
     entry_values(entry, &values);
-    transfer_atomic(entry->step, &entry->part, &values, &entry->warp->registers);
+    atomic_now(entry->machine, entry->step, &entry->part, &values, &entry->warp->registers);
 }
 
 /* Store-to-load forwarding: corrects a load's result for the SM's own stores that are still in its
@@ -94,8 +109,7 @@ static bool store_part(const WarpAccess *access, const Footprint *part, const Va
     else if (journal_for(access->warp, part))
         journal_add_values(access->warp, access->step, ENTRY_STORE, part, apply_store, values);
     else
-        transfer_store(access->step, part, values);
-    report_write(access->warp, part);
+        store_now(access->warp->block->core->machine, access->step, part, values);
     return true;
 }
 
@@ -127,8 +141,8 @@ void access_atomic(WarpAccess *access, bool returns, Effect *effect)
             journal_add_values(warp, step, ENTRY_ATOMIC, part,
                                returns ? apply_atomic : apply_reduction, &values);
         else
-            transfer_atomic(step, part, &values, returns ? &warp->registers : NULL);
-        report_write(warp, part);
+            atomic_now(warp->block->core->machine, step, part, &values,
+                       returns ? &warp->registers : NULL);
     }
 }
 

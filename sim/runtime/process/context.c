@@ -178,16 +178,18 @@ Status context_fail(Context *context, GError *error)
         g_error_free(error);
         return context->sticky;
     }
-    warn(context, error->message);
     if (!context->first_failure)
         context->first_failure = g_strdup(error->message);
     context->sticky = status_of_fault(error);
     if (context->sticky == STATUS_OK) {
         context->sticky = STATUS_UNKNOWN;
         context->stop = error;
-    } else {
-        g_error_free(error);
+        if (context->stopping)
+            context->stopping(context);
     }
+    warn(context, error->message);
+    if (!context->stop)
+        g_error_free(error);
     return context->sticky;
 }
 

@@ -101,6 +101,7 @@ typedef struct context {
     Status sticky;
     char *first_failure; /* the first error's message, for the run folder */
     GError *stop;
+    void (*stopping)(const struct context *context); /* called as `stop` is set; or NULL */
 
     GHashTable *handles[HANDLE_KIND_COUNT];
     GHashTable *threads;
@@ -112,7 +113,7 @@ typedef struct context {
     uint64_t serial;     /* the last number given to a capture, a graph node or a link */
 
     size_t limits[LIMIT_COUNT];
-    bool primary_in_use; /* by the runtime API, or retained through the driver API */
+    bool primary_in_use;   /* by the runtime API, or retained through the driver API */
     unsigned device_flags;
     CachePreference cache_preference;
 } Context;
