@@ -164,7 +164,11 @@ typedef struct any_node {
         MemsetNode fill;
         HostNode host;
         AllocationNode allocation;
-        void *handle; /* a graph, an event, or memory to free */
+        struct {
+            struct graph *graph;
+            int is_moved; /* cudaGraphChildGraphNodeOwnership */
+        } child;
+        void *handle; /* an event, or memory to free */
     };
 } AnyNode;
 ASSERT_CUDA_LAYOUT(AnyNode, 192, copy.parameters, 32);

@@ -15,12 +15,20 @@ static Status destroy_graph(Context *context, Graph *graph)
     return graph->owned ? STATUS_INVALID_VALUE : handle_remove(context, HANDLE_GRAPH, graph);
 }
 
+static Status clone_graph(const Context *context, Graph **clone, const Graph *graph)
+{
+    TRY(check_graph(context, graph));
+    TRY(graph_check_no_memory_nodes(graph));
+    return GIVE(clone, graph_clone(graph));
+}
+
 static Status destroy_node(Context *context, Node *node)
 {
     TRY(check_node(context, node));
     for (unsigned i = 0; i < context->captures->len; i++)
         if (((const Capture *)context->captures->pdata[i])->graph == node->graph)
             return STATUS_CAPTURE_UNSUPPORTED;
+    TRY(graph_check_no_memory_nodes(node->graph));
     graph_remove(node);
     return STATUS_OK;
 }
@@ -37,7 +45,7 @@ static Status find_in_clone(const Context *context, Node **copy, const Node *nod
 BOTH(API, cudaGraphCreate, cuGraphCreate, (Graph * *graph, unsigned flags),
      THEN(check_flags(flags, 0), GIVE(graph, graph_new(context))))
 BOTH(API, cudaGraphClone, cuGraphClone, (Graph * *clone, Graph *graph),
-     THEN(check_graph(context, graph), GIVE(clone, graph_clone(graph))))
+     clone_graph(context, clone, graph))
 BOTH(API, cudaGraphDestroy, cuGraphDestroy, (Graph * graph), destroy_graph(context, graph))
 BOTH(API, cudaGraphDestroyNode, cuGraphDestroyNode, (Node * node), destroy_node(context, node))
 BOTH(API, cudaGraphNodeFindInClone, cuGraphNodeFindInClone,

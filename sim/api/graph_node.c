@@ -36,10 +36,17 @@ static Status host_work(const Context *context G_GNUC_UNUSED, const HostNode *no
                 : STATUS_INVALID_VALUE;
 }
 
-static Status child_work(const Context *context, Graph *child, Work *work)
+static Status moved_child_work(const Context *context, Graph *child, Work *work)
 {
     TRY(check_graph(context, child));
     return GIVE(work, ((Work){WORK_GRAPH, .graph = child}));
+}
+
+static Status child_work(const Context *context, Graph *child, Work *work)
+{
+    TRY(check_graph(context, child));
+    TRY(graph_check_no_memory_nodes(child));
+    return moved_child_work(context, child, work);
 }
 
 static Status event_work(const Context *context, WorkKind kind, Event *event, Work *work)
@@ -69,7 +76,8 @@ static Status any_work(Context *context, AnyNode *node, Work *work)
     case WORK_HOST_CALL:
         return host_work(context, &node->host, work);
     case WORK_GRAPH:
-        return child_work(context, node->handle, work);
+        return (node->child.is_moved ? moved_child_work : child_work)(context, node->child.graph,
+                                                                      work);
     case WORK_EMPTY:
         return STATUS_OK;
     case WORK_WAIT:

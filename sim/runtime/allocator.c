@@ -52,6 +52,7 @@ static Status release(Context *context, void *pointer)
 {
     TRY(capture_check_unsafe(context));
     TRY(timeline_drain(context->timeline));
+    g_hash_table_remove(context->pools->graph_allocations, pointer);
     return handle_remove(context, HANDLE_BUFFER, pointer) ? STATUS_INVALID_VALUE : STATUS_OK;
 }
 

@@ -22,6 +22,7 @@ static void set_defaults(Context *context)
         [LIMIT_L2_FETCH] = 64,
     };
     memcpy(context->limits, limits, sizeof limits);
+    context->fixed_limits = 0;
     context->device_flags = 0;
     context->cache_preference = PREFER_NOTHING;
     context->sticky = STATUS_OK;
@@ -78,7 +79,7 @@ Status runtime_set_limit(Context *context, Limit limit, size_t value)
 {
     size_t old;
     TRY(runtime_get_limit(context, limit, &old));
-    if (limit == LIMIT_STACK && value > MAX_STACK_BYTES)
+    if ((limit == LIMIT_STACK && value > MAX_STACK_BYTES) || context->fixed_limits >> limit & 1)
         return STATUS_INVALID_VALUE;
     /* A launch reads the limits when it starts, so those that are queued must run first. */
     TRY(timeline_drain(context->timeline));

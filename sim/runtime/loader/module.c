@@ -298,6 +298,19 @@ uint32_t function_local_bytes(const Function *function)
                  : function->kernel->local_bytes;
 }
 
+/* CUDA sizes the heap and printf's buffer when it first launches a kernel that could use them. */
+static unsigned limits_used(const Kernel *kernel)
+{
+    unsigned limits = 0;
+    for (const Op *op = kernel->ops; op < kernel->ops + kernel->op_count; op++) {
+        if (op->opcode == OP_MALLOC || op->opcode == OP_FREE)
+            limits |= 1u << LIMIT_HEAP;
+        else if (op->opcode == OP_VPRINTF)
+            limits |= 1u << LIMIT_PRINTF_BUFFER;
+    }
+    return limits;
+}
+
 Status function_prepare(Function *function)
 {
     if (function->kernel)
@@ -314,6 +327,7 @@ Status function_prepare(Function *function)
     function->kernel = program_lower(module->program, function->entry, &options, &error);
     if (!function->kernel)
         return reject(module, error);
+    function->limits_used = limits_used(function->kernel);
     function->name = demangle_kernel(function->entry->symbol);
     return STATUS_OK;
 }

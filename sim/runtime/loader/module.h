@@ -19,6 +19,7 @@ typedef struct function {
     int max_dynamic_shared_bytes; /* as the program set it, or -1 */
     int carveout_pct;             /* as the program set it, or -1 */
     CachePreference cache_preference;
+    unsigned limits_used; /* the bits that a launch adds to Context.fixed_limits */
     /* ptxas's register count, or 0. function_prepare looks it up unless a replay has set it. */
     unsigned registers;
     uint32_t frame_bytes;      /* ptxas's local memory per thread, or 0; set with `registers` */

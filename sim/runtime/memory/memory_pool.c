@@ -27,12 +27,14 @@ MemoryPools *memory_pools_new(Context *context)
     MemoryPools *pools = g_new(MemoryPools, 1);
     pools->default_pool = pools->current = memory_pool_new(context, MEMORY_DEVICE);
     pools->graphs = make_pool(MEMORY_DEVICE, UINT64_MAX);
+    pools->graph_allocations = g_hash_table_new(NULL, NULL);
     return pools;
 }
 
 void memory_pools_free(MemoryPools *pools)
 {
     g_rc_box_release(pools->graphs);
+    g_hash_table_unref(pools->graph_allocations);
     g_free(pools);
 }
 

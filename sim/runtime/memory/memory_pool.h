@@ -29,6 +29,9 @@ typedef struct memory_pools {
     MemoryPool *default_pool;
     MemoryPool *current; /* the one that cudaMallocAsync uses */
     MemoryPool *graphs;  /* counts graphs' allocations; not a handle */
+    /* The addresses that launched graphs allocate, less those that are freed since. This follows
+     * the program's calls, and so is ahead of the timeline. */
+    GHashTable *graph_allocations;
 } MemoryPools;
 
 MemoryPools *memory_pools_new(Context *context);

@@ -113,6 +113,7 @@ typedef struct context {
     uint64_t serial;     /* the last number given to a capture, a graph node or a link */
 
     size_t limits[LIMIT_COUNT];
+    unsigned fixed_limits; /* a bit for each that a launched kernel depends on, until a reset */
     bool primary_in_use;   /* by the runtime API, or retained through the driver API */
     unsigned device_flags;
     CachePreference cache_preference;

@@ -121,6 +121,21 @@ void graph_keep_objects_until(const Graph *graph, Task *task)
     }
 }
 
+bool node_manages_memory(const Node *node)
+{
+    const Work *work = &node->work;
+    return work->kind == WORK_ALLOCATE || work->kind == WORK_FREE ||
+           (work->kind == WORK_GRAPH && graph_check_no_memory_nodes(work->graph) != STATUS_OK);
+}
+
+Status graph_check_no_memory_nodes(const Graph *graph)
+{
+    for (unsigned i = 0; i < graph->nodes->len; i++)
+        if (node_manages_memory(graph->nodes->pdata[i]))
+            return STATUS_NOT_SUPPORTED;
+    return STATUS_OK;
+}
+
 bool graph_has_nodes(const Graph *graph, Node *const *nodes, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -155,6 +170,8 @@ Status graph_set_edges(Graph *graph, Node *const *from, Node *const *to, size_t 
 {
     if (!graph_has_nodes(graph, from, count) || !graph_has_nodes(graph, to, count))
         return STATUS_INVALID_VALUE;
+    if (!present)
+        TRY(graph_check_no_memory_nodes(graph));
     for (size_t i = 0; i < count; i++) {
         if (from[i] == to[i] || g_ptr_array_find(to[i]->dependencies, from[i], NULL) == present)
             return STATUS_INVALID_VALUE;

@@ -42,6 +42,13 @@ Status graph_release_object(Graph *graph, UserObject *object, unsigned count);
 /* Keeps the user objects of the graph and its children until the task is done. */
 void graph_keep_objects_until(const Graph *graph, Task *task);
 
+/* Whether the node, or its child graph, allocates or frees memory. */
+bool node_manages_memory(const Node *node);
+
+/* STATUS_NOT_SUPPORTED if any node does. Such a graph's addresses are its own for good, so CUDA
+ * lets the program neither copy it nor remove its nodes and edges. */
+Status graph_check_no_memory_nodes(const Graph *graph);
+
 /* Whether all of the list are nodes of the graph. */
 bool graph_has_nodes(const Graph *graph, Node *const *nodes, size_t count);
 

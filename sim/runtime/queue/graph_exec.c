@@ -1,7 +1,7 @@
 /* graph_exec.c: launching a graph queues a task for each of its nodes. */
 #include "sim/runtime/queue/graph_exec.h"
 
-enum { FLAG_USE_NODE_PRIORITY = 8 };
+enum { FLAG_AUTO_FREE_ON_LAUNCH = 1, FLAG_USE_NODE_PRIORITY = 8 };
 
 static bool is_acyclic(const Graph *graph)
 {
@@ -23,10 +23,28 @@ static void free_exec(void *data)
     g_free(exec);
 }
 
+/* Two executable graphs would allocate or free the same addresses. */
+static bool is_memory_instantiated(const Graph *graph)
+{
+    for (unsigned i = 0; i < graph->nodes->len; i++) {
+        const Node *node = graph->nodes->pdata[i];
+        if (!node_manages_memory(node))
+            continue;
+        g_autoptr(GPtrArray) execs = handle_objects(graph->context, HANDLE_GRAPH_EXEC);
+        for (unsigned j = 0; j < execs->len; j++)
+            if (graph_find_copy(((const GraphExec *)execs->pdata[j])->graph, node))
+                return true;
+        break; /* an instantiation that has a later such node has this one too */
+    }
+    return false;
+}
+
 Status graph_exec_new(const Graph *graph, unsigned long long flags, GraphExec **made)
 {
     if (!made || !is_acyclic(graph))
         return STATUS_INVALID_VALUE;
+    if (is_memory_instantiated(graph))
+        return STATUS_NOT_SUPPORTED;
     GraphExec *exec = *made = g_new(GraphExec, 1);
     *exec = (GraphExec){graph_clone(graph), flags, NULL};
     graph_set_owned(exec->graph, true);
@@ -75,6 +93,38 @@ static Task *queue_graph(const GraphExec *exec, const Graph *graph, const Stream
     return end;
 }
 
+/* Whether a free node has something to free before its graph's launch. */
+static bool is_allocated(const Context *context, const void *pointer)
+{
+    const Buffer *buffer = handle_find(context, HANDLE_BUFFER, pointer);
+    return g_hash_table_contains(context->pools->graph_allocations, pointer) ||
+           (buffer && buffer->pool != context->pools->graphs);
+}
+
+/* Whether a launch would allocate only what is free, and free only what is allocated. `own` gathers
+ * the launch's own allocations, whose nodes are always made before those that free them. */
+static bool is_memory_ready(const GraphExec *exec, const Graph *graph, GHashTable *own)
+{
+    const Context *context = graph->context;
+    for (unsigned i = 0; i < graph->nodes->len; i++) {
+        const Work *work = &((const Node *)graph->nodes->pdata[i])->work;
+        bool ready = true;
+        if (work->kind == WORK_ALLOCATE) {
+            void *pointer = buffer_pointer(work->buffer);
+            g_hash_table_add(own, pointer);
+            ready = exec->flags & FLAG_AUTO_FREE_ON_LAUNCH || !is_allocated(context, pointer);
+        } else if (work->kind == WORK_FREE) {
+            ready =
+                g_hash_table_contains(own, work->pointer) || is_allocated(context, work->pointer);
+        } else if (work->kind == WORK_GRAPH) {
+            ready = is_memory_ready(exec, work->graph, own);
+        }
+        if (!ready)
+            return false;
+    }
+    return true;
+}
+
 Status graph_exec_launch(GraphExec *exec, Stream *handle)
 {
     Context *context = exec->graph->context;
@@ -83,6 +133,9 @@ Status graph_exec_launch(GraphExec *exec, Stream *handle)
     TRY(stream_find(context, handle, &stream));
     if (stream->branch.capture)
         return capture_invalidate(stream->branch.capture, STATUS_CAPTURE_UNSUPPORTED);
+    g_autoptr(GHashTable) own = g_hash_table_new(NULL, NULL);
+    if (!is_memory_ready(exec, exec->graph, own))
+        return STATUS_INVALID_VALUE;
     TRY(stream_wait_for_task(stream, exec->last));
     g_autoptr(Task) end = queue_graph(exec, exec->graph, stream, stream->last);
     task_assign(&exec->last, end);

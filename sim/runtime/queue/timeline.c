@@ -149,6 +149,7 @@ void task_commit(Timeline *timeline, Task *task)
             hooks->queued(timeline->context->hooks_user,
                           &(QueuedTask){&task->work, task->stream, task->priority, task->after});
     g_clear_pointer(&task->after, g_array_unref);
+    work_note_queued(timeline->context, &task->work);
     task_ref(task);
     task->visible = is_visible(timeline->context, &task->work);
     task->order = timeline->committed++;

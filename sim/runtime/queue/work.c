@@ -27,6 +27,16 @@ void work_clear(Work *work)
     *work = NO_WORK;
 }
 
+void work_note_queued(Context *context, const Work *work)
+{
+    if (work->kind == WORK_LAUNCH)
+        context->fixed_limits |= work->launch.function->limits_used;
+    else if (work->kind == WORK_ALLOCATE)
+        g_hash_table_add(context->pools->graph_allocations, buffer_pointer(work->buffer));
+    else if (work->kind == WORK_FREE)
+        g_hash_table_remove(context->pools->graph_allocations, work->pointer);
+}
+
 /* Many programs never check a launch's status, and would just seem to compute wrong results. */
 static void warn_of_bad_launch(const Launch *launch, Status status)
 {

@@ -56,6 +56,9 @@ Work work_copy(const Work *work);
 void work_clear(Work *work);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Work, work_clear)
 
+/* Notes what queued work changes at once for the program's later calls, before it has run. */
+void work_note_queued(Context *context, const Work *work);
+
 #define NO_WORK ((Work){.kind = WORK_EMPTY})
 
 /* Each of these fills in `work`, which the caller clears, or fails and leaves it alone. */
