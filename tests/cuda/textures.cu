@@ -16,9 +16,13 @@ constexpr int SAMPLES = 256, WIDTH = 13, HEIGHT = 7, DEPTH = 5, SIDE = 16, LEVEL
     exit(1);                                                          \
   }
 
-enum Read { LINE, PLANE, VOLUME, LINES, PLANES, CUBE, CUBES, GATHER, LEVEL, GRADIENT, BUFFER };
+enum Read {
+  LINE, PLANE, VOLUME, LINES, PLANES, CUBE, CUBES, GATHER, LEVEL, GRADIENT, BUFFER,
+  OBLIQUE_GRADIENT, VOLUME_GRADIENT, CUBE_GRADIENT  // these are tried in one format
+};
 static const char* const read_names[] = {"1d",    "2d",   "3d",    "a1d",  "a2d",   "cube",
-                                         "acube", "tld4", "level", "grad", "buffer"};
+                                         "acube", "tld4", "level", "grad", "buffer",
+                                         "grad_oblique", "grad_3d", "grad_cube"};
 
 struct Format {
   const char* name;
@@ -38,6 +42,11 @@ template <typename T>
 __global__ void fetch(cudaTextureObject_t texture, Read read, const float4* places, T* results) {
   const float4 p = places[threadIdx.x];
   T& result = results[threadIdx.x];
+  const auto slope = [&](unsigned other) {
+    const float4 q = places[(threadIdx.x + other) % SAMPLES];
+    return float4{(q.x - 0.5f) / 4, (q.y - 0.5f) / 4, (q.z - 0.5f) / 4};
+  };
+  const float4 u = slope(1), v = slope(2);
   switch (read) {
     case LINE: result = tex1D<T>(texture, p.x); break;
     case PLANE: result = tex2D<T>(texture, p.x, p.y); break;
@@ -54,6 +63,11 @@ __global__ void fetch(cudaTextureObject_t texture, Read read, const float4* plac
       result = tex2DGrad<T>(texture, p.x, p.y, {p.z / 4, 0}, {0, p.w / 4});
       break;
     case BUFFER: result = tex1Dfetch<T>(texture, int(p.x)); break;
+    case OBLIQUE_GRADIENT: result = tex2DGrad<T>(texture, p.x, p.y, {u.x, u.y}, {v.x, v.y}); break;
+    case VOLUME_GRADIENT: result = tex3DGrad<T>(texture, p.x, p.y, p.z, u, v); break;
+    case CUBE_GRADIENT:
+      result = texCubemapGrad<T>(texture, p.x - 0.5f, p.y - 0.5f, p.z - 0.5f, u, v);
+      break;
   }
 }
 
@@ -119,14 +133,16 @@ static cudaResourceDesc make_array(const Format& format, cudaExtent extent, unsi
   return resource;
 }
 
-static cudaResourceDesc make_mipmap(const Format& format) {
+static cudaResourceDesc make_mipmap(const Format& format, size_t depth, unsigned flags) {
   cudaResourceDesc resource = {cudaResourceTypeMipmappedArray};
   const cudaChannelFormatDesc channels = describe(format);
-  CHECK(cudaMallocMipmappedArray(&resource.res.mipmap.mipmap, &channels, {SIDE, SIDE, 0}, LEVELS));
+  CHECK(cudaMallocMipmappedArray(&resource.res.mipmap.mipmap, &channels, {SIDE, SIDE, depth}, LEVELS,
+                                 flags));
   for (int level = 0; level < LEVELS; level++) {
     cudaArray_t array;
     CHECK(cudaGetMipmappedArrayLevel(&array, resource.res.mipmap.mipmap, level));
-    fill(array, format, {size_t(SIDE >> level), size_t(SIDE >> level), 0});
+    const size_t side = SIDE >> level;
+    fill(array, format, {side, side, flags & cudaArrayCubemap ? depth : depth >> level});
   }
   return resource;
 }
@@ -152,7 +168,9 @@ static cudaResourceDesc make_resource(const Format& format, Read read) {
     case CUBES: return make_array(format, {4, 4, 12}, cudaArrayCubemap | cudaArrayLayered);
     case GATHER: return make_array(format, {WIDTH, HEIGHT, 0}, cudaArrayTextureGather);
     case BUFFER: return make_buffer(format);
-    default: return make_mipmap(format);
+    case VOLUME_GRADIENT: return make_mipmap(format, SIDE, 0);
+    case CUBE_GRADIENT: return make_mipmap(format, 6, cudaArrayCubemap);
+    default: return make_mipmap(format, 0, 0);
   }
 }
 
@@ -169,8 +187,8 @@ static void report(const std::string& name, int channels) {
 static void try_texture(const Format& format, Read read, const cudaResourceDesc& resource,
                         const Mode& mode) {
   const bool gives_floats = format.normalized || format.kind == cudaChannelFormatKindFloat;
-  const bool is_cube = read == CUBE || read == CUBES;
-  const bool needs_normalized = is_cube || read == LEVEL || read == GRADIENT;
+  const bool is_cube = read == CUBE || read == CUBES || read == CUBE_GRADIENT;
+  const bool needs_normalized = is_cube || read == LEVEL || read == GRADIENT || read > BUFFER;
   if ((mode.linear && !gives_floats) || (needs_normalized && !mode.normalized) ||
       (is_cube && mode.address != cudaAddressModeClamp) ||
       (read == BUFFER && (mode.linear || mode.normalized)))
@@ -198,11 +216,9 @@ static void try_texture(const Format& format, Read read, const cudaResourceDesc&
     fetch<<<1, SAMPLES>>>(texture, read, device_places, (int4*)device_results);
 
   static const char* const addresses[] = {".wrap", ".clamp", ".mirror", ".border"};
-  // The simulator's level from a gradient is close, but not exact enough to blend two levels by.
-  if (read != GRADIENT || !mode.linear)
-    report(std::string(read_names[read]) + "." + format.name + addresses[mode.address] +
-               (mode.linear ? ".linear" : ".point") + (mode.normalized ? ".normalized" : ""),
-           read == GATHER ? 4 : format.channels);
+  report(std::string(read_names[read]) + "." + format.name + addresses[mode.address] +
+             (mode.linear ? ".linear" : ".point") + (mode.normalized ? ".normalized" : ""),
+         read == GATHER ? 4 : format.channels);
   CHECK(cudaDestroyTextureObject(texture));
 }
 
@@ -244,5 +260,9 @@ int main(int argc, char** argv) {
       for (const Mode& mode : modes) try_texture(format, Read(read), resource, mode);
     }
   try_surface();
+  for (Read read : {OBLIQUE_GRADIENT, VOLUME_GRADIENT, CUBE_GRADIENT}) {
+    const cudaResourceDesc resource = make_resource(formats[0], read);
+    for (const Mode& mode : modes) try_texture(formats[0], read, resource, mode);
+  }
   return fclose(raw) ? 2 : 0;
 }

@@ -1,7 +1,8 @@
 /* program_test.c: the programs that made the recordings print the same under warpsim, where each
  * form is parsed and lowered too. */
-#include "tests/instructions/recording.h"
+#include "tests/instructions/trial.h"
 #include "tests/support/command.h"
+#include "tests/support/hardware.h"
 
 static void check_program(const char *program, const char *path)
 {
@@ -10,12 +11,7 @@ static void check_program(const char *program, const char *path)
         run_command("env", "PATH=/nonexistent", WARPSIM, "run", "--functional", "--threads", "1",
                     "-o", scratch_path("run"), program, NULL);
     assert_status(outcome, 0);
-
-    g_auto(GStrv) recording = recording_load(path);
-    g_auto(GStrv) lines = g_strsplit(outcome->out, "\n", 0);
-    g_assert_cmpuint(g_strv_length(lines), ==, g_strv_length(recording) + 1);
-    for (unsigned i = 0; recording[i]; i++)
-        recording_check(lines[i], recording[i]);
+    assert_matches_hardware(path, outcome->out);
 }
 
 static void test_forms(void)
@@ -25,7 +21,7 @@ static void test_forms(void)
 
 static void test_textures(void)
 {
-    check_program(BUILD_DIR "/cuda/tests/cuda/textures", TEXTURES_RECORDING);
+    check_program(BUILD_DIR "/cuda/tests/cuda/textures", "tests/instructions/textures.h100");
 }
 
 int main(int argc, char **argv)

@@ -2,7 +2,7 @@
  */
 #include "sim/exec/decode/bind.h"
 #include "tests/instructions/direct.h"
-#include "tests/instructions/recording.h"
+#include "tests/support/hardware.h"
 
 static size_t output_words(const Trial *trial)
 {
@@ -32,23 +32,28 @@ static void check_same(const Trial *trial, const uint32_t *input, const uint32_t
 static void test_recording(void)
 {
     g_autoptr(GPtrArray) trials = trials_new();
-    g_auto(GStrv) recording = recording_load(FORMS_RECORDING);
+    g_auto(GStrv) recording = hardware_load(FORMS_RECORDING);
     g_assert_cmpuint(g_strv_length(recording), ==, trials->len);
+    g_autoptr(GString) summaries = g_string_new(NULL);
     g_test_message("%d vector paths", vector_path_best() + 1);
     for (unsigned i = 0; i < trials->len; i++) {
         const Trial *trial = trials->pdata[i];
-        if (!trial_is_direct(trial))
+        /* program_test.c has the forms that need more than one routine. */
+        if (!trial_is_direct(trial)) {
+            g_string_append_printf(summaries, "%s\n", recording[i]);
             continue;
+        }
         g_autofree uint32_t *input = trial_input(trial);
         g_autofree uint32_t *output =
             trial_run_directly(trial, input, VECTOR_PLAIN, ALL_LANES, false);
         g_autofree char *summary = trial_summary(trial, output);
-        recording_check(summary, recording[i]);
+        g_string_append_printf(summaries, "%s\n", summary);
         for (VectorPath path = VECTOR_PLAIN; path <= vector_path_best(); path++) {
             check_same(trial, input, output, path, true);
             check_masked(trial, input, output, path);
         }
     }
+    assert_matches_hardware(FORMS_RECORDING, summaries->str);
 }
 
 static ComputeFn *bind_like(const char *name, const char *model)

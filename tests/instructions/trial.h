@@ -9,6 +9,9 @@
 
 #include <glib.h>
 
+/* What record_main.c prints on an H100. */
+#define FORMS_RECORDING "tests/instructions/forms.h100"
+
 enum { TRIAL_WARPS = 64, TRIAL_LANES = TRIAL_WARPS * WARP_SIZE, MAX_ARGUMENTS = 8 };
 
 typedef enum { ROLE_VALUE, ROLE_COUNT, ROLE_PLACE, ROLE_CARRY, ROLE_IMMEDIATE, ROLE_TILE } Role;

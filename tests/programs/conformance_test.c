@@ -1,5 +1,6 @@
 /* Programs print what they print on a real H100, and the workloads' own checks pass. */
 #include "tests/programs/run.h"
+#include "tests/support/hardware.h"
 
 #include <glob.h>
 
@@ -7,9 +8,6 @@ enum { EXIT_SKIP = 77 };
 
 static void test_conformance(const void *stem)
 {
-    g_autofree char *expected = NULL;
-    g_assert_true(
-        g_file_get_contents(formatted("%s.expected", (char *)stem), &expected, NULL, NULL));
     for (int way = 0; way < 4; way++) {
         const char *program =
             formatted(CUDA_DIR "%s.%s", (char *)stem, way & 1 ? "shared" : "static");
@@ -19,7 +17,7 @@ static void test_conformance(const void *stem)
             return;
         }
         assert_status(run.outcome, 0);
-        g_assert_cmpstr(run.outcome->out, ==, expected);
+        assert_matches_hardware(formatted("%s.expected", (char *)stem), run.outcome->out);
     }
 }
 

@@ -2,6 +2,7 @@
 #include "sim/exec/texture/fetch.h"
 
 #include "sim/exec/arith/number.h"
+#include "sim/exec/texture/level_of_detail.h"
 #include "sim/exec/texture/sampler.h"
 
 #include <glib.h>
@@ -52,30 +53,6 @@ static void rotate_to_face(float vector[static 3], unsigned face)
     memcpy(vector, rotated[face], sizeof rotated[face]);
 }
 
-/* The hardware's estimate of a vector's length: its largest component, plus 11/32 of the middle one
- * and a quarter of the least. */
-static double rough_length(double x, double y, double z)
-{
-    x = fabs(x), y = fabs(y), z = fabs(z);
-    double most = fmax(fmax(x, y), z), least = fmin(fmin(x, y), z);
-    return most + (x + y + z - most - least) * 11 / 32 + least / 4;
-}
-
-/* log2(x), cut off to a weight's precision, without the host's logarithm. Squaring the fraction
- * doubles its logarithm, so each squaring yields one more bit. */
-static float rough_logarithm(double x)
-{
-    int exponent;
-    double fraction = 2 * frexp(CLAMP(x, 0x1p-32, 0x1p32), &exponent);
-    int steps = exponent - 1;
-    for (unsigned step = 1; step < WEIGHT_ONE; step *= 2) {
-        fraction *= fraction;
-        steps = 2 * steps + (fraction >= 2);
-        fraction /= fraction >= 2 ? 2 : 1;
-    }
-    return (float)steps / WEIGHT_ONE;
-}
-
 /* Reads a gradient, in texels of the first level. On a cube, the point is still a direction. */
 static void take_gradient(const Sampler *sampler, SourceCursor *cursor, unsigned face,
                           double texels[static 3])
@@ -94,17 +71,12 @@ static void take_gradient(const Sampler *sampler, SourceCursor *cursor, unsigned
         texels[axis] = axis < sampler->geometry->axes ? gradient[axis] * sizes[axis] : 0;
 }
 
-/* The level of detail comes from the longest of a pixel's sides and its diagonals. The diagonals
- * are scaled by 11/16, which is about 1 / sqrt(2). */
 static float level_from_gradients(const Sampler *sampler, SourceCursor *cursor, unsigned face)
 {
     double u[3], v[3];
     take_gradient(sampler, cursor, face, u);
     take_gradient(sampler, cursor, face, v);
-    double side = fmax(rough_length(u[0], u[1], u[2]), rough_length(v[0], v[1], v[2]));
-    double diagonal = fmax(rough_length(u[0] + v[0], u[1] + v[1], u[2] + v[2]),
-                           rough_length(u[0] - v[0], u[1] - v[1], u[2] - v[2]));
-    return rough_logarithm(fmax(side, diagonal * 11 / 16));
+    return level_of_detail(u, v);
 }
 
 /* A level of detail in fixed point, with WEIGHT_ONE steps to a level. */
