@@ -57,7 +57,12 @@ static void test_spinning_deadlock(const void *mode)
     Run run = simulate("--threads", "2", "--max-cycles", "100000000", mode, SCENES, "spin", NULL);
     assert_status(run.outcome, 1);
     assert_failed_with(&run, "deadlock");
-    assert_contains(run.outcome->err, ",0,0), warps 0 to 1: spinning at");
+    /* The first four of the resident blocks are named, and each mode keeps them in its own order.
+     */
+    assert_contains(run.outcome->err, g_str_equal(mode, "--functional")
+                                          ? "block (32,0,0), warps 0 to 1: spinning at"
+                                          : "block (0,0,0), warps 0 to 1: spinning at");
+    assert_contains(run.outcome->err, "and 60 more blocks");
     assert_contains(run.outcome->err,
                     formatted("%s until a value in memory changes", scene_place("await")));
 

@@ -48,9 +48,14 @@ static void test_kernels_overlap(void)
     assert_counters_add_up(&together);
 
     /* Each launch has the work that it does alone. */
-    for (size_t i = 0; i < 2; i++)
-        g_assert_cmpint(number_of(launch_at(together.manifest, i), "warp_instructions"), ==,
-                        number_of(launch_at(in_turn.manifest, i), "warp_instructions"));
+    for (size_t i = 0; i < 2; i++) {
+        const json_t *beside = launch_at(together.manifest, i),
+                     *alone = launch_at(in_turn.manifest, i);
+        g_assert_cmpint(number_of(beside, "warp_instructions"), ==,
+                        number_of(alone, "warp_instructions"));
+        g_assert_cmpint(number_of(beside, "dram_read_bytes"), ==,
+                        number_of(alone, "dram_read_bytes"));
+    }
     g_assert_cmpint(number_of(crunch, "l1_load_requests"), ==, 0);
     g_assert_cmpint(number_of(crunch, "l1_load_misses"), ==, 0);
     g_assert_cmpint(number_of(crunch, "l1_store_sectors"), ==, 8 * 128 * 4 / 32);

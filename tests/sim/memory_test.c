@@ -122,6 +122,7 @@ static void test_waiting_writes_merge(void)
         sectors[merges] = rig_figure(rig, 0, "l2_write_sectors");
     }
     g_assert_cmpfloat(sectors[0], ==, 512);
+    g_assert_cmpfloat(sectors[1], >=, 256);
     g_assert_cmpfloat(sectors[1], <, 300);
 }
 

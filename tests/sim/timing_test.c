@@ -142,13 +142,23 @@ static double sum_of_tag(const char *log, const char *tag, GArray *each)
     return total;
 }
 
+/* What a launch reads from DRAM whatever its size: its descriptor and its code. */
+static double bytes_besides_the_stream(void)
+{
+    g_autoptr(Rig) rig = rig_new("");
+    rig_run(rig, stream, 1, 256);
+    double bytes = rig_figure(rig, 0, "dram_read_bytes") - 256 * 32;
+    g_assert_cmpfloat(bytes, <, 4096);
+    return bytes;
+}
+
 static void stream_at(const char *settings)
 {
+    double besides = bytes_besides_the_stream();
     g_autoptr(Rig) rig = rig_new(settings);
     rig_run(rig, stream, 4096, 256);
     double peak = config_dram_bytes_per_cycle(rig->config);
-    g_assert_cmpfloat(rig_figure(rig, 0, "dram_read_bytes"), >=, 32 << 20);
-    g_assert_cmpfloat(rig_figure(rig, 0, "dram_read_bytes"), <, (32 << 20) + 4096); /* its code */
+    g_assert_cmpfloat(rig_figure(rig, 0, "dram_read_bytes"), ==, (32 << 20) + besides);
     double rate = (32 << 20) / rig_figure(rig, 0, "sm_active_cycles");
     g_assert_cmpfloat(rate, >, 0.85 * peak);
     g_assert_cmpfloat(rate, <, peak);
@@ -170,11 +180,14 @@ static void test_streaming_is_bound_by_dram(void)
 
 static void test_narrow_crossbar_slows_a_stream(void)
 {
-    g_autoptr(Rig) rig = rig_new("crossbar.sm_receive=4");
+    /* Cold code and cold TLBs would add a start-up time that is not the crossbar's. */
+    g_autoptr(Rig) rig =
+        rig_new("crossbar.sm_receive=4 sm.cold_fetch_interval=0 tlb.l1_miss_latency=0 "
+                "tlb.l2_miss_latency=0 tlb.l3_miss_latency=0");
     rig_run(rig, stream, 1056, 256);
     double each_sm = 1056.0 * 256 * 32 / 132 / rig_figure(rig, 0, "sm_active_cycles");
     g_assert_cmpfloat(each_sm, <, 4);
-    g_assert_cmpfloat(each_sm, >, 3.4);
+    g_assert_cmpfloat(each_sm, >, 3.6);
 }
 
 static const char mixed[] =
@@ -191,7 +204,8 @@ static void test_intervals_add_up(void)
 #include "sim/stats/counters.def"
 #undef COUNTER
     };
-    g_autoptr(Rig) rig = rig_new("l2.size=1280");
+    /* L1 coalesces no writes here, so L2 gets each. memory_test.c tests the coalescing. */
+    g_autoptr(Rig) rig = rig_new("l2.size=1280 l1.write_window=0");
     rig->options.interval = 333;
     rig_launch(rig, mixed, 100, 96);
     rig_launch(rig, stream, 900, 256);
@@ -217,7 +231,7 @@ static void test_intervals_add_up(void)
     g_assert_cmpfloat(sum_of_tag(log, "active_lanes", NULL), ==, lanes);
     g_assert_cmpfloat(sum_of_tag(log, "stall_cycles", NULL), ==, stalls);
     g_assert_cmpfloat(rig_figure(rig, -1, "dram_write_bytes"), >, 0);
-    g_assert_cmpfloat(rig_figure(rig, -1, "l2_write_sectors"), <=,
+    g_assert_cmpfloat(rig_figure(rig, -1, "l2_write_sectors"), ==,
                       rig_figure(rig, -1, "l1_store_sectors"));
     g_assert_cmpfloat(rig_figure(rig, -1, "l2_read_sectors"), ==,
                       rig_figure(rig, -1, "l1_load_misses"));

@@ -86,15 +86,38 @@ __device__ __noinline__ Record revise(Record record, signed char step, bool twic
     return record;
 }
 
+__device__ __forceinline__ void summarize(unsigned *out, const Record &record, const Record &start)
+{
+    unsigned *scratch = (unsigned *)alloca(4 * (threadIdx.x % 5 + 1));
+    for (int i = 0; i <= threadIdx.x % 5; i++)
+        scratch[i] = record.small[i] + start.small[4 - i];
+    out[threadIdx.x] = scratch[threadIdx.x % 5 / 2] + record.letter + record.high + int(record.weight);
+}
+
 __global__ void by_value(unsigned *out, const __grid_constant__ Record start)
 {
     Record record = revise(start, -100, threadIdx.x & 1, {2, 0.5f});
     if (threadIdx.x % 3)
         record = revise(record, threadIdx.x, false, {1, 0.25f});
-    unsigned *scratch = (unsigned *)alloca(4 * (threadIdx.x % 5 + 1));
-    for (int i = 0; i <= threadIdx.x % 5; i++)
-        scratch[i] = record.small[i] + (&start)->small[4 - i];
-    out[threadIdx.x] = scratch[threadIdx.x % 5 / 2] + record.letter + record.high + int(record.weight);
+    summarize(out, record, start);
+}
+
+// nvcc 13.0 compiles this wrongly: in its PTX, each turn revises `start` and not `record`. The
+// expected output is the hardware's for that PTX. The next kernel has the loop as it was meant.
+__global__ void in_a_loop(unsigned *out, const __grid_constant__ Record start)
+{
+    Record record = start;
+    for (int i = 0; i <= threadIdx.x % 7; i++)
+        record = revise(record, -i - 100, i & 1, {2, 0.5f});
+    summarize(out, record, start);
+}
+
+__global__ void in_a_loop_from_memory(unsigned *out, const Record *start)
+{
+    Record record = *start;
+    for (int i = 0; i <= threadIdx.x % 7; i++)
+        record = revise(record, -i - 100, i & 1, {2, 0.5f});
+    summarize(out, record, *start);
 }
 
 __device__ unsigned in_global[4] = {1, 2, 3, 4};
@@ -141,8 +164,15 @@ int main()
     out.print("virtual functions", 49);
     trees<<<1, 40>>>(out);
     out.print("trees", 40);
-    by_value<<<1, 35>>>(out, {'a', 1000, {1, 2, 3, 4, 5}, 6, 77});
+    Record *start;
+    MUST(cudaMallocManaged(&start, sizeof *start));
+    *start = {'a', 1000, {1, 2, 3, 4, 5}, 6, 77};
+    by_value<<<1, 35>>>(out, *start);
     out.print("by value", 35);
+    in_a_loop<<<1, 35>>>(out, *start);
+    out.print("by value, in a divergent loop", 35);
+    in_a_loop_from_memory<<<1, 35>>>(out, start);
+    out.print("from memory, in a divergent loop", 35);
     generic<<<1, 32>>>(out);
     out.print("generic", 32);
     wide<<<1, 40>>>(out, 0x9e3779b97f4a7c15);
