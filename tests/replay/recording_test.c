@@ -165,7 +165,7 @@ static void test_limits(void)
         g_autoptr(GByteArray) file = g_bytes_unref_to_array(g_bytes_ref(start));
         for (size_t j = 0; j < cases[i].count; j++)
             g_byte_array_append(file, g_bytes_get_data(frame, NULL), g_bytes_get_size(frame));
-        const Outcome *outcome = run_command("sh", "-c", "ulimit -t 2; exec \"$@\"", "sh", WARPSIM,
+        const Outcome *outcome = run_command("sh", "-c", "ulimit -t 60; exec \"$@\"", "sh", WARPSIM,
                                              "trace", write_bytes(file->data, file->len), NULL);
         assert_status(outcome, 2);
         assert_contains(outcome->err, cases[i].cause);

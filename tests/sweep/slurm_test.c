@@ -36,9 +36,9 @@ static void cancel_during_second_run(void)
     GPid sweep = lab_start("--slurm --jobs 1"), held = lab_await_hold("d");
     assert_contains(cluster_queue(), "R short 25:00 warpsim-");
     g_assert_cmpstr(lab_read("started"), ==, "a\nd\n");
+    await(strstr(lab_read("sweep.log"), "submitted 6 runs as the 3 tasks of job array"));
     kill(-sweep, SIGINT);
     g_assert_cmpint(lab_finish(sweep), ==, 128 + SIGINT);
-    assert_contains(lab_read("sweep.log"), "submitted 6 runs as the 3 tasks of job array");
     assert_contains(lab_read("sweep.log"), "cancelled the job array");
     await(!*cluster_queue() && lab_is_gone(held));
     g_assert_true(g_str_has_prefix(lab_column("status"), "complete pending pending "));

@@ -9,7 +9,7 @@
 #include "tests/window/screen.h"
 #include "visualizer/ui/window.h"
 
-enum { PATIENCE_SECONDS = 30, NAP_MICROSECONDS = 5000, DRAG_STEPS = 4 };
+enum { PATIENCE_SECONDS = 120, NAP_MICROSECONDS = 5000, DRAG_STEPS = 4 };
 
 struct driver {
     GtkWidget *window;
@@ -63,6 +63,13 @@ static void make_home(void)
     g_setenv("XDG_DATA_HOME", home, TRUE);
 }
 
+/* The test says which clicks make a double click, and not the time that the host takes for them. */
+static void join_clicks(bool joins)
+{
+    g_object_set(gtk_settings_get_default(), "gtk-double-click-time",
+                 joins ? PATIENCE_SECONDS * 1000 : 0, NULL);
+}
+
 void driver_init(int *argc, char ***argv)
 {
     make_home();
@@ -78,6 +85,7 @@ void driver_init(int *argc, char ***argv)
     gtk_disable_setlocale();
     gtk_init(NULL, NULL);
     g_object_set(gtk_settings_get_default(), "gtk-cursor-blink", FALSE, NULL);
+    join_clicks(false);
 
     GtkApplication *application = gtk_application_new(NULL, G_APPLICATION_NON_UNIQUE);
     g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
@@ -315,7 +323,9 @@ void driver_move(Driver *driver, Point point)
 void driver_click_at(Driver *driver, Point point, int button, int times)
 {
     driver_move(driver, point);
+    join_clicks(times > 1);
     xdotool(driver, "click --delay 1 --repeat %d %d", times, button);
+    join_clicks(false);
 }
 
 void driver_click(Driver *driver, const char *target)

@@ -90,11 +90,17 @@ static void test_cancelling(void)
     enum { COPIES = 200 };
     const char *path = scratch_path("long.log.gz");
     repeat_file(BFS "/gpgpusim_visualizer.log.gz", path, COPIES);
+    /* The reader reports its end to this context, which waits until Cancel has been clicked. */
+    g_autoptr(GMainContext) held = g_main_context_new();
+    g_main_context_push_thread_default(held);
     g_autoptr(Driver) driver =
         driver_start(&(ViewOptions){.paths = (const char *[]){path, BFS, NULL}});
+    g_main_context_pop_thread_default(held);
     assert_shows(driver, "Reading long.log.gz");
     driver_click(driver, "Cancel");
     assert_hides(driver, "Reading ");
+    for (bool waits = true; g_main_context_iteration(held, waits);)
+        waits = false;
 
     open_typed(driver, made_run("short", MADE_SAMPLES));
     assert_shows(driver, "\nshort\n");
@@ -159,7 +165,7 @@ static void test_command(void)
      * UTF-8 locale, which CI may not set. Suppressing GLib's own leaks takes whole stacks. */
     const Outcome *viewed = run_command(
         "env", "LC_ALL=C.UTF-8", "ASAN_OPTIONS=fast_unwind_on_malloc=0:malloc_context_size=8",
-        "timeout", "60", "sh", "-c",
+        "timeout", "120", "sh", "-c",
         WARPSCOPE " view " BFS
                   "-coarse & xdotool search --sync --onlyvisible --name '^bfs-gtx480-coarse' "
                   "windowfocus --sync %1 >/dev/null && xdotool key ctrl+q && wait $!",

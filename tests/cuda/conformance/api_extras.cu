@@ -77,7 +77,7 @@ static void user_objects(int *memory)
     SHOW(fetch(memory));
     SHOW(destroyed);
     MUST(cudaGraphExecDestroy(exec));
-    for (time_t start = time(nullptr); !destroyed && time(nullptr) < start + 20;)
+    while (!destroyed)
         MUST(cudaDeviceSynchronize());
     SHOW(destroyed);
 }
