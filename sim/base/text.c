@@ -1,7 +1,19 @@
-/* text.c: decimal digits, and the quoting rules of CSV and JSON. */
+/* text.c: UTF-8 conversion, and decimal digits. */
 #include "sim/base/text.h"
 
+#include "sim/base/error.h"
+
 #include <math.h>
+
+char *text_from_bytes(const char *bytes)
+{
+    return bytes ? g_utf8_make_valid(bytes, -1) : NULL;
+}
+
+bool text_check_utf8(const char *bytes, GError **error)
+{
+    return g_utf8_validate(bytes, -1, NULL) || fail_input(error, "this is not UTF-8 text");
+}
 
 char *text_digits(char *at, uint64_t value)
 {
@@ -32,39 +44,9 @@ void text_ratio(GString *text, double dividend, double divisor, unsigned decimal
     }
 }
 
-void text_csv_field(GString *text, const char *field)
+char *text_real(double number, int digits)
 {
-    if (!field)
-        return;
-    g_autofree char *valid = g_utf8_make_valid(field, -1);
-    if (!strpbrk(valid, ",\"\r\n")) {
-        g_string_append(text, valid);
-        return;
-    }
-    g_string_append_c(text, '"');
-    for (const char *c = valid; *c; c++) {
-        if (*c == '"')
-            g_string_append_c(text, '"');
-        g_string_append_c(text, *c);
-    }
-    g_string_append_c(text, '"');
-}
-
-void text_json_string(GString *text, const char *string)
-{
-    g_autofree char *valid = g_utf8_make_valid(string, -1);
-    json_t *json = json_string(valid);
-    text_json(text, json, 0);
-}
-
-static int append_bytes(const char *bytes, size_t length, void *text)
-{
-    g_string_append_len(text, bytes, length);
-    return 0;
-}
-
-void text_json(GString *text, json_t *json, size_t flags)
-{
-    json_dump_callback(json, append_bytes, text, flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
-    json_decref(json);
+    char format[sizeof "%.17g"], text[G_ASCII_DTOSTR_BUF_SIZE];
+    g_snprintf(format, sizeof format, "%%.%dg", digits);
+    return g_strdup(g_ascii_formatd(text, sizeof text, format, number));
 }

@@ -1,14 +1,27 @@
-/* text.h: append numbers and quoted strings to a GString, whatever the program's locale.
+/* text.h: turns bytes and numbers into text.
  *
- * A run writes millions of numbers, most of them 0, so these avoid printf.
+ * Paths, command-line arguments and names from a binary are bytes, and stay bytes for as long as
+ * they are used to open or run something. A module that writes them to a file converts them once,
+ * as it receives them. The writers of CSV and JSON take UTF-8, and repair nothing.
+ *
+ * Numbers are formatted without regard to the simulated program's locale. A run writes millions of
+ * them, mostly 0, so whole numbers and ratios also avoid printf.
  */
 #pragma once
 
 #include <glib.h>
-#include <jansson.h>
+#include <stdbool.h>
 #include <stdint.h>
 
-/* Room for `length` more bytes. Write them, then pass the end to text_commit. */
+/* A copy in which each byte that is not UTF-8 is U+FFFD; NULL for NULL. The caller frees it. */
+char *text_from_bytes(const char *bytes);
+
+/* For a setting in one of our own formats, where a replaced byte would silently change a path or a
+ * value. The error gives the cause alone, without a place. */
+bool text_check_utf8(const char *bytes, GError **error);
+
+/* Makes room for `length` more bytes, and returns where they go. Write them there, and then pass
+ * their end to text_commit. */
 static inline char *text_reserve(GString *text, size_t length)
 {
     size_t used = text->len;
@@ -28,7 +41,7 @@ enum { TEXT_MAX_DIGITS = 20 };
 /* Writes the digits at `at`, and returns their end. */
 char *text_digits(char *at, uint64_t value);
 
-/* `separator`, then the number. */
+/* Appends `separator`, and then the number. */
 static inline void text_number(GString *text, char separator, uint64_t value)
 {
     char *at = text_reserve(text, 1 + TEXT_MAX_DIGITS);
@@ -40,14 +53,8 @@ static inline void text_number(GString *text, char separator, uint64_t value)
     text_commit(text, at);
 }
 
-/* A space, then the quotient to at most `decimals` places; 0 if `divisor` is. */
+/* Appends a space, and then the quotient to at most `decimals` places; or 0 if `divisor` is 0. */
 void text_ratio(GString *text, double dividend, double divisor, unsigned decimals);
 
-/* A field of a CSV file, quoted if it needs to be. NULL is empty. */
-void text_csv_field(GString *text, const char *field);
-
-/* A JSON string. As in text_csv_field, bytes that are not UTF-8 become U+FFFD. */
-void text_json_string(GString *text, const char *string);
-
-/* Any JSON value, which this releases. `flags` are Jansson's. */
-void text_json(GString *text, json_t *json, size_t flags);
+/* The number to at most `digits` significant digits, up to 17. The caller frees the text. */
+char *text_real(double number, int digits);

@@ -3,7 +3,6 @@
 
 #include "sim/base/error.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
@@ -25,7 +24,7 @@ static char *find_library_folder(GError **error)
     g_autofree char *library = g_build_filename(folder, LIBRARY, NULL);
     if (access(library, R_OK) == 0)
         return g_steal_pointer(&folder);
-    g_set_error(error, RUNTIME_ERROR, RUNTIME_ERROR_SYSTEM, "%s: %s", library, g_strerror(errno));
+    fail_errno(error, library);
     return NULL;
 }
 

@@ -34,7 +34,6 @@ bool compiler_run(const char *nvcc, const char *source, unsigned compute_capabil
     if (!child_run(nvcc, (char **)command, environment, STDERR_FILENO, &status, error))
         return false;
     if (status != 0)
-        g_set_error(error, RUNTIME_ERROR, RUNTIME_ERROR_INPUT, "%s: nvcc could not compile it",
-                    source);
+        fail_input(error, "%s: nvcc could not compile it", source);
     return status == 0;
 }

@@ -1,4 +1,5 @@
 /* gpus.c: `warpsim gpus`. */
+#include "sim/base/error.h"
 #include "sim/cli/commands.h"
 #include "sim/config/config.h"
 #include "sim/config/gpgpusim.h"
@@ -22,7 +23,7 @@ int command_gpus(char ***arguments, GError **error)
     if (!g_option_context_parse_strv(parser, arguments, error))
         return EXIT_USAGE;
     if (g_strv_length(*arguments) > 2) {
-        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "gpus takes one GPU at most");
+        fail_input(error, "gpus takes one GPU at most");
         return EXIT_USAGE;
     }
     const char *name = (*arguments)[1];

@@ -1,11 +1,13 @@
 /* options.c: from options to checked Settings. */
 #include "sim/cli/options.h"
 
+#include "sim/base/error.h"
 #include "sim/cli/output.h"
 #include "sim/config/load.h"
 #include "sim/gpu/gpu.h"
 #include "sim/runtime/process/selection.h"
 #include "sim/runtime/process/standalone.h"
+#include "sim/sweep/values.h"
 
 #include <sched.h>
 #include <string.h>
@@ -31,6 +33,12 @@ static void clear_given(Given *given)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Given, clear_given)
+
+char **options_operands(char **arguments)
+{
+    char **operands = arguments + 1;
+    return g_strcmp0(*operands, "--") == 0 ? operands + 1 : operands;
+}
 
 static bool parse_arguments(GOptionContext *parser, char ***arguments, Given *given,
                             Settings *settings, GError **error)
@@ -65,13 +73,9 @@ static bool parse_arguments(GOptionContext *parser, char ***arguments, Given *gi
     g_option_context_add_main_entries(parser, entries, NULL);
     if (!g_option_context_parse_strv(parser, arguments, error))
         return false;
-    char **operands = *arguments + 1;
-    operands += g_strcmp0(*operands, "--") == 0;
-    if (!*operands) {
-        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-                    "there is nothing to run; see `%s --help`", g_get_prgname());
-        return false;
-    }
+    char **operands = options_operands(*arguments);
+    if (!*operands)
+        return fail_input(error, "there is nothing to run; see `%s --help`", g_get_prgname());
     settings->command = g_strdupv(operands);
     if (!settings->time_only)
         settings->time_only = g_new0(char *, 1);
@@ -82,11 +86,9 @@ static bool parse_arguments(GOptionContext *parser, char ***arguments, Given *gi
 static bool parse_count(const char *option, const char *text, uint64_t most, uint64_t *value,
                         GError **error)
 {
-    if (!text || g_ascii_string_to_unsigned(text, 10, 1, most, value, NULL))
+    if (!text || value_count(text, most, value, error))
         return true;
-    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                "--%s %s: expected a whole number from 1 to %" G_GUINT64_FORMAT, option, text,
-                most);
+    g_prefix_error(error, "--%s %s: ", option, text);
     return false;
 }
 
@@ -100,11 +102,9 @@ static bool parse_vector_path(const char *text, VectorPath *path, GError **error
     for (*path = VECTOR_PLAIN; *path <= best; ++*path)
         if (g_str_equal(text, names[*path]))
             return true;
-    g_set_error(
-        error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-        "--vector-path %s: expected plain, avx2 or avx512, and at most %s on this processor", text,
-        names[best]);
-    return false;
+    return fail_input(
+        error, "--vector-path %s: expected plain, avx2 or avx512, and at most %s on this processor",
+        text, names[best]);
 }
 
 unsigned options_usable_cores(void)

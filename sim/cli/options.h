@@ -7,5 +7,9 @@
  * chooses the run folder, but changes no file. */
 Settings *options_parse(GOptionContext *parser, char ***arguments, GError **error);
 
+/* The operands among the arguments that GLib's parser has left: those after the command's name and
+ * any "--". */
+char **options_operands(char **arguments);
+
 /* The cores that this process may run on. */
 unsigned options_usable_cores(void);

@@ -2,18 +2,17 @@
 #include "sim/cli/output.h"
 
 #include "sim/base/error.h"
+#include "sim/base/path.h"
 #include "sim/replay/record.h"
 #include "sim/runtime/process/console.h"
 #include "sim/runtime/process/run_folder.h"
-#include "sim/sst/remote.h"
+#include "sim/stats/run_files.h"
+#include "sim/stats/run_reader.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { OPEN_FOLDERS = 16 };
 
 static bool is_unused(const char *path)
 {
@@ -41,53 +40,40 @@ char *output_choose(const char *wanted, const char *program, bool overwrite, GEr
     const char *cause = *path ? obstacle(path, overwrite) : "a run folder needs a name";
     if (!cause)
         return g_canonicalize_filename(path, NULL);
-    g_set_error(error, RUNTIME_ERROR, RUNTIME_ERROR_INPUT, "%s: %s", path, cause);
+    fail_input(error, "%s: %s", path, cause);
     return NULL;
-}
-
-static int remove_inside(const char *path, const struct stat *status G_GNUC_UNUSED,
-                         int type G_GNUC_UNUSED, struct FTW *place)
-{
-    return place->level == 0 ? 0 : remove(path);
 }
 
 /* Removes what a run writes but run.json, and leaves whatever else the user keeps in its folder. */
 static bool remove_run(const char *folder)
 {
     static const char *const patterns[] = {
-        "intervals.log.gz", "lines.csv",         "launch_lines.csv.gz", "program.ptx",
-        "rejected-*.ptx",   "sources",           "process-*",           RECORDING_FILE,
-        ".writing-*",       SST_STATISTICS_FILE, SST_OUTPUT_FILE};
+        INTERVALS_FILE,   LINES_FILE,          LAUNCH_LINES_FILE, PTX_FILE,
+        "rejected-*.ptx", SOURCES_FOLDER,      "process-*",       RECORDING_FILE,
+        ".writing-*",     SST_STATISTICS_FILE, SST_OUTPUT_FILE};
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
-            if (g_pattern_match_simple(patterns[i], name) &&
-                (nftw(path, remove_inside, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) || remove(path)))
+            if (g_pattern_match_simple(patterns[i], name) && !path_remove_tree(path, NULL))
                 return false;
     }
     return true;
-}
-
-static bool fail_in(const char *folder, GError **error)
-{
-    g_set_error(error, RUNTIME_ERROR, RUNTIME_ERROR_SYSTEM, "%s: %s", folder, g_strerror(errno));
-    return false;
 }
 
 bool output_open(const Settings *settings, GError **error)
 {
     const char *folder = settings->folder;
     if (g_mkdir_with_parents(folder, 0777) != 0)
-        return fail_in(folder, error);
+        return fail_errno(error, folder);
     /* The old run.json goes first, so that it never speaks for files that are gone. */
     return run_folder_expect_status(folder, error) && run_folder_hold_place(folder, error) &&
-           (remove_run(folder) || fail_in(folder, error));
+           (remove_run(folder) || fail_errno(error, folder));
 }
 
 void output_abandon(const Settings *settings)
 {
-    g_autofree char *stand_in = g_build_filename(settings->folder, "run.json", NULL);
+    g_autofree char *stand_in = g_build_filename(settings->folder, MANIFEST_FILE, NULL);
     unlink(stand_in);
     run_folder_collect_status(settings->folder);
     rmdir(settings->folder);

@@ -37,7 +37,7 @@ static char *find_executable(const char *program, GError **error)
     if (!cause)
         return path;
     g_free(path);
-    g_set_error(error, RUNTIME_ERROR, RUNTIME_ERROR_INPUT, "%s: %s", program, cause);
+    fail_input(error, "%s: %s", program, cause);
     return NULL;
 }
 

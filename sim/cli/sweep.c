@@ -106,11 +106,11 @@ static bool parse_arguments(char ***arguments, Order *order, GError **error)
 static bool check_order(Order *order, GError **error)
 {
     if (order->no_wait && !order->slurm)
-        return sweep_fail(error, "--no-wait goes with --slurm");
+        return fail_input(error, "--no-wait goes with --slurm");
     if (order->collect && (order->retry || order->dry_run))
-        return sweep_fail(error, "--collect goes with neither --retry nor --dry-run");
+        return fail_input(error, "--collect goes with neither --retry nor --dry-run");
     if (order->folder && !*order->folder)
-        return sweep_fail(error, "a sweep's folder needs a name");
+        return fail_input(error, "a sweep's folder needs a name");
     if (order->jobs && !value_count(order->jobs, MAX_JOBS, &order->width, error)) {
         g_prefix_error(error, "--jobs %s: ", order->jobs);
         return false;
@@ -186,7 +186,7 @@ static bool check_sst(const SweepPlan *plan, const Order *order, GError **error)
     for (unsigned i = 0; !sst && !order->slurm && !order->collect && i < plan->rows->len; i++) {
         const ResultRow *row = &g_array_index(plan->rows, ResultRow, i);
         if (!machine_is_standalone(row->machine) && job_is_due(row->job, order->retry))
-            return sweep_fail(error, "%s: a run under SST needs its program, sst, on PATH",
+            return fail_input(error, "%s: a run under SST needs its program, sst, on PATH",
                               plan->file->sst.place);
     }
     return true;
@@ -199,12 +199,12 @@ static bool compile(const Build *build, GError **error)
     g_autofree char *partial = g_strconcat(build->executable, ".part", NULL);
     g_autofree char *nvcc = compiler_find();
     if (!nvcc)
-        return sweep_fail(error, "%s: " COMPILER_MISSING, build->source);
+        return fail_input(error, "%s: " COMPILER_MISSING, build->source);
     if (g_mkdir_with_parents(folder, 0777) != 0)
-        return sweep_fail_system(error, folder);
+        return fail_errno(error, folder);
     console_say("compiling %s", build->source);
     return compiler_run(nvcc, build->source, build->compute_capability, partial, error) &&
-           (rename(partial, build->executable) == 0 || sweep_fail_system(error, partial));
+           (rename(partial, build->executable) == 0 || fail_errno(error, partial));
 }
 
 static bool compile_sources(const GPtrArray *jobs, GError **error)
@@ -292,10 +292,9 @@ int command_sweep(char ***arguments, GError **error)
         return EXIT_USAGE;
     if (order.array_task)
         return do_array_task(order.array_task, error);
-    char **operands = *arguments + 1;
-    operands += g_strcmp0(*operands, "--") == 0;
+    char **operands = options_operands(*arguments);
     if (g_strv_length(operands) != 1) {
-        sweep_fail(error, "sweep takes one file; see `warpsim sweep --help`");
+        fail_input(error, "sweep takes one file; see `warpsim sweep --help`");
         return EXIT_USAGE;
     }
     g_autoptr(SweepFile) file = sweep_file_read(*operands, error);

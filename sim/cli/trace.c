@@ -1,6 +1,8 @@
 /* trace.c: `warpsim trace`. */
 #include "sim/replay/trace.h"
+#include "sim/base/error.h"
 #include "sim/cli/commands.h"
+#include "sim/cli/options.h"
 #include "sim/replay/trace_writer.h"
 #include "sim/runtime/process/console.h"
 
@@ -24,11 +26,9 @@ int command_trace(char ***arguments, GError **error)
     g_option_context_add_main_entries(parser, entries, NULL);
     if (!g_option_context_parse_strv(parser, arguments, error))
         return EXIT_USAGE;
-    char **operands = *arguments + 1;
-    operands += g_strcmp0(*operands, "--") == 0;
+    char **operands = options_operands(*arguments);
     if (g_strv_length(operands) != 1) {
-        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-                    "trace takes one recorded run; see `warpsim trace --help`");
+        fail_input(error, "trace takes one recorded run; see `warpsim trace --help`");
         return EXIT_USAGE;
     }
     const char *output = folder ? folder : "trace";

@@ -1,9 +1,17 @@
 /* builtin.c: the Makefile turns each file of configs/ into a row here. */
 #include "sim/config/builtin.h"
 
-#include <stddef.h>
+#include <glib.h>
 
 const BuiltinGpu BUILTIN_GPUS[] = {
 #include "sim/config/known.inc"
     {NULL, NULL},
 };
+
+const BuiltinGpu *builtin_gpu_find(const char *name)
+{
+    for (const BuiltinGpu *gpu = BUILTIN_GPUS; gpu->name; gpu++)
+        if (g_ascii_strcasecmp(gpu->name, name) == 0)
+            return gpu;
+    return NULL;
+}

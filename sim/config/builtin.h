@@ -7,3 +7,6 @@ typedef struct builtin_gpu {
 
 /* In alphabetical order, and ending with a NULL name. */
 extern const BuiltinGpu BUILTIN_GPUS[];
+
+/* The GPU with this name, in any letter case, or NULL. */
+const BuiltinGpu *builtin_gpu_find(const char *name);

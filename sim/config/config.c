@@ -1,10 +1,12 @@
 /* config.c: creates and frees a Config. */
 #include "sim/config/config.h"
 
+#include "sim/base/text.h"
+
 Config *config_new(const char *name)
 {
     Config *config = g_new0(Config, 1);
-    config->name = g_utf8_make_valid(name, -1);
+    config->name = text_from_bytes(name);
     config->places = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     return config;
 }
@@ -24,14 +26,4 @@ void config_free(Config *config)
     g_clear_pointer(&config->gpgpusim, gpgpusim_settings_free);
     g_free(config->name);
     g_free(config);
-}
-
-bool config_fail(GError **error, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_propagate_error(error,
-                      g_error_new_valist(CONFIG_ERROR, CONFIG_ERROR_INVALID, format, arguments));
-    va_end(arguments);
-    return false;
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "sim/base/error.h"
 #include "sim/config/gpgpusim_settings.h"
 
 #include <glib.h>
@@ -14,6 +15,7 @@
 
 #define CONFIG_ERROR g_quark_from_static_string("warpsim-config")
 enum { CONFIG_ERROR_INVALID };
+#define config_fail(error, ...) fail_with(error, CONFIG_ERROR, CONFIG_ERROR_INVALID, __VA_ARGS__)
 
 typedef struct config {
     char *name; /* a known GPU's, or the file's */
@@ -32,9 +34,6 @@ typedef struct config {
 Config *config_new(const char *name);
 void config_free(Config *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
-
-/* Sets a CONFIG_ERROR, and returns false. */
-bool config_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* What DRAM and the host link (each way) can move in a core cycle. */
 static inline double config_dram_bytes_per_cycle(const Config *config)

@@ -1,6 +1,7 @@
 /* gpgpusim.c: the arithmetic behind the rows of gpgpusim.def, and the remarks on what is left. */
 #include "sim/config/gpgpusim.h"
 
+#include "sim/base/text.h"
 #include "sim/config/gpgpusim_file.h"
 #include "sim/config/option.h"
 
@@ -32,6 +33,7 @@ enum {
     WMMA_FLOPS = 2 * 16 * 16 * 16,
     LEAST_L1_KIB = 16, /* for textures, where data does not use L1 */
     REMARK_COLUMNS = 100,
+    SIGNIFICANT_DIGITS = 10,
 
     /* GPGPU-Sim has no option for these. */
     LAUNCH_END_CYCLES = 100,
@@ -332,12 +334,6 @@ static void add_words(OptionTranslator *translator, const char *key, char *value
     translator->file->first = NULL;
 }
 
-static char *format_number(double number)
-{
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    return g_strdup(g_ascii_formatd(text, sizeof text, "%.10g", number));
-}
-
 static void add_number(OptionTranslator *translator, const char *key, double wanted,
                        bool takes_nearest)
 {
@@ -347,9 +343,10 @@ static void add_number(OptionTranslator *translator, const char *key, double wan
     }
     const Option *option = option_find(key);
     double allowed = takes_nearest ? CLAMP(wanted, option->least, option->most) : wanted;
-    char *value = format_number(option->type == OPTION_INTEGER ? round(allowed) : allowed);
+    char *value =
+        text_real(option->type == OPTION_INTEGER ? round(allowed) : allowed, SIGNIFICANT_DIGITS);
     if (allowed != wanted) {
-        g_autofree char *text = format_number(wanted);
+        g_autofree char *text = text_real(wanted, SIGNIFICANT_DIGITS);
         note_approximation(translator, key, value, text);
     }
     add_words(translator, key, value);

@@ -1,6 +1,8 @@
 /* gpgpusim_file.c: splits the text into words, and pairs them up as names and values. */
 #include "sim/config/gpgpusim_file.h"
 
+#include "sim/base/path.h"
+#include "sim/base/text.h"
 #include "sim/base/text_file.h"
 #include "sim/config/config.h"
 
@@ -41,10 +43,8 @@ bool gpgpusim_recognize(const char *text)
 
 static bool fail_at(const GpgpusimScanner *scanner, const char *cause, GError **error)
 {
-    g_autofree char *word = g_utf8_make_valid(scanner->at, strcspn(scanner->at, SPACES));
-    g_set_error(error, CONFIG_ERROR, CONFIG_ERROR_INVALID, "%s:%u: %.60s %s", scanner->path,
-                scanner->line, word, cause);
-    return false;
+    g_autofree char *word = g_strndup(scanner->at, strcspn(scanner->at, SPACES));
+    return config_fail(error, "%s:%u: %.60s %s", scanner->path, scanner->line, word, cause);
 }
 
 /* Reads a word or a quotation, and the spaces after it. */
@@ -68,7 +68,7 @@ static char *take_word(GpgpusimScanner *scanner, GError **error)
         return NULL;
     }
     skip_spaces(scanner);
-    return g_strstrip(g_utf8_make_valid(word->str, -1));
+    return g_strstrip(g_strdup(word->str));
 }
 
 static void free_stated(void *data)
@@ -101,7 +101,7 @@ typedef struct gpgpusim_parser {
     unsigned depth, includes;
 } GpgpusimParser;
 
-static bool parse(GpgpusimParser *parser, const char *text, const char *path, GError **error);
+static bool parse(GpgpusimParser *parser, const char *bytes, const char *path, GError **error);
 
 /* A relative name starts from the folder of the file that has it. */
 static bool include(GpgpusimParser *parser, const char *name, const GpgpusimScanner *where,
@@ -111,9 +111,7 @@ static bool include(GpgpusimParser *parser, const char *name, const GpgpusimScan
         return fail_at(where, "names no file", error);
     if (parser->depth == MAX_DEPTH || ++parser->includes > MAX_INCLUDES)
         return fail_at(where, "leads back to itself", error);
-    g_autofree char *folder = g_path_get_dirname(where->path);
-    bool as_given = g_path_is_absolute(name) || g_str_equal(folder, ".");
-    g_autofree char *path = as_given ? g_strdup(name) : g_build_filename(folder, name, NULL);
+    g_autofree char *path = path_beside(where->path, name);
     g_autoptr(GError) cause = NULL;
     g_autofree char *text = text_file_read(path, MAX_SETTINGS_MIB, &cause);
     if (!text)
@@ -124,8 +122,9 @@ static bool include(GpgpusimParser *parser, const char *name, const GpgpusimScan
     return parsed;
 }
 
-static bool parse(GpgpusimParser *parser, const char *text, const char *path, GError **error)
+static bool parse(GpgpusimParser *parser, const char *bytes, const char *path, GError **error)
 {
+    g_autofree char *text = text_from_bytes(bytes);
     GpgpusimScanner scanner = {path, text, 1};
     for (skip_spaces(&scanner); *scanner.at;) {
         const GpgpusimScanner start = scanner;
@@ -181,11 +180,9 @@ double stated_reject(GpgpusimFile *file, const char *name, const char *cause)
 {
     const Stated *option = g_hash_table_lookup(file->by_name, name);
     if (!file->error && *option->value)
-        g_set_error(&file->error, CONFIG_ERROR, CONFIG_ERROR_INVALID, "%s: -%s %.100s %s",
-                    option->place, name, option->value, cause);
+        config_fail(&file->error, "%s: -%s %.100s %s", option->place, name, option->value, cause);
     else if (!file->error)
-        g_set_error(&file->error, CONFIG_ERROR, CONFIG_ERROR_INVALID, "%s: -%s has no value",
-                    option->place, name);
+        config_fail(&file->error, "%s: -%s has no value", option->place, name);
     return NAN;
 }
 

@@ -1,6 +1,7 @@
 /* listing.c: the known GPUs and their options, for people to read. */
 #include "sim/config/listing.h"
 
+#include "sim/base/table.h"
 #include "sim/config/builtin.h"
 #include "sim/config/load.h"
 #include "sim/config/option.h"
@@ -14,20 +15,25 @@ static char *headline(const char *text)
 
 char *config_list_gpus(void)
 {
-    GString *list = g_string_new(NULL);
-    g_string_printf(list, "%-9s %4s %5s %7s %10s  %s\n", "GPU", "SMs", "MHz", "L2 MiB", "DRAM GB/s",
-                    "What it is");
+    static const TableColumn COLUMNS[] = {
+        {"GPU", ALIGN_LEFT, 9},     {"SMs", ALIGN_RIGHT, 4},        {"MHz", ALIGN_RIGHT, 5},
+        {"L2 MiB", ALIGN_RIGHT, 7}, {"DRAM GB/s", ALIGN_RIGHT, 10}, {"What it is", ALIGN_LEFT, 0},
+    };
+    TextTable table = table_start(COLUMNS, G_N_ELEMENTS(COLUMNS));
     for (const BuiltinGpu *gpu = BUILTIN_GPUS; gpu->name; gpu++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(Config) config = config_load(gpu->name, &error);
         g_assert_no_error(error);
         g_autofree char *what = headline(gpu->text);
-        g_string_append_printf(list, "%-9s %4u %5u %7.4g %10.0f  %s\n", gpu->name, config->sm_count,
-                               config->clock_mhz, config->l2_kib / 1024.0,
-                               config_dram_bytes_per_cycle(config) * config->clock_mhz / 1000,
-                               what);
+        table_cell(&table, "%s", gpu->name);
+        table_cell(&table, "%u", config->sm_count);
+        table_cell(&table, "%u", config->clock_mhz);
+        table_cell(&table, "%.4g", config->l2_kib / 1024.0);
+        table_cell(&table, "%.0f", config_dram_bytes_per_cycle(config) * config->clock_mhz / 1000);
+        table_cell(&table, "%s", what);
+        table_end_row(&table);
     }
-    return g_string_free(list, false);
+    return g_string_free(table.text, false);
 }
 
 static bool same_section(const Option *a, const Option *b)

@@ -1,7 +1,9 @@
 /* load.c: reads config files, their bases and assignments into a Config. */
 #include "sim/config/load.h"
 
+#include "sim/base/path.h"
 #include "sim/base/suggest.h"
+#include "sim/base/text.h"
 #include "sim/base/text_file.h"
 #include "sim/config/builtin.h"
 #include "sim/config/gpgpusim.h"
@@ -16,8 +18,9 @@ enum { MAX_BASES = 16 }; /* a longer chain is taken for a circle */
 static char *split_assignment(char *line, const char *place, GError **error)
 {
     char *equals = strchr(line, '=');
-    if (!g_utf8_validate(line, -1, NULL)) {
-        config_fail(error, "%s: this is not UTF-8 text", place);
+    g_autoptr(GError) cause = NULL;
+    if (!text_check_utf8(line, &cause)) {
+        config_fail(error, "%s: %s", place, cause->message);
         return NULL;
     }
     if (!equals || equals == line) {
@@ -41,7 +44,7 @@ bool config_set(Config *config, const char *assignment, GError **error)
     return value && config_assign(config, key, value, "--set", error);
 }
 
-static bool read_gpu(Config *config, const char *name_or_file, const char *folder, unsigned depth,
+static bool read_gpu(Config *config, const char *name_or_file, const char *named_in, unsigned depth,
                      GError **error);
 
 static bool read_base(Config *config, const char *base, const char *file, const char *place,
@@ -49,9 +52,8 @@ static bool read_base(Config *config, const char *base, const char *file, const 
 {
     if (depth == MAX_BASES)
         return config_fail(error, "%s: base = %s leads back to itself", place, base);
-    g_autofree char *folder = g_path_get_dirname(file);
     g_autoptr(GError) cause = NULL;
-    if (read_gpu(config, base, folder, depth + 1, &cause))
+    if (read_gpu(config, base, file, depth + 1, &cause))
         return true;
     /* A fault inside the base has its own place; a base that cannot be opened has none. */
     bool placed = cause->domain == CONFIG_ERROR;
@@ -100,14 +102,6 @@ static bool read_gpgpusim(Config *config, const char *text, const char *file, un
     return true;
 }
 
-static const BuiltinGpu *find_builtin(const char *name)
-{
-    for (const BuiltinGpu *gpu = BUILTIN_GPUS; gpu->name; gpu++)
-        if (g_ascii_strcasecmp(gpu->name, name) == 0)
-            return gpu;
-    return NULL;
-}
-
 static void report_unknown_gpu(const char *name, GError **error)
 {
     Suggestion suggestion = {.word = name};
@@ -121,19 +115,17 @@ static void report_unknown_gpu(const char *name, GError **error)
                 suggestion.name);
 }
 
-/* A relative file is looked for in `folder`, unless that is NULL. */
-static bool read_gpu(Config *config, const char *name_or_file, const char *folder, unsigned depth,
+/* `named_in` is the file that names this GPU as its base, or NULL. */
+static bool read_gpu(Config *config, const char *name_or_file, const char *named_in, unsigned depth,
                      GError **error)
 {
-    const BuiltinGpu *builtin = find_builtin(name_or_file);
+    const BuiltinGpu *builtin = builtin_gpu_find(name_or_file);
     if (builtin) {
         g_autofree char *file = g_build_filename("configs", builtin->name, NULL);
         bool is_root = g_str_equal(builtin->name, CONFIG_DEFAULT_GPU);
         return read_text(config, builtin->text, file, is_root, depth, error);
     }
-    bool as_given = !folder || g_str_equal(folder, ".") || g_path_is_absolute(name_or_file);
-    g_autofree char *file =
-        as_given ? g_strdup(name_or_file) : g_build_filename(folder, name_or_file, NULL);
+    g_autofree char *file = named_in ? path_beside(named_in, name_or_file) : g_strdup(name_or_file);
     if (!g_file_test(file, G_FILE_TEST_EXISTS) && !strchr(name_or_file, G_DIR_SEPARATOR)) {
         report_unknown_gpu(name_or_file, error);
         return false;
@@ -155,7 +147,7 @@ static bool check_complete(const Config *config, GError **error)
 
 Config *config_load(const char *name_or_file, GError **error)
 {
-    const BuiltinGpu *builtin = find_builtin(name_or_file);
+    const BuiltinGpu *builtin = builtin_gpu_find(name_or_file);
     g_autofree char *name = g_path_get_basename(builtin ? builtin->name : name_or_file);
     g_autoptr(Config) config = config_new(name);
     if (!read_gpu(config, name_or_file, NULL, 0, error) || !check_complete(config, error))

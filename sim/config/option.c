@@ -2,7 +2,9 @@
 #include "sim/config/option.h"
 
 #include "sim/base/suggest.h"
+#include "sim/base/text.h"
 
+#include <float.h>
 #include <math.h>
 
 const Option OPTIONS[] = {
@@ -68,27 +70,18 @@ static bool parse_number(const Option *option, const char *text, double *number,
     while (g_ascii_isspace(*unit))
         unit++;
     double scale = unit_scale(option, unit);
-    if (!has_digits || scale == 0 || !isfinite(value)) {
-        g_set_error(error, CONFIG_ERROR, CONFIG_ERROR_INVALID, "is not a number%s%s", of,
-                    option->unit);
-        return false;
-    }
+    if (!has_digits || scale == 0 || !isfinite(value))
+        return config_fail(error, "is not a number%s%s", of, option->unit);
     value *= scale;
     if (option->type == OPTION_INTEGER) {
         /* 1.41 GHz is whole in MHz, though not quite in binary. */
-        if (fabs(value - round(value)) > 1e-6) {
-            g_set_error(error, CONFIG_ERROR, CONFIG_ERROR_INVALID, "is not a whole number%s%s", of,
-                        option->unit);
-            return false;
-        }
+        if (fabs(value - round(value)) > 1e-6)
+            return config_fail(error, "is not a whole number%s%s", of, option->unit);
         value = round(value);
     }
-    if (value < option->least || value > option->most) {
-        g_set_error(error, CONFIG_ERROR, CONFIG_ERROR_INVALID,
-                    "is outside its range, %.10g to %.10g%s%s", option->least, option->most, space,
-                    option->unit);
-        return false;
-    }
+    if (value < option->least || value > option->most)
+        return config_fail(error, "is outside its range, %.10g to %.10g%s%s", option->least,
+                           option->most, space, option->unit);
     *number = value;
     return true;
 }
@@ -122,10 +115,9 @@ char *option_format(const Option *option, const Config *config)
     if (option->type == OPTION_TEXT)
         return g_strdup(G_STRUCT_MEMBER(const char *, config, option->offset));
     double number = option_number(option, config);
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.15g", number), NULL) != number)
-        g_ascii_dtostr(text, sizeof text, number);
-    return g_strdup(text);
+    g_autofree char *brief = text_real(number, DBL_DIG);
+    bool is_exact = g_ascii_strtod(brief, NULL) == number;
+    return is_exact ? g_steal_pointer(&brief) : text_real(number, DBL_DECIMAL_DIG);
 }
 
 bool config_assign(Config *config, const char *key, const char *value, const char *place,
@@ -143,7 +135,7 @@ bool config_assign(Config *config, const char *key, const char *value, const cha
         g_prefix_error(error, "%s: %s = %.60s ", place, option->key, value);
         return false;
     }
-    g_hash_table_insert(config->places, (char *)option->key, g_utf8_make_valid(place, -1));
+    g_hash_table_insert(config->places, (char *)option->key, text_from_bytes(place));
     return true;
 }
 

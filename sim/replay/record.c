@@ -4,16 +4,14 @@
  */
 #include "sim/replay/record.h"
 
+#include "sim/base/json.h"
 #include "sim/replay/input_error.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <string.h>
 
 #define KIND_KEY "record"
 #define UNESCAPED " !\"#$&'()*+,/:;<=>?@[\\]^`{|}"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 typedef enum { FIELD_NUMBER, FIELD_TRIPLE, FIELD_LIST, FIELD_TEXT, FIELD_DATA } FieldType;
 

@@ -6,6 +6,7 @@
 #include "sim/runtime/queue/timeline.h"
 #include "sim/sst/foreign_memory.h"
 #include "sim/sst/wire.h"
+#include "sim/stats/run_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,27 +32,18 @@ struct remote {
     GArray *message;
 };
 
-G_GNUC_PRINTF(2, 3) static bool refuse(GError **error, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_propagate_error(error,
-                      g_error_new_valist(RUNTIME_ERROR, RUNTIME_ERROR_INPUT, format, arguments));
-    va_end(arguments);
-    return false;
-}
-
 static bool check(Remote *remote, char *const *parameters, GError **error)
 {
     for (; parameters && *parameters; parameters++) {
         if (!strchr(*parameters, '=') || !g_ascii_isalpha(**parameters))
-            return refuse(error, "--sst-set: expected KEY=VALUE, not \"%s\"", *parameters);
+            return fail_input(error, "--sst-set: expected KEY=VALUE, not \"%s\"", *parameters);
         g_ptr_array_add(remote->parameters, g_strconcat("--", *parameters, NULL));
     }
     if (access(remote->system, R_OK) != 0)
-        return refuse(error, "--sst %s: %s", remote->system, g_strerror(errno));
+        return fail_input(error, "--sst %s: %s", remote->system, g_strerror(errno));
     return remote->program ||
-           refuse(error, "--sst needs SST's program, sst, on PATH, with balar and memHierarchy");
+           fail_input(error,
+                      "--sst needs SST's program, sst, on PATH, with balar and memHierarchy");
 }
 
 Remote *remote_new(const char *system, char *const *parameters, const char *libraries,
@@ -101,9 +93,9 @@ static bool fail_with_output(const Remote *remote, int status, const char *when,
 {
     show_last_output(remote);
     bool killed = WIFSIGNALED(status);
-    return refuse(error, "SST ended %s, with %s %d; all that it printed is in %s", when,
-                  killed ? "signal" : "status", killed ? WTERMSIG(status) : WEXITSTATUS(status),
-                  remote->output);
+    return fail_input(error, "SST ended %s, with %s %d; all that it printed is in %s", when,
+                      killed ? "signal" : "status", killed ? WTERMSIG(status) : WEXITSTATUS(status),
+                      remote->output);
 }
 
 void remote_free(Remote *remote)
@@ -221,13 +213,13 @@ static bool spawn(Remote *remote, const Config *config, const char *folder, GErr
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return refuse(error, "there is no socket for SST: %s", g_strerror(errno));
+        return fail_input(error, "there is no socket for SST: %s", g_strerror(errno));
     remote->socket = ends[0];
     g_auto(GStrv) command = command_for(remote, folder);
     g_auto(GStrv) environment = environment_for(remote, config);
     int output = open(remote->output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     bool started =
-        output < 0 ? refuse(error, "%s: %s", remote->output, g_strerror(errno))
+        output < 0 ? fail_errno(error, remote->output)
                    : g_spawn_async_with_pipes_and_fds(
                          NULL, (const char **)command, (const char **)environment,
                          G_SPAWN_DO_NOT_REAP_CHILD, die_with_parent, NULL, -1, output, output,
@@ -244,8 +236,8 @@ static bool check_greeting(Remote *remote, const Config *config, GError **error)
     if (!wire_receive(remote->socket, remote->message))
         return fail_with_output(remote, reap(remote), "before balar's first cycle", error);
     if (greeting->len != 2 || g_array_index(greeting, uint64_t, 0) != WIRE_VERSION)
-        return refuse(error, "balar has loaded another warpsim's library, not the one in %s",
-                      remote->libraries);
+        return fail_input(error, "balar has loaded another warpsim's library, not the one in %s",
+                          remote->libraries);
     return foreign_check_cores(config, (unsigned)g_array_index(greeting, uint64_t, 1), error);
 }
 

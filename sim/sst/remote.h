@@ -7,10 +7,6 @@
 
 #include "sim/runtime/process/context.h"
 
-/* What SST leaves in the run folder. The first is the system's to name. */
-#define SST_STATISTICS_FILE "sst_stats.txt"
-#define SST_OUTPUT_FILE "sst_output.txt"
-
 #define SST_DEFAULT_SYSTEM "default"
 
 typedef struct remote Remote;

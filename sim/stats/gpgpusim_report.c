@@ -3,6 +3,7 @@
 
 #include "sim/config/gpgpusim.h"
 #include "sim/stats/folder.h"
+#include "sim/stats/run_files.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -215,12 +216,12 @@ void gpgpusim_report_follow(GpgpusimReport *report, Recorder *recorder, const ch
     const Config *config = report->config;
     g_autofree char *stem = g_strdelimit(g_path_get_basename(program), " \t\n", '_');
     report->ptx_name = g_strdup_printf("%s.1.sm_%u.ptx", stem, config->compute_capability);
-    show_here(report, folder, "program.ptx", report->ptx_name);
+    show_here(report, folder, PTX_FILE, report->ptx_name);
     if (config->gpgpusim && config->gpgpusim->visualizer) {
         g_autoptr(GDateTime) now = g_date_time_new_now_local();
         g_autofree char *name =
             g_date_time_format(now, "gpgpusim_visualizer__%a-%b-%d-%H-%M-%S-%Y.log.gz");
-        show_here(report, folder, "intervals.log.gz", name);
+        show_here(report, folder, INTERVALS_FILE, name);
     }
     recorder_watch_launches(recorder, add_launch, report);
 }

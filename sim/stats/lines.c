@@ -1,6 +1,7 @@
 /* lines.c: sums line reports over launches, and formats them as CSV. */
 #include "sim/stats/lines.h"
 
+#include "sim/base/csv.h"
 #include "sim/base/text.h"
 #include "sim/stats/tables.h"
 
@@ -61,11 +62,11 @@ static void append_header(GString *text)
 
 static void append_row(GString *text, const char *kernel, const LineReport *line)
 {
-    text_csv_field(text, kernel);
+    csv_append_field(text, kernel, CSV_PLAIN);
     text_number(text, ',', line->ptx_line);
-    text_csv_field(g_string_append_c(text, ','), line->file);
+    csv_append_field(g_string_append_c(text, ','), line->file, CSV_PLAIN);
     text_number(text, ',', line->line);
-    text_csv_field(g_string_append_c(text, ','), line->inlined_at);
+    csv_append_field(g_string_append_c(text, ','), line->inlined_at, CSV_PLAIN);
     text_number(text, ',', line->executions);
     for (unsigned i = 0; i < COUNTER_COUNT; i++)
         text_number(text, ',', line->counts.of[i]);

@@ -1,11 +1,12 @@
 /* manifest.c: lays out run.json, with a line for each metric, launch and copy. */
 #include "sim/stats/manifest.h"
 
+#include "sim/base/json.h"
 #include "sim/base/text.h"
 #include "sim/stats/catalogue.h"
+#include "sim/stats/run_files.h"
 #include "sim/stats/tables.h"
 
-#define NAME "run.json"
 #define STATUS_KEY "\n\"status\": "
 #define RUNNING STATUS_KEY "\"running\""
 
@@ -43,7 +44,7 @@ static void append_number(GString *text, const char *key, uint64_t value)
 static void append_string(GString *text, const char *key, const char *value)
 {
     append_key(text, key);
-    text_json_string(g_string_append_c(text, ' '), value);
+    json_append_string(g_string_append_c(text, ' '), value);
 }
 
 static void append_triple(GString *text, const char *key, const uint32_t value[3])
@@ -69,7 +70,7 @@ static void append_status(GString *text, const char *failure)
 static void append_sources(const Manifest *manifest)
 {
     g_string_append(manifest->text, "\n\"sources\": ");
-    text_json(manifest->text, json_incref(manifest->sources), 0);
+    json_append_value(manifest->text, json_incref(manifest->sources), 0);
     g_string_append_c(manifest->text, ',');
 }
 
@@ -105,7 +106,7 @@ static void extend_body(Manifest *manifest)
 static void append_member(GString *text, const char *key, json_t *value, size_t flags)
 {
     g_string_append_printf(text, "\"%s\": ", key);
-    text_json(text, value, flags);
+    json_append_value(text, value, flags);
     g_string_append(text, ",\n");
 }
 
@@ -113,7 +114,8 @@ static void append_rows(GString *text, const char *key, json_t *rows)
 {
     g_string_append_printf(text, "\"%s\": [", key);
     for (size_t i = 0; i < json_array_size(rows); i++)
-        text_json(g_string_append(text, i ? ",\n" : "\n"), json_incref(json_array_get(rows, i)), 0);
+        json_append_value(g_string_append(text, i ? ",\n" : "\n"),
+                          json_incref(json_array_get(rows, i)), 0);
     g_string_append(text, "\n],\n");
     json_decref(rows);
 }
@@ -124,16 +126,16 @@ Manifest *manifest_new(Folder *folder, const Config *config, const char *const *
     Manifest *manifest = g_new0(Manifest, 1);
     manifest->config = config;
     char *draft;
-    manifest->file = file_create_draft(folder, NAME, &draft);
-    manifest->held_spool = file_create_spool(folder, NAME);
-    manifest->copy_spool = file_create_spool(folder, NAME);
+    manifest->file = file_create_draft(folder, MANIFEST_FILE, &draft);
+    manifest->held_spool = file_create_spool(folder, MANIFEST_FILE);
+    manifest->copy_spool = file_create_spool(folder, MANIFEST_FILE);
     manifest->held = g_sequence_new(g_free);
     manifest->sources = json_object();
 
     GString *text = manifest->text = g_string_new(NULL);
     g_string_append(text, "{\n\"format\": 1,\n\"version\": \"" VERSION "\",\n\"command\": [");
     for (size_t i = 0; command[i]; i++)
-        text_json_string(g_string_append(text, i ? ", " : ""), command[i]);
+        json_append_string(g_string_append(text, i ? ", " : ""), command[i]);
     g_string_append(text, "],\n");
     append_member(text, "interval", json_integer((json_int_t)interval), 0);
     append_member(text, "gpu", catalogue_gpu(config), 0);
@@ -250,8 +252,7 @@ void manifest_add_copy(Manifest *manifest, const CopyReport *copy)
 
 void manifest_add_source(Manifest *manifest, const char *path, const char *copy)
 {
-    g_autofree char *key = g_utf8_make_valid(path, -1);
-    json_object_set_new(manifest->sources, key, json_string(copy));
+    json_object_set_new(manifest->sources, path, json_string(copy));
 }
 
 static void write_copies(Manifest *manifest)
@@ -296,7 +297,7 @@ void manifest_finish(Manifest *manifest, const char *failure)
 
 void manifest_mark_failed(Folder *folder, const char *failure)
 {
-    OutputFile file = file_open(folder, NAME);
+    OutputFile file = file_open(folder, MANIFEST_FILE);
     uint64_t start = file.size - MIN(file.size, 2 * RESERVE_BYTES);
     g_autoptr(GString) text = g_string_new(NULL);
     file_read(&file, start, file.size - start, text);

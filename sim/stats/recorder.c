@@ -1,7 +1,9 @@
 /* recorder.c: hands each report to the files that hold it, and keeps the PTX and the sources. */
 #include "sim/stats/recorder.h"
 
+#include "sim/base/text.h"
 #include "sim/stats/manifest.h"
+#include "sim/stats/run_files.h"
 #include "sim/stats/summary.h"
 #include "sim/stats/writer.h"
 
@@ -12,6 +14,7 @@ struct recorder {
     Summary *summary;
     LaunchWatcher *watcher; /* or NULL */
     void *watcher_user;
+    GHashTable *names; /* the text of each kernel name and path, by its bytes */
 
     OutputFile ptx;
     uint32_t ptx_lines;
@@ -27,15 +30,26 @@ static GHashTable *string_table_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
+static GStrv command_as_text(const char *const *command)
+{
+    GStrv words = g_new0(char *, g_strv_length((char **)command) + 1);
+    for (size_t i = 0; command[i]; i++)
+        words[i] = text_from_bytes(command[i]);
+    return words;
+}
+
 Recorder *recorder_new(const char *folder, const Config *config, const char *const *command,
                        Cycle interval, GError **error)
 {
+    g_auto(GStrv) words = command_as_text(command);
     Recorder *recorder = g_new0(Recorder, 1);
     folder_init(&recorder->folder, folder);
-    recorder->ptx = file_create(&recorder->folder, "program.ptx");
+    recorder->ptx = file_create(&recorder->folder, PTX_FILE);
     recorder->writer = writer_new(&recorder->folder, config);
-    recorder->manifest = manifest_new(&recorder->folder, config, command, interval);
+    recorder->manifest =
+        manifest_new(&recorder->folder, config, (const char *const *)words, interval);
     recorder->summary = summary_new(config);
+    recorder->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     recorder->modules = string_table_new();
     recorder->source_reader.read = source_read_file;
     recorder->source_paths = string_table_new();
@@ -69,11 +83,10 @@ uint32_t recorder_add_ptx(Recorder *recorder, const char *text)
 /* "sources/NAME", or "sources/NAME.2/NAME" for a second file of that name. */
 static char *name_copy(Recorder *recorder, const char *path)
 {
-    g_autofree char *base = g_path_get_basename(path);
-    char *name = g_utf8_make_valid(base, -1);
+    char *name = g_path_get_basename(path);
     unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(recorder->source_names, name)) + 1;
-    char *copy = count == 1 ? g_strdup_printf("sources/%s", name)
-                            : g_strdup_printf("sources/%s.%u/%s", name, count, name);
+    char *copy = count == 1 ? g_strdup_printf(SOURCES_FOLDER "/%s", name)
+                            : g_strdup_printf(SOURCES_FOLDER "/%s.%u/%s", name, count, name);
     g_hash_table_insert(recorder->source_names, name, GUINT_TO_POINTER(count));
     return copy;
 }
@@ -101,9 +114,10 @@ void recorder_add_source(Recorder *recorder, const char *path)
     g_autoptr(GBytes) text = recorder->source_reader.read(recorder->source_reader.user, path);
     if (!text)
         return;
-    g_autofree char *copy = name_copy(recorder, path);
+    g_autofree char *name = text_from_bytes(path);
+    g_autofree char *copy = name_copy(recorder, name);
     folder_replace(&recorder->folder, copy, g_bytes_get_data(text, NULL), g_bytes_get_size(text));
-    manifest_add_source(recorder->manifest, path, copy);
+    manifest_add_source(recorder->manifest, name, copy);
 }
 
 void recorder_add_sample(Recorder *recorder, const Sample *sample)
@@ -111,11 +125,33 @@ void recorder_add_sample(Recorder *recorder, const Sample *sample)
     writer_add_sample(recorder->writer, sample);
 }
 
+/* The same few names come with every launch, so each is converted only the first time. The text
+ * lasts as long as the recorder, which lets the writer's thread point to it. */
+static const char *intern_name(Recorder *recorder, const char *bytes)
+{
+    char *text = bytes ? g_hash_table_lookup(recorder->names, bytes) : NULL;
+    if (bytes && !text) {
+        text = text_from_bytes(bytes);
+        g_hash_table_insert(recorder->names, g_strdup(bytes), text);
+    }
+    return text;
+}
+
 void recorder_add_launch(Recorder *recorder, const LaunchReport *launch)
 {
-    writer_add_launch(recorder->writer, launch);
-    manifest_add_launch(recorder->manifest, launch);
-    summary_add(recorder->summary, launch);
+    g_autofree LineReport *lines = g_memdup2(launch->lines, launch->line_count * sizeof *lines);
+    for (uint32_t i = 0; i < launch->line_count; i++) {
+        lines[i].file = intern_name(recorder, lines[i].file);
+        lines[i].inlined_at = intern_name(recorder, lines[i].inlined_at);
+    }
+    LaunchReport as_text = *launch;
+    as_text.kernel = intern_name(recorder, launch->kernel);
+    as_text.symbol = intern_name(recorder, launch->symbol);
+    as_text.lines = lines;
+
+    writer_add_launch(recorder->writer, &as_text);
+    manifest_add_launch(recorder->manifest, &as_text);
+    summary_add(recorder->summary, &as_text);
     if (recorder->watcher)
         recorder->watcher(recorder->watcher_user, launch);
 }
@@ -141,18 +177,26 @@ char *recorder_summary(const Recorder *recorder)
     return summary_format(recorder->summary);
 }
 
+static void mark_failed(Folder *folder, const char *failure)
+{
+    g_autofree char *cause = text_from_bytes(failure);
+    manifest_mark_failed(folder, cause);
+}
+
 bool recorder_finish(Recorder *recorder, const char *failure, GError **error)
 {
     writer_finish(recorder->writer);
     file_close(&recorder->ptx);
     const GError *unwritten = recorder->folder.failure;
-    manifest_finish(recorder->manifest, !failure && unwritten ? unwritten->message : failure);
+    g_autofree char *cause = text_from_bytes(!failure && unwritten ? unwritten->message : failure);
+    manifest_finish(recorder->manifest, cause);
     bool written = folder_check(&recorder->folder, error);
     /* If run.json itself could not grow, it still has room for the cause. */
     if (!written)
-        manifest_mark_failed(&recorder->folder, recorder->folder.failure->message);
+        mark_failed(&recorder->folder, recorder->folder.failure->message);
 
     summary_free(recorder->summary);
+    g_hash_table_unref(recorder->names);
     g_hash_table_unref(recorder->modules);
     g_hash_table_unref(recorder->source_paths);
     g_hash_table_unref(recorder->source_names);
@@ -165,7 +209,7 @@ bool recorder_mark_failed(const char *folder, const char *failure, GError **erro
 {
     Folder files;
     folder_init(&files, folder);
-    manifest_mark_failed(&files, failure);
+    mark_failed(&files, failure);
     bool written = folder_check(&files, error);
     folder_clear(&files);
     return written;

@@ -1,6 +1,7 @@
 /* summary.c: sums launches by kernel, and lays the sums out as a table. */
 #include "sim/stats/summary.h"
 
+#include "sim/base/table.h"
 #include "sim/stats/tables.h"
 
 #include <inttypes.h>
@@ -69,12 +70,12 @@ static int longest_first(const void *a, const void *b)
     return (left->cycles < right->cycles) - (left->cycles > right->cycles);
 }
 
-static void append_share(GString *text, int width, double part, double whole)
+static void add_share(TextTable *table, double part, double whole)
 {
     if (whole > 0)
-        g_string_append_printf(text, " %*.0f%%", width - 1, 100 * part / whole);
+        table_cell(table, "%.0f%%", 100 * part / whole);
     else
-        g_string_append_printf(text, " %*s", width, "-");
+        table_cell(table, "-");
 }
 
 static const char *main_stall(const Counts *counts)
@@ -88,35 +89,39 @@ static const char *main_stall(const Counts *counts)
     return counts->of[most] ? COUNTERS[most].name + strlen("stall_") : "-";
 }
 
-static void append_timing(GString *text, const Config *config, const KernelTotals *row)
+static void add_timing(TextTable *table, const Config *config, const KernelTotals *row)
 {
     const uint64_t *of = row->counts.of;
     double cycles = row->cycles;
-    g_string_append_printf(text, " %11" PRIu64 " %6.2f", row->cycles,
-                           of[COUNT_WARP_INSTRUCTIONS] / MAX(cycles, 1) / config->sm_count);
-    append_share(text, 9, row->occupancy_cycles, 100 * cycles);
-    append_share(text, 6, of[COUNT_L1_LOAD_HITS], of[COUNT_L1_LOAD_SECTORS]);
-    append_share(text, 6, of[COUNT_L2_READ_HITS], of[COUNT_L2_READ_SECTORS]);
-    append_share(text, 8, of[COUNT_DRAM_READ_BYTES] + of[COUNT_DRAM_WRITE_BYTES],
-                 cycles * config_dram_bytes_per_cycle(config));
-    g_string_append_printf(text, "  %s\n", main_stall(&row->counts));
+    table_cell(table, "%" PRIu64, row->cycles);
+    table_cell(table, "%.2f", of[COUNT_WARP_INSTRUCTIONS] / MAX(cycles, 1) / config->sm_count);
+    add_share(table, row->occupancy_cycles, 100 * cycles);
+    add_share(table, of[COUNT_L1_LOAD_HITS], of[COUNT_L1_LOAD_SECTORS]);
+    add_share(table, of[COUNT_L2_READ_HITS], of[COUNT_L2_READ_SECTORS]);
+    add_share(table, of[COUNT_DRAM_READ_BYTES] + of[COUNT_DRAM_WRITE_BYTES],
+              cycles * config_dram_bytes_per_cycle(config));
+    table_cell(table, "%s", main_stall(&row->counts));
 }
 
-static void append_row(GString *text, const Config *config, const KernelTotals *row, int name_width)
+static void add_row(TextTable *table, const Config *config, const KernelTotals *row)
 {
-    bool cut = strlen(row->kernel) > MAX_NAME;
-    g_string_append_printf(text, "%-*.*s%s %8" PRIu64 " %12" PRIu64, name_width - cut,
-                           name_width - cut, row->kernel, cut ? "~" : "", row->launches,
-                           row->counts.of[COUNT_WARP_INSTRUCTIONS]);
-    if (row->timed)
-        append_timing(text, config, row);
+    if (strlen(row->kernel) > MAX_NAME)
+        table_cell(table, "%.*s~", MAX_NAME - 1, row->kernel);
     else
-        g_string_append_printf(text, " %11s\n", "not timed");
+        table_cell(table, "%s", row->kernel);
+    table_cell(table, "%" PRIu64, row->launches);
+    table_cell(table, "%" PRIu64, row->counts.of[COUNT_WARP_INSTRUCTIONS]);
+    if (row->timed)
+        add_timing(table, config, row);
+    else
+        table_cell(table, "not timed");
+    table_end_row(table);
 }
 
 char *summary_format(const Summary *summary)
 {
-    GString *text = g_string_new(NULL);
+    if (summary->rows->len == 0)
+        return g_strdup("");
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     g_ptr_array_extend(rows, summary->rows, NULL, NULL);
     g_ptr_array_sort(rows, longest_first);
@@ -125,13 +130,22 @@ char *summary_format(const Summary *summary)
     size_t name_width = strlen("kernel");
     for (unsigned i = 0; i < shown; i++)
         name_width = CLAMP(strlen(((KernelTotals *)rows->pdata[i])->kernel), name_width, MAX_NAME);
-    if (shown)
-        g_string_printf(text, "%-*s %8s %12s %11s %6s %9s %6s %6s %8s  %s\n", (int)name_width,
-                        "kernel", "launches", "warp instrs", "cycles", "IPC/SM", "occupancy",
-                        "L1 hit", "L2 hit", "DRAM use", "main stall");
+    const TableColumn columns[] = {
+        {"kernel", ALIGN_LEFT, (int)name_width},
+        {"launches", ALIGN_RIGHT, 8},
+        {"warp instrs", ALIGN_RIGHT, 12},
+        {"cycles", ALIGN_RIGHT, 11},
+        {"IPC/SM", ALIGN_RIGHT, 6},
+        {"occupancy", ALIGN_RIGHT, 9},
+        {"L1 hit", ALIGN_RIGHT, 6},
+        {"L2 hit", ALIGN_RIGHT, 6},
+        {"DRAM use", ALIGN_RIGHT, 8},
+        {"main stall", ALIGN_LEFT, 0},
+    };
+    TextTable table = table_start(columns, G_N_ELEMENTS(columns));
     for (unsigned i = 0; i < shown; i++)
-        append_row(text, summary->config, rows->pdata[i], (int)name_width);
+        add_row(&table, summary->config, rows->pdata[i]);
     if (rows->len > shown)
-        g_string_append_printf(text, "and %u shorter kernels\n", rows->len - shown);
-    return g_string_free(text, false);
+        g_string_append_printf(table.text, "and %u shorter kernels\n", rows->len - shown);
+    return g_string_free(table.text, false);
 }

@@ -4,6 +4,7 @@
 
 #include "sim/base/bits.h"
 #include "sim/stats/lines.h"
+#include "sim/stats/run_files.h"
 #include "sim/stats/tags.h"
 
 #include <pthread.h>
@@ -34,8 +35,6 @@ struct log_writer {
     pthread_cond_t changed;
     uint64_t filled, emptied; /* jobs so far */
 
-    GStringChunk *strings; /* added to by the caller; a string never moves */
-
     /* The thread's own. */
     Folder *folder;
     OutputFile log, launch_lines;
@@ -59,7 +58,7 @@ static void write_lines(LogWriter *writer)
 {
     int64_t start = g_get_monotonic_time();
     lines_format(writer->lines, writer->text);
-    folder_replace(writer->folder, "lines.csv", writer->text->str, writer->text->len);
+    folder_replace(writer->folder, LINES_FILE, writer->text->str, writer->text->len);
     g_string_truncate(writer->text, 0);
     int64_t end = g_get_monotonic_time();
     writer->lines_due_us = end + MAX(LINES_REST_FACTOR * (end - start), LINES_LEAST_REST_US);
@@ -143,10 +142,9 @@ LogWriter *writer_new(Folder *folder, const Config *config)
 {
     LogWriter *writer = g_new0(LogWriter, 1);
     writer->config = config;
-    writer->strings = g_string_chunk_new(4096);
     writer->folder = folder;
-    writer->log = file_create(folder, "intervals.log.gz");
-    writer->launch_lines = file_create(folder, "launch_lines.csv.gz");
+    writer->log = file_create(folder, INTERVALS_FILE);
+    writer->launch_lines = file_create(folder, LAUNCH_LINES_FILE);
     writer->gzip = gzip_new();
     writer->text = g_string_new(NULL);
     writer->tags = tags_new(config);
@@ -238,23 +236,13 @@ void writer_add_sample(LogWriter *writer, const Sample *sample)
     count_job(writer, &writer->filled);
 }
 
-static const char *intern(LogWriter *writer, const char *string)
-{
-    return string ? g_string_chunk_insert_const(writer->strings, string) : NULL;
-}
-
 void writer_add_launch(LogWriter *writer, const LaunchReport *launch)
 {
     size_t size = launch->line_count * sizeof(LineReport);
     WriteJob *job = take_job(writer, JOB_LAUNCH, size);
-    LineReport *lines = keep(job, launch->lines, size);
-    for (uint32_t i = 0; i < launch->line_count; i++) {
-        lines[i].file = intern(writer, lines[i].file);
-        lines[i].inlined_at = intern(writer, lines[i].inlined_at);
-    }
     job->launch = (LaunchReport){.index = launch->index,
-                                 .kernel = intern(writer, launch->kernel),
-                                 .lines = lines,
+                                 .kernel = launch->kernel,
+                                 .lines = keep(job, launch->lines, size),
                                  .line_count = launch->line_count};
     count_job(writer, &writer->filled);
 }
@@ -272,6 +260,5 @@ void writer_finish(LogWriter *writer)
     g_string_free(writer->text, true);
     tags_free(writer->tags);
     lines_free(writer->lines);
-    g_string_chunk_free(writer->strings);
     g_free(writer);
 }

@@ -15,6 +15,8 @@ typedef struct log_writer LogWriter;
 LogWriter *writer_new(Folder *folder, const Config *config);
 
 void writer_add_sample(LogWriter *writer, const Sample *sample);
+
+/* The strings of `launch` are not copied, and must outlive the writer. */
 void writer_add_launch(LogWriter *writer, const LaunchReport *launch);
 
 /* Writes all that is waiting, and frees the writer. */

@@ -1,6 +1,8 @@
 /* digest.c: GLib's SHA-256, cut short. */
 #include "sim/sweep/digest.h"
 
+#include "sim/base/error.h"
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -23,7 +25,7 @@ static char *digest_descriptor(int file, const char *path, GError **error)
 {
     struct stat status;
     if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode)) {
-        sweep_fail(error, "%s: it is not a file", path);
+        fail_input(error, "%s: it is not a file", path);
         return NULL;
     }
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
@@ -33,7 +35,7 @@ static char *digest_descriptor(int file, const char *path, GError **error)
         g_checksum_update(checksum, chunk, length);
     if (length == 0)
         return g_strndup(g_checksum_get_string(checksum), DIGITS);
-    sweep_fail_system(error, path);
+    fail_errno(error, path);
     return NULL;
 }
 
@@ -41,7 +43,7 @@ char *digest_file(const char *path, GError **error)
 {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0) {
-        sweep_fail_system(error, path);
+        fail_errno(error, path);
         return NULL;
     }
     char *digest = digest_descriptor(file, path, error);

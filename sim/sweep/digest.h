@@ -1,7 +1,7 @@
 /* digest.h: short names for contents: the first 16 hex digits of SHA-256. The caller frees them. */
 #pragma once
 
-#include "sim/sweep/measure.h"
+#include "sim/base/json.h"
 
 char *digest_text(const char *text);
 

@@ -2,6 +2,7 @@
 #include "sim/sweep/file.h"
 
 #include "sim/base/suggest.h"
+#include "sim/base/text.h"
 #include "sim/base/text_file.h"
 #include "sim/config/config.h"
 #include "sim/config/option.h"
@@ -102,7 +103,7 @@ static bool read_format(G_GNUC_UNUSED SweepParser *reader, const char *value, GE
     uint64_t format;
     return value_count(value, G_MAXINT, &format, error) &&
            (format <= SWEEP_FILE_FORMAT ||
-            sweep_fail(error, "the file is for a newer warpsim; " VERSION " reads up to format %d",
+            fail_input(error, "the file is for a newer warpsim; " VERSION " reads up to format %d",
                        SWEEP_FILE_FORMAT));
 }
 
@@ -210,7 +211,7 @@ static unsigned earlier_line(const SweepParser *reader, char *what)
 static bool set_once(const SweepParser *reader, const char *key, GError **error)
 {
     unsigned line = earlier_line(reader, g_ascii_strdown(key, -1));
-    return !line || sweep_fail(error, "%s is already set, on line %u", key, line);
+    return !line || fail_input(error, "%s is already set, on line %u", key, line);
 }
 
 static const struct setting *find_setting(const SweepParser *reader, const char *key,
@@ -223,14 +224,14 @@ static const struct setting *find_setting(const SweepParser *reader, const char 
             continue;
         if (it->sections & reader->section)
             return it;
-        sweep_fail(error, "%s belongs %s", key,
+        fail_input(error, "%s belongs %s", key,
                    it->sections & AT_TOP ? "above the first section" : "in a [suite NAME] section");
         return NULL;
     }
     if (option_find(key))
-        sweep_fail(error, "%s is an option of the GPU, so it belongs in a [grid] section", key);
+        fail_input(error, "%s is an option of the GPU, so it belongs in a [grid] section", key);
     else
-        sweep_fail(error, "there is no setting %s; did you mean %s?", key, suggestion.name);
+        fail_input(error, "there is no setting %s; did you mean %s?", key, suggestion.name);
     return NULL;
 }
 
@@ -261,7 +262,7 @@ static bool read_workload(SweepParser *reader, const char *verb, const char *nam
     g_ptr_array_add(reader->suite->workloads, workload);
     unsigned line =
         earlier_line(reader, g_strconcat(workload->program, "\n", workload->arguments, NULL));
-    return !line || sweep_fail(error,
+    return !line || fail_input(error,
                                "line %u has the same name, %s, and the same arguments; name one of "
                                "them, as in `%s NAME = ...`",
                                line, workload->program, verb);
@@ -279,7 +280,7 @@ static bool read_setting(SweepParser *reader, const char *written, const char *v
     if (!setting->read)
         return read_workload(reader, key, name, value, error);
     if (*name)
-        return sweep_fail(error, "expected = after %s", key);
+        return fail_input(error, "expected = after %s", key);
     if (!set_once(reader, key, error))
         return false;
     if (setting->read(reader, value, error))
@@ -304,9 +305,9 @@ static bool read_sbatch_option(SweepParser *reader, const char *written, const c
     g_autofree char *key =
         g_strdelimit(g_ascii_strdown(written + strspn(written, "-"), -1), "_", '-');
     if (!*key || key[strspn(key, G_CSET_a_2_z G_CSET_DIGITS "-")])
-        return sweep_fail(error, "expected a long option of sbatch, such as partition");
+        return fail_input(error, "expected a long option of sbatch, such as partition");
     if (g_strv_contains(OURS, key))
-        return sweep_fail(error, "warpsim sets sbatch's --%s itself", key);
+        return fail_input(error, "warpsim sets sbatch's --%s itself", key);
     g_autofree char *text = set_once(reader, key, error) ? value_text(value, error) : NULL;
     if (text)
         g_ptr_array_add(reader->file->slurm, g_ascii_strcasecmp(text, "yes") == 0
@@ -319,9 +320,9 @@ static bool start_suite(SweepParser *reader, const char *name, GError **error)
 {
     const Suite *earlier = sweep_file_suite(reader->file, name);
     if (!*name || strchr(name, ','))
-        return sweep_fail(error, "a suite needs a name without commas, as in [suite rodinia]");
+        return fail_input(error, "a suite needs a name without commas, as in [suite rodinia]");
     if (earlier)
-        return sweep_fail(error, "there is already a suite %s, at %s", name, earlier->place);
+        return fail_input(error, "there is already a suite %s, at %s", name, earlier->place);
     Suite *suite = reader->suite = g_new(Suite, 1);
     *suite = (Suite){.name = g_strdup(name),
                      .place = g_strdup(reader->place),
@@ -340,9 +341,9 @@ static bool read_heading(SweepParser *reader, char *line, GError **error)
 {
     SweepFile *file = reader->file;
     if (!g_str_has_suffix(line, "]"))
-        return sweep_fail(error, "expected ] at the end of the line");
+        return fail_input(error, "expected ] at the end of the line");
     if (file->suites->len + file->grids->len == MAX_SECTIONS)
-        return sweep_fail(error, "the limit is %d sections", MAX_SECTIONS);
+        return fail_input(error, "the limit is %d sections", MAX_SECTIONS);
     line[strlen(line) - 1] = '\0';
     char *title = g_strstrip(line + 1), *name = title + strcspn(title, " \t");
     g_autofree char *kind = g_ascii_strdown(title, name - title);
@@ -356,31 +357,29 @@ static bool read_heading(SweepParser *reader, char *line, GError **error)
     }
     reader->section = IN_SLURM;
     return g_str_equal(kind, "slurm") ||
-           sweep_fail(error, "expected [suite NAME], [grid] or [slurm], not [%.60s]", title);
+           fail_input(error, "expected [suite NAME], [grid] or [slurm], not [%.60s]", title);
 }
 
 static bool read_line(SweepParser *reader, char *line, GError **error)
 {
     if (strlen(line) > MAX_LINE_BYTES)
-        return sweep_fail(error, "the line is longer than the limit of %d bytes", MAX_LINE_BYTES);
+        return fail_input(error, "the line is longer than the limit of %d bytes", MAX_LINE_BYTES);
     value_use_plain_spaces(line);
-    if (!value_cut_comment(line, error))
+    if (!value_cut_comment(line, error) || !text_check_utf8(line, error))
         return false;
-    if (!g_utf8_validate(line, -1, NULL))
-        return sweep_fail(error, "this is not UTF-8 text");
     if (!*g_strstrip(line))
         return true;
     if (*line == '[')
         return read_heading(reader, line, error);
     char *equals = strchr(line, '=');
     if (!equals || equals == line)
-        return sweep_fail(error, "expected %s, not \"%.60s\"",
+        return fail_input(error, "expected %s, not \"%.60s\"",
                           reader->section == IN_SUITE ? "run = PROGRAM [ARG]..." : "KEY = VALUE",
                           line);
     *equals = '\0';
     const char *key = g_strchomp(line), *value = g_strchug(equals + 1);
     if (!*value)
-        return sweep_fail(error, "%s has no value", key);
+        return fail_input(error, "%s has no value", key);
     if (reader->section == IN_GRID)
         return read_axis(reader, key, value, error);
     if (reader->section == IN_SLURM)
@@ -407,11 +406,11 @@ static bool check_suites(const SweepFile *file, GError **error)
     for (unsigned i = 0; i < file->suites->len; i++) {
         const Suite *suite = file->suites->pdata[i];
         if (suite->workloads->len == 0)
-            return sweep_fail(error, "%s: the suite %s has no `run =` or `replay =` line",
+            return fail_input(error, "%s: the suite %s has no `run =` or `replay =` line",
                               suite->place, suite->name);
     }
     return file->suites->len > 0 ||
-           sweep_fail(error, "%s: there is nothing to run: it has no [suite NAME]", file->path);
+           fail_input(error, "%s: there is nothing to run: it has no [suite NAME]", file->path);
 }
 
 SweepFile *sweep_file_read(const char *path, GError **error)

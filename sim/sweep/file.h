@@ -14,7 +14,7 @@
  */
 #pragma once
 
-#include "sim/sweep/error.h"
+#include "sim/base/error.h"
 
 #include <stdint.h>
 

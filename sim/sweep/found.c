@@ -30,7 +30,7 @@ static bool find_directory(Found *found, const SweepFile *file, GError **error)
     g_autofree char *path = path_from(base, folder->words[0]);
     found->directory = realpath(path, NULL);
     return (found->directory && g_file_test(found->directory, G_FILE_TEST_IS_DIR)) ||
-           sweep_fail(error, "%s: %s: there is no such folder",
+           fail_input(error, "%s: %s: there is no such folder",
                       folder->place ? folder->place : found->suite->place, path);
 }
 
@@ -42,12 +42,12 @@ static bool find_program(Found *found, GError **error)
     bool search = !strchr(name, '/') && !found->is_source && access(near, F_OK) != 0;
     found->path = search ? g_find_program_in_path(name) : g_strdup(near);
     if (!found->path || access(found->path, F_OK) != 0)
-        return sweep_fail(error, "%s: there is no program %s%s", place, near,
+        return fail_input(error, "%s: there is no program %s%s", place, near,
                           search ? ", nor one of that name on PATH" : "");
     if (g_file_test(found->path, G_FILE_TEST_IS_DIR))
-        return sweep_fail(error, "%s: %s is a folder; a recording takes `replay =`", place, near);
+        return fail_input(error, "%s: %s is a folder; a recording takes `replay =`", place, near);
     return found->is_source || access(found->path, X_OK) == 0 ||
-           sweep_fail(error, "%s: %s is not executable", place, near);
+           fail_input(error, "%s: %s is not executable", place, near);
 }
 
 static bool find_recording(Found *found, GError **error)
@@ -61,7 +61,7 @@ static bool find_recording(Found *found, GError **error)
         if (access(found->path, F_OK) == 0)
             return true;
     }
-    return sweep_fail(error, "%s: %s: %s", found->workload->place, path,
+    return fail_input(error, "%s: %s: %s", found->workload->place, path,
                       is_folder ? "it holds no recording; `warpsim run --record` makes one"
                                 : "there is no such recording");
 }

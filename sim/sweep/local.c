@@ -40,7 +40,7 @@ static bool hire(GArray *workers, SweepJob *job, int lock, Signals *signals, GEr
     if (worker.process == 0)
         work(&job->task, parent, lock, signals);
     if (worker.process < 0)
-        return sweep_fail_system(error, "cannot start a run");
+        return fail_errno(error, "cannot start a run");
     g_array_append_val(workers, worker);
     return true;
 }

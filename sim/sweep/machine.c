@@ -1,6 +1,7 @@
 /* machine.c: walks the grids, and resolves a config at each point. */
 #include "sim/sweep/machine.h"
 
+#include "sim/base/path.h"
 #include "sim/config/builtin.h"
 #include "sim/config/gpgpusim.h"
 #include "sim/config/load.h"
@@ -64,14 +65,6 @@ static const char *sst_parameter(const Listed *axis)
     return is ? axis->key + length : NULL;
 }
 
-static char *beside_file(const SweepFile *file, const char *path)
-{
-    g_autofree char *folder = g_path_get_dirname(file->path);
-    return g_path_is_absolute(path) || g_str_equal(folder, ".")
-               ? g_strdup(path)
-               : g_build_filename(folder, path, NULL);
-}
-
 /* ---- The keys ------------------------------------------------------------------------------- */
 
 static bool uses_sst(const SweepFile *file)
@@ -95,7 +88,7 @@ static bool add_key(SweepMachines *machines, const SweepFile *file, const Listed
             machines->keys, key,
             json_pack("{ss ss}", "unit", "", "meaning", "A parameter of the SST system"));
         if (!uses_sst(file))
-            return sweep_fail(error,
+            return fail_input(error,
                               "%s: %s is a parameter of an SST system, but `sst =` names none",
                               axis->place, axis->key);
     }
@@ -117,7 +110,7 @@ static bool add_keys(SweepMachines *machines, const SweepFile *file, GError **er
         count += points;
     }
     return count <= SWEEP_MAX_RUNS ||
-           sweep_fail(error, "%s: its GPUs and grids make %.0f machines, and the limit is %d runs",
+           fail_input(error, "%s: its GPUs and grids make %.0f machines, and the limit is %d runs",
                       file->path, count, SWEEP_MAX_RUNS);
 }
 
@@ -131,7 +124,7 @@ static const char *value_at(const Walk *walk, unsigned axis)
 static json_t *parameter_value(const char *text)
 {
     char *end;
-    json_t *number = measure_number(g_ascii_strtod(text, &end));
+    json_t *number = json_from_double(g_ascii_strtod(text, &end));
     if (number && !*end)
         return number;
     json_decref(number);
@@ -181,7 +174,7 @@ static SweepMachine *machine_new(const Walk *walk, json_t *resolved, const char 
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
     g_strv_builder_add_many(arguments, "--gpu", walk->gpu_argument, NULL);
     if (!own && !machine_is_standalone(machine)) {
-        g_autofree char *script = beside_file(walk->file, system);
+        g_autofree char *script = path_beside(walk->file->path, system);
         machine->script = g_canonicalize_filename(script, NULL);
     }
     if (!machine_is_standalone(machine))
@@ -268,14 +261,6 @@ static bool add_grid(Walk *walk, const char *packed_config, GError **error)
     return sound;
 }
 
-static const char *known_name(const char *name)
-{
-    for (const BuiltinGpu *gpu = BUILTIN_GPUS; gpu->name; gpu++)
-        if (g_ascii_strcasecmp(gpu->name, name) == 0)
-            return gpu->name;
-    return NULL;
-}
-
 /* A config file may have bases, which only the places of its options tell of. */
 static char **files_behind(const Config *config, const char *own_file)
 {
@@ -304,19 +289,19 @@ static json_t *rules_of(const GpgpusimSettings *gpgpusim)
 
 static bool add_gpu(Walk *walk, const char *name, GError **error)
 {
-    const char *known = known_name(name);
-    g_autofree char *path = beside_file(walk->file, name);
-    bool is_file =
-        !known && (g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(name, G_FILE_TEST_EXISTS));
+    const BuiltinGpu *builtin = builtin_gpu_find(name);
+    g_autofree char *path = path_beside(walk->file->path, name);
+    bool is_file = !builtin &&
+                   (g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(name, G_FILE_TEST_EXISTS));
     g_autoptr(Config) config = config_load(is_file ? path : name, error);
     if (!config) {
         g_prefix_error(error, "%s: ", walk->file->gpus.place);
         return false;
     }
-    walk->gpu = known ? known : name;
-    g_autofree char *file = known ? NULL : g_canonicalize_filename(path, NULL);
+    walk->gpu = builtin ? builtin->name : name;
+    g_autofree char *file = builtin ? NULL : g_canonicalize_filename(path, NULL);
     g_auto(GStrv) files = walk->config_files = files_behind(config, file);
-    walk->gpu_argument = known ? known : file;
+    walk->gpu_argument = builtin ? builtin->name : file;
     g_autoptr(json_t) rules = walk->gpu_rules = rules_of(config->gpgpusim);
     if (config->gpgpusim && config->gpgpusim->remarks)
         console_say("%s", config->gpgpusim->remarks);

@@ -3,8 +3,8 @@
  */
 #pragma once
 
+#include "sim/base/json.h"
 #include "sim/sweep/file.h"
-#include "sim/sweep/measure.h"
 
 enum { SWEEP_MAX_RUNS = 100000 };
 

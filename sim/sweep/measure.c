@@ -1,8 +1,7 @@
-/* measure.c: sums the launches of run.json, and turns lines.csv into JSON. */
+/* measure.c: sums the launches of run.json, for the whole run and for each kernel. */
 #include "sim/sweep/measure.h"
 
-#include "sim/runtime/process/run_folder.h"
-#include "sim/sst/remote.h"
+#include "sim/stats/run_reader.h"
 #include "sim/stats/tables.h"
 
 #include <math.h>
@@ -32,12 +31,6 @@ MeasureInfo measure_info(unsigned measure)
         return own[measure];
     const CounterInfo *counter = &COUNTERS[measure - MEASURE_FIRST_COUNTER];
     return (MeasureInfo){counter->name, counter->unit, counter->meaning};
-}
-
-json_t *measure_number(double value)
-{
-    bool whole = fabs(value) < 0x1p63 && value == round(value);
-    return whole ? json_integer((json_int_t)value) : json_real(value);
 }
 
 /* To four decimals. */
@@ -73,12 +66,12 @@ static json_t *measures_of(Sums *sums, bool under_sst)
     json_t *measures = json_object();
 #define COUNT(id) sums->counts[COUNT_##id]
 #define MEASURE(name, unit, meaning, value)                                                        \
-    json_object_set_new(measures, #name, measure_number(value));
+    json_object_set_new(measures, #name, json_from_double(value));
 #include "sim/sweep/measures.def"
 #undef MEASURE
 #undef COUNT
     for (unsigned i = 0; i < COUNTER_COUNT; i++)
-        json_object_set_new(measures, COUNTERS[i].name, measure_number(sums->counts[i]));
+        json_object_set_new(measures, COUNTERS[i].name, json_from_double(sums->counts[i]));
     return measures;
 }
 
@@ -118,16 +111,8 @@ static Sums *sums_of_kernel(Tally *tally, const char *kernel)
     return g_hash_table_lookup(tally->kernels, kernel);
 }
 
-static bool add_process(Tally *tally, const char *folder, GError **error)
+static void add_process(Tally *tally, const json_t *run)
 {
-    g_autofree char *path = g_build_filename(folder, "run.json", NULL);
-    json_error_t fault;
-    g_autoptr(json_t) run = json_load_file(path, JSON_DECODE_INT_AS_REAL, &fault);
-    if (!run)
-        return sweep_fail(error, "%s:%d: %s", path, MAX(fault.line, 1), fault.text);
-    const char *failure = json_string_value(json_object_get(run, "error"));
-    if (g_strcmp0(json_string_value(json_object_get(run, "status")), "complete") != 0)
-        return sweep_fail(error, "%s", failure ? failure : "the run was not finished");
     size_t index;
     json_t *work;
     json_array_foreach (json_object_get(run, "launches"), index, work) {
@@ -137,88 +122,22 @@ static bool add_process(Tally *tally, const char *folder, GError **error)
     }
     json_array_foreach (json_object_get(run, "copies"), index, work)
         note_end(&tally->all, work);
-    return true;
-}
-
-/* NULL after the last process. The first is always tried, so that its absence is an error. */
-static char *folder_of_process(const char *run, unsigned process)
-{
-    g_autofree char *folder = run_folder_of_process(run, process);
-    return process == 1 || run_folder_holds_run(folder) ? g_steal_pointer(&folder) : NULL;
 }
 
 json_t *measure_run(const char *run, GError **error)
 {
+    g_autoptr(json_t) manifests = run_read_manifests(run, error);
+    if (!manifests)
+        return NULL;
     g_autoptr(GHashTable) sums = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(json_t) kernels = json_object();
     Tally tally = {.kernels = sums, .names = kernels};
-    for (unsigned process = 1;; process++) {
-        g_autofree char *folder = folder_of_process(run, process);
-        if (!folder)
-            break;
-        if (!add_process(&tally, folder, error))
-            return NULL;
-    }
-    g_autofree char *sst_output = g_build_filename(run, SST_OUTPUT_FILE, NULL);
-    bool under_sst = g_file_test(sst_output, G_FILE_TEST_EXISTS);
+    for (size_t i = 0; i < json_array_size(manifests); i++)
+        add_process(&tally, json_array_get(manifests, i));
+    bool under_sst = run_used_sst(run);
     for (void *it = json_object_iter(kernels); it; it = json_object_iter_next(kernels, it))
         json_object_iter_set_new(
             kernels, it,
             measures_of(g_hash_table_lookup(sums, json_object_iter_key(it)), under_sst));
     return json_pack("{so sO}", "totals", measures_of(&tally.all, under_sst), "kernels", kernels);
-}
-
-/* ---- lines.csv ------------------------------------------------------------------------------ */
-
-/* Reads the row at *text, as text_csv_field wrote it, and moves past it. */
-static GPtrArray *read_row(const char **text)
-{
-    GPtrArray *fields = g_ptr_array_new_with_free_func(g_free);
-    const char *at = *text;
-    do {
-        GString *field = g_string_new(NULL);
-        for (bool quoted = false; *at && (quoted || !strchr(",\n", *at)); at++) {
-            if (*at != '"' || (quoted && at[1] == '"'))
-                g_string_append_c(field, *at == '"' ? *at++ : *at);
-            else
-                quoted = !quoted;
-        }
-        g_ptr_array_add(fields, g_string_free(field, false));
-    } while (*at && *at++ == ',');
-    *text = at;
-    return fields;
-}
-
-static json_t *line_object(const GPtrArray *header, const GPtrArray *fields, unsigned process)
-{
-    static const char *const TEXTS[] = {"kernel", "file", "inlined_at", NULL};
-    json_t *line = process > 1 ? json_pack("{si}", "process", process) : json_object();
-    for (unsigned i = 0; i < MIN(header->len, fields->len); i++) {
-        const char *name = header->pdata[i], *field = fields->pdata[i];
-        if (*field && !g_str_equal(field, "0"))
-            json_object_set_new(line, name,
-                                g_strv_contains(TEXTS, name)
-                                    ? json_string(field)
-                                    : measure_number(g_ascii_strtod(field, NULL)));
-    }
-    return line;
-}
-
-json_t *measure_lines(const char *run, GError **error)
-{
-    g_autoptr(json_t) lines = json_array();
-    for (unsigned process = 1;; process++) {
-        g_autofree char *folder = folder_of_process(run, process);
-        if (!folder)
-            return g_steal_pointer(&lines);
-        g_autofree char *path = g_build_filename(folder, "lines.csv", NULL), *text = NULL;
-        if (!g_file_get_contents(path, &text, NULL, error))
-            return NULL;
-        const char *at = text;
-        g_autoptr(GPtrArray) header = read_row(&at);
-        while (*at) {
-            g_autoptr(GPtrArray) fields = read_row(&at);
-            json_array_append_new(lines, line_object(header, fields, process));
-        }
-    }
 }

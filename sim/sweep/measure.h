@@ -4,12 +4,9 @@
  */
 #pragma once
 
+#include "sim/base/error.h"
+#include "sim/base/json.h"
 #include "sim/stats/counters.h"
-#include "sim/sweep/error.h"
-
-#include <jansson.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 /* The rows of measures.def, and then every counter. */
 enum {
@@ -26,12 +23,6 @@ typedef struct measure_info {
 
 MeasureInfo measure_info(unsigned measure);
 
-/* An integer if the value is whole. NULL if it is not finite. */
-json_t *measure_number(double value);
-
 /* {"totals": {MEASURE: N}, "kernels": {KERNEL: {MEASURE: N}}}. What is unknown is left out.
  * Fails, with the run's own cause, unless the run is complete. */
 json_t *measure_run(const char *run, GError **error);
-
-/* The rows of lines.csv, each as an object without its empty and zero fields. */
-json_t *measure_lines(const char *run, GError **error);

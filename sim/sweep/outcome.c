@@ -1,7 +1,7 @@
 /* outcome.c: an Outcome to and from RUN.json. */
 #include "sim/sweep/outcome.h"
 
-#include "sim/runtime/process/run_folder.h"
+#include "sim/stats/run_reader.h"
 
 #include <errno.h>
 #include <math.h>
@@ -58,12 +58,12 @@ bool outcome_write(const Outcome *outcome, const char *run, GError **error)
 {
     json_t *totals = outcome->measures ? json_object() : NULL;
     for (unsigned i = 0; totals && i < MEASURE_COUNT; i++)
-        json_object_set_new(totals, measure_info(i).name, measure_number(outcome->measures[i]));
-    g_autofree char *cause = outcome->error ? g_utf8_make_valid(outcome->error, -1) : NULL;
-    g_autoptr(json_t) json = json_pack(
-        "{ss ss* ss* sf sf so* sO*}", "status", outcome_status_name(outcome->status), "error",
-        cause, "simulator", outcome->simulator, "seconds", round(outcome->seconds * 1000) / 1000,
-        "time_limit", outcome->time_limit, "totals", totals, "sst", outcome->sst);
+        json_object_set_new(totals, measure_info(i).name, json_from_double(outcome->measures[i]));
+    g_autoptr(json_t) json =
+        json_pack("{ss ss* ss* sf sf so* sO*}", "status", outcome_status_name(outcome->status),
+                  "error", outcome->error, "simulator", outcome->simulator, "seconds",
+                  round(outcome->seconds * 1000) / 1000, "time_limit", outcome->time_limit,
+                  "totals", totals, "sst", outcome->sst);
     g_autofree char *text = json_dumps(json, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
     g_autofree char *path = path_of(run);
     return g_file_set_contents(path, text, -1, error);
@@ -72,7 +72,7 @@ bool outcome_write(const Outcome *outcome, const char *run, GError **error)
 bool outcome_remove(const char *run, GError **error)
 {
     g_autofree char *path = path_of(run);
-    return unlink(path) == 0 || errno == ENOENT || sweep_fail_system(error, path);
+    return unlink(path) == 0 || errno == ENOENT || fail_errno(error, path);
 }
 
 void outcome_clear(Outcome *outcome)

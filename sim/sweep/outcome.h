@@ -17,7 +17,7 @@ typedef enum {
 
 typedef struct outcome {
     OutcomeStatus status;
-    char *error;       /* why it is not complete, or NULL */
+    char *error;       /* why it is not complete, as UTF-8; or NULL */
     char *simulator;   /* tells builds of warpsim apart */
     double seconds;    /* on the host */
     double time_limit; /* that it ran under, or 0 */

@@ -257,7 +257,7 @@ static bool add_rows(const Planner *planner, const Found *found, bool selected, 
         g_array_append_val(rows, row);
     }
     return rows->len > before ||
-           sweep_fail(error,
+           fail_input(error,
                       "%s: only a recording can run under SST; record the program, or add %s to "
                       "`sst =`",
                       found->workload->place, SWEEP_STANDALONE);
@@ -286,7 +286,7 @@ static bool check_selection(const SweepFile *file, char **suites, GError **error
         for (unsigned i = 0; i < file->suites->len; i++)
             suggestion_consider(&suggestion, ((Suite *)file->suites->pdata[i])->name);
         if (!sweep_file_suite(file, *name))
-            return sweep_fail(error, "%s: there is no suite %s; did you mean %s?", file->path,
+            return fail_input(error, "%s: there is no suite %s; did you mean %s?", file->path,
                               *name, suggestion.name);
     }
     return true;
@@ -299,7 +299,7 @@ static bool check_size(const SweepPlan *plan, GError **error)
         runs += 1.0 * ((Suite *)plan->file->suites->pdata[i])->workloads->len *
                 plan->machines->list->len;
     return runs <= SWEEP_MAX_RUNS ||
-           sweep_fail(error, "%s: it asks for %.0f runs, and the limit is %d", plan->file->path,
+           fail_input(error, "%s: it asks for %.0f runs, and the limit is %d", plan->file->path,
                       runs, SWEEP_MAX_RUNS);
 }
 

@@ -1,9 +1,11 @@
 /* results.c: writes sweep.json, results.csv and results.json, a run at a time. */
 #include "sim/sweep/results.h"
 
+#include "sim/base/csv.h"
 #include "sim/base/text.h"
 #include "sim/runtime/process/console.h"
 #include "sim/runtime/process/run_folder.h"
+#include "sim/stats/run_reader.h"
 #include "sim/sweep/sst_stats.h"
 
 #include <errno.h>
@@ -36,12 +38,12 @@ static bool write_file(const SweepPlan *plan, const char *name, ResultPrinter *w
     unlink(partial);
     FILE *file = fopen(partial, "wxe");
     if (!file)
-        return sweep_fail_system(error, path);
+        return fail_errno(error, path);
     write(plan, columns, file);
     bool written = !ferror(file);
     if (fclose(file) == 0 && written && rename(partial, path) == 0)
         return true;
-    sweep_fail_system(error, path);
+    fail_errno(error, path);
     unlink(partial);
     return false;
 }
@@ -121,17 +123,10 @@ static void write_manifest(const SweepPlan *plan, const Columns *columns, FILE *
 
 /* ---- results.csv ---------------------------------------------------------------------------- */
 
-/* An apostrophe keeps a spreadsheet from taking the text for a formula. Text with a semicolon or a
- * tab is quoted too, as some spreadsheets split there. */
 static void append_text(GString *line, const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
-    g_autoptr(GString) field = g_string_new(valid);
-    char first = valid[strspn(valid, " ")];
-    if (first && strchr("=+-@\t\r\n'", first))
-        g_string_prepend_c(field, '\'');
-    g_string_replace(field, "\"", "\"\"", 0);
-    g_string_append_printf(line, strpbrk(valid, ",;\"\t\r\n") ? "\"%s\"," : "%s,", field->str);
+    csv_append_field(line, text, CSV_SPREADSHEET);
+    g_string_append_c(line, ',');
 }
 
 static void append_number(GString *line, double value)
@@ -223,12 +218,12 @@ static bool add_details(json_t *object, const ResultRow *row, GError **error)
 {
     const char *run = row->job->task.run;
     g_autoptr(json_t) measured = measure_run(run, error);
-    g_autoptr(json_t) lines = measured ? measure_lines(run, error) : NULL;
+    g_autoptr(json_t) lines = measured ? run_read_lines(run, error) : NULL;
     g_autoptr(json_t) sst = lines ? sst_stats_read(run, error) : NULL;
     if (!sst)
         return false;
     json_object_set_new(json_object_get(measured, "totals"), SLOWDOWN,
-                        measure_number(slowdown_of(row)));
+                        json_from_double(slowdown_of(row)));
     json_object_update(object, measured);
     json_object_set(object, "lines", lines);
     if (json_object_size(sst))
@@ -246,7 +241,7 @@ static json_t *run_object(const SweepPlan *plan, const ResultRow *row)
                   "error", outcome->error, "folder", folder_of(plan, row));
     g_autoptr(GError) fault = NULL;
     if (outcome->status == OUTCOME_COMPLETE && !add_details(object, row, &fault)) {
-        g_autofree char *cause = g_utf8_make_valid(fault->message, -1);
+        g_autofree char *cause = text_from_bytes(fault->message);
         console_say("%s; remove %s to do that run again", cause, row->job->task.run);
         json_object_set_new(object, "error", json_string(cause));
     }
@@ -284,12 +279,12 @@ static void write_group(const SweepPlan *plan, json_t *group, int depth, FILE *f
     json_array_foreach (group, index, member) {
         g_string_printf(text, "%s\n%*s", index ? "," : "", depth, "");
         const ResultRow *row = &g_array_index(plan->rows, ResultRow, json_integer_value(member));
-        text_json(text, run_object(plan, row), 0);
+        json_append_value(text, run_object(plan, row), 0);
         flush(text, file);
     }
     json_object_foreach (group, key, member) {
         g_string_printf(text, "%s\n%*s", separator, depth, "");
-        text_json_string(text, key);
+        json_append_string(text, key);
         flush(g_string_append(text, ": "), file);
         write_group(plan, member, depth + 1, file);
         separator = ",";
@@ -317,11 +312,11 @@ static bool check_manifest(const char *path, GError **error)
     g_autoptr(json_t) manifest = json_load_file(path, 0, NULL);
     json_int_t format = json_integer_value(json_object_get(manifest, "format"));
     if (format > RESULTS_FORMAT)
-        return sweep_fail(error,
+        return fail_input(error,
                           "%s: the sweep has format %lld, from a newer warpsim; " VERSION
                           " reads up to format %d",
                           path, format, RESULTS_FORMAT);
-    return format >= 1 || sweep_fail(error, "%s: not a sweep's: it has no \"format\" number", path);
+    return format >= 1 || fail_input(error, "%s: not a sweep's: it has no \"format\" number", path);
 }
 
 bool results_check_folder(const char *folder, GError **error)
@@ -331,7 +326,7 @@ bool results_check_folder(const char *folder, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(INNER); i++) {
         g_autofree char *path = g_build_filename(folder, INNER[i], NULL);
         if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
-            return sweep_fail(error, "%s: it is a link, which a sweep will not write through",
+            return fail_input(error, "%s: it is a link, which a sweep will not write through",
                               path);
     }
     if (g_file_test(manifest, G_FILE_TEST_IS_REGULAR))
@@ -341,7 +336,7 @@ bool results_check_folder(const char *folder, GError **error)
     if (g_strcmp0(name, MANIFEST PARTIAL) == 0)
         name = g_dir_read_name(listing);
     return (listing ? !name : !g_file_test(folder, G_FILE_TEST_EXISTS)) ||
-           sweep_fail(error, "%s: it exists, and is not a sweep's folder", folder);
+           fail_input(error, "%s: it exists, and is not a sweep's folder", folder);
 }
 
 char *results_new_folder(const SweepPlan *plan, const char *kind, GError **error)
@@ -352,7 +347,7 @@ char *results_new_folder(const SweepPlan *plan, const char *kind, GError **error
             continue;
         if (g_mkdir_with_parents(folder, 0777) == 0)
             return g_steal_pointer(&folder);
-        sweep_fail_system(error, folder);
+        fail_errno(error, folder);
         return NULL;
     }
 }
@@ -393,7 +388,7 @@ static bool keep_earlier(const SweepPlan *plan, GError **error)
         g_autofree char *from = g_build_filename(plan->folder, MOVED[i], NULL);
         g_autofree char *to = g_build_filename(folder, MOVED[i], NULL);
         if (rename(from, to) != 0 && errno != ENOENT)
-            return sweep_fail_system(error, to);
+            return fail_errno(error, to);
     }
     console_say("some earlier runs no longer belong to the sweep; their results are kept in %s",
                 folder);
@@ -409,16 +404,16 @@ static bool prepare(const SweepPlan *plan, GError **error)
         return false;
     unlink(details);
     return results_write_table(plan, error) &&
-           (g_mkdir_with_parents(runs, 0777) == 0 || sweep_fail_system(error, runs));
+           (g_mkdir_with_parents(runs, 0777) == 0 || fail_errno(error, runs));
 }
 
 int results_open(const SweepPlan *plan, GError **error)
 {
     int lock = g_mkdir_with_parents(plan->folder, 0777) ? -1 : run_folder_lock(plan->folder, false);
     if (lock < 0 && errno == EWOULDBLOCK)
-        sweep_fail(error, "%s: another sweep is running there", plan->folder);
+        fail_input(error, "%s: another sweep is running there", plan->folder);
     else if (lock < 0)
-        sweep_fail_system(error, plan->folder);
+        fail_errno(error, plan->folder);
     else if (prepare(plan, error))
         return lock;
     else

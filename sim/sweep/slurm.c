@@ -36,7 +36,7 @@ bool slurm_check(GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(NEEDED); i++) {
         g_autofree char *path = g_find_program_in_path(NEEDED[i]);
         if (!path)
-            return sweep_fail(error, "--slurm needs Slurm's %s, which is not on PATH", NEEDED[i]);
+            return fail_input(error, "--slurm needs Slurm's %s, which is not on PATH", NEEDED[i]);
     }
     return true;
 }
@@ -51,7 +51,7 @@ static char *ask(const char *const *command, GError **error)
         return NULL;
     if (status == 0)
         return g_steal_pointer(&out);
-    sweep_fail(error, "%s failed: %s", command[0], g_strstrip(err));
+    fail_input(error, "%s failed: %s", command[0], g_strstrip(err));
     return NULL;
 }
 
@@ -278,7 +278,7 @@ static bool read_variable(const char *name, guint64 least, guint64 *value, GErro
 {
     const char *text = g_getenv(name);
     return (text && g_ascii_string_to_unsigned(text, 10, least, G_MAXUINT, value, NULL)) ||
-           sweep_fail(error, "--array-task is for the tasks of a job array, which have %s", name);
+           fail_input(error, "--array-task is for the tasks of a job array, which have %s", name);
 }
 
 bool slurm_do_task(const char *tasks, Signals *signals, GError **error)

@@ -2,7 +2,7 @@
 #include "sim/sweep/sst_stats.h"
 
 #include "sim/base/text_file.h"
-#include "sim/sst/remote.h"
+#include "sim/stats/run_files.h"
 
 #include <string.h>
 
@@ -17,7 +17,7 @@ static json_t *read_fields(char *text)
         char *key = strsep(&value, "="), *end = NULL;
         double number = value ? g_ascii_strtod(value, &end) : 0;
         if (end != value)
-            json_object_set_new(fields, g_strstrip(key), measure_number(number));
+            json_object_set_new(fields, g_strstrip(key), json_from_double(number));
     }
     return fields;
 }
@@ -62,7 +62,8 @@ json_t *sst_stats_sum(json_t *stats)
         json_object_foreach (fields, field, value) {
             double before = json_number_value(json_object_get(sums, group));
             if (g_str_has_prefix(field, "Sum."))
-                json_object_set_new(sums, group, measure_number(before + json_number_value(value)));
+                json_object_set_new(sums, group,
+                                    json_from_double(before + json_number_value(value)));
         }
     }
     return json_object_size(sums) ? g_steal_pointer(&sums) : NULL;

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "sim/sweep/measure.h"
+#include "sim/base/json.h"
 
 /* {"l2_3.CacheHits": {"Sum.u64": 7, ...}}; empty if the run has no such file. Of a statistic that
  * was written several times, the last counts. */

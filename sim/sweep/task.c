@@ -1,26 +1,29 @@
 /* task.c: runs warpsim in a process group of its own, under a lock and a time limit. */
 #include "sim/sweep/task.h"
 
+#include "sim/base/path.h"
+#include "sim/base/text.h"
 #include "sim/runtime/process/console.h"
-#include "sim/runtime/process/run_folder.h"
+#include "sim/stats/run_files.h"
+#include "sim/stats/run_reader.h"
 #include "sim/sweep/sst_stats.h"
 #include "sim/sweep/values.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define PACKED_TYPE "(ayayaayaayssdb)"
 #define PACKED_FORMAT "(^ay^ay^aay^aayssdb)"
 
-enum { GRACE_SECONDS = 5, LOCK_PATIENCE_SECONDS = 10, OPEN_FOLDERS = 16, LAST_LINE_BYTES = 1024 };
+enum { GRACE_SECONDS = 5, LOCK_PATIENCE_SECONDS = 10, LAST_LINE_BYTES = 1024 };
 
 void task_clear(SweepTask *task)
 {
@@ -74,31 +77,19 @@ static bool inputs_hold(const SweepTask *task)
 
 /* ---- Files ---------------------------------------------------------------------------------- */
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
-                        G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *place)
-{
-    return remove(path);
-}
-
-static bool remove_tree(const char *path, GError **error)
-{
-    return nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT ||
-           sweep_fail_system(error, path);
-}
-
 bool task_prune(const char *run, GError **error)
 {
-    static const char *const BULKY[] = {"intervals.log.gz", "launch_lines.csv.gz"};
-    for (unsigned process = 1;; process++) {
-        g_autofree char *folder = run_folder_of_process(run, process);
-        if (!run_folder_holds_run(folder) || g_file_test(folder, G_FILE_TEST_IS_SYMLINK))
-            return true;
+    static const char *const BULKY[] = {INTERVALS_FILE, LAUNCH_LINES_FILE};
+    g_auto(GStrv) folders = run_process_folders(run);
+    for (char **folder = folders; *folder && !g_file_test(*folder, G_FILE_TEST_IS_SYMLINK);
+         folder++) {
         for (size_t i = 0; i < G_N_ELEMENTS(BULKY); i++) {
-            g_autofree char *path = g_build_filename(folder, BULKY[i], NULL);
-            if (!remove_tree(path, error))
+            g_autofree char *path = g_build_filename(*folder, BULKY[i], NULL);
+            if (!path_remove_tree(path, error))
                 return false;
         }
     }
+    return true;
 }
 
 /* The log is also the run's lock. Every process of the run has it open as its output, so even
@@ -168,7 +159,7 @@ static bool start(const SweepTask *task, int log, GPid *child, GError **error)
     g_autofree char *command = value_join_words(task->command);
     g_autofree char *directory = g_shell_quote(task->directory);
     if (ftruncate(log, 0) != 0 || dprintf(log, "$ cd %s && %s\n", directory, command) < 0)
-        return sweep_fail_system(error, task->run);
+        return fail_errno(error, task->run);
     return g_spawn_async_with_fds(task->directory, task->command, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
                                   prepare_child, NULL, child, -1, log, log, error);
 }
@@ -182,9 +173,10 @@ static void judge_exit(const SweepTask *task, int status, int log, Outcome *outc
     g_autoptr(json_t) sst = measured ? sst_stats_read(task->run, &failure) : NULL;
     outcome->status = OUTCOME_FAILED;
     if (status != 0 && !run_folder_holds_run(task->run)) {
-        outcome->error = last_line(log);
+        g_autofree char *line = last_line(log);
+        outcome->error = text_from_bytes(line);
     } else if (failure) {
-        outcome->error = g_strndup(failure->message, strcspn(failure->message, "\n"));
+        outcome->error = text_from_bytes(g_strdelimit(failure->message, "\n", '\0'));
     } else if (status != 0) {
         outcome->error = g_strdup_printf("it exited with status %d", status);
     } else {
@@ -224,7 +216,7 @@ static bool run_locked(const SweepTask *task, int log, Signals *signals, GError 
         return true;
     double began = signals_now();
     GPid child = 0;
-    if (!outcome_remove(task->run, error) || !remove_tree(task->run, error) ||
+    if (!outcome_remove(task->run, error) || !path_remove_tree(task->run, error) ||
         (inputs_hold(task) && !start(task, log, &child, error)))
         return false;
     ProcessExit ending = child ? wait_for(child, task->time_limit, signals) : (ProcessExit){0};
@@ -249,7 +241,7 @@ bool task_run(const SweepTask *task, Signals *signals, GError **error)
     g_autofree char *path = g_strconcat(task->run, ".log", NULL);
     int log = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0666);
     if (log < 0)
-        return sweep_fail_system(error, path);
+        return fail_errno(error, path);
     bool sound = !lock_log(log, path, signals) || run_locked(task, log, signals, error);
     flock(log, LOCK_UN); /* though a daemon that the program started may still have it open */
     close(log);

@@ -27,7 +27,7 @@ bool value_cut_comment(char *line, GError **error)
     while (at && *at && at > line && !g_ascii_isspace(at[-1]))
         at = find_unquoted(at + 1, "#");
     if (!at)
-        return sweep_fail(error, "a quote is not closed");
+        return fail_input(error, "a quote is not closed");
     line[at - line] = '\0';
     return true;
 }
@@ -45,7 +45,7 @@ char *value_text(const char *text, GError **error)
     if (!plain || *plain)
         return plain;
     g_free(plain);
-    sweep_fail(error, "a value is empty");
+    fail_input(error, "a value is empty");
     return NULL;
 }
 
@@ -68,7 +68,7 @@ char **value_command(const char *text, GError **error)
 {
     const char *special = find_unquoted(text, "<>|;&");
     if (special && *special) {
-        sweep_fail(error, "no shell reads a command, so %c has no meaning: quote it, or write %s",
+        fail_input(error, "no shell reads a command, so %c has no meaning: quote it, or write %s",
                    *special, "sh -c '...'");
         return NULL;
     }
@@ -97,13 +97,13 @@ bool value_flag(const char *text, bool *flag, GError **error)
             return true;
         }
     }
-    return sweep_fail(error, "expected yes or no");
+    return fail_input(error, "expected yes or no");
 }
 
 bool value_count(const char *text, uint64_t most, uint64_t *count, GError **error)
 {
     return g_ascii_string_to_unsigned(text, 10, 1, most, count, NULL) ||
-           sweep_fail(error, "expected a whole number from 1 to %" G_GUINT64_FORMAT, most);
+           fail_input(error, "expected a whole number from 1 to %" G_GUINT64_FORMAT, most);
 }
 
 static double seconds_in(const char *unit)
@@ -126,7 +126,7 @@ bool value_seconds(const char *text, double *seconds, GError **error)
     double number = g_ascii_strtod(text, &unit);
     *seconds = number * seconds_in(unit + strspn(unit, " \t"));
     return (*seconds > 0 && *seconds <= MOST_SECONDS) || g_ascii_strcasecmp(text, "none") == 0 ||
-           sweep_fail(error,
+           fail_input(error,
                       "expected a time of up to 365 d, such as 90 s, 10 min or 2 h; or none");
 }
 

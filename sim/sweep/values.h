@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "sim/sweep/error.h"
+#include "sim/base/error.h"
 
 #include <stdint.h>
 

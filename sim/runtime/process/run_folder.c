@@ -4,6 +4,8 @@
 #include "sim/base/error.h"
 #include "sim/runtime/process/console.h"
 #include "sim/stats/folder.h"
+#include "sim/stats/run_files.h"
+#include "sim/stats/run_reader.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,8 +14,6 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define PLACEHOLDER "{\"format\": 1, \"launches\": [], \"status\": \"running\"}\n"
 
 char *run_folder_name_after(const char *program)
 {
@@ -28,26 +28,14 @@ char *run_folder_name_after(const char *program)
     return name;
 }
 
-char *run_folder_of_process(const char *run, unsigned number)
-{
-    return number == 1 ? g_strdup(run) : g_strdup_printf("%s/process-%u", run, number);
-}
-
 bool run_folder_hold_place(const char *run, GError **error)
 {
     Folder folder;
     folder_init(&folder, run);
-    folder_replace(&folder, "run.json", PLACEHOLDER, strlen(PLACEHOLDER));
+    folder_replace(&folder, MANIFEST_FILE, MANIFEST_PLACEHOLDER, strlen(MANIFEST_PLACEHOLDER));
     bool written = folder_check(&folder, error);
     folder_clear(&folder);
     return written;
-}
-
-bool run_folder_holds_run(const char *folder)
-{
-    g_autofree char *path = g_build_filename(folder, "run.json", NULL);
-    struct stat status;
-    return stat(path, &status) == 0 && status.st_size != strlen(PLACEHOLDER);
 }
 
 int run_folder_lock(const char *folder, bool wait)

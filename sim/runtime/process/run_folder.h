@@ -12,15 +12,9 @@
 /* The first of PROGRAM.run, PROGRAM.2.run and so on that does not exist. The caller frees it. */
 char *run_folder_name_after(const char *program);
 
-/* The folder of the process with this number, from 1. The caller frees it. */
-char *run_folder_of_process(const char *run, unsigned number);
-
 /* Writes a placeholder run.json, in place of any that is there. It marks the folder as incomplete
  * until a process starts its run, and run_folder_holds_run does not count it as a run. */
 bool run_folder_hold_place(const char *run, GError **error);
-
-/* Whether a run has been started in the folder. */
-bool run_folder_holds_run(const char *folder);
 
 /* Locks a folder, and returns the descriptor to close for unlocking it. Returns -1 and sets errno
  * on failure: to EWOULDBLOCK if another process has the lock and `wait` is false. */

@@ -64,17 +64,13 @@ static bool send_request(void *user, const WarpsimRequest *request)
 
 static bool start(Session *session, GError **error)
 {
-    if (!balar_is_full || !balar_read || !balar_write) {
-        g_set_error(error, RUNTIME_ERROR, RUNTIME_ERROR_INPUT,
-                    "this is the simulator's library for SST, and balar's callbacks are missing: "
-                    "link balar to it, and do not preload it");
-        return false;
-    }
-    if (the_relay) {
-        g_set_error(error, RUNTIME_ERROR, RUNTIME_ERROR_INPUT,
-                    "a CPU in SST made a CUDA call, but the GPU is replaying a recording");
-        return false;
-    }
+    if (!balar_is_full || !balar_read || !balar_write)
+        return fail_input(
+            error, "this is the simulator's library for SST, and balar's callbacks are missing: "
+                   "link balar to it, and do not preload it");
+    if (the_relay)
+        return fail_input(error,
+                          "a CPU in SST made a CUDA call, but the GPU is replaying a recording");
     Settings *settings = settings_standalone(error);
     if (!settings)
         return false;

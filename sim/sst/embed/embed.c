@@ -1,16 +1,14 @@
 /* embed.c: warpsim.h, on a guest. */
 #pragma GCC visibility push(default)
-#include "sim/config/load.h"
 #include "sim/sst/warpsim.h"
 #pragma GCC visibility pop
 
 #include "sim/base/error.h"
+#include "sim/config/load.h"
 #include "sim/config/option.h"
-#include "sim/runtime/process/run_folder.h"
 #include "sim/runtime/process/standalone.h"
 #include "sim/sst/guest.h"
-
-#include <errno.h>
+#include "sim/stats/run_reader.h"
 
 struct warpsim {
     WarpsimHost host;
@@ -21,20 +19,16 @@ struct warpsim {
 static bool check_host(const WarpsimHost *host, GError **error)
 {
     if (host->version < 1 || host->version > WARPSIM_INTERFACE)
-        g_set_error(error, RUNTIME_ERROR, RUNTIME_ERROR_INPUT,
-                    "the host's version is %u, but this library has WARPSIM_INTERFACE %d",
-                    host->version, WARPSIM_INTERFACE);
-    else if (!host->send)
-        g_set_error(error, RUNTIME_ERROR, RUNTIME_ERROR_INPUT, "the host has no send function");
-    else if (host->folder && run_folder_holds_run(host->folder))
-        g_set_error(error, RUNTIME_ERROR, RUNTIME_ERROR_INPUT, "%s: there is a run there already",
-                    host->folder);
-    else if (host->folder && g_mkdir_with_parents(host->folder, 0777) != 0)
-        g_set_error(error, RUNTIME_ERROR, RUNTIME_ERROR_SYSTEM, "%s: %s", host->folder,
-                    g_strerror(errno));
-    else
-        return true;
-    return false;
+        return fail_input(error,
+                          "the host's version is %u, but this library has WARPSIM_INTERFACE %d",
+                          host->version, WARPSIM_INTERFACE);
+    if (!host->send)
+        return fail_input(error, "the host has no send function");
+    if (host->folder && run_folder_holds_run(host->folder))
+        return fail_input(error, "%s: there is a run there already", host->folder);
+    if (host->folder && g_mkdir_with_parents(host->folder, 0777) != 0)
+        return fail_errno(error, host->folder);
+    return true;
 }
 
 static Settings *settings_of(const WarpsimHost *host, GError **error)

@@ -1,0 +1,18 @@
+/* run_files.h: the names in a run folder, which recorder.h writes and run_reader.h reads.
+ * docs/run-folder.md describes the files.
+ */
+#pragma once
+
+#define MANIFEST_FILE "run.json"
+#define INTERVALS_FILE "intervals.log.gz"
+#define LINES_FILE "lines.csv"
+#define LAUNCH_LINES_FILE "launch_lines.csv.gz"
+#define PTX_FILE "program.ptx"
+#define SOURCES_FOLDER "sources"
+
+/* These exist after a run under SST. It is SST's system script that names the first. */
+#define SST_STATISTICS_FILE "sst_stats.txt"
+#define SST_OUTPUT_FILE "sst_output.txt"
+
+/* The whole of run.json, from when the folder is made until a process starts its run there. */
+#define MANIFEST_PLACEHOLDER "{\"format\": 1, \"launches\": [], \"status\": \"running\"}\n"
