@@ -1,13 +1,15 @@
-/* suggest.c: the distance between a word and a name, in slips of the keyboard. */
+/* suggest.c: a weighted edit distance (Damerau-Levenshtein) between a word and a name. */
 #include "sim/base/suggest.h"
 
 #include <glib.h>
 #include <stdbool.h>
 
-/* Leaving out part of a name ("scheduler" for "sm.scheduler") is the likeliest slip. */
+/* The cost of each kind of edit. Leaving out part of a name ("scheduler" for "sm.scheduler") is the
+ * likeliest mistake, so it is the cheapest. */
 enum { OMISSION = 1, SWAP = 2, WRONG_LETTER = 3, EXTRA_LETTER = 3 };
 enum { LONGEST_WORD = 100 }; /* the rest is not compared */
 
+/* Letter case does not matter, and neither does the choice of punctuation: l2_size is l2.size. */
 static bool alike(char a, char b)
 {
     return g_ascii_tolower(a) == g_ascii_tolower(b) || (g_ascii_ispunct(a) && g_ascii_ispunct(b));
@@ -36,9 +38,9 @@ static unsigned distance(const char *word, const char *name)
 
 void suggestion_consider(Suggestion *suggestion, const char *name)
 {
-    unsigned found = distance(suggestion->word, name);
-    if (!suggestion->name || found < suggestion->distance) {
+    unsigned cost = distance(suggestion->word, name);
+    if (!suggestion->name || cost < suggestion->distance) {
         suggestion->name = name;
-        suggestion->distance = found;
+        suggestion->distance = cost;
     }
 }

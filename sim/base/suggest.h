@@ -1,10 +1,10 @@
-/* suggest.h: which of some names a misspelt word was meant to be. */
+/* suggest.h: finds the name that a misspelt word most likely meant, for "did you mean". */
 #pragma once
 
-/* Start one as {.word = WORD}, offer it every name, and read `name`. */
+/* Start with {.word = WORD}, call suggestion_consider for every valid name, and read `name`. */
 typedef struct suggestion {
     const char *word;
-    const char *name; /* the nearest so far; the earliest of equals */
+    const char *name; /* the nearest so far; a tie goes to the earlier name */
     unsigned distance;
 } Suggestion;
 

@@ -1,4 +1,4 @@
-/* text_file.c: reads through zlib, which passes on what is not gzipped. */
+/* text_file.c: reads through zlib, which passes a file that is not gzipped through unchanged. */
 #include "sim/base/text_file.h"
 
 #include <errno.h>
@@ -25,6 +25,7 @@ static const char *read_bytes(const char *path, size_t most, GString *bytes)
     return cause;
 }
 
+/* Removes a byte-order mark, and turns CR LF and CR into LF, in place. */
 static void make_plain(char *text)
 {
     const char *in = text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);

@@ -1,7 +1,8 @@
 /* text_file.h: a file that a person wrote, as lines: a config, a sweep, a list of calls.
  *
  * It may be gzipped whatever its name, and may have a byte-order mark, any line ends and no last
- * newline. It may be a pipe. Its bytes are not checked to be UTF-8, so a comment may hold anything.
+ * newline. It may be a pipe. The bytes are kept as they are, because a comment may be in any
+ * encoding and a path must still name its file. text.h checks or converts the part that is text.
  */
 #pragma once
 

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* From the folder of warpsim itself, in the build tree and when installed. */
+/* Relative to the folder of warpsim's executable, both in the build tree and when installed. */
 #define LIBRARY_FOLDER "../lib/warpsim"
 #define LIBRARY "libwarpsim-cuda.so"
 
@@ -56,8 +56,7 @@ char **child_environment(const Settings *settings, GError **error)
     environment = add_to_list(environment, "LD_LIBRARY_PATH", folder, true);
     /* AddressSanitizer objects to any library before its own, though this one does it no harm. */
     environment = add_to_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0", true);
-    /* Should a process get hold of NVIDIA's driver after all, it finds no GPU to run on unnoticed.
-     */
+    /* If a process reaches NVIDIA's driver after all, it must not silently run on a real GPU. */
     environment = g_environ_setenv(environment, "CUDA_VISIBLE_DEVICES", "-1", TRUE);
     g_autofree char *packed = settings_pack(settings);
     return g_environ_setenv(environment, SETTINGS_VARIABLE, packed, TRUE);
@@ -74,7 +73,8 @@ static int wait_for(GPid child, const sigset_t *signals)
     int status;
     while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t received;
-        /* What the terminal sends reaches the child by itself. */
+        /* Signals from the terminal (SI_KERNEL) go to the whole process group, so the child has
+         * them already. */
         if (sigwaitinfo(signals, &received) > 0 && received.si_signo != SIGCHLD &&
             received.si_code != SI_KERNEL)
             kill(child, received.si_signo);

@@ -9,8 +9,8 @@ char *child_library(GError **error);
 /* The environment for such a command, which the caller frees. */
 char **child_environment(const Settings *settings, GError **error);
 
-/* Runs the file at `path` on warpsim's own stdin and stderr, and on `output` for its stdout, and
- * sets the status that waitpid gave. Meanwhile, signals that would end warpsim go to the command.
- */
+/* Runs the file at `path`, waits for it, and sets `status` as waitpid does. It inherits warpsim's
+ * stdin and stderr, and has the descriptor `output` as its stdout. While it runs, signals that
+ * would end warpsim are forwarded to it. */
 bool child_run(const char *path, char **arguments, char **environment, int output, int *status,
                GError **error);

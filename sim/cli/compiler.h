@@ -9,6 +9,7 @@
 /* nvcc's path, which the caller frees; or NULL. */
 char *compiler_find(void);
 
-/* nvcc speaks on stderr, and keeps its temporary files beside the executable. */
+/* Compiles `source`. nvcc's output goes to stderr, and its temporary files beside the executable.
+ */
 bool compiler_run(const char *nvcc, const char *source, unsigned compute_capability,
                   const char *executable, GError **error);

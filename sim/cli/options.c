@@ -14,25 +14,26 @@
 
 enum { MAX_THREADS = 1024 };
 
-/* The options that need more than storing. All are read as file names, which keeps their bytes. */
-typedef struct given {
+/* The options that need parsing or checking, as they were typed. GLib reads them all as file names,
+ * because that keeps their bytes whatever the locale. */
+typedef struct raw_options {
     char *gpu, *output, *threads, *interval, *max_cycles, *vector_path;
     char **assignments;
     gboolean overwrite;
-} Given;
+} RawOptions;
 
-static void clear_given(Given *given)
+static void clear_raw_options(RawOptions *raw)
 {
-    g_free(given->gpu);
-    g_free(given->output);
-    g_free(given->threads);
-    g_free(given->interval);
-    g_free(given->max_cycles);
-    g_free(given->vector_path);
-    g_strfreev(given->assignments);
+    g_free(raw->gpu);
+    g_free(raw->output);
+    g_free(raw->threads);
+    g_free(raw->interval);
+    g_free(raw->max_cycles);
+    g_free(raw->vector_path);
+    g_strfreev(raw->assignments);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Given, clear_given)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RawOptions, clear_raw_options)
 
 char **options_operands(char **arguments)
 {
@@ -40,21 +41,21 @@ char **options_operands(char **arguments)
     return g_strcmp0(*operands, "--") == 0 ? operands + 1 : operands;
 }
 
-static bool parse_arguments(GOptionContext *parser, char ***arguments, Given *given,
+static bool parse_arguments(GOptionContext *parser, char ***arguments, RawOptions *raw,
                             Settings *settings, GError **error)
 {
     const GOptionEntry entries[] = {
-        {"gpu", 0, 0, G_OPTION_ARG_FILENAME, &given->gpu,
+        {"gpu", 0, 0, G_OPTION_ARG_FILENAME, &raw->gpu,
          "A known GPU, a config file or a gpgpusim.config (" CONFIG_DEFAULT_GPU ")", "NAME|FILE"},
-        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->assignments,
+        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &raw->assignments,
          "Change one of its options; may be repeated", "KEY=VALUE"},
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given->output,
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &raw->output,
          "The run folder (PROGRAM.run, then PROGRAM.2.run, ...)", "RUN"},
-        {"overwrite", 0, 0, G_OPTION_ARG_NONE, &given->overwrite, "Replace the run that is there",
+        {"overwrite", 0, 0, G_OPTION_ARG_NONE, &raw->overwrite, "Replace the run that is there",
          NULL},
-        {"threads", 0, 0, G_OPTION_ARG_FILENAME, &given->threads,
+        {"threads", 0, 0, G_OPTION_ARG_FILENAME, &raw->threads,
          "Host threads; results do not depend on it (the usable cores)", "N"},
-        {"interval", 0, 0, G_OPTION_ARG_FILENAME, &given->interval,
+        {"interval", 0, 0, G_OPTION_ARG_FILENAME, &raw->interval,
          "Between two samples of the log (1000)", "CYCLES"},
         {"flush-caches", 0, 0, G_OPTION_ARG_NONE, &settings->flush_caches,
          "Start each launch cold, as Nsight Compute does", NULL},
@@ -64,9 +65,9 @@ static bool parse_arguments(GOptionContext *parser, char ***arguments, Given *gi
          "Keep the calls, PTX and data in the run folder, for `warpsim replay`", NULL},
         {"time-only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->time_only,
          "Time only NAME, FIRST-LAST or NAME@FIRST-LAST; may be repeated", "LAUNCHES"},
-        {"max-cycles", 0, 0, G_OPTION_ARG_FILENAME, &given->max_cycles,
+        {"max-cycles", 0, 0, G_OPTION_ARG_FILENAME, &raw->max_cycles,
          "Stop the program when its kernels have run this long", "CYCLES"},
-        {"vector-path", 0, 0, G_OPTION_ARG_FILENAME, &given->vector_path,
+        {"vector-path", 0, 0, G_OPTION_ARG_FILENAME, &raw->vector_path,
          "plain, avx2 or avx512; results do not depend on it (the widest)", "PATH"},
         {0},
     };
@@ -114,12 +115,12 @@ unsigned options_usable_cores(void)
                                                            : g_get_num_processors();
 }
 
-static bool load_config(const Given *given, Settings *settings, GError **error)
+static bool load_config(const RawOptions *raw, Settings *settings, GError **error)
 {
-    settings->config = config_load(given->gpu ? given->gpu : CONFIG_DEFAULT_GPU, error);
+    settings->config = config_load(raw->gpu ? raw->gpu : CONFIG_DEFAULT_GPU, error);
     if (!settings->config)
         return false;
-    for (char **assignment = given->assignments; assignment && *assignment; assignment++)
+    for (char **assignment = raw->assignments; assignment && *assignment; assignment++)
         if (!config_set(settings->config, *assignment, error))
             return false;
     settings_take_gpgpusim(settings);
@@ -128,21 +129,21 @@ static bool load_config(const Given *given, Settings *settings, GError **error)
 
 Settings *options_parse(GOptionContext *parser, char ***arguments, GError **error)
 {
-    g_auto(Given) given = {0};
+    g_auto(RawOptions) raw = {0};
     g_autoptr(Settings) settings = g_new0(Settings, 1);
     uint64_t threads = options_usable_cores();
     settings->interval = DEFAULT_INTERVAL;
-    if (!parse_arguments(parser, arguments, &given, settings, error) ||
-        !load_config(&given, settings, error) ||
-        !parse_count("threads", given.threads, MAX_THREADS, &threads, error) ||
-        !parse_count("interval", given.interval, UINT32_MAX, &settings->interval, error) ||
-        !parse_count("max-cycles", given.max_cycles, INT64_MAX, &settings->max_cycles, error) ||
-        !parse_vector_path(given.vector_path, &settings->vector_path, error))
+    if (!parse_arguments(parser, arguments, &raw, settings, error) ||
+        !load_config(&raw, settings, error) ||
+        !parse_count("threads", raw.threads, MAX_THREADS, &threads, error) ||
+        !parse_count("interval", raw.interval, UINT32_MAX, &settings->interval, error) ||
+        !parse_count("max-cycles", raw.max_cycles, INT64_MAX, &settings->max_cycles, error) ||
+        !parse_vector_path(raw.vector_path, &settings->vector_path, error))
         return NULL;
     settings->threads = threads;
     g_autoptr(Selection) selection = selection_new(settings->time_only, error);
     if (!selection)
         return NULL;
-    settings->folder = output_choose(given.output, settings->command[0], given.overwrite, error);
+    settings->folder = output_choose(raw.output, settings->command[0], raw.overwrite, error);
     return settings->folder ? g_steal_pointer(&settings) : NULL;
 }

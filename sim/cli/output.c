@@ -1,4 +1,4 @@
-/* output.c: warpsim outlives the program, so it can finish a folder whatever became of that. */
+/* output.c: warpsim outlives the program, so it can finish the folder however the program ends. */
 #include "sim/cli/output.h"
 
 #include "sim/base/error.h"
@@ -21,7 +21,7 @@ static bool is_unused(const char *path)
 }
 
 /* Why the folder cannot be used, or NULL. */
-static const char *obstacle(const char *path, bool overwrite)
+static const char *why_unusable(const char *path, bool overwrite)
 {
     if (is_unused(path))
         return NULL;
@@ -37,14 +37,14 @@ static const char *obstacle(const char *path, bool overwrite)
 char *output_choose(const char *wanted, const char *program, bool overwrite, GError **error)
 {
     g_autofree char *path = wanted ? g_strdup(wanted) : run_folder_name_after(program);
-    const char *cause = *path ? obstacle(path, overwrite) : "a run folder needs a name";
+    const char *cause = *path ? why_unusable(path, overwrite) : "a run folder needs a name";
     if (!cause)
         return g_canonicalize_filename(path, NULL);
     fail_input(error, "%s: %s", path, cause);
     return NULL;
 }
 
-/* Removes what a run writes but run.json, and leaves whatever else the user keeps in its folder. */
+/* Removes the files of a run, except run.json. Any other files in the folder are the user's. */
 static bool remove_run(const char *folder)
 {
     static const char *const patterns[] = {
@@ -66,15 +66,15 @@ bool output_open(const Settings *settings, GError **error)
     const char *folder = settings->folder;
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return fail_errno(error, folder);
-    /* The old run.json goes first, so that it never speaks for files that are gone. */
+    /* The old run.json is replaced first, so that it never describes files that are gone. */
     return run_folder_expect_status(folder, error) && run_folder_hold_place(folder, error) &&
            (remove_run(folder) || fail_errno(error, folder));
 }
 
 void output_abandon(const Settings *settings)
 {
-    g_autofree char *stand_in = g_build_filename(settings->folder, MANIFEST_FILE, NULL);
-    unlink(stand_in);
+    g_autofree char *placeholder = g_build_filename(settings->folder, MANIFEST_FILE, NULL);
+    unlink(placeholder);
     run_folder_collect_status(settings->folder);
     rmdir(settings->folder);
 }
@@ -112,7 +112,7 @@ bool output_close(const Settings *settings, const char *ending, bool succeeded, 
             break;
     }
     const char *name = shortened(settings->folder);
-    /* Then a process has said why it could not start its run. */
+    /* A process that left a status could not start its run, and has already printed why. */
     if (processes == 0 && run_folder_left_status(settings->folder))
         return write_empty_run(settings, "the simulator could not start", NULL);
     if (processes == 0) {

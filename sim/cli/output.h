@@ -15,6 +15,6 @@ bool output_open(const Settings *settings, GError **error);
 void output_abandon(const Settings *settings);
 
 /* Waits for every process that is still writing. Then marks the runs that were left unfinished as
- * failed, or writes an empty run if there is none. `ending` says how the command ended, and
- * `succeeded` whether that was well. */
+ * failed, or writes an empty run if there is none. `ending` describes how the command ended, and
+ * `succeeded` is whether it ended without error. */
 bool output_close(const Settings *settings, const char *ending, bool succeeded, GError **error);

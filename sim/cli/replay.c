@@ -11,7 +11,7 @@
 #include "sim/runtime/loader/executable.h"
 #include "sim/runtime/process/run_folder.h"
 #include "sim/runtime/runtime.h"
-#include "sim/sst/remote.h"
+#include "sim/sst/sst_process.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -104,7 +104,7 @@ static bool open_input(Input *input, Settings *settings, GError **error)
 
 /* ---- Signals ---- */
 
-/* It lasts as long as the process, like its thread. */
+/* A thread that waits for a signal to stop. Neither it nor this structure is ever freed. */
 typedef struct listener {
     sigset_t signals;
     Context *context;
@@ -138,7 +138,7 @@ static Listener *start_listener(Context *context)
     return listener;
 }
 
-static void pass_on_signal(const Listener *listener)
+static void reraise_signal(const Listener *listener)
 {
     pthread_sigmask(SIG_UNBLOCK, &listener->signals, NULL);
     if (listener->received)
@@ -203,14 +203,14 @@ static void clear_sst_choice(SstChoice *choice)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SstChoice, clear_sst_choice)
 
 /* Leaves `remote` alone if SST was not asked for. */
-static bool prepare_sst(const SstChoice *choice, Remote **remote, GError **error)
+static bool prepare_sst(const SstChoice *choice, SstProcess **process, GError **error)
 {
     if (!choice->system)
         return !choice->parameters || INPUT_ERROR(error, "--sst-set needs --sst");
     g_autofree char *library = child_library(error);
     g_autofree char *folder = library ? g_path_get_dirname(library) : NULL;
-    *remote = folder ? remote_new(choice->system, choice->parameters, folder, error) : NULL;
-    return *remote;
+    *process = folder ? sst_process_new(choice->system, choice->parameters, folder, error) : NULL;
+    return *process;
 }
 
 static GOptionContext *new_parser(gboolean *allows_differences, SstChoice *sst)
@@ -247,13 +247,13 @@ int command_replay(char ***arguments, GError **error)
     g_autoptr(GOptionContext) parser = new_parser(&allows_differences, &sst);
     g_autoptr(Settings) settings = options_parse(parser, arguments, error);
     g_auto(Input) input = {0};
-    g_autoptr(Remote) remote = NULL;
-    if (!settings || !open_input(&input, settings, error) || !prepare_sst(&sst, &remote, error))
+    g_autoptr(SstProcess) process = NULL;
+    if (!settings || !open_input(&input, settings, error) || !prepare_sst(&sst, &process, error))
         return EXIT_USAGE;
     Context *context = runtime_start(settings, error);
     if (!context || !output_open(settings, error))
         return EXIT_USAGE;
-    if (remote && !remote_start(remote, context, settings->config, error)) {
+    if (process && !sst_process_start(process, context, settings->config, error)) {
         output_close(settings, (*error)->message, false, NULL);
         run_folder_collect_status(settings->folder);
         return EXIT_USAGE;
@@ -261,7 +261,7 @@ int command_replay(char ***arguments, GError **error)
 
     const Listener *listener = start_listener(context);
     int status = simulate(context, &input, allows_differences);
-    if (remote && !remote_finish(remote))
+    if (process && !sst_process_finish(process))
         status = status ? status : EXIT_FAILURE;
     const char *ending = context->first_failure ? context->first_failure : "";
     run_folder_collect_status(settings->folder);
@@ -269,6 +269,6 @@ int command_replay(char ***arguments, GError **error)
         rmdir(settings->folder);
     else if (!output_close(settings, ending, status == EXIT_SUCCESS, error))
         status = EXIT_FAILURE;
-    pass_on_signal(listener);
+    reraise_signal(listener);
     return status;
 }

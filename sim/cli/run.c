@@ -66,7 +66,7 @@ static char *describe_ending(int status)
 }
 
 /* Ends as the program did, so that a shell treats Ctrl-C as it would have without warpsim. */
-static int pass_on(int status)
+static int exit_like_child(int status)
 {
     if (!WIFSIGNALED(status))
         return WEXITSTATUS(status);
@@ -113,5 +113,5 @@ int command_run(char ***arguments, GError **error)
     int given_up = run_folder_collect_status(settings->folder);
     if (!closed)
         return EXIT_FAILURE;
-    return given_up ? given_up : pass_on(status);
+    return given_up ? given_up : exit_like_child(status);
 }

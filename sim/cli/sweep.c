@@ -15,29 +15,30 @@
 
 enum { MAX_JOBS = 100000 };
 
-typedef struct order {
+/* The command line of `warpsim sweep`, and below it what is derived from that. */
+typedef struct sweep_request {
     char *folder, *jobs, *time_limit, *array_task;
     char **suite_lists;
     gboolean slurm, no_wait, retry, prune, collect, dry_run;
 
-    uint64_t width; /* from `jobs`, or 0 */
-    char **suites;  /* from `suite_lists`, or NULL */
+    uint64_t max_parallel; /* from `jobs`, or 0 */
+    char **suites;         /* from `suite_lists`, or NULL */
     char *warpsim, *simulator;
-} Order;
+} SweepRequest;
 
-static void clear_order(Order *order)
+static void clear_request(SweepRequest *request)
 {
-    g_free(order->folder);
-    g_free(order->jobs);
-    g_free(order->time_limit);
-    g_free(order->array_task);
-    g_strfreev(order->suite_lists);
-    g_strfreev(order->suites);
-    g_free(order->warpsim);
-    g_free(order->simulator);
+    g_free(request->folder);
+    g_free(request->jobs);
+    g_free(request->time_limit);
+    g_free(request->array_task);
+    g_strfreev(request->suite_lists);
+    g_strfreev(request->suites);
+    g_free(request->warpsim);
+    g_free(request->simulator);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Order, clear_order)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SweepRequest, clear_request)
 
 /* ---- The command line ----------------------------------------------------------------------- */
 
@@ -55,29 +56,29 @@ static void split_jobs_option(char ***arguments)
     *arguments = g_strv_builder_end(words);
 }
 
-static bool parse_arguments(char ***arguments, Order *order, GError **error)
+static bool parse_arguments(char ***arguments, SweepRequest *request, GError **error)
 {
     const GOptionEntry entries[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &order->folder,
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &request->folder,
          "The sweep's folder (FILE's name, ending in .results)", "DIR"},
-        {"suites", 'B', 0, G_OPTION_ARG_FILENAME_ARRAY, &order->suite_lists,
+        {"suites", 'B', 0, G_OPTION_ARG_FILENAME_ARRAY, &request->suite_lists,
          "Run only these suites", "SUITE,..."},
-        {"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &order->jobs,
+        {"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &request->jobs,
          "Runs at once (the usable cores; on Slurm, no limit)", "N"},
-        {"time-limit", 0, 0, G_OPTION_ARG_FILENAME, &order->time_limit,
+        {"time-limit", 0, 0, G_OPTION_ARG_FILENAME, &request->time_limit,
          "For each run, in place of the file's: 90s, 10min, 2h or none", "TIME"},
-        {"slurm", 0, 0, G_OPTION_ARG_NONE, &order->slurm, "Run as a Slurm job array", NULL},
-        {"no-wait", 0, 0, G_OPTION_ARG_NONE, &order->no_wait,
+        {"slurm", 0, 0, G_OPTION_ARG_NONE, &request->slurm, "Run as a Slurm job array", NULL},
+        {"no-wait", 0, 0, G_OPTION_ARG_NONE, &request->no_wait,
          "With --slurm, return once the array is in the queue", NULL},
-        {"retry", 0, 0, G_OPTION_ARG_NONE, &order->retry,
+        {"retry", 0, 0, G_OPTION_ARG_NONE, &request->retry,
          "Also repeat the runs that failed or timed out", NULL},
-        {"prune", 0, 0, G_OPTION_ARG_NONE, &order->prune,
+        {"prune", 0, 0, G_OPTION_ARG_NONE, &request->prune,
          "Remove the interval logs of complete runs", NULL},
-        {"collect", 0, 0, G_OPTION_ARG_NONE, &order->collect,
+        {"collect", 0, 0, G_OPTION_ARG_NONE, &request->collect,
          "Run nothing, and write the results so far", NULL},
-        {"dry-run", 'n', 0, G_OPTION_ARG_NONE, &order->dry_run,
+        {"dry-run", 'n', 0, G_OPTION_ARG_NONE, &request->dry_run,
          "Check the file and list its runs, but change nothing", NULL},
-        {"array-task", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &order->array_task, NULL,
+        {"array-task", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &request->array_task, NULL,
          NULL},
         {0},
     };
@@ -103,61 +104,61 @@ static bool parse_arguments(char ***arguments, Order *order, GError **error)
     return g_option_context_parse_strv(parser, arguments, error);
 }
 
-static bool check_order(Order *order, GError **error)
+static bool check_request(SweepRequest *request, GError **error)
 {
-    if (order->no_wait && !order->slurm)
+    if (request->no_wait && !request->slurm)
         return fail_input(error, "--no-wait goes with --slurm");
-    if (order->collect && (order->retry || order->dry_run))
+    if (request->collect && (request->retry || request->dry_run))
         return fail_input(error, "--collect goes with neither --retry nor --dry-run");
-    if (order->folder && !*order->folder)
+    if (request->folder && !*request->folder)
         return fail_input(error, "a sweep's folder needs a name");
-    if (order->jobs && !value_count(order->jobs, MAX_JOBS, &order->width, error)) {
-        g_prefix_error(error, "--jobs %s: ", order->jobs);
+    if (request->jobs && !value_count(request->jobs, MAX_JOBS, &request->max_parallel, error)) {
+        g_prefix_error(error, "--jobs %s: ", request->jobs);
         return false;
     }
-    g_autofree char *list = order->suite_lists ? g_strjoinv(",", order->suite_lists) : NULL;
-    order->suites = list ? value_list(*list ? list : ",", error) : NULL;
-    if (list && !order->suites) {
+    g_autofree char *list = request->suite_lists ? g_strjoinv(",", request->suite_lists) : NULL;
+    request->suites = list ? value_list(*list ? list : ",", error) : NULL;
+    if (list && !request->suites) {
         g_prefix_error(error, "-B %s: ", list);
         return false;
     }
-    return !order->slurm || order->collect || order->dry_run || slurm_check(error);
+    return !request->slurm || request->collect || request->dry_run || slurm_check(error);
 }
 
 /* The simulator is the library, which warpsim loads into each program. */
-static bool identify_simulator(Order *order, GError **error)
+static bool identify_simulator(SweepRequest *request, GError **error)
 {
     g_autofree char *library = child_library(error);
-    order->warpsim = library ? g_file_read_link("/proc/self/exe", error) : NULL;
-    order->simulator = order->warpsim ? digest_file(library, error) : NULL;
-    return order->simulator != NULL;
+    request->warpsim = library ? g_file_read_link("/proc/self/exe", error) : NULL;
+    request->simulator = request->warpsim ? digest_file(library, error) : NULL;
+    return request->simulator != NULL;
 }
 
-static bool override_file(SweepFile *file, const Order *order, GError **error)
+static bool override_file(SweepFile *file, const SweepRequest *request, GError **error)
 {
-    file->prune |= order->prune;
-    for (unsigned i = 0; order->time_limit && i < file->suites->len; i++) {
+    file->prune |= request->prune;
+    for (unsigned i = 0; request->time_limit && i < file->suites->len; i++) {
         Suite *suite = file->suites->pdata[i];
-        if (!value_seconds(order->time_limit, &suite->rules.time_limit, error)) {
-            g_prefix_error(error, "--time-limit %s: ", order->time_limit);
+        if (!value_seconds(request->time_limit, &suite->rules.time_limit, error)) {
+            g_prefix_error(error, "--time-limit %s: ", request->time_limit);
             return false;
         }
     }
     return true;
 }
 
-static SweepPlan *make_plan(SweepFile *file, Order *order, GError **error)
+static SweepPlan *make_plan(SweepFile *file, SweepRequest *request, GError **error)
 {
     g_autofree char *name = g_path_get_basename(file->path);
     if (g_str_has_suffix(name, ".gz"))
         *strrchr(name, '.') = '\0';
     g_autofree char *stem = sweep_stem(name);
-    if (!order->folder)
-        order->folder = g_strconcat(stem, ".results", NULL);
-    if (!override_file(file, order, error) || !identify_simulator(order, error) ||
-        !results_check_folder(order->folder, error))
+    if (!request->folder)
+        request->folder = g_strconcat(stem, ".results", NULL);
+    if (!override_file(file, request, error) || !identify_simulator(request, error) ||
+        !results_check_folder(request->folder, error))
         return NULL;
-    PlanOptions options = {order->folder, order->warpsim, order->simulator, order->suites};
+    PlanOptions options = {request->folder, request->warpsim, request->simulator, request->suites};
     return plan_new(file, &options, error);
 }
 
@@ -180,20 +181,20 @@ static void list_runs(const SweepPlan *plan, bool retry)
 }
 
 /* Slurm's nodes may have an sst that this machine lacks. */
-static bool check_sst(const SweepPlan *plan, const Order *order, GError **error)
+static bool check_sst(const SweepPlan *plan, const SweepRequest *request, GError **error)
 {
     g_autofree char *sst = g_find_program_in_path("sst");
-    for (unsigned i = 0; !sst && !order->slurm && !order->collect && i < plan->rows->len; i++) {
+    for (unsigned i = 0; !sst && !request->slurm && !request->collect && i < plan->rows->len; i++) {
         const ResultRow *row = &g_array_index(plan->rows, ResultRow, i);
-        if (!machine_is_standalone(row->machine) && job_is_due(row->job, order->retry))
+        if (!machine_is_standalone(row->machine) && job_is_due(row->job, request->retry))
             return fail_input(error, "%s: a run under SST needs its program, sst, on PATH",
                               plan->file->sst.place);
     }
     return true;
 }
 
-/* The program gets its name only when it is whole. */
-static bool compile(const Build *build, GError **error)
+/* Compiles under a temporary name, so that an interrupted compile leaves no broken executable. */
+static bool compile(const SweepBuild *build, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(build->executable);
     g_autofree char *partial = g_strconcat(build->executable, ".part", NULL);
@@ -210,7 +211,7 @@ static bool compile(const Build *build, GError **error)
 static bool compile_sources(const GPtrArray *jobs, GError **error)
 {
     for (unsigned i = 0; i < jobs->len; i++) {
-        const Build *build = ((SweepJob *)jobs->pdata[i])->build;
+        const SweepBuild *build = ((SweepJob *)jobs->pdata[i])->build;
         if (build && access(build->executable, X_OK) != 0 && !compile(build, error)) {
             g_prefix_error(error, "%s: ", build->place);
             return false;
@@ -219,34 +220,35 @@ static bool compile_sources(const GPtrArray *jobs, GError **error)
     return true;
 }
 
-static void announce(const SweepProgress *progress, const Order *order)
+static void announce(const SweepProgress *progress, const SweepRequest *request)
 {
-    unsigned kept = 0, foreign = 0;
+    unsigned kept = 0, from_other_build = 0;
     for (unsigned i = 0; i < progress->plan->jobs->len; i++) {
         const SweepJob *job = progress->plan->jobs->pdata[i];
-        if (job->selected && !job_is_due(job, order->retry)) {
+        if (job->selected && !job_is_due(job, request->retry)) {
             kept++;
-            foreign += g_strcmp0(job->outcome.simulator, order->simulator) != 0;
+            from_other_build += g_strcmp0(job->outcome.simulator, request->simulator) != 0;
         }
     }
-    if (!order->collect)
+    if (!request->collect)
         console_say("%u to run, %u finished earlier", progress->due->len, kept);
-    if (foreign)
+    if (from_other_build)
         console_say("warning: %u of the finished runs are from another build of warpsim; to do "
                     "them again, name a new folder with -o",
-                    foreign);
+                    from_other_build);
 }
 
-static bool do_runs(SweepProgress *progress, const Order *order, int lock, Signals *signals,
-                    GError **error)
+static bool do_runs(SweepProgress *progress, const SweepRequest *request, int lock,
+                    Signals *signals, GError **error)
 {
-    if (order->collect || progress->due->len == 0)
+    if (request->collect || progress->due->len == 0)
         return true;
-    SlurmOptions slurm = {order->warpsim, order->width, !order->no_wait};
+    SlurmOptions slurm = {request->warpsim, request->max_parallel, !request->no_wait};
     unsigned cores = MAX(options_usable_cores() / progress->plan->file->threads, 1);
-    return order->slurm
+    return request->slurm
                ? slurm_run(progress, &slurm, signals, error)
-               : local_run(progress, order->width ? order->width : cores, lock, signals, error);
+               : local_run(progress, request->max_parallel ? request->max_parallel : cores, lock,
+                           signals, error);
 }
 
 static bool collect(const SweepPlan *plan, GError **error)
@@ -260,55 +262,55 @@ static bool collect(const SweepPlan *plan, GError **error)
     return results_write_table(plan, error) && results_write_json(plan, error);
 }
 
-static int carry_out(const SweepPlan *plan, const Order *order, int lock, GError **error)
+static int run_sweep(const SweepPlan *plan, const SweepRequest *request, int lock, GError **error)
 {
-    g_auto(SweepProgress) progress = progress_begin(plan, order->retry);
-    if (!order->collect && !compile_sources(progress.due, error))
+    g_auto(SweepProgress) progress = progress_begin(plan, request->retry);
+    if (!request->collect && !compile_sources(progress.due, error))
         return EXIT_USAGE;
-    announce(&progress, order);
+    announce(&progress, request);
     Signals signals = signals_watch();
     progress.began = signals_now();
-    bool ran = do_runs(&progress, order, lock, &signals, error);
+    bool ran = do_runs(&progress, request, lock, &signals, error);
     console_hide_progress(&progress.console);
     if (!collect(plan, ran ? error : NULL) || !ran)
         return EXIT_FAILURE;
-    bool complete = progress_summarize(plan, order->folder);
-    signals_obey(&signals);
-    return complete || (order->no_wait && progress.due->len > 0) ? EXIT_SUCCESS : EXIT_FAILURE;
+    bool complete = progress_summarize(plan, request->folder);
+    signals_reraise(&signals);
+    return complete || (request->no_wait && progress.due->len > 0) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int do_array_task(const char *tasks, GError **error)
 {
     Signals signals = signals_watch();
     bool done = slurm_do_task(tasks, &signals, error);
-    signals_obey(&signals);
+    signals_reraise(&signals);
     return done ? EXIT_SUCCESS : EXIT_USAGE;
 }
 
 int command_sweep(char ***arguments, GError **error)
 {
-    g_auto(Order) order = {0};
-    if (!parse_arguments(arguments, &order, error) || !check_order(&order, error))
+    g_auto(SweepRequest) request = {0};
+    if (!parse_arguments(arguments, &request, error) || !check_request(&request, error))
         return EXIT_USAGE;
-    if (order.array_task)
-        return do_array_task(order.array_task, error);
+    if (request.array_task)
+        return do_array_task(request.array_task, error);
     char **operands = options_operands(*arguments);
     if (g_strv_length(operands) != 1) {
         fail_input(error, "sweep takes one file; see `warpsim sweep --help`");
         return EXIT_USAGE;
     }
     g_autoptr(SweepFile) file = sweep_file_read(*operands, error);
-    g_autoptr(SweepPlan) plan = file ? make_plan(file, &order, error) : NULL;
+    g_autoptr(SweepPlan) plan = file ? make_plan(file, &request, error) : NULL;
     if (!plan)
         return EXIT_USAGE;
-    if (order.dry_run) {
-        list_runs(plan, order.retry);
+    if (request.dry_run) {
+        list_runs(plan, request.retry);
         return EXIT_SUCCESS;
     }
-    int lock = check_sst(plan, &order, error) ? results_open(plan, error) : -1;
+    int lock = check_sst(plan, &request, error) ? results_open(plan, error) : -1;
     if (lock < 0)
         return EXIT_USAGE;
-    int status = carry_out(plan, &order, lock, error);
+    int status = run_sweep(plan, &request, lock, error);
     close(lock);
     return status;
 }

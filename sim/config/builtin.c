@@ -1,4 +1,4 @@
-/* builtin.c: the Makefile turns each file of configs/ into a row here. */
+/* builtin.c: sim/build.mk turns each file of configs/ into a row of this table. */
 #include "sim/config/builtin.h"
 
 #include <glib.h>

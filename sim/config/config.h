@@ -18,7 +18,7 @@ enum { CONFIG_ERROR_INVALID };
 #define config_fail(error, ...) fail_with(error, CONFIG_ERROR, CONFIG_ERROR_INVALID, __VA_ARGS__)
 
 typedef struct config {
-    char *name; /* a known GPU's, or the file's */
+    char *name; /* of the built-in GPU, or of the file */
 #define INTEGER(field, ...) uint32_t field;
 #define REAL(field, ...) double field;
 #define TEXT(field, ...) char *field;
@@ -26,7 +26,7 @@ typedef struct config {
 #undef INTEGER
 #undef REAL
 #undef TEXT
-    GHashTable *places;         /* where each option was last set */
+    GHashTable *places;         /* an option's key -> where it was last set, such as "file:line" */
     GpgpusimSettings *gpgpusim; /* NULL unless the file was a gpgpusim.config */
 } Config;
 
@@ -35,13 +35,15 @@ Config *config_new(const char *name);
 void config_free(Config *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
 
-/* What DRAM and the host link (each way) can move in a core cycle. */
+/* The bytes that DRAM can move in a core cycle. Its bus transfers twice in each of its own cycles,
+ * so that is bits / 8 * 2 for each channel. */
 static inline double config_dram_bytes_per_cycle(const Config *config)
 {
     return config->dram_channels * (config->dram_bus_bits / 4.0) * config->dram_clock_mhz /
            config->clock_mhz;
 }
 
+/* The bytes that the host link can move in a core cycle, in each direction. */
 static inline double config_host_bytes_per_cycle(const Config *config)
 {
     return config->host_gb_per_s * 1000 / config->clock_mhz;

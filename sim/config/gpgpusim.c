@@ -7,19 +7,20 @@
 
 #include <math.h>
 
-#define INTEGER(name) stated_integer(file, name)
-#define COUNT(name) stated_count(file, name)
-#define FLAG(name) stated_flag(file, name)
-#define PART(name, index) stated_part(file, name, index)
+#define INTEGER(name) gpgpusim_integer(file, name)
+#define COUNT(name) gpgpusim_count(file, name)
+#define FLAG(name) gpgpusim_flag(file, name)
+#define PART(name, index) gpgpusim_part(file, name, index)
 
 #define L1 "gpgpu_cache:dl1"
 #define L2 "gpgpu_cache:dl2"
 
-/* The parts of values. */
+/* Positions within a list: the clock domains, and the operations of -ptx_opcode_latency_*. */
 enum { CORE, NETWORK, L2_CLOCK, DRAM };
 enum { ADD = 0, MAD = 3, SHUFFLE = 5 };
 
-/* GPGPU-Sim 3 has no kind, and fewer policies. */
+/* A cache's description, such as S:32:128:24,L:B:m:L:P,A:192:4,32:0,32. The enum below names its
+ * groups. GPGPU-Sim 3 has no leading kind (N or S), and fewer policy letters. */
 #define CACHE_FORM                                                                                 \
     "([NS]:)?([1-9]\\d*):([1-9]\\d*):([1-9]\\d*),([LF])(?::[A-Za-z]){3,4},"                        \
     "[A-Z]:(\\d+):\\d+(?:,(\\d+)(?::\\d+)?(?:,(\\d+))?)?"
@@ -48,9 +49,10 @@ typedef struct option_translator {
     const char *path;
     GString *approximations;
     bool skips_l1;
-    bool is_unified; /* L1 and shared memory divide one store between them, as ours always do */
+    bool is_unified; /* L1 and shared memory share one array, as ours always do */
 } OptionTranslator;
 
+/* `number` if the file states it, and else `otherwise`. */
 static double OR(double number, double otherwise)
 {
     return isnan(number) ? otherwise : number;
@@ -76,7 +78,7 @@ static void note_approximation(OptionTranslator *translator, const char *key, co
                                const char *wanted)
 {
     g_string_append_printf(translator->approximations, "\n  %s = %s, the nearest to %s (-%s)", key,
-                           value, wanted, translator->file->first->name);
+                           value, wanted, translator->file->first_read->name);
 }
 
 /* ---- SMs ---- */
@@ -96,14 +98,14 @@ static const char *base_gpu(GpgpusimFile *file)
 static double clock_mhz(GpgpusimFile *file, unsigned domain)
 {
     const char *name = "gpgpu_clock_domains";
-    if (!stated_matches(file, name, "[\\d.]+(:[\\d.]+){3}", "CORE:NETWORK:L2:DRAM, in MHz"))
+    if (!gpgpusim_matches(file, name, "[\\d.]+(:[\\d.]+){3}", "CORE:NETWORK:L2:DRAM, in MHz"))
         return NAN;
     double mhz = PART(name, domain);
-    return mhz == 0 ? stated_reject(file, name, "has a clock of 0") : mhz;
+    return mhz == 0 ? gpgpusim_reject(file, name, "has a clock of 0") : mhz;
 }
 
-/* A clock's cycles in one of the core's. */
-static double speed(GpgpusimFile *file, unsigned domain)
+/* The cycles of a clock domain in one core cycle. */
+static double clock_ratio(GpgpusimFile *file, unsigned domain)
 {
     return OR(clock_mhz(file, domain) / clock_mhz(file, CORE), 1);
 }
@@ -118,7 +120,7 @@ static char *scheduler(OptionTranslator *translator)
         {"rrr", "round_robin", false}, {"two_level_active", "round_robin", false},
         {"old", "gto", false},         {"warp_limiting", "gto", false},
     };
-    g_autofree char *name = stated_part_text(translator->file, "gpgpu_scheduler", 0);
+    g_autofree char *name = gpgpusim_part_text(translator->file, "gpgpu_scheduler", 0);
     for (size_t i = 0; name && i < G_N_ELEMENTS(schedulers); i++) {
         if (!g_str_equal(name, schedulers[i].theirs))
             continue;
@@ -127,30 +129,32 @@ static char *scheduler(OptionTranslator *translator)
         return g_strdup(schedulers[i].ours);
     }
     if (name)
-        stated_reject(translator->file, "gpgpu_scheduler",
-                      "is not one of: gto lrr rrr two_level_active old warp_limiting");
+        gpgpusim_reject(translator->file, "gpgpu_scheduler",
+                        "is not one of: gto lrr rrr two_level_active old warp_limiting");
     return NULL;
 }
 
 static double warps(GpgpusimFile *file)
 {
     const char *name = "gpgpu_shader_core_pipeline";
-    bool valid = stated_matches(file, name, "\\d+:32(:\\d+)?", "THREADS:32; a warp has 32 threads");
+    bool valid =
+        gpgpusim_matches(file, name, "\\d+:32(:\\d+)?", "THREADS:32; a warp has 32 threads");
     return valid ? floor(PART(name, 0) / WARP_THREADS) : NAN;
 }
 
-/* The threads a cycle in each sub-core. Where an SM has no such `units`, its `stand_ins` serve. */
+/* A pipeline's threads per cycle in each sub-core, from its initiation interval and its number of
+ * units. If the SM has no `units`, the instruction runs on `fallback_units`. */
 static double lanes(GpgpusimFile *file, const char *intervals, unsigned operation,
-                    const char *units, const char *stand_ins)
+                    const char *units, const char *fallback_units)
 {
     double interval = PART(intervals, operation);
     if (isnan(interval))
         return NAN;
     if (interval == 0)
-        return stated_reject(file, intervals, "has an interval of 0");
+        return gpgpusim_reject(file, intervals, "has an interval of 0");
     double count = unless_zero(INTEGER(units));
-    if (isnan(count) && stand_ins)
-        count = unless_zero(INTEGER(stand_ins));
+    if (isnan(count) && fallback_units)
+        count = unless_zero(INTEGER(fallback_units));
     return WARP_THREADS / interval * OR(count / COUNT("gpgpu_num_sched_per_core"), 1);
 }
 
@@ -158,17 +162,17 @@ static double lanes(GpgpusimFile *file, const char *intervals, unsigned operatio
 
 static bool is_none(GpgpusimFile *file, const char *cache)
 {
-    return g_strcmp0(stated_text(file, cache), "none") == 0;
+    return g_strcmp0(gpgpusim_text(file, cache), "none") == 0;
 }
 
 /* The parts of a cache's description, as CACHE_FORM's groups; NULL if there is no such cache. */
 static GStrv cache_parts(GpgpusimFile *file, const char *cache)
 {
     if (is_none(file, cache) ||
-        !stated_matches(file, cache, CACHE_FORM,
-                        "none, or of the form S:32:128:24,L:B:m:L:P,A:192:4,32:0,32"))
+        !gpgpusim_matches(file, cache, CACHE_FORM,
+                          "none, or of the form S:32:128:24,L:B:m:L:P,A:192:4,32:0,32"))
         return NULL;
-    return g_regex_split_simple("^" CACHE_FORM "$", stated_text(file, cache), 0, 0);
+    return g_regex_split_simple("^" CACHE_FORM "$", gpgpusim_text(file, cache), 0, 0);
 }
 
 static double cache_part(GpgpusimFile *file, const char *cache, unsigned index)
@@ -197,7 +201,7 @@ static double l1_kib(const OptionTranslator *translator)
         return COUNT("gpgpu_unified_l1d_size");
     double own = cache_kib(file, L1), shared = COUNT("gpgpu_shmem_size") / KIB;
     if (!isnan(own) && isnan(shared))
-        return stated_reject(file, L1, "needs -gpgpu_shmem_size beside it");
+        return gpgpusim_reject(file, L1, "needs -gpgpu_shmem_size beside it");
     return OR(own, LEAST_L1_KIB) + shared;
 }
 
@@ -209,15 +213,15 @@ static char *carveouts(const OptionTranslator *translator)
         return isnan(only) ? NULL : g_strdup_printf("%.0f", round(only));
     }
     const char *name = "gpgpu_shmem_option";
-    if (!stated_matches(file, name, "\\d+(,\\d+)*", "a list of sizes in KiB, such as 0,8,16"))
+    if (!gpgpusim_matches(file, name, "\\d+(,\\d+)*", "a list of sizes in KiB, such as 0,8,16"))
         return NULL;
-    return g_strdelimit(g_strdup(stated_text(file, name)), ",", ' ');
+    return g_strdelimit(g_strdup(gpgpusim_text(file, name)), ",", ' ');
 }
 
 static double link_bytes(GpgpusimFile *file)
 {
     double flits = ceil(PACKET_BYTES / COUNT("icnt_flit_size"));
-    return SECTOR_BYTES / flits * speed(file, NETWORK);
+    return SECTOR_BYTES / flits * clock_ratio(file, NETWORK);
 }
 
 static double slices(GpgpusimFile *file)
@@ -228,10 +232,10 @@ static double slices(GpgpusimFile *file)
 static double l2_slice_kib(GpgpusimFile *file)
 {
     if (is_none(file, L2))
-        return stated_reject(file, L2, "cannot be simulated: every GPU here has an L2");
+        return gpgpusim_reject(file, L2, "cannot be simulated: every GPU here has an L2");
     double size = cache_kib(file, L2);
     if (!isnan(size) && isnan(slices(file)))
-        return stated_reject(file, L2, "needs -gpgpu_n_mem beside it");
+        return gpgpusim_reject(file, L2, "needs -gpgpu_n_mem beside it");
     return size;
 }
 
@@ -241,7 +245,7 @@ static double fetch_bytes(GpgpusimFile *file)
     return parts && *parts[KIND] == 'S' ? SECTOR_BYTES : cache_part(file, L2, LINE);
 }
 
-/* GPGPU-Sim 3 has the second name. */
+/* GPGPU-Sim 3 calls it -rop_latency. */
 static double l2_latency(GpgpusimFile *file)
 {
     double cycles = INTEGER("gpgpu_l2_rop_latency");
@@ -250,7 +254,8 @@ static double l2_latency(GpgpusimFile *file)
 
 /* ---- DRAM ---- */
 
-/* Our DRAM cycles in one of theirs: our data always moves twice a cycle. */
+/* Our DRAM cycles in one of GPGPU-Sim's. Its bus transfers a stated number of times in a cycle, and
+ * ours always twice. */
 static double dram_scale(GpgpusimFile *file)
 {
     return OR(COUNT("dram_data_command_freq_ratio"), 2) / 2;
@@ -261,10 +266,10 @@ static double dram_timing(GpgpusimFile *file, const char *key)
     static const char *const by_position[] = {"nbk", "CCD", "RRD", "RCD",  "RAS", "RP",
                                               "RC",  "CL",  "WL",  "CDLR", "WR"};
     const char *name = "gpgpu_dram_timing_opt";
-    if (!stated_matches(file, name, "\\d+(:\\d+){10,13}|(?>[:; ]*+[A-Za-z]+=\\d+)+[:; ]*",
-                        "a list of KEY=CYCLES, or of at least 11 numbers"))
+    if (!gpgpusim_matches(file, name, "\\d+(:\\d+){10,13}|(?>[:; ]*+[A-Za-z]+=\\d+)+[:; ]*",
+                          "a list of KEY=CYCLES, or of at least 11 numbers"))
         return NAN;
-    g_auto(GStrv) parts = g_strsplit_set(stated_text(file, name), ":; ", -1);
+    g_auto(GStrv) parts = g_strsplit_set(gpgpusim_text(file, name), ":; ", -1);
     double cycles = NAN;
     for (size_t i = 0; parts[i]; i++) {
         char *equals = strchr(parts[i], '=');
@@ -277,17 +282,19 @@ static double dram_timing(GpgpusimFile *file, const char *key)
     return cycles;
 }
 
-/* What follows "dramid@N;" if there is that: a letter for each bit of an address, from the top. */
+/* The address mapping without any "dramid@N;": a letter for each address bit, from the highest. D
+ * is a channel bit, B a bank, R a row, and C and S a column and a byte in the burst. */
 static const char *address_letters(GpgpusimFile *file)
 {
     const char *name = "gpgpu_mem_addr_mapping";
-    if (!stated_matches(file, name, "(dramid@\\d{1,2};)?([.| ]*[0RBCSDrbcsd]){64}[.| ]*",
-                        "an optional dramid@N; and then 64 of 0, R, B, C, S and D"))
+    if (!gpgpusim_matches(file, name, "(dramid@\\d{1,2};)?([.| ]*[0RBCSDrbcsd]){64}[.| ]*",
+                          "an optional dramid@N; and then 64 of 0, R, B, C, S and D"))
         return NULL;
-    const char *text = stated_text(file, name), *semicolon = strchr(text, ';');
+    const char *text = gpgpusim_text(file, name), *semicolon = strchr(text, ';');
     return semicolon ? semicolon + 1 : text;
 }
 
+/* Each column or burst bit doubles the size of a row. */
 static double row_bytes(GpgpusimFile *file)
 {
     const char *letters = address_letters(file);
@@ -297,21 +304,23 @@ static double row_bytes(GpgpusimFile *file)
     return bytes;
 }
 
+/* The bytes that go to one channel before the next: 2 to the power of the lowest channel bit. */
 static double interleave_bytes(GpgpusimFile *file)
 {
     const char *letters = address_letters(file);
     if (!letters)
         return NAN;
-    const char *at = strchr(stated_text(file, "gpgpu_mem_addr_mapping"), '@');
+    const char *at = strchr(gpgpusim_text(file, "gpgpu_mem_addr_mapping"), '@');
     if (at)
         return exp2((double)g_ascii_strtoull(at + 1, NULL, 10));
-    double bytes = NAN; /* below the lowest bit that chooses the channel */
+    double bytes = NAN; /* restarts at each D, and doubles for each bit after it */
     for (; *letters; letters++)
         bytes = strchr("Dd", *letters) ? 1 : bytes * (g_ascii_isalnum(*letters) ? 2 : 1);
     return bytes;
 }
 
-/* First in, first out is a choice among one. A size of 0 is no limit. */
+/* Scheduler 0 is FIFO, which is FR-FCFS with one request to choose from. A queue size of 0 means no
+ * limit. */
 static double dram_queue(GpgpusimFile *file)
 {
     if (INTEGER("gpgpu_dram_scheduler") == 0)
@@ -322,23 +331,25 @@ static double dram_queue(GpgpusimFile *file)
 
 /* ---- The rows ---- */
 
-static void add_words(OptionTranslator *translator, const char *key, char *value)
+/* Adds a translated option, unless `value` is NULL. Its place is the first option that the row
+ * read. */
+static void add_text(OptionTranslator *translator, const char *key, char *value)
 {
-    const Stated *source = translator->file->first;
+    const GpgpusimOption *source = translator->file->first_read;
     if (value) {
         TranslatedOption row = {key, value,
                                 source ? g_strdup_printf("%s: -%s", source->place, source->name)
                                        : g_strdup(translator->path)};
         g_array_append_val(translator->result->translations, row);
     }
-    translator->file->first = NULL;
+    translator->file->first_read = NULL;
 }
 
 static void add_number(OptionTranslator *translator, const char *key, double wanted,
                        bool takes_nearest)
 {
     if (isnan(wanted)) {
-        add_words(translator, key, NULL);
+        add_text(translator, key, NULL);
         return;
     }
     const Option *option = option_find(key);
@@ -349,12 +360,12 @@ static void add_number(OptionTranslator *translator, const char *key, double wan
         g_autofree char *text = text_real(wanted, SIGNIFICANT_DIGITS);
         note_approximation(translator, key, value, text);
     }
-    add_words(translator, key, value);
+    add_text(translator, key, value);
 }
 
 #define EXACT(key, ...) add_number(translator, key, __VA_ARGS__, false);
 #define NEAREST(key, ...) add_number(translator, key, __VA_ARGS__, true);
-#define WORDS(key, ...) add_words(translator, key, __VA_ARGS__);
+#define STRING(key, ...) add_text(translator, key, __VA_ARGS__);
 
 static void translate_sms(OptionTranslator *translator, GpgpusimFile *file)
 {
@@ -385,9 +396,9 @@ static void read_run_options(GpgpusimFile *file, GpgpusimSettings *result)
     result->visualizer = FLAG("visualizer_enabled") == 1;
     result->interval = (uint64_t)fmin(OR(PART("gpgpu_runtime_stat", 0), 0), UINT32_MAX);
     result->max_cycles = (uint64_t)OR(INTEGER("gpgpu_max_cycle"), 0);
-    const char *name = stated_text(file, "ptx_line_stats_filename");
+    const char *name = gpgpusim_text(file, "ptx_line_stats_filename");
     if (name && !*name)
-        stated_reject(file, "ptx_line_stats_filename", "");
+        gpgpusim_reject(file, "ptx_line_stats_filename", "");
     if (FLAG("enable_ptx_file_line_stats") != 0)
         result->line_statistics = g_strdup(name ? name : GPGPUSIM_LINES);
 }
@@ -398,7 +409,7 @@ static unsigned list_ignored(const GpgpusimFile *file, GString *text)
     unsigned count = 0;
     size_t column = REMARK_COLUMNS;
     for (unsigned i = 0; i < file->options->len; i++) {
-        const Stated *option = file->options->pdata[i];
+        const GpgpusimOption *option = file->options->pdata[i];
         if (option->was_read)
             continue;
         size_t width = strlen(" -") + strlen(option->name);
@@ -457,7 +468,7 @@ GpgpusimSettings *gpgpusim_read(const char *text, const char *path, GError **err
     result->base = base_gpu(file);
     read_run_options(file, result);
     bool is_for_sst = FLAG("SST_mode") == 1;
-    file->first = NULL;
+    file->first_read = NULL;
     translate_sms(&translator, file);
     (is_for_sst ? translate_sst : translate_memory)(&translator, file);
     if (file->error) {

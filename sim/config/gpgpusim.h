@@ -1,7 +1,8 @@
-/* gpgpusim.h: what a gpgpusim.config means here. config_load reads one through this.
+/* gpgpusim.h: translates a gpgpusim.config into our options. config_load calls this.
  *
- * It describes the known GPU of its compute capability, changed by the rows of gpgpusim.def. A few
- * of its options are about the run instead. All others are ignored, and listed in `remarks`.
+ * The file is read as changes to the built-in GPU of its compute capability, one for each row of
+ * gpgpusim.def. A few of its options set how the run is made instead. All the others are ignored,
+ * and listed in the settings' `remarks`.
  */
 #pragma once
 

@@ -47,7 +47,7 @@ static bool fail_at(const GpgpusimScanner *scanner, const char *cause, GError **
     return config_fail(error, "%s:%u: %.60s %s", scanner->path, scanner->line, word, cause);
 }
 
-/* Reads a word or a quotation, and the spaces after it. */
+/* Reads a word, which quotes may extend over spaces and lines, and skips the spaces after it. */
 static char *take_word(GpgpusimScanner *scanner, GError **error)
 {
     const GpgpusimScanner start = *scanner;
@@ -71,21 +71,21 @@ static char *take_word(GpgpusimScanner *scanner, GError **error)
     return g_strstrip(g_strdup(word->str));
 }
 
-static void free_stated(void *data)
+static void free_option(void *data)
 {
-    Stated *option = data;
+    GpgpusimOption *option = data;
     g_free(option->name);
     g_free(option->value);
     g_free(option->place);
     g_free(option);
 }
 
-static void state(GpgpusimFile *file, const char *name, const char *value,
-                  const GpgpusimScanner *where)
+static void set_option(GpgpusimFile *file, const char *name, const char *value,
+                       const GpgpusimScanner *where)
 {
-    Stated *option = g_hash_table_lookup(file->by_name, name);
+    GpgpusimOption *option = g_hash_table_lookup(file->by_name, name);
     if (!option) {
-        option = g_new0(Stated, 1);
+        option = g_new0(GpgpusimOption, 1);
         option->name = g_strdup(name);
         g_ptr_array_add(file->options, option);
         g_hash_table_insert(file->by_name, option->name, option);
@@ -139,7 +139,7 @@ static bool parse(GpgpusimParser *parser, const char *bytes, const char *path, G
         if (!value)
             return false;
         if (!g_str_equal(name, "-config"))
-            state(parser->file, name + 1, value, &start);
+            set_option(parser->file, name + 1, value, &start);
         else if (!include(parser, value, &start, error))
             return false;
     }
@@ -149,7 +149,7 @@ static bool parse(GpgpusimParser *parser, const char *bytes, const char *path, G
 GpgpusimFile *gpgpusim_file_parse(const char *text, const char *path, GError **error)
 {
     g_autoptr(GpgpusimFile) file = g_new0(GpgpusimFile, 1);
-    file->options = g_ptr_array_new_with_free_func(free_stated);
+    file->options = g_ptr_array_new_with_free_func(free_option);
     file->by_name = g_hash_table_new(g_str_hash, g_str_equal);
     return parse(&(GpgpusimParser){.file = file}, text, path, error) ? g_steal_pointer(&file)
                                                                      : NULL;
@@ -165,20 +165,20 @@ void gpgpusim_file_free(GpgpusimFile *file)
 
 /* ---- Values ---- */
 
-const char *stated_text(GpgpusimFile *file, const char *name)
+const char *gpgpusim_text(GpgpusimFile *file, const char *name)
 {
-    Stated *option = g_hash_table_lookup(file->by_name, name);
+    GpgpusimOption *option = g_hash_table_lookup(file->by_name, name);
     if (!option)
         return NULL;
     option->was_read = true;
-    if (!file->first)
-        file->first = option;
+    if (!file->first_read)
+        file->first_read = option;
     return option->value;
 }
 
-double stated_reject(GpgpusimFile *file, const char *name, const char *cause)
+double gpgpusim_reject(GpgpusimFile *file, const char *name, const char *cause)
 {
-    const Stated *option = g_hash_table_lookup(file->by_name, name);
+    const GpgpusimOption *option = g_hash_table_lookup(file->by_name, name);
     if (!file->error && *option->value)
         config_fail(&file->error, "%s: -%s %.100s %s", option->place, name, option->value, cause);
     else if (!file->error)
@@ -186,36 +186,36 @@ double stated_reject(GpgpusimFile *file, const char *name, const char *cause)
     return NAN;
 }
 
-double stated_integer(GpgpusimFile *file, const char *name)
+double gpgpusim_integer(GpgpusimFile *file, const char *name)
 {
-    const char *text = stated_text(file, name);
+    const char *text = gpgpusim_text(file, name);
     if (!text)
         return NAN;
     char *end;
     uint64_t value = g_ascii_strtoull(text, &end, 0);
     if (!g_ascii_isdigit(*text) || *end || value > INT64_MAX)
-        return stated_reject(file, name, "is not a whole number of 0 or more");
+        return gpgpusim_reject(file, name, "is not a whole number of 0 or more");
     return (double)value;
 }
 
-double stated_count(GpgpusimFile *file, const char *name)
+double gpgpusim_count(GpgpusimFile *file, const char *name)
 {
-    double count = stated_integer(file, name);
-    return count == 0 ? stated_reject(file, name, "must be at least 1") : count;
+    double count = gpgpusim_integer(file, name);
+    return count == 0 ? gpgpusim_reject(file, name, "must be at least 1") : count;
 }
 
-double stated_flag(GpgpusimFile *file, const char *name)
+double gpgpusim_flag(GpgpusimFile *file, const char *name)
 {
-    const char *text = stated_text(file, name);
+    const char *text = gpgpusim_text(file, name);
     if (text && !*text)
         return 1;
-    double value = stated_integer(file, name);
-    return value > 1 ? stated_reject(file, name, "is neither 0 nor 1") : value;
+    double value = gpgpusim_integer(file, name);
+    return value > 1 ? gpgpusim_reject(file, name, "is neither 0 nor 1") : value;
 }
 
-char *stated_part_text(GpgpusimFile *file, const char *name, unsigned index)
+char *gpgpusim_part_text(GpgpusimFile *file, const char *name, unsigned index)
 {
-    const char *text = stated_text(file, name);
+    const char *text = gpgpusim_text(file, name);
     if (!text)
         return NULL;
     g_auto(GStrv) parts = g_strsplit_set(text, ":,", -1);
@@ -223,9 +223,9 @@ char *stated_part_text(GpgpusimFile *file, const char *name, unsigned index)
                                                 : NULL;
 }
 
-double stated_part(GpgpusimFile *file, const char *name, unsigned index)
+double gpgpusim_part(GpgpusimFile *file, const char *name, unsigned index)
 {
-    g_autofree char *text = stated_part_text(file, name, index);
+    g_autofree char *text = gpgpusim_part_text(file, name, index);
     if (!text)
         return NAN;
     char *end;
@@ -233,18 +233,19 @@ double stated_part(GpgpusimFile *file, const char *name, unsigned index)
     if (g_ascii_isdigit(*text) && !*end && isfinite(value))
         return value;
     g_autofree char *cause = g_strdup_printf("has no number as its part %u", index + 1);
-    return stated_reject(file, name, cause);
+    return gpgpusim_reject(file, name, cause);
 }
 
-bool stated_matches(GpgpusimFile *file, const char *name, const char *pattern, const char *expected)
+bool gpgpusim_matches(GpgpusimFile *file, const char *name, const char *pattern,
+                      const char *expected)
 {
-    const char *text = stated_text(file, name);
+    const char *text = gpgpusim_text(file, name);
     if (!text)
         return false;
     g_autofree char *whole = g_strdup_printf("^(?:%s)$", pattern);
     if (g_regex_match_simple(whole, text, 0, 0))
         return true;
     g_autofree char *cause = g_strconcat("is not ", expected, NULL);
-    stated_reject(file, name, cause);
+    gpgpusim_reject(file, name, cause);
     return false;
 }

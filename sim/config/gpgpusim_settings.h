@@ -11,14 +11,14 @@ typedef struct translated_option {
 } TranslatedOption;
 
 typedef struct gpgpusim_settings {
-    const char *base;     /* a known GPU */
-    GArray *translations; /* to apply to it */
-    char *remarks;        /* a paragraph for the user, or NULL */
+    const char *base;     /* the name of a built-in GPU */
+    GArray *translations; /* of TranslatedOption, to apply to that GPU */
+    char *remarks;        /* what was ignored or approximated, for the user; or NULL */
 
     uint32_t sms_per_cluster;
     bool functional, flush_caches, visualizer;
     uint64_t interval, max_cycles; /* each 0 if it is not stated */
-    char *line_statistics;         /* the file for them, or NULL if they are turned off */
+    char *line_statistics;         /* the file to write them to, or NULL if they are turned off */
 } GpgpusimSettings;
 
 void gpgpusim_settings_free(GpgpusimSettings *gpgpusim);

@@ -1,4 +1,4 @@
-/* listing.c: the known GPUs and their options, for people to read. */
+/* listing.c: the built-in GPUs and their options, for people to read. */
 #include "sim/config/listing.h"
 
 #include "sim/base/table.h"
@@ -6,7 +6,7 @@
 #include "sim/config/load.h"
 #include "sim/config/option.h"
 
-/* A known GPU's file opens with a comment, whose first line says what it is. */
+/* A built-in GPU's file opens with a comment, whose first line says what it is. */
 static char *headline(const char *text)
 {
     text += strspn(text, "# ");

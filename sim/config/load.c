@@ -12,9 +12,9 @@
 
 #define PACKED_TYPE "(sa(sss))" /* the name; each option's key, value and place */
 
-enum { MAX_BASES = 16 }; /* a longer chain is taken for a circle */
+enum { MAX_BASES = 16 }; /* a longer chain of bases is reported as a cycle */
 
-/* Cuts `line` at its "=": what is left of it is the key, and the rest is returned. */
+/* Splits KEY=VALUE in place: `line` becomes the key, and the value is returned. */
 static char *split_assignment(char *line, const char *place, GError **error)
 {
     char *equals = strchr(line, '=');
@@ -55,7 +55,8 @@ static bool read_base(Config *config, const char *base, const char *file, const 
     g_autoptr(GError) cause = NULL;
     if (read_gpu(config, base, file, depth + 1, &cause))
         return true;
-    /* A fault inside the base has its own place; a base that cannot be opened has none. */
+    /* An error inside the base names its own file and line. One from opening the base does not, so
+     * it gets the place of the `base =` line. */
     bool placed = cause->domain == CONFIG_ERROR;
     return placed ? config_fail(error, "%s", cause->message)
                   : config_fail(error, "%s: %s", place, cause->message);

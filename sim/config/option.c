@@ -22,11 +22,11 @@ const size_t OPTION_COUNT = G_N_ELEMENTS(OPTIONS);
 
 typedef struct option_unit {
     const char *name;
-    const char *measure; /* units of one measure convert to each other */
+    const char *dimension; /* units of the same dimension convert to each other */
     double size;
 } OptionUnit;
 
-/* Caches and memories are sized in powers of two however their units are spelt. */
+/* Sizes are powers of two however they are written: KB, K and KiB are all 1024 bytes. */
 static const OptionUnit UNITS[] = {
     {"bytes", "size", 1},   {"B", "size", 1},        {"KiB", "size", 0x1p10},
     {"KB", "size", 0x1p10}, {"K", "size", 0x1p10},   {"MiB", "size", 0x1p20},
@@ -50,7 +50,7 @@ static double unit_scale(const Option *option, const char *written)
     if (!*written || g_ascii_strcasecmp(written, option->unit) == 0)
         return 1;
     const OptionUnit *from = find_unit(written), *to = find_unit(option->unit);
-    return from && to && g_str_equal(from->measure, to->measure) ? from->size / to->size : 0;
+    return from && to && g_str_equal(from->dimension, to->dimension) ? from->size / to->size : 0;
 }
 
 const Option *option_find(const char *key)
@@ -74,7 +74,8 @@ static bool parse_number(const Option *option, const char *text, double *number,
         return config_fail(error, "is not a number%s%s", of, option->unit);
     value *= scale;
     if (option->type == OPTION_INTEGER) {
-        /* 1.41 GHz is whole in MHz, though not quite in binary. */
+        /* Allow for rounding: 1.41 GHz is a whole number of MHz, but not exactly so in floating
+         * point. */
         if (fabs(value - round(value)) > 1e-6)
             return config_fail(error, "is not a whole number%s%s", of, option->unit);
         value = round(value);

@@ -43,8 +43,8 @@ typedef struct warpsim_request {
     WarpsimAccess access;
 } WarpsimRequest;
 
-/* Both functions are called only from warpsim_tick. They may make any call but that one and
- * warpsim_close. */
+/* `send` and `done` are called only from within warpsim_tick. They may call any function here
+ * except warpsim_tick and warpsim_close. */
 typedef struct warpsim_host {
     unsigned version;           /* WARPSIM_INTERFACE */
     const char *gpu;            /* as warpsim run's --gpu; NULL for the default */
@@ -53,7 +53,7 @@ typedef struct warpsim_host {
 
     /* Takes a request, or returns false to be offered it again in the next cycle. */
     bool (*send)(void *user, const WarpsimRequest *request);
-    /* Tells of the end of work that was queued with a tag other than NULL. It may be NULL. */
+    /* Called when work that was queued with a tag other than NULL has ended. May be NULL. */
     void (*done)(void *user, void *tag);
     void *user;
 } WarpsimHost;
@@ -74,7 +74,7 @@ bool warpsim_tick(Warpsim *gpu);
 /* Every request needs one answer. It reaches its SM in the next tick. */
 bool warpsim_answer(Warpsim *gpu, uint64_t token);
 
-/* Whether all work is done, and `done` has been told. */
+/* Whether all work has ended, and `done` has been called for it. */
 bool warpsim_is_idle(const Warpsim *gpu);
 
 /* ---- Code and memory ---- */

@@ -1,4 +1,4 @@
-/* wire.c: a message travels after its length. */
+/* wire.c: each message is preceded by its length in words. */
 #include "sim/sst/wire.h"
 
 #include <errno.h>

@@ -1,20 +1,22 @@
-/* wire.h: how `warpsim replay --sst` and the library in the sst process keep in step.
+/* wire.h: the protocol between `warpsim replay --sst` and our library inside the sst process.
  *
- * They take turns on a socket. A message is a list of 64-bit words:
+ * The two take turns on a socket, which keeps their clocks in step. A message is a list of 64-bit
+ * words:
  *
- *     SST:  WIRE_VERSION and balar's number of cores, once, as its first cycle starts
- *     GPU:  the next cycle that it needs to hear of, and a WireRequest for each of this cycle
- *     SST:  as that cycle starts, the tokens that have been answered since its last message
+ *     SST:  WIRE_VERSION and balar's number of cores; only once, as its first cycle starts
+ *     GPU:  the cycle to run to, and then a WireRequest for each request of the current cycle
+ *     SST:  on reaching that cycle, the tokens that have been answered since its last message
  *
  * The run ends when the GPU closes the socket.
  */
 #pragma once
 
+#include <assert.h>
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Holds the number of SST's end of the socket. */
+/* The environment variable that holds the descriptor of SST's end of the socket. */
 #define WIRE_VARIABLE "WARPSIM_SST_SOCKET"
 
 enum { WIRE_VERSION = 1 };
@@ -23,6 +25,9 @@ typedef struct wire_request {
     uint64_t token, address, size;
     uint32_t core, is_read;
 } WireRequest;
+
+static_assert(sizeof(WireRequest) == 4 * sizeof(uint64_t),
+              "a request is sent as four whole words; a change needs a new WIRE_VERSION");
 
 enum { WIRE_REQUEST_WORDS = sizeof(WireRequest) / sizeof(uint64_t) };
 

@@ -5,7 +5,8 @@
 
 #include <jansson.h>
 
-/* Each returns a new reference to the value of the key of its name. */
+/* Each returns a new reference to one value of run.json: "gpu", "config", "metrics" or "counters".
+ */
 json_t *catalogue_gpu(const Config *config);
 json_t *catalogue_config(const Config *config);
 json_t *catalogue_metrics(const Config *config);

@@ -1,6 +1,7 @@
 /* counters.h: the counters of counters.def, as an enum and a row of values. */
 #pragma once
 
+#include <assert.h>
 #include <stdint.h>
 
 /* Core clock cycles since the program started. */
@@ -14,6 +15,19 @@ typedef enum {
     COUNTER_COUNT
 } Counter;
 
+/* Code indexes into these two runs of counters.def and loops over them, so each must stay together.
+ * A new stall reason goes between the first and the last. */
+static_assert(COUNT_LANES_5_8 == COUNT_LANES_1_4 + 1 && COUNT_LANES_9_12 == COUNT_LANES_1_4 + 2 &&
+                  COUNT_LANES_13_16 == COUNT_LANES_1_4 + 3 &&
+                  COUNT_LANES_17_20 == COUNT_LANES_1_4 + 4 &&
+                  COUNT_LANES_21_24 == COUNT_LANES_1_4 + 5 &&
+                  COUNT_LANES_25_28 == COUNT_LANES_1_4 + 6 &&
+                  COUNT_LANES_29_32 == COUNT_LANES_1_4 + 7,
+              "n active lanes are counted in COUNT_LANES_1_4 + (n - 1) / 4");
+static_assert(COUNT_STALL_DEPENDENCY == COUNT_LANES_29_32 + 1 &&
+                  COUNT_FP16_FLOPS == COUNT_STALL_NOT_SELECTED + 1,
+              "the stall reasons run from STALL_DEPENDENCY to STALL_NOT_SELECTED");
+
 typedef struct counts {
     uint64_t of[COUNTER_COUNT];
 } Counts;
@@ -24,7 +38,8 @@ static inline void counts_add(Counts *sum, const Counts *counts)
         sum->of[i] += counts->of[i];
 }
 
-/* Resident warps, summed over the cycles: in each, a warp either issues or is stalled. */
+/* The resident warps, summed over the cycles. In each cycle a warp either issues or is stalled, so
+ * this is the instructions plus the stall cycles. */
 static inline uint64_t counts_warp_cycles(const Counts *counts)
 {
     uint64_t cycles = counts->of[COUNT_WARP_INSTRUCTIONS];

@@ -29,7 +29,7 @@ bool folder_check(Folder *folder, GError **error)
     return !failure;
 }
 
-/* The cause is errno. */
+/* Records errno as the folder's failure, unless it has one already, and closes the file. */
 static void file_fail(OutputFile *file)
 {
     GError *failure =
@@ -168,7 +168,8 @@ struct gzip {
 
 Gzip *gzip_new(void)
 {
-    /* A small hash table is quick to clear, which counts as each member starts afresh. */
+    /* Adding 16 to the window's bits asks zlib for a gzip header. The low memory level keeps zlib's
+     * hash table small, which saves time because the table is cleared for every member. */
     enum { GZIP_WINDOW_BITS = 16 + 14, MEMORY_LEVEL = 6 };
     Gzip *gzip = g_new0(Gzip, 1);
     gzip->member = g_byte_array_new();

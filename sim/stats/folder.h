@@ -1,6 +1,7 @@
 /* folder.h: the files of a run folder, written with one shared record of the first failure.
  *
- * A write that fails does not say so: the folder keeps the cause, and that file takes no more.
+ * Writes return no status. The folder keeps the cause of the first failure, for folder_check, and
+ * further writes to the file that failed are ignored.
  * Different threads may write different files.
  */
 #pragma once
@@ -30,18 +31,19 @@ typedef struct output_file {
     uint64_t size;
 } OutputFile;
 
-/* An empty file. `name` must outlive it. */
+/* Creates an empty file. `name` must outlive it. */
 OutputFile file_create(Folder *folder, const char *name);
 
-/* The same, but it has no name, and any old file stays, until file_publish takes `draft`. */
+/* Creates an empty file under a temporary path, `*draft`. Any old file stays until file_publish
+ * renames the draft over it, and frees `draft`. */
 OutputFile file_create_draft(Folder *folder, const char *name, char **draft);
 void file_publish(OutputFile *file, char *draft);
 
-/* A file that is there already. */
+/* Opens an existing file. */
 OutputFile file_open(Folder *folder, const char *name);
 
-/* A file that nobody else can open, for what would otherwise pile up in memory. `name` is the file
- * that it serves, for messages. */
+/* Creates an unlinked temporary file, for data that would otherwise pile up in memory. `name` is
+ * the file that the data is meant for, and is used in messages. */
 OutputFile file_create_spool(Folder *folder, const char *name);
 
 void file_close(OutputFile *file);
@@ -49,13 +51,14 @@ void file_close(OutputFile *file);
 /* Adds all the bytes or, on a full disk, none. */
 void file_append(OutputFile *file, const void *bytes, size_t length);
 
-/* Writes or reads bytes that the file has already. */
+/* These work within the file's current size. */
 void file_overwrite(OutputFile *file, uint64_t offset, const void *bytes, size_t length);
 void file_read(OutputFile *file, uint64_t offset, size_t length, GString *into);
 
 void file_truncate(OutputFile *file, uint64_t size);
 
-/* Compresses texts, each to a gzip member of its own, so that a file is whole after each. */
+/* Compresses each text as a gzip member of its own, so the file is valid gzip after every append.
+ */
 typedef struct gzip Gzip;
 
 Gzip *gzip_new(void);

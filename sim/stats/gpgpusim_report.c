@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { SECTOR = 32, LINES_REST_US = G_USEC_PER_SEC };
+enum { SECTOR = 32, LINES_PAUSE_US = G_USEC_PER_SEC };
 
 struct gpgpusim_report {
     const Config *config;
@@ -20,9 +20,10 @@ struct gpgpusim_report {
 
     Counts total;
     uint64_t blocks;
-    Cycle cycles, last_end; /* with any launch running */
+    Cycle cycles;   /* in which any launch was running */
+    Cycle last_end; /* of the launches so far */
 
-    const char *lines_name; /* NULL if they are not wanted */
+    const char *lines_name; /* the file of line statistics, or NULL if they are turned off */
     GTree *lines;           /* a LineReport for each PTX line, by its number */
     int64_t lines_due_us;
 };
@@ -101,7 +102,7 @@ static void write_lines(GpgpusimReport *report)
         g_file_set_contents_full(path, text->str, (gssize)text->len,
                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
                                  0666, &report->here.failure);
-    report->lines_due_us = g_get_monotonic_time() + LINES_REST_US;
+    report->lines_due_us = g_get_monotonic_time() + LINES_PAUSE_US;
 }
 
 /* ---- stdout ---- */
@@ -181,6 +182,7 @@ static void add_launch(void *user, const LaunchReport *launch)
 {
     GpgpusimReport *report = user;
     Cycle end = launch->start_cycle + launch->cycles;
+    /* Launches may overlap, so count only the part of this one that lies after all earlier ends. */
     report->cycles += end - CLAMP(report->last_end, launch->start_cycle, end);
     report->last_end = MAX(report->last_end, end);
     report->blocks += (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
@@ -198,8 +200,8 @@ static void add_launch(void *user, const LaunchReport *launch)
 
 /* ---- The start and the end ---- */
 
-/* Gives a file of the run folder a second name in the working directory, so it grows in both. */
-static void show_here(GpgpusimReport *report, const char *folder, const char *file,
+/* Links a file of the run folder into the working directory, so that it grows in both places. */
+static void link_here(GpgpusimReport *report, const char *folder, const char *file,
                       const char *name)
 {
     g_autofree char *from = g_build_filename(folder, file, NULL);
@@ -216,12 +218,12 @@ void gpgpusim_report_follow(GpgpusimReport *report, Recorder *recorder, const ch
     const Config *config = report->config;
     g_autofree char *stem = g_strdelimit(g_path_get_basename(program), " \t\n", '_');
     report->ptx_name = g_strdup_printf("%s.1.sm_%u.ptx", stem, config->compute_capability);
-    show_here(report, folder, PTX_FILE, report->ptx_name);
+    link_here(report, folder, PTX_FILE, report->ptx_name);
     if (config->gpgpusim && config->gpgpusim->visualizer) {
         g_autoptr(GDateTime) now = g_date_time_new_now_local();
         g_autofree char *name =
             g_date_time_format(now, "gpgpusim_visualizer__%a-%b-%d-%H-%M-%S-%Y.log.gz");
-        show_here(report, folder, INTERVALS_FILE, name);
+        link_here(report, folder, INTERVALS_FILE, name);
     }
     recorder_watch_launches(recorder, add_launch, report);
 }

@@ -12,12 +12,13 @@ typedef struct gpgpusim_report GpgpusimReport;
 /* Prints the line that names the simulator. The report keeps `config`. */
 GpgpusimReport *gpgpusim_report_new(const Config *config);
 
-/* Follows the run that `recorder` writes to `folder`. `program` names the file of PTX. */
+/* Starts reporting the launches that `recorder` writes to `folder`. The PTX file in the working
+ * directory is named after `program`. */
 void gpgpusim_report_follow(GpgpusimReport *report, Recorder *recorder, const char *folder,
                             const char *program);
 
 typedef enum { RUN_END_NORMAL, RUN_END_CYCLE_LIMIT, RUN_END_FAILURE } RunEnd;
 
 /* Completes the files, prints the last lines and frees the report. Fails if a file could not be
- * written. Scripts take a run for finished by its last line, which a failure does not have. */
+ * written. Scripts recognise a finished run by its last line, so a failed run does not print it. */
 bool gpgpusim_report_finish(GpgpusimReport *report, RunEnd ending, GError **error);

@@ -11,7 +11,7 @@ typedef struct kernel_line {
 } KernelLine;
 
 struct lines {
-    GTree *rows; /* a set of Row, by kernel and line */
+    GTree *rows; /* a set of KernelLine, ordered by kernel and line */
 };
 
 static int compare_rows(const void *a, const void *b, G_GNUC_UNUSED void *user)

@@ -1,6 +1,6 @@
-/* lines.h: the counters of each kernel's PTX lines, as the text of lines.csv and its kin.
+/* lines.h: the counters of each kernel's PTX lines, as lines.csv and launch_lines.csv.gz.
  *
- * The strings of every report must outlive the table.
+ * The strings of every report must be UTF-8, and outlive the table.
  */
 #pragma once
 

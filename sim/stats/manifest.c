@@ -10,10 +10,12 @@
 #define STATUS_KEY "\n\"status\": "
 #define RUNNING STATUS_KEY "\"running\""
 
-/* Spaces are taken this many at a time, and leave enough over to record a failure. */
+/* The file is padded with RESERVE_BYTES of spaces at a time. At least FAILURE_BYTES of them are
+ * always left, to record a failure in. */
 enum { RESERVE_BYTES = 16384, FAILURE_BYTES = 1024, CHUNK_BYTES = 65536 };
 
-/* A launch that ended before an earlier one did. Its text waits in the spool. */
+/* A launch that ended before an earlier one did. run.json lists launches in launch order, so its
+ * text waits in `held_spool`. */
 typedef struct held_launch {
     uint64_t index, offset, length;
 } HeldLaunch;
@@ -22,7 +24,7 @@ struct manifest {
     const Config *config;
     OutputFile file, held_spool, copy_spool;
     uint64_t body_end, end; /* the ending lies between these; spaces follow */
-    GString *text;          /* on its way to the file */
+    GString *text;          /* what is about to be written */
     uint64_t next_index, launches_written;
     GSequence *held; /* HeldLaunch, by index */
     json_t *sources;
@@ -74,7 +76,7 @@ static void append_sources(const Manifest *manifest)
     g_string_append_c(manifest->text, ',');
 }
 
-/* Writes the text after the body, so that it replaces the ending. */
+/* Writes `text` over the ending. `margin` is how many spaces must be left after it. */
 static void write_text(Manifest *manifest, size_t margin)
 {
     GString *text = manifest->text;
@@ -92,7 +94,8 @@ static void write_text(Manifest *manifest, size_t margin)
     g_string_truncate(text, 0);
 }
 
-/* Makes the text part of the body, which stops inside an array. */
+/* Adds `text` to the body, and writes a new ending. The body always stops inside an open array,
+ * which the ending closes. */
 static void extend_body(Manifest *manifest)
 {
     size_t length = manifest->text->len;
@@ -196,7 +199,8 @@ static void hold_launch(Manifest *manifest, const LaunchReport *launch)
     g_string_truncate(text, 0);
 }
 
-/* Writes the held launches whose turn has come; or all, when no other will come. */
+/* Writes the held launches that are next in order. With `all`, at the end of the run, it writes
+ * them even if an earlier launch never finished. */
 static void release_launches(Manifest *manifest, bool all)
 {
     g_autoptr(GString) launch = g_string_new(NULL);
@@ -255,6 +259,8 @@ void manifest_add_source(Manifest *manifest, const char *path, const char *copy)
     json_object_set_new(manifest->sources, path, json_string(copy));
 }
 
+/* Moves the copies from their spool to the body. Each chunk is cut after its last whole object, so
+ * the file stays valid in between. */
 static void write_copies(Manifest *manifest)
 {
     OutputFile *spool = &manifest->copy_spool;

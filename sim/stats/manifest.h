@@ -1,7 +1,8 @@
 /* manifest.h: writes run.json, which is valid JSON between any two calls.
  *
- * The file grows in place: each addition is written over the short ending, with a new ending behind
- * it. The room is first taken as spaces, so a full disk leaves the file valid too.
+ * The file is a body that only grows, and a short ending that closes the JSON. Each addition
+ * overwrites the ending, and is followed by a new one. Room is reserved in advance by appending
+ * spaces, so the file stays valid when the disk fills up. All strings must be UTF-8.
  */
 #pragma once
 
@@ -17,7 +18,7 @@ Manifest *manifest_new(Folder *folder, const Config *config, const char *const *
 void manifest_add_launch(Manifest *manifest, const LaunchReport *launch);
 void manifest_add_copy(Manifest *manifest, const CopyReport *copy);
 
-/* `copy` is the source's name within the folder. It shows after the next launch. */
+/* `copy` is the source's name within the folder. It appears in the file with the next launch. */
 void manifest_add_source(Manifest *manifest, const char *path, const char *copy);
 
 /* Writes the copies, the totals and the status, and frees the manifest. */

@@ -18,10 +18,10 @@ struct recorder {
 
     OutputFile ptx;
     uint32_t ptx_lines;
-    GHashTable *modules; /* the lines before each module, by its text's checksum */
+    GHashTable *modules; /* the checksum of a module's text -> the lines of program.ptx before it */
 
     SourceReader source_reader;
-    GHashTable *source_paths; /* a set of those asked for */
+    GHashTable *source_paths; /* the set of source paths seen so far */
     GHashTable *source_names; /* how many copies have each file name */
 };
 
@@ -64,9 +64,9 @@ uint32_t recorder_add_ptx(Recorder *recorder, const char *text)
 {
     size_t length = strlen(text);
     g_autofree char *checksum = g_compute_checksum_for_string(G_CHECKSUM_MD5, text, length);
-    void *known;
-    if (g_hash_table_lookup_extended(recorder->modules, checksum, NULL, &known))
-        return GPOINTER_TO_UINT(known);
+    void *offset;
+    if (g_hash_table_lookup_extended(recorder->modules, checksum, NULL, &offset))
+        return GPOINTER_TO_UINT(offset);
 
     uint32_t before = recorder->ptx_lines;
     g_hash_table_insert(recorder->modules, g_steal_pointer(&checksum), GUINT_TO_POINTER(before));
@@ -191,7 +191,7 @@ bool recorder_finish(Recorder *recorder, const char *failure, GError **error)
     g_autofree char *cause = text_from_bytes(!failure && unwritten ? unwritten->message : failure);
     manifest_finish(recorder->manifest, cause);
     bool written = folder_check(&recorder->folder, error);
-    /* If run.json itself could not grow, it still has room for the cause. */
+    /* If the disk was too full to finish run.json, its reserved space still holds the cause. */
     if (!written)
         mark_failed(&recorder->folder, recorder->folder.failure->message);
 

@@ -1,8 +1,11 @@
-/* recorder.h: writes the run folder (docs/run-folder.md).
+/* recorder.h: writes the run folder (docs/run-folder.md), which run_reader.h reads back.
  *
- * One thread calls it at a time. It keeps no pointer that it is given, but for the config. Its
- * memory does not grow with the number of samples, launches or copies. After each call, the folder
- * can be opened: run.json is up to date, and the other files follow from a thread of its own.
+ * Only one thread may call it at a time. It copies all that it is given, except the config, which
+ * must outlive it. Names, paths and causes may be any bytes: the recorder converts them to UTF-8.
+ *
+ * Its memory does not grow with the number of samples, launches or copies. After each call, a
+ * viewer can open the folder: run.json is up to date, and a background thread writes the other
+ * files shortly afterwards.
  */
 #pragma once
 
@@ -28,7 +31,7 @@ typedef struct source_reader {
     void *user;
 } SourceReader;
 
-/* The reader that a recorder starts with: it reads the file at that path. */
+/* The default SourceReader, which reads the file at that path. */
 GBytes *source_read_file(void *unused, const char *path);
 void recorder_read_sources(Recorder *recorder, SourceReader reader);
 
@@ -39,7 +42,7 @@ void recorder_add_sample(Recorder *recorder, const Sample *sample);
 void recorder_add_launch(Recorder *recorder, const LaunchReport *launch);
 void recorder_add_copy(Recorder *recorder, const CopyReport *copy);
 
-/* Has every launch that is added from now on passed to one watcher too. */
+/* Passes every launch that is added from now on to `watcher` as well. There is only one watcher. */
 typedef void LaunchWatcher(void *user, const LaunchReport *launch);
 void recorder_watch_launches(Recorder *recorder, LaunchWatcher *watcher, void *user);
 
@@ -52,6 +55,6 @@ char *recorder_summary(const Recorder *recorder);
 /* Completes the folder, as failed if `failure` gives a cause, and frees the recorder. */
 bool recorder_finish(Recorder *recorder, const char *failure, GError **error);
 
-/* For the process that outlives the recorder's: if the run in `folder` is still marked as running,
- * marks it as failed. */
+/* Marks the run in `folder` as failed, if it is still marked as running. This is for a parent
+ * process, after the process that had the recorder has died. */
 bool recorder_mark_failed(const char *folder, const char *failure, GError **error);

@@ -15,7 +15,7 @@ typedef struct line_report {
 } LineReport;
 
 typedef struct launch_report {
-    uint64_t index; /* from 0, in launch order; launches can finish in another */
+    uint64_t index; /* from 0, in launch order; launches may finish out of order */
     const char *kernel, *symbol;
     uint32_t stream;
     uint32_t grid[3], block[3];

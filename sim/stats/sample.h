@@ -15,7 +15,7 @@ typedef enum {
 
 typedef struct latency {
     uint64_t requests;
-    uint64_t cycles[STAGE_COUNT]; /* summed over them */
+    uint64_t cycles[STAGE_COUNT]; /* summed over those requests */
 } Latency;
 
 typedef struct line_count {
@@ -32,7 +32,7 @@ typedef struct sm_sample {
     uint32_t line_count;
 } SmSample;
 
-/* Its cycles are the DRAM's own. */
+/* Cycles here are those of the DRAM clock. */
 typedef struct channel_sample {
     Counts counts;
     uint64_t requests; /* received */
@@ -43,11 +43,12 @@ typedef struct channel_sample {
     const uint32_t *bank_accesses; /* one for each bank */
 } ChannelSample;
 
-/* Each array has an entry for each unit, which is NULL if all its figures are zero. A counter may
- * be counted at any kind of unit, unless it is logged for each unit of one kind. */
+/* Each array has an entry for each unit, which is NULL if all that unit's figures are zero. A
+ * counter that is logged as one total may be counted at any kind of unit. One that is logged for
+ * each SM, slice or channel must be counted there. */
 typedef struct sample {
     Cycle start, end;
-    Cycle busy_since; /* when a launch last found the GPU idle */
+    Cycle busy_since; /* when the GPU last went from idle to running a launch */
     const SmSample *const *sms;
     const Counts *const *slices;
     const ChannelSample *const *channels;

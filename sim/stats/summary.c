@@ -84,7 +84,7 @@ static const char *main_stall(const Counts *counts)
     for (Counter stall = most; stall <= COUNT_STALL_NOT_SELECTED; stall++)
         if (counts->of[stall] > counts->of[most])
             most = stall;
-    if (most == COUNT_STALL_BRANCH) /* which is not only after branches */
+    if (most == COUNT_STALL_BRANCH) /* it counts every wait for an instruction */
         return "fetch";
     return counts->of[most] ? COUNTERS[most].name + strlen("stall_") : "-";
 }

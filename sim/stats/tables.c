@@ -8,6 +8,12 @@ const CounterInfo COUNTERS[COUNTER_COUNT] = {
 #undef COUNTER
 };
 
+#define STACK(tag, first, last, ...)                                                               \
+    static_assert(COUNT_##first < COUNT_##last, "the bins of " tag " must ascend in "              \
+                                                                   "counters.def");
+#include "sim/stats/stacks.def"
+#undef STACK
+
 const StackInfo STACKS[] = {
 #define STACK(tag, first, last, ...) {tag, COUNT_##first, COUNT_##last, __VA_ARGS__},
 #include "sim/stats/stacks.def"

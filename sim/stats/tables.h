@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-/* How a tag's values stand in the log. */
+/* How the values of a tag are laid out in the interval log. */
 typedef enum {
     LAYOUT_TOTAL, /* one value */
     LAYOUT_PER_SM,
@@ -15,7 +15,7 @@ typedef enum {
     LAYOUT_CHANNEL_LINES, /* a line `channel value` for each channel */
     LAYOUT_BY_STAGE,      /* a value for each Stage */
     LAYOUT_BIN,           /* a value for each counter of a stack */
-    LAYOUT_CFLOG,
+    LAYOUT_CFLOG,         /* for each SM, pairs of a PTX line and its thread count */
 } Layout;
 
 typedef struct counter_info {

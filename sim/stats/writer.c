@@ -1,19 +1,19 @@
-/* writer.c: a ring of jobs, which the caller fills and the thread empties.
- */
+/* writer.c: a ring buffer of jobs, which the caller fills and the writer thread empties. */
 #include "sim/stats/writer.h"
 
 #include "sim/base/bits.h"
+#include "sim/stats/interval_log.h"
 #include "sim/stats/lines.h"
 #include "sim/stats/run_files.h"
-#include "sim/stats/tags.h"
 
 #include <pthread.h>
 #include <signal.h>
 
 enum { JOB_COUNT = 16 };
 
-/* lines.csv is rewritten whole, so after each time it rests for many times as long as that took. */
-enum { LINES_REST_FACTOR = 50, LINES_LEAST_REST_US = 50000 };
+/* lines.csv is rewritten whole each time. To bound that cost, the next rewrite waits
+ * LINES_PAUSE_FACTOR times as long as the last one took. */
+enum { LINES_PAUSE_FACTOR = 50, LINES_MIN_PAUSE_US = 50000 };
 
 typedef enum { JOB_SAMPLE, JOB_LAUNCH, JOB_STOP } WriteJobKind;
 
@@ -21,7 +21,7 @@ typedef struct write_job {
     WriteJobKind kind;
     Sample sample;
     LaunchReport launch;
-    char *store; /* what they point to */
+    char *store; /* copies of the arrays that `sample` or `launch` points to */
     size_t used, capacity;
 } WriteJob;
 
@@ -33,14 +33,14 @@ struct log_writer {
     /* POSIX's rather than GLib's, which ThreadSanitizer cannot see. */
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    uint64_t filled, emptied; /* jobs so far */
+    uint64_t filled, emptied; /* how many jobs have been queued, and how many written */
 
-    /* The thread's own. */
+    /* Only the writer thread uses these. */
     Folder *folder;
     OutputFile log, launch_lines;
     Gzip *gzip;
     GString *text;
-    Tags *tags;
+    IntervalLog *intervals;
     Lines *lines;
     bool lines_stale;
     int64_t lines_due_us;
@@ -61,11 +61,11 @@ static void write_lines(LogWriter *writer)
     folder_replace(writer->folder, LINES_FILE, writer->text->str, writer->text->len);
     g_string_truncate(writer->text, 0);
     int64_t end = g_get_monotonic_time();
-    writer->lines_due_us = end + MAX(LINES_REST_FACTOR * (end - start), LINES_LEAST_REST_US);
+    writer->lines_due_us = end + MAX(LINES_PAUSE_FACTOR * (end - start), LINES_MIN_PAUSE_US);
     writer->lines_stale = false;
 }
 
-/* NULL if lines.csv falls due first. */
+/* Waits for the next job. Returns NULL instead if it is time to rewrite lines.csv. */
 static WriteJob *next_job(LogWriter *writer)
 {
     const struct timespec due = {writer->lines_due_us / G_USEC_PER_SEC,
@@ -79,7 +79,8 @@ static WriteJob *next_job(LogWriter *writer)
     return is_due ? NULL : &writer->jobs[writer->emptied % JOB_COUNT];
 }
 
-static void count_job(LogWriter *writer, uint64_t *count)
+/* Increments `filled` or `emptied`, and wakes the other thread. */
+static void advance(LogWriter *writer, uint64_t *count)
 {
     pthread_mutex_lock(&writer->lock);
     ++*count;
@@ -90,7 +91,7 @@ static void count_job(LogWriter *writer, uint64_t *count)
 static void do_job(LogWriter *writer, const WriteJob *job)
 {
     if (job->kind == JOB_SAMPLE) {
-        tags_format(writer->tags, &job->sample, writer->text);
+        interval_log_format(writer->intervals, &job->sample, writer->text);
         write_member(writer, &writer->log);
     } else if (job->kind == JOB_LAUNCH) {
         lines_format_launch(&job->launch, writer->text);
@@ -113,7 +114,7 @@ static void *run_thread(void *data)
         }
         do_job(writer, job);
         stop = job->kind == JOB_STOP;
-        count_job(writer, &writer->emptied);
+        advance(writer, &writer->emptied);
     }
     return NULL;
 }
@@ -147,7 +148,7 @@ LogWriter *writer_new(Folder *folder, const Config *config)
     writer->launch_lines = file_create(folder, LAUNCH_LINES_FILE);
     writer->gzip = gzip_new();
     writer->text = g_string_new(NULL);
-    writer->tags = tags_new(config);
+    writer->intervals = interval_log_new(config);
     writer->lines = lines_new();
 
     lines_format_launch_header(writer->text);
@@ -163,7 +164,7 @@ static size_t stored_size(size_t size)
     return round_up(size, G_MEM_ALIGN);
 }
 
-/* An empty job with room for `size` bytes. */
+/* Waits for a free job, and gives it room for `size` bytes. */
 static WriteJob *take_job(LogWriter *writer, WriteJobKind kind, size_t size)
 {
     pthread_mutex_lock(&writer->lock);
@@ -182,8 +183,8 @@ static WriteJob *take_job(LogWriter *writer, WriteJobKind kind, size_t size)
     return job;
 }
 
-/* A copy within the job; NULL for NULL. */
-static void *keep(WriteJob *job, const void *data, size_t size)
+/* Copies `data` into the job's store, and returns the copy; NULL for NULL. */
+static void *copy_into_job(WriteJob *job, const void *data, size_t size)
 {
     if (!data)
         return NULL;
@@ -191,6 +192,12 @@ static void *keep(WriteJob *job, const void *data, size_t size)
     job->used += stored_size(size);
     return memcpy(copy, data, size);
 }
+
+/* sample_size counts these without padding, which holds only if stored_size adds none. */
+static_assert(sizeof(void *) % G_MEM_ALIGN == 0 && sizeof(SmSample) % G_MEM_ALIGN == 0 &&
+                  sizeof(Counts) % G_MEM_ALIGN == 0 && sizeof(ChannelSample) % G_MEM_ALIGN == 0 &&
+                  sizeof(LineCount) % G_MEM_ALIGN == 0 && sizeof(LineReport) % G_MEM_ALIGN == 0,
+              "what a job stores must be a multiple of the store's alignment");
 
 static size_t sample_size(const Config *config, const Sample *sample)
 {
@@ -209,23 +216,23 @@ void writer_add_sample(LogWriter *writer, const Sample *sample)
     const Config *config = writer->config;
     WriteJob *job = take_job(writer, JOB_SAMPLE, sample_size(config, sample));
 
-    const SmSample **sms = keep(job, sample->sms, config->sm_count * sizeof *sms);
+    const SmSample **sms = copy_into_job(job, sample->sms, config->sm_count * sizeof *sms);
     for (unsigned i = 0; i < config->sm_count; i++) {
-        SmSample *sm = keep(job, sms[i], sizeof *sm);
+        SmSample *sm = copy_into_job(job, sms[i], sizeof *sm);
         if (sm)
-            sm->lines = keep(job, sm->lines, sm->line_count * sizeof *sm->lines);
+            sm->lines = copy_into_job(job, sm->lines, sm->line_count * sizeof *sm->lines);
         sms[i] = sm;
     }
-    const Counts **slices = keep(job, sample->slices, config->l2_slices * sizeof *slices);
+    const Counts **slices = copy_into_job(job, sample->slices, config->l2_slices * sizeof *slices);
     for (unsigned i = 0; i < config->l2_slices; i++)
-        slices[i] = keep(job, slices[i], sizeof(Counts));
+        slices[i] = copy_into_job(job, slices[i], sizeof(Counts));
     const ChannelSample **channels =
-        keep(job, sample->channels, config->dram_channels * sizeof *channels);
+        copy_into_job(job, sample->channels, config->dram_channels * sizeof *channels);
     for (unsigned i = 0; i < config->dram_channels; i++) {
-        ChannelSample *channel = keep(job, channels[i], sizeof *channel);
+        ChannelSample *channel = copy_into_job(job, channels[i], sizeof *channel);
         if (channel)
             channel->bank_accesses =
-                keep(job, channel->bank_accesses, config->dram_banks * sizeof(uint32_t));
+                copy_into_job(job, channel->bank_accesses, config->dram_banks * sizeof(uint32_t));
         channels[i] = channel;
     }
 
@@ -233,7 +240,7 @@ void writer_add_sample(LogWriter *writer, const Sample *sample)
     job->sample.sms = sms;
     job->sample.slices = slices;
     job->sample.channels = channels;
-    count_job(writer, &writer->filled);
+    advance(writer, &writer->filled);
 }
 
 void writer_add_launch(LogWriter *writer, const LaunchReport *launch)
@@ -242,15 +249,15 @@ void writer_add_launch(LogWriter *writer, const LaunchReport *launch)
     WriteJob *job = take_job(writer, JOB_LAUNCH, size);
     job->launch = (LaunchReport){.index = launch->index,
                                  .kernel = launch->kernel,
-                                 .lines = keep(job, launch->lines, size),
+                                 .lines = copy_into_job(job, launch->lines, size),
                                  .line_count = launch->line_count};
-    count_job(writer, &writer->filled);
+    advance(writer, &writer->filled);
 }
 
 void writer_finish(LogWriter *writer)
 {
     take_job(writer, JOB_STOP, 0);
-    count_job(writer, &writer->filled);
+    advance(writer, &writer->filled);
     pthread_join(writer->thread, NULL);
     file_close(&writer->log);
     file_close(&writer->launch_lines);
@@ -258,7 +265,7 @@ void writer_finish(LogWriter *writer)
         g_free(writer->jobs[i].store);
     gzip_free(writer->gzip);
     g_string_free(writer->text, true);
-    tags_free(writer->tags);
+    interval_log_free(writer->intervals);
     lines_free(writer->lines);
     g_free(writer);
 }

@@ -51,13 +51,13 @@ char *digest_file(const char *path, GError **error)
     return digest;
 }
 
-const char *digest_file_once(GHashTable *known, const char *path, GError **error)
+const char *digest_file_once(GHashTable *cache, const char *path, GError **error)
 {
-    char *digest = g_hash_table_lookup(known, path);
+    char *digest = g_hash_table_lookup(cache, path);
     if (digest)
         return digest;
     digest = digest_file(path, error);
     if (digest)
-        g_hash_table_insert(known, g_strdup(path), digest);
+        g_hash_table_insert(cache, g_strdup(path), digest);
     return digest;
 }

@@ -8,8 +8,8 @@ char *digest_text(const char *text);
 /* The order of an object's keys does not matter. */
 char *digest_json(const json_t *json);
 
-/* Of a regular file; anything else is an error. */
+/* The digest of a regular file's contents. Any other kind of file is an error. */
 char *digest_file(const char *path, GError **error);
 
-/* The same, remembered in `known`, a table from paths to digests that owns both. */
-const char *digest_file_once(GHashTable *known, const char *path, GError **error);
+/* The same, but remembered in `cache`, a table from paths to digests that owns both. */
+const char *digest_file_once(GHashTable *cache, const char *path, GError **error);

@@ -20,17 +20,17 @@ typedef struct sweep_parser {
     Section section;
     Suite *suite;     /* of this section, or NULL */
     RunRules *rules;  /* the suite's or the file's */
-    GHashTable *seen; /* what this section has set -> its line */
+    GHashTable *seen; /* each key that this section has set -> its line */
     unsigned line;
     char *place;
 } SweepParser;
 
-static void listed_set(Listed *listed, const char *place, char **words)
+static void list_setting_assign(ListSetting *list, const char *place, char **words)
 {
-    g_free(listed->place);
-    g_strfreev(listed->words);
-    listed->place = g_strdup(place);
-    listed->words = words;
+    g_free(list->place);
+    g_strfreev(list->words);
+    list->place = g_strdup(place);
+    list->words = words;
 }
 
 static char **one_word(const char *word)
@@ -40,8 +40,8 @@ static char **one_word(const char *word)
 
 static void free_axis(void *data)
 {
-    Listed *axis = data;
-    listed_set(axis, NULL, NULL);
+    ListSetting *axis = data;
+    list_setting_assign(axis, NULL, NULL);
     g_free(axis->key);
     g_free(axis);
 }
@@ -62,8 +62,8 @@ static void free_suite(void *data)
     g_free(suite->name);
     g_free(suite->place);
     g_strfreev(suite->rules.time_only);
-    listed_set(&suite->folder, NULL, NULL);
-    listed_set(&suite->inputs, NULL, NULL);
+    list_setting_assign(&suite->folder, NULL, NULL);
+    list_setting_assign(&suite->inputs, NULL, NULL);
     g_ptr_array_unref(suite->workloads);
     g_free(suite);
 }
@@ -72,8 +72,8 @@ void sweep_file_free(SweepFile *file)
 {
     g_free(file->path);
     g_strfreev(file->rules.time_only);
-    listed_set(&file->gpus, NULL, NULL);
-    listed_set(&file->sst, NULL, NULL);
+    list_setting_assign(&file->gpus, NULL, NULL);
+    list_setting_assign(&file->sst, NULL, NULL);
     g_ptr_array_unref(file->grids);
     g_ptr_array_unref(file->suites);
     g_ptr_array_unref(file->slurm);
@@ -98,7 +98,7 @@ char *sweep_stem(const char *path)
 
 /* ---- Settings ------------------------------------------------------------------------------- */
 
-static bool read_format(G_GNUC_UNUSED SweepParser *reader, const char *value, GError **error)
+static bool read_format(G_GNUC_UNUSED SweepParser *parser, const char *value, GError **error)
 {
     uint64_t format;
     return value_count(value, G_MAXINT, &format, error) &&
@@ -107,73 +107,74 @@ static bool read_format(G_GNUC_UNUSED SweepParser *reader, const char *value, GE
                        SWEEP_FILE_FORMAT));
 }
 
-static bool read_list(const SweepParser *reader, Listed *listed, const char *value, GError **error)
+static bool read_list(const SweepParser *parser, ListSetting *list, const char *value,
+                      GError **error)
 {
-    listed_set(listed, reader->place, value_list(value, error));
-    return listed->words != NULL;
+    list_setting_assign(list, parser->place, value_list(value, error));
+    return list->words != NULL;
 }
 
-static bool read_gpus(SweepParser *reader, const char *value, GError **error)
+static bool read_gpus(SweepParser *parser, const char *value, GError **error)
 {
-    return read_list(reader, &reader->file->gpus, value, error);
+    return read_list(parser, &parser->file->gpus, value, error);
 }
 
-static bool read_sst(SweepParser *reader, const char *value, GError **error)
+static bool read_sst(SweepParser *parser, const char *value, GError **error)
 {
-    return read_list(reader, &reader->file->sst, value, error);
+    return read_list(parser, &parser->file->sst, value, error);
 }
 
-static bool read_inputs(SweepParser *reader, const char *value, GError **error)
+static bool read_inputs(SweepParser *parser, const char *value, GError **error)
 {
-    return read_list(reader, &reader->suite->inputs, value, error);
+    return read_list(parser, &parser->suite->inputs, value, error);
 }
 
-static bool read_folder(SweepParser *reader, const char *value, GError **error)
+static bool read_folder(SweepParser *parser, const char *value, GError **error)
 {
     g_autofree char *folder = value_text(value, error);
-    listed_set(&reader->suite->folder, reader->place, one_word(folder));
+    list_setting_assign(&parser->suite->folder, parser->place, one_word(folder));
     return folder != NULL;
 }
 
-static bool read_threads(SweepParser *reader, const char *value, GError **error)
+static bool read_threads(SweepParser *parser, const char *value, GError **error)
 {
-    return value_count(value, MAX_THREADS, &reader->file->threads, error);
+    return value_count(value, MAX_THREADS, &parser->file->threads, error);
 }
 
-static bool read_prune(SweepParser *reader, const char *value, GError **error)
+static bool read_prune(SweepParser *parser, const char *value, GError **error)
 {
-    return value_flag(value, &reader->file->prune, error);
+    return value_flag(value, &parser->file->prune, error);
 }
 
-static bool read_time_limit(SweepParser *reader, const char *value, GError **error)
+static bool read_time_limit(SweepParser *parser, const char *value, GError **error)
 {
-    return value_seconds(value, &reader->rules->time_limit, error);
+    return value_seconds(value, &parser->rules->time_limit, error);
 }
 
-static bool read_interval(SweepParser *reader, const char *value, GError **error)
+static bool read_interval(SweepParser *parser, const char *value, GError **error)
 {
-    return value_count(value, UINT32_MAX, &reader->rules->interval, error);
+    return value_count(value, UINT32_MAX, &parser->rules->interval, error);
 }
 
-static bool read_max_cycles(SweepParser *reader, const char *value, GError **error)
+static bool read_max_cycles(SweepParser *parser, const char *value, GError **error)
 {
-    return value_count(value, INT64_MAX, &reader->rules->max_cycles, error);
+    return value_count(value, INT64_MAX, &parser->rules->max_cycles, error);
 }
 
-static bool read_flush_caches(SweepParser *reader, const char *value, GError **error)
+static bool read_flush_caches(SweepParser *parser, const char *value, GError **error)
 {
-    return value_flag(value, &reader->rules->flush_caches, error);
+    return value_flag(value, &parser->rules->flush_caches, error);
 }
 
-static bool read_functional(SweepParser *reader, const char *value, GError **error)
+static bool read_functional(SweepParser *parser, const char *value, GError **error)
 {
-    return value_flag(value, &reader->rules->functional, error);
+    return value_flag(value, &parser->rules->functional, error);
 }
 
-static bool read_time_only(SweepParser *reader, const char *value, GError **error)
+static bool read_time_only(SweepParser *parser, const char *value, GError **error)
 {
-    g_strfreev(reader->rules->time_only);
-    char **rules = reader->rules->time_only = value_list(value, error);
+    g_strfreev(parser->rules->time_only);
+    char **rules = parser->rules->time_only = value_list(value, error);
     g_autoptr(Selection) selection = rules ? selection_new(rules, error) : NULL;
     return selection != NULL;
 }
@@ -181,7 +182,7 @@ static bool read_time_only(SweepParser *reader, const char *value, GError **erro
 static const struct setting {
     const char *key;
     Section sections;
-    bool (*read)(SweepParser *reader, const char *value, GError **error);
+    bool (*read)(SweepParser *parser, const char *value, GError **error);
 } SETTINGS[] = {
     {"format", AT_TOP, read_format},
     {"gpus", AT_TOP, read_gpus},
@@ -200,21 +201,21 @@ static const struct setting {
     {"replay", IN_SUITE, NULL},
 };
 
-/* The line on which this section first had `what`, or 0 if this is the first. Takes `what`. */
-static unsigned earlier_line(const SweepParser *reader, char *what)
+/* The line on which this section last had `what`, or 0 if it is new. Takes ownership of `what`. */
+static unsigned earlier_line(const SweepParser *parser, char *what)
 {
-    unsigned line = GPOINTER_TO_UINT(g_hash_table_lookup(reader->seen, what));
-    g_hash_table_insert(reader->seen, what, GUINT_TO_POINTER(reader->line));
+    unsigned line = GPOINTER_TO_UINT(g_hash_table_lookup(parser->seen, what));
+    g_hash_table_insert(parser->seen, what, GUINT_TO_POINTER(parser->line));
     return line;
 }
 
-static bool set_once(const SweepParser *reader, const char *key, GError **error)
+static bool set_once(const SweepParser *parser, const char *key, GError **error)
 {
-    unsigned line = earlier_line(reader, g_ascii_strdown(key, -1));
+    unsigned line = earlier_line(parser, g_ascii_strdown(key, -1));
     return !line || fail_input(error, "%s is already set, on line %u", key, line);
 }
 
-static const struct setting *find_setting(const SweepParser *reader, const char *key,
+static const struct setting *find_setting(const SweepParser *parser, const char *key,
                                           GError **error)
 {
     Suggestion suggestion = {.word = key};
@@ -222,7 +223,7 @@ static const struct setting *find_setting(const SweepParser *reader, const char 
         suggestion_consider(&suggestion, it->key);
         if (!g_str_equal(key, it->key))
             continue;
-        if (it->sections & reader->section)
+        if (it->sections & parser->section)
             return it;
         fail_input(error, "%s belongs %s", key,
                    it->sections & AT_TOP ? "above the first section" : "in a [suite NAME] section");
@@ -237,7 +238,7 @@ static const struct setting *find_setting(const SweepParser *reader, const char 
 
 /* ---- The lines of each section -------------------------------------------------------------- */
 
-/* A trace is known by its folder, since every one has the same name. */
+/* Every trace has the same file name, so a trace is named after its folder. */
 static char *program_name(const char *path)
 {
     g_autofree char *name = g_path_get_basename(path), *folder = g_path_get_dirname(path);
@@ -247,7 +248,7 @@ static char *program_name(const char *path)
     return drop ? sweep_stem(name) : g_steal_pointer(&name);
 }
 
-static bool read_workload(SweepParser *reader, const char *verb, const char *name,
+static bool read_workload(SweepParser *parser, const char *verb, const char *name,
                           const char *value, GError **error)
 {
     char **words = value_command(value, error);
@@ -255,50 +256,50 @@ static bool read_workload(SweepParser *reader, const char *verb, const char *nam
         return false;
     Workload *workload = g_new(Workload, 1);
     *workload = (Workload){.is_recording = g_str_equal(verb, "replay"),
-                           .place = g_strdup(reader->place),
+                           .place = g_strdup(parser->place),
                            .words = words,
                            .program = *name ? g_strdup(name) : program_name(words[0]),
                            .arguments = value_join_words(words + 1)};
-    g_ptr_array_add(reader->suite->workloads, workload);
+    g_ptr_array_add(parser->suite->workloads, workload);
     unsigned line =
-        earlier_line(reader, g_strconcat(workload->program, "\n", workload->arguments, NULL));
+        earlier_line(parser, g_strconcat(workload->program, "\n", workload->arguments, NULL));
     return !line || fail_input(error,
                                "line %u has the same name, %s, and the same arguments; name one of "
                                "them, as in `%s NAME = ...`",
                                line, workload->program, verb);
 }
 
-static bool read_setting(SweepParser *reader, const char *written, const char *value,
+static bool read_setting(SweepParser *parser, const char *written, const char *value,
                          GError **error)
 {
     size_t length = strcspn(written, " \t");
     const char *name = written + length + strspn(written + length, " \t");
     g_autofree char *key = g_strdelimit(g_ascii_strdown(written, (gssize)length), "-", '_');
-    const struct setting *setting = find_setting(reader, key, error);
+    const struct setting *setting = find_setting(parser, key, error);
     if (!setting)
         return false;
     if (!setting->read)
-        return read_workload(reader, key, name, value, error);
+        return read_workload(parser, key, name, value, error);
     if (*name)
         return fail_input(error, "expected = after %s", key);
-    if (!set_once(reader, key, error))
+    if (!set_once(parser, key, error))
         return false;
-    if (setting->read(reader, value, error))
+    if (setting->read(parser, value, error))
         return true;
     g_prefix_error(error, "%s = %.60s: ", key, value);
     return false;
 }
 
-static bool read_axis(SweepParser *reader, const char *key, const char *value, GError **error)
+static bool read_axis(SweepParser *parser, const char *key, const char *value, GError **error)
 {
-    const GPtrArray *grids = reader->file->grids;
-    Listed *axis = g_new0(Listed, 1);
+    const GPtrArray *grids = parser->file->grids;
+    ListSetting *axis = g_new0(ListSetting, 1);
     axis->key = g_strdup(key);
     g_ptr_array_add(grids->pdata[grids->len - 1], axis);
-    return set_once(reader, key, error) && read_list(reader, axis, value, error);
+    return set_once(parser, key, error) && read_list(parser, axis, value, error);
 }
 
-static bool read_sbatch_option(SweepParser *reader, const char *written, const char *value,
+static bool read_sbatch_option(SweepParser *parser, const char *written, const char *value,
                                GError **error)
 {
     static const char *const OURS[] = {"array", "job-name", "chdir", "wrap", "wait", NULL};
@@ -308,38 +309,38 @@ static bool read_sbatch_option(SweepParser *reader, const char *written, const c
         return fail_input(error, "expected a long option of sbatch, such as partition");
     if (g_strv_contains(OURS, key))
         return fail_input(error, "warpsim sets sbatch's --%s itself", key);
-    g_autofree char *text = set_once(reader, key, error) ? value_text(value, error) : NULL;
+    g_autofree char *text = set_once(parser, key, error) ? value_text(value, error) : NULL;
     if (text)
-        g_ptr_array_add(reader->file->slurm, g_ascii_strcasecmp(text, "yes") == 0
+        g_ptr_array_add(parser->file->slurm, g_ascii_strcasecmp(text, "yes") == 0
                                                  ? g_strconcat("--", key, NULL)
                                                  : g_strconcat("--", key, "=", text, NULL));
     return text != NULL;
 }
 
-static bool start_suite(SweepParser *reader, const char *name, GError **error)
+static bool start_suite(SweepParser *parser, const char *name, GError **error)
 {
-    const Suite *earlier = sweep_file_suite(reader->file, name);
+    const Suite *earlier = sweep_file_suite(parser->file, name);
     if (!*name || strchr(name, ','))
         return fail_input(error, "a suite needs a name without commas, as in [suite rodinia]");
     if (earlier)
         return fail_input(error, "there is already a suite %s, at %s", name, earlier->place);
-    Suite *suite = reader->suite = g_new(Suite, 1);
+    Suite *suite = parser->suite = g_new(Suite, 1);
     *suite = (Suite){.name = g_strdup(name),
-                     .place = g_strdup(reader->place),
-                     .rules = reader->file->rules,
+                     .place = g_strdup(parser->place),
+                     .rules = parser->file->rules,
                      .folder.words = one_word("."),
                      .inputs.words = one_word(NULL),
                      .workloads = g_ptr_array_new_with_free_func(free_workload)};
     suite->rules.time_only = g_strdupv(suite->rules.time_only);
-    g_ptr_array_add(reader->file->suites, suite);
-    reader->rules = &suite->rules;
-    reader->section = IN_SUITE;
+    g_ptr_array_add(parser->file->suites, suite);
+    parser->rules = &suite->rules;
+    parser->section = IN_SUITE;
     return true;
 }
 
-static bool read_heading(SweepParser *reader, char *line, GError **error)
+static bool read_heading(SweepParser *parser, char *line, GError **error)
 {
-    SweepFile *file = reader->file;
+    SweepFile *file = parser->file;
     if (!g_str_has_suffix(line, "]"))
         return fail_input(error, "expected ] at the end of the line");
     if (file->suites->len + file->grids->len == MAX_SECTIONS)
@@ -347,20 +348,20 @@ static bool read_heading(SweepParser *reader, char *line, GError **error)
     line[strlen(line) - 1] = '\0';
     char *title = g_strstrip(line + 1), *name = title + strcspn(title, " \t");
     g_autofree char *kind = g_ascii_strdown(title, name - title);
-    g_hash_table_remove_all(reader->seen);
+    g_hash_table_remove_all(parser->seen);
     if (g_str_equal(kind, "suite"))
-        return start_suite(reader, name + strspn(name, " \t"), error);
+        return start_suite(parser, name + strspn(name, " \t"), error);
     if (g_str_equal(kind, "grid")) {
-        reader->section = IN_GRID;
+        parser->section = IN_GRID;
         g_ptr_array_add(file->grids, g_ptr_array_new_with_free_func(free_axis));
         return true;
     }
-    reader->section = IN_SLURM;
+    parser->section = IN_SLURM;
     return g_str_equal(kind, "slurm") ||
            fail_input(error, "expected [suite NAME], [grid] or [slurm], not [%.60s]", title);
 }
 
-static bool read_line(SweepParser *reader, char *line, GError **error)
+static bool read_line(SweepParser *parser, char *line, GError **error)
 {
     if (strlen(line) > MAX_LINE_BYTES)
         return fail_input(error, "the line is longer than the limit of %d bytes", MAX_LINE_BYTES);
@@ -370,30 +371,30 @@ static bool read_line(SweepParser *reader, char *line, GError **error)
     if (!*g_strstrip(line))
         return true;
     if (*line == '[')
-        return read_heading(reader, line, error);
+        return read_heading(parser, line, error);
     char *equals = strchr(line, '=');
     if (!equals || equals == line)
         return fail_input(error, "expected %s, not \"%.60s\"",
-                          reader->section == IN_SUITE ? "run = PROGRAM [ARG]..." : "KEY = VALUE",
+                          parser->section == IN_SUITE ? "run = PROGRAM [ARG]..." : "KEY = VALUE",
                           line);
     *equals = '\0';
     const char *key = g_strchomp(line), *value = g_strchug(equals + 1);
     if (!*value)
         return fail_input(error, "%s has no value", key);
-    if (reader->section == IN_GRID)
-        return read_axis(reader, key, value, error);
-    if (reader->section == IN_SLURM)
-        return read_sbatch_option(reader, key, value, error);
-    return read_setting(reader, key, value, error);
+    if (parser->section == IN_GRID)
+        return read_axis(parser, key, value, error);
+    if (parser->section == IN_SLURM)
+        return read_sbatch_option(parser, key, value, error);
+    return read_setting(parser, key, value, error);
 }
 
 static bool read_lines(SweepFile *file, char *text, GError **error)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    SweepParser reader = {.file = file, .section = AT_TOP, .rules = &file->rules, .seen = seen};
+    SweepParser parser = {.file = file, .section = AT_TOP, .rules = &file->rules, .seen = seen};
     for (char *line; (line = strsep(&text, "\n"));) {
-        g_autofree char *place = reader.place = g_strdup_printf("%s:%u", file->path, ++reader.line);
-        if (!read_line(&reader, line, error)) {
+        g_autofree char *place = parser.place = g_strdup_printf("%s:%u", file->path, ++parser.line);
+        if (!read_line(&parser, line, error)) {
             g_prefix_error(error, "%s: ", place);
             return false;
         }

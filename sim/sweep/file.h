@@ -23,13 +23,14 @@ enum { SWEEP_FILE_FORMAT = 1 };
 /* The name, among `sst`, of warpsim's own memory system. */
 #define SWEEP_STANDALONE "none"
 
-/* KEY = WORDS, and the "file:line" where it stands. A default has no place. */
-typedef struct listed {
+/* A setting whose value is a list, and the "file:line" where it stands. A default has no place. */
+typedef struct list_setting {
     char *key, *place;
     char **words;
-} Listed;
+} ListSetting;
 
-/* What a suite takes from the top of the file, unless it says otherwise. 0 is "not given". */
+/* The options of each run. A suite inherits them from the top of the file, and may override them. 0
+ * means "not given". */
 typedef struct run_rules {
     double time_limit; /* in seconds */
     uint64_t interval, max_cycles;
@@ -49,18 +50,18 @@ typedef struct workload {
 typedef struct suite {
     char *name, *place;
     RunRules rules;
-    Listed folder;        /* one word: where its commands run, from the file's own folder */
-    Listed inputs;        /* further files that the results depend on */
+    ListSetting folder;   /* one word: where its commands run, from the file's own folder */
+    ListSetting inputs;   /* further files that the results depend on */
     GPtrArray *workloads; /* Workload */
 } Suite;
 
 typedef struct sweep_file {
     char *path;
     RunRules rules;
-    Listed gpus, sst;
+    ListSetting gpus, sst;
     uint64_t threads; /* of each run */
     bool prune;
-    GPtrArray *grids;  /* each a GPtrArray of Listed; at least one, which may be empty */
+    GPtrArray *grids;  /* each a GPtrArray of ListSetting; at least one, which may be empty */
     GPtrArray *suites; /* Suite; at least one */
     GPtrArray *slurm;  /* char *: options for sbatch */
 } SweepFile;

@@ -1,7 +1,7 @@
 /* local.c: each run has a worker, a fork of this process that does what a Slurm task would.
  *
- * A worker is in a process group of its own and hears of its parent's death. So however the sweep
- * ends, even by kill -9, the workers live just long enough to stop their runs.
+ * A worker is in a process group of its own and gets SIGTERM when its parent dies. So however the
+ * sweep ends, even by kill -9, the workers live just long enough to stop their runs.
  */
 #include "sim/sweep/local.h"
 
@@ -18,7 +18,7 @@ typedef struct worker {
     SweepJob *job;
 } Worker;
 
-static G_NORETURN void work(const SweepTask *task, pid_t parent, int lock, Signals *signals)
+static G_NORETURN void run_worker(const SweepTask *task, pid_t parent, int lock, Signals *signals)
 {
     close(lock);
     setpgid(0, 0);
@@ -30,15 +30,15 @@ static G_NORETURN void work(const SweepTask *task, pid_t parent, int lock, Signa
     _exit(error ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
-static bool hire(GArray *workers, SweepJob *job, int lock, Signals *signals, GError **error)
+static bool start_worker(GArray *workers, SweepJob *job, int lock, Signals *signals, GError **error)
 {
-    if (!progress_forget(job, error))
+    if (!progress_reset_job(job, error))
         return false;
     pid_t parent = getpid();
     fflush(NULL);
     Worker worker = {fork(), job};
     if (worker.process == 0)
-        work(&job->task, parent, lock, signals);
+        run_worker(&job->task, parent, lock, signals);
     if (worker.process < 0)
         return fail_errno(error, "cannot start a run");
     g_array_append_val(workers, worker);
@@ -58,16 +58,17 @@ static void reap(GArray *workers, SweepProgress *progress)
     }
 }
 
-bool local_run(SweepProgress *progress, unsigned width, int lock, Signals *signals, GError **error)
+bool local_run(SweepProgress *progress, unsigned max_parallel, int lock, Signals *signals,
+               GError **error)
 {
     g_autoptr(GArray) workers = g_array_new(false, false, sizeof(Worker));
     const GPtrArray *due = progress->due;
-    bool sound = true;
+    bool ok = true;
     for (unsigned next = 0;;) {
-        while (sound && !signals->stop && next < due->len && workers->len < width)
-            sound = hire(workers, due->pdata[next++], lock, signals, error);
+        while (ok && !signals->stop && next < due->len && workers->len < max_parallel)
+            ok = start_worker(workers, due->pdata[next++], lock, signals, error);
         if (workers->len == 0)
-            return sound;
+            return ok;
         progress_tick(progress, workers->len);
         signals_wait(signals, TICK_SECONDS);
         for (unsigned i = 0; signals->stop && i < workers->len; i++)

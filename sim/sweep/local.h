@@ -1,8 +1,10 @@
-/* local.h: doing a sweep's runs on this machine. */
+/* local.h: runs a sweep's jobs on this machine. */
 #pragma once
 
 #include "sim/sweep/progress.h"
 
-/* Does the due runs, `width` at once, until all are done or a signal asks to stop. `lock` is the
- * folder's, which must not outlive this process. */
-bool local_run(SweepProgress *progress, unsigned width, int lock, Signals *signals, GError **error);
+/* Runs the due jobs, `max_parallel` at once, until all are done or a signal asks to stop. `lock` is
+ * the descriptor that locks the sweep's folder. Workers close it, so the lock ends with this
+ * process. */
+bool local_run(SweepProgress *progress, unsigned max_parallel, int lock, Signals *signals,
+               GError **error);

@@ -15,19 +15,19 @@
 
 #define DEFAULT_SYSTEM "default"
 
-/* Where the walk stands. */
-typedef struct walk {
+/* The current GPU, grid and point, while all their combinations are visited. */
+typedef struct grid_cursor {
     const SweepFile *file;
     SweepMachines *machines;
-    GHashTable *seen; /* a GPU's and a system's names and a digest -> Machine */
+    GHashTable *seen; /* a GPU's name and a machine's digest -> SweepMachine */
     const char *gpu;
     const char *gpu_argument;
     char **config_files;
-    json_t *gpu_rules; /* what its file says about the run, or JSON's null */
+    json_t *gpu_rules; /* the run options of its gpgpusim.config, or JSON's null */
     Config *config;
     const GPtrArray *grid;
     unsigned *point; /* for each axis of the grid, the index of its value */
-} Walk;
+} GridCursor;
 
 static void free_machine(void *data)
 {
@@ -58,7 +58,7 @@ bool machine_is_standalone(const SweepMachine *machine)
 }
 
 /* The parameter's name, or NULL for an option of the GPU. */
-static const char *sst_parameter(const Listed *axis)
+static const char *sst_parameter(const ListSetting *axis)
 {
     size_t length = strlen(SST_PREFIX);
     bool is = g_ascii_strncasecmp(axis->key, SST_PREFIX, length) == 0 && !option_find(axis->key);
@@ -75,7 +75,7 @@ static bool uses_sst(const SweepFile *file)
     return false;
 }
 
-static bool add_key(SweepMachines *machines, const SweepFile *file, const Listed *axis,
+static bool add_key(SweepMachines *machines, const SweepFile *file, const ListSetting *axis,
                     GError **error)
 {
     const Option *option = option_find(axis->key);
@@ -102,7 +102,7 @@ static bool add_keys(SweepMachines *machines, const SweepFile *file, GError **er
         const GPtrArray *grid = file->grids->pdata[g];
         double points = 1.0 * g_strv_length(file->gpus.words) * g_strv_length(file->sst.words);
         for (unsigned i = 0; i < grid->len; i++) {
-            const Listed *axis = grid->pdata[i];
+            const ListSetting *axis = grid->pdata[i];
             points *= g_strv_length(axis->words);
             if (!add_key(machines, file, axis, error))
                 return false;
@@ -116,9 +116,9 @@ static bool add_keys(SweepMachines *machines, const SweepFile *file, GError **er
 
 /* ---- One point ------------------------------------------------------------------------------ */
 
-static const char *value_at(const Walk *walk, unsigned axis)
+static const char *value_at(const GridCursor *cursor, unsigned axis)
 {
-    return ((Listed *)walk->grid->pdata[axis])->words[walk->point[axis]];
+    return ((ListSetting *)cursor->grid->pdata[axis])->words[cursor->point[axis]];
 }
 
 static json_t *parameter_value(const char *text)
@@ -138,131 +138,134 @@ static void add_pair(GStrvBuilder *arguments, const char *flag, const char *key,
 }
 
 /* Gives the machine the point's values, and returns those that are SST's. */
-static json_t *add_values(const Walk *walk, SweepMachine *machine, GStrvBuilder *arguments)
+static json_t *add_values(const GridCursor *cursor, SweepMachine *machine, GStrvBuilder *arguments)
 {
     json_t *parameters = json_object();
-    for (unsigned i = 0; i < walk->grid->len; i++) {
-        const Listed *axis = walk->grid->pdata[i];
+    for (unsigned i = 0; i < cursor->grid->len; i++) {
+        const ListSetting *axis = cursor->grid->pdata[i];
         if (!sst_parameter(axis)) {
-            add_pair(arguments, "--set", axis->key, value_at(walk, i));
+            add_pair(arguments, "--set", axis->key, value_at(cursor, i));
         } else if (!machine_is_standalone(machine)) {
             g_autofree char *key = g_strconcat(SST_PREFIX, sst_parameter(axis), NULL);
-            add_pair(arguments, "--sst-set", sst_parameter(axis), value_at(walk, i));
-            json_object_set_new(parameters, key, json_string(value_at(walk, i)));
-            json_object_set_new(machine->options, key, parameter_value(value_at(walk, i)));
+            add_pair(arguments, "--sst-set", sst_parameter(axis), value_at(cursor, i));
+            json_object_set_new(parameters, key, json_string(value_at(cursor, i)));
+            json_object_set_new(machine->options, key, parameter_value(value_at(cursor, i)));
         }
     }
     return parameters;
 }
 
-static SweepMachine *machine_new(const Walk *walk, json_t *resolved, const char *system)
+static SweepMachine *machine_new(const GridCursor *cursor, json_t *resolved, const char *system)
 {
     bool own = g_ascii_strcasecmp(system, DEFAULT_SYSTEM) == 0;
     SweepMachine *machine = g_new(SweepMachine, 1);
-    *machine = (SweepMachine){.gpu = walk->gpu,
+    *machine = (SweepMachine){.gpu = cursor->gpu,
                               .sst = names_standalone(system) ? SWEEP_STANDALONE
                                      : own                    ? DEFAULT_SYSTEM
                                                               : system,
                               .options = json_object(),
-                              .config_files = g_strdupv(walk->config_files),
-                              .compute_capability = walk->config->compute_capability};
+                              .config_files = g_strdupv(cursor->config_files),
+                              .compute_capability = cursor->config->compute_capability};
     const char *key;
     json_t *description;
-    json_object_foreach (walk->machines->keys, key, description)
+    json_object_foreach (cursor->machines->keys, key, description)
         json_object_set(machine->options, key, json_object_get(resolved, key));
 
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
-    g_strv_builder_add_many(arguments, "--gpu", walk->gpu_argument, NULL);
+    g_strv_builder_add_many(arguments, "--gpu", cursor->gpu_argument, NULL);
     if (!own && !machine_is_standalone(machine)) {
-        g_autofree char *script = path_beside(walk->file->path, system);
+        g_autofree char *script = path_beside(cursor->file->path, system);
         machine->script = g_canonicalize_filename(script, NULL);
     }
     if (!machine_is_standalone(machine))
         g_strv_builder_add_many(arguments, "--sst", own ? DEFAULT_SYSTEM : machine->script, NULL);
-    g_autoptr(json_t) identity = json_pack("[O O s o]", resolved, walk->gpu_rules, machine->sst,
-                                           add_values(walk, machine, arguments));
+    g_autoptr(json_t) identity = json_pack("[O O s o]", resolved, cursor->gpu_rules, machine->sst,
+                                           add_values(cursor, machine, arguments));
     machine->digest = digest_json(identity);
     machine->arguments = g_strv_builder_end(arguments);
     return machine;
 }
 
-/* Takes the machine, and returns it or its equal. */
-static SweepMachine *keep(const Walk *walk, SweepMachine *machine)
+/* Adds the machine to the list and returns it. If an equal one is there, frees it and returns that.
+ */
+static SweepMachine *intern_machine(const GridCursor *cursor, SweepMachine *machine)
 {
     g_autofree char *name = g_strconcat(machine->gpu, "\n", machine->digest, NULL);
-    SweepMachine *equal = g_hash_table_lookup(walk->seen, name);
+    SweepMachine *equal = g_hash_table_lookup(cursor->seen, name);
     if (equal) {
         free_machine(machine);
         return equal;
     }
-    g_hash_table_insert(walk->seen, g_steal_pointer(&name), machine);
-    g_ptr_array_add(walk->machines->list, machine);
+    g_hash_table_insert(cursor->seen, g_steal_pointer(&name), machine);
+    g_ptr_array_add(cursor->machines->list, machine);
     return machine;
 }
 
-static bool add_point(const Walk *walk, GError **error)
+static bool add_point(const GridCursor *cursor, GError **error)
 {
-    for (unsigned i = 0; i < walk->grid->len; i++) {
-        const Listed *axis = walk->grid->pdata[i];
+    for (unsigned i = 0; i < cursor->grid->len; i++) {
+        const ListSetting *axis = cursor->grid->pdata[i];
         if (!sst_parameter(axis) &&
-            !config_assign(walk->config, axis->key, value_at(walk, i), axis->place, error))
+            !config_assign(cursor->config, axis->key, value_at(cursor, i), axis->place, error))
             return false;
     }
-    if (!gpu_check_config(walk->config, error))
+    if (!gpu_check_config(cursor->config, error))
         return false;
-    g_autoptr(json_t) resolved = catalogue_config(walk->config);
+    g_autoptr(json_t) resolved = catalogue_config(cursor->config);
     const SweepMachine *standalone = NULL;
-    for (char **system = walk->file->sst.words; *system; system++)
+    for (char **system = cursor->file->sst.words; *system; system++)
         if (names_standalone(*system))
-            standalone = keep(walk, machine_new(walk, resolved, *system));
-    for (char **system = walk->file->sst.words; *system; system++)
+            standalone = intern_machine(cursor, machine_new(cursor, resolved, *system));
+    for (char **system = cursor->file->sst.words; *system; system++)
         if (!names_standalone(*system))
-            keep(walk, machine_new(walk, resolved, *system))->standalone = standalone;
+            intern_machine(cursor, machine_new(cursor, resolved, *system))->standalone = standalone;
     return true;
 }
 
-/* ---- The walk ------------------------------------------------------------------------------- */
+/* ---- All points ----------------------------------------------------------------------------- */
 
-/* The last axis turns fastest. False once every point has been visited. */
-static bool next_point(const Walk *walk)
+/* Steps to the next point, with the last axis changing fastest. False after the last point. */
+static bool next_point(const GridCursor *cursor)
 {
-    for (unsigned i = walk->grid->len; i-- > 0;) {
-        walk->point[i]++;
-        if (value_at(walk, i))
+    for (unsigned i = cursor->grid->len; i-- > 0;) {
+        cursor->point[i]++;
+        if (value_at(cursor, i))
             return true;
-        walk->point[i] = 0;
+        cursor->point[i] = 0;
     }
     return false;
 }
 
-/* A fault in a check can lie with an option that the grid does not set, so say where we were. */
-static void name_point(const Walk *walk, GError **error)
+/* A check can fail on an option that the grid does not set, and then its message does not mention
+ * the sweep file. So prefix it with the GPU and the grid point. */
+static void name_point(const GridCursor *cursor, GError **error)
 {
-    g_autoptr(GString) point = g_string_new(walk->gpu);
-    for (unsigned i = 0; i < walk->grid->len; i++)
-        g_string_append_printf(point, ", %s=%s", ((Listed *)walk->grid->pdata[i])->key,
-                               value_at(walk, i));
-    if (error && !g_str_has_prefix((*error)->message, walk->file->path))
+    g_autoptr(GString) point = g_string_new(cursor->gpu);
+    for (unsigned i = 0; i < cursor->grid->len; i++)
+        g_string_append_printf(point, ", %s=%s", ((ListSetting *)cursor->grid->pdata[i])->key,
+                               value_at(cursor, i));
+    if (error && !g_str_has_prefix((*error)->message, cursor->file->path))
         g_prefix_error(error, "%s: with %s: ",
-                       walk->grid->len ? ((Listed *)walk->grid->pdata[0])->place : walk->file->path,
+                       cursor->grid->len ? ((ListSetting *)cursor->grid->pdata[0])->place
+                                         : cursor->file->path,
                        point->str);
 }
 
-static bool add_grid(Walk *walk, const char *packed_config, GError **error)
+static bool add_grid(GridCursor *cursor, const char *packed_config, GError **error)
 {
-    g_autoptr(Config) config = walk->config = config_unpack(packed_config, error);
-    g_autofree unsigned *point = walk->point = g_new0(unsigned, walk->grid->len);
-    bool sound = config != NULL;
+    g_autoptr(Config) config = cursor->config = config_unpack(packed_config, error);
+    g_autofree unsigned *point = cursor->point = g_new0(unsigned, cursor->grid->len);
+    bool ok = config != NULL;
     do
-        sound = sound && add_point(walk, error);
-    while (sound && next_point(walk));
-    if (!sound)
-        name_point(walk, error);
-    return sound;
+        ok = ok && add_point(cursor, error);
+    while (ok && next_point(cursor));
+    if (!ok)
+        name_point(cursor, error);
+    return ok;
 }
 
-/* A config file may have bases, which only the places of its options tell of. */
-static char **files_behind(const Config *config, const char *own_file)
+/* The config file and its bases. The bases are found from the places where the options were set. */
+static char **config_files_of(const Config *config, const char *own_file)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     if (own_file)
@@ -287,28 +290,28 @@ static json_t *rules_of(const GpgpusimSettings *gpgpusim)
                     : json_null();
 }
 
-static bool add_gpu(Walk *walk, const char *name, GError **error)
+static bool add_gpu(GridCursor *cursor, const char *name, GError **error)
 {
     const BuiltinGpu *builtin = builtin_gpu_find(name);
-    g_autofree char *path = path_beside(walk->file->path, name);
+    g_autofree char *path = path_beside(cursor->file->path, name);
     bool is_file = !builtin &&
                    (g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(name, G_FILE_TEST_EXISTS));
     g_autoptr(Config) config = config_load(is_file ? path : name, error);
     if (!config) {
-        g_prefix_error(error, "%s: ", walk->file->gpus.place);
+        g_prefix_error(error, "%s: ", cursor->file->gpus.place);
         return false;
     }
-    walk->gpu = builtin ? builtin->name : name;
+    cursor->gpu = builtin ? builtin->name : name;
     g_autofree char *file = builtin ? NULL : g_canonicalize_filename(path, NULL);
-    g_auto(GStrv) files = walk->config_files = files_behind(config, file);
-    walk->gpu_argument = builtin ? builtin->name : file;
-    g_autoptr(json_t) rules = walk->gpu_rules = rules_of(config->gpgpusim);
+    g_auto(GStrv) files = cursor->config_files = config_files_of(config, file);
+    cursor->gpu_argument = builtin ? builtin->name : file;
+    g_autoptr(json_t) rules = cursor->gpu_rules = rules_of(config->gpgpusim);
     if (config->gpgpusim && config->gpgpusim->remarks)
         console_say("%s", config->gpgpusim->remarks);
     g_autofree char *packed = config_pack(config);
-    for (unsigned i = 0; i < walk->file->grids->len; i++) {
-        walk->grid = walk->file->grids->pdata[i];
-        if (!add_grid(walk, packed, error))
+    for (unsigned i = 0; i < cursor->file->grids->len; i++) {
+        cursor->grid = cursor->file->grids->pdata[i];
+        if (!add_grid(cursor, packed, error))
             return false;
     }
     return true;
@@ -319,11 +322,11 @@ SweepMachines *machines_new(const SweepFile *file, GError **error)
     SweepMachines *machines = g_new(SweepMachines, 1);
     *machines = (SweepMachines){g_ptr_array_new_with_free_func(free_machine), json_object()};
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Walk walk = {.file = file, .machines = machines, .seen = seen};
-    bool sound = add_keys(machines, file, error);
-    for (char **gpu = file->gpus.words; sound && *gpu; gpu++)
-        sound = add_gpu(&walk, *gpu, error);
-    if (!sound)
+    GridCursor cursor = {.file = file, .machines = machines, .seen = seen};
+    bool ok = add_keys(machines, file, error);
+    for (char **gpu = file->gpus.words; ok && *gpu; gpu++)
+        ok = add_gpu(&cursor, *gpu, error);
+    if (!ok)
         g_clear_pointer(&machines, machines_free);
     return machines;
 }

@@ -13,8 +13,8 @@ enum { SWEEP_MAX_RUNS = 100000 };
 
 typedef struct sweep_machine {
     const char *gpu, *sst; /* as the file has them */
-    json_t *options;       /* the value here of each key of any grid; none for SST's if unset */
-    char **arguments;      /* that tell warpsim all this */
+    json_t *options;       /* this machine's value for each grid key; an unset SST key is absent */
+    char **arguments;      /* for warpsim, to simulate this machine */
     char *script;          /* the file of the SST system, or NULL */
     char **config_files;   /* that the GPU's options came from */
     unsigned compute_capability;
@@ -23,7 +23,7 @@ typedef struct sweep_machine {
 } SweepMachine;
 
 typedef struct sweep_machines {
-    GPtrArray *list; /* Machine, without repeats */
+    GPtrArray *list; /* of SweepMachine, without repeats */
     json_t *keys;    /* {KEY: {"unit", "meaning"}} for each key of any grid */
 } SweepMachines;
 

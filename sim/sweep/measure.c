@@ -7,18 +7,18 @@
 #include <math.h>
 #include <string.h>
 
-typedef struct sums {
+typedef struct launch_sums {
     double launches, timed_launches, cycles, duration_ns, end_cycle;
     double timed_instructions;
     double occupancy_cycles; /* the percentage, weighted by each launch's cycles */
     double counts[COUNTER_COUNT];
-} Sums;
+} LaunchSums;
 
-typedef struct tally {
-    Sums all;
-    GHashTable *kernels; /* name -> Sums */
+typedef struct run_totals {
+    LaunchSums all;
+    GHashTable *kernels; /* name -> LaunchSums */
     json_t *names;       /* an object with a key for each kernel, in order of launch */
-} Tally;
+} RunTotals;
 
 MeasureInfo measure_info(unsigned measure)
 {
@@ -39,7 +39,7 @@ static double ratio(double part, double whole)
     return whole > 0 ? round(part / whole * 1e4) / 1e4 : NAN;
 }
 
-/* What SST's memory system would have to count. */
+/* Whether the counter belongs to the part of the memory system that SST replaces. */
 static bool is_below_sm(Counter counter)
 {
     const CounterInfo *info = &COUNTERS[counter];
@@ -49,8 +49,9 @@ static bool is_below_sm(Counter counter)
            (is_lookup && !g_str_has_prefix(info->name, "constant_"));
 }
 
-/* run.json has 0 for what was not simulated, which a table would take for a result. */
-static void forget_unknown(Sums *sums, bool under_sst)
+/* run.json has 0 for what was not simulated, and a table would show that as a result. So make those
+ * values NAN. */
+static void mark_unknown(LaunchSums *sums, bool under_sst)
 {
     bool untimed = sums->timed_launches == 0;
     if (untimed)
@@ -60,9 +61,9 @@ static void forget_unknown(Sums *sums, bool under_sst)
             sums->counts[i] = NAN;
 }
 
-static json_t *measures_of(Sums *sums, bool under_sst)
+static json_t *measures_of(LaunchSums *sums, bool under_sst)
 {
-    forget_unknown(sums, under_sst);
+    mark_unknown(sums, under_sst);
     json_t *measures = json_object();
 #define COUNT(id) sums->counts[COUNT_##id]
 #define MEASURE(name, unit, meaning, value)                                                        \
@@ -80,13 +81,13 @@ static double number_at(const json_t *object, const char *key)
     return json_number_value(json_object_get(object, key));
 }
 
-static void note_end(Sums *sums, const json_t *work)
+static void note_end(LaunchSums *sums, const json_t *entry)
 {
     sums->end_cycle =
-        fmax(sums->end_cycle, number_at(work, "start_cycle") + number_at(work, "cycles"));
+        fmax(sums->end_cycle, number_at(entry, "start_cycle") + number_at(entry, "cycles"));
 }
 
-static void add_launch(Sums *sums, const json_t *launch)
+static void add_launch(LaunchSums *sums, const json_t *launch)
 {
     double cycles = number_at(launch, "cycles");
     sums->launches++;
@@ -102,26 +103,26 @@ static void add_launch(Sums *sums, const json_t *launch)
     note_end(sums, launch);
 }
 
-static Sums *sums_of_kernel(Tally *tally, const char *kernel)
+static LaunchSums *sums_of_kernel(RunTotals *totals, const char *kernel)
 {
-    if (!json_object_get(tally->names, kernel)) {
-        json_object_set_new(tally->names, kernel, json_null());
-        g_hash_table_insert(tally->kernels, g_strdup(kernel), g_new0(Sums, 1));
+    if (!json_object_get(totals->names, kernel)) {
+        json_object_set_new(totals->names, kernel, json_null());
+        g_hash_table_insert(totals->kernels, g_strdup(kernel), g_new0(LaunchSums, 1));
     }
-    return g_hash_table_lookup(tally->kernels, kernel);
+    return g_hash_table_lookup(totals->kernels, kernel);
 }
 
-static void add_process(Tally *tally, const json_t *run)
+static void add_process(RunTotals *totals, const json_t *run)
 {
     size_t index;
-    json_t *work;
-    json_array_foreach (json_object_get(run, "launches"), index, work) {
-        const char *kernel = json_string_value(json_object_get(work, "kernel"));
-        add_launch(&tally->all, work);
-        add_launch(sums_of_kernel(tally, kernel ? kernel : ""), work);
+    json_t *entry;
+    json_array_foreach (json_object_get(run, "launches"), index, entry) {
+        const char *kernel = json_string_value(json_object_get(entry, "kernel"));
+        add_launch(&totals->all, entry);
+        add_launch(sums_of_kernel(totals, kernel ? kernel : ""), entry);
     }
-    json_array_foreach (json_object_get(run, "copies"), index, work)
-        note_end(&tally->all, work);
+    json_array_foreach (json_object_get(run, "copies"), index, entry)
+        note_end(&totals->all, entry);
 }
 
 json_t *measure_run(const char *run, GError **error)
@@ -131,13 +132,13 @@ json_t *measure_run(const char *run, GError **error)
         return NULL;
     g_autoptr(GHashTable) sums = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(json_t) kernels = json_object();
-    Tally tally = {.kernels = sums, .names = kernels};
+    RunTotals totals = {.kernels = sums, .names = kernels};
     for (size_t i = 0; i < json_array_size(manifests); i++)
-        add_process(&tally, json_array_get(manifests, i));
+        add_process(&totals, json_array_get(manifests, i));
     bool under_sst = run_used_sst(run);
     for (void *it = json_object_iter(kernels); it; it = json_object_iter_next(kernels, it))
         json_object_iter_set_new(
             kernels, it,
             measures_of(g_hash_table_lookup(sums, json_object_iter_key(it)), under_sst));
-    return json_pack("{so sO}", "totals", measures_of(&tally.all, under_sst), "kernels", kernels);
+    return json_pack("{so sO}", "totals", measures_of(&totals.all, under_sst), "kernels", kernels);
 }

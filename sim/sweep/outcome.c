@@ -1,4 +1,4 @@
-/* outcome.c: an Outcome to and from RUN.json. */
+/* outcome.c: an Outcome to and from the file beside its run folder, RUN.json. */
 #include "sim/sweep/outcome.h"
 
 #include "sim/stats/run_reader.h"

@@ -1,6 +1,6 @@
 /* outcome.h: how a run of a sweep ended, kept in a small file beside its folder.
  *
- * The file appears whole, and last, so a run is finished exactly when it is there.
+ * The file is written atomically, after all else, so a run is finished exactly when it exists.
  */
 #pragma once
 
@@ -8,7 +8,7 @@
 
 typedef enum {
     OUTCOME_PENDING,
-    OUTCOME_KILLED, /* from outside, as for want of memory: it will be tried again */
+    OUTCOME_KILLED, /* from outside, perhaps for lack of memory; it will be tried again */
     OUTCOME_TIMEOUT,
     OUTCOME_FAILED,
     OUTCOME_COMPLETE,
@@ -18,7 +18,7 @@ typedef enum {
 typedef struct outcome {
     OutcomeStatus status;
     char *error;       /* why it is not complete, as UTF-8; or NULL */
-    char *simulator;   /* tells builds of warpsim apart */
+    char *simulator;   /* a digest that identifies the build of warpsim */
     double seconds;    /* on the host */
     double time_limit; /* that it ran under, or 0 */
     double *measures;  /* MEASURE_COUNT of them, NAN where unknown; NULL unless complete */

@@ -3,7 +3,7 @@
 
 #include "sim/base/suggest.h"
 #include "sim/sweep/digest.h"
-#include "sim/sweep/found.h"
+#include "sim/sweep/workload_files.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -17,7 +17,7 @@ enum { MAX_STEM_BYTES = 40 };
 typedef struct planner {
     SweepPlan *plan;
     const PlanOptions *options;
-    GHashTable *jobs;    /* its run folder -> Job */
+    GHashTable *jobs;    /* its run folder -> SweepJob */
     GHashTable *digests; /* a file's path -> its digest */
 } Planner;
 
@@ -32,7 +32,7 @@ static void free_job(void *data)
 
 static void free_build(void *data)
 {
-    Build *build = data;
+    SweepBuild *build = data;
     g_free(build->source);
     g_free(build->executable);
     g_free(build);
@@ -66,10 +66,10 @@ bool job_is_due(const SweepJob *job, bool retry)
 
 /* ---- One job -------------------------------------------------------------------------------- */
 
-/* For a file's name, whatever the user wrote. */
-static char *safe_stem(const Found *found)
+/* The program's name, cut down to characters that are safe in a file name. */
+static char *safe_stem(const WorkloadFiles *files)
 {
-    g_autofree char *stem = sweep_stem(found->workload->words[0]);
+    g_autofree char *stem = sweep_stem(files->workload->words[0]);
     char *safe = g_strcanon(g_strndup(stem, MAX_STEM_BYTES),
                             G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-", '_');
     safe[0] = safe[0] == '-' ? '_' : safe[0];
@@ -97,37 +97,40 @@ static char **rule_arguments(const RunRules *rules)
     return g_strv_builder_end(words);
 }
 
-/* Paths count as they are written, so that the whole tree can move. */
-static char *run_folder(const SweepPlan *plan, const Found *found, const SweepMachine *machine,
-                        const char *script_digest)
+/* The digest has the paths as the sweep file wrote them, not their absolute forms, so moving the
+ * whole tree keeps the results. */
+static char *run_folder(const SweepPlan *plan, const WorkloadFiles *files,
+                        const SweepMachine *machine, const char *script_digest)
 {
-    g_auto(GStrv) rules = rule_arguments(&found->suite->rules);
+    g_auto(GStrv) rules = rule_arguments(&files->suite->rules);
     g_autofree char *rule_text = g_strjoinv("\n", rules);
     g_autoptr(json_t) identity =
-        json_pack("[b s s s s s s s]", found->workload->is_recording, found->digest,
-                  found->suite->folder.words[0], found->workload->words[0],
-                  found->workload->arguments, rule_text, machine->digest, script_digest);
-    g_autofree char *digest = digest_json(identity), *stem = safe_stem(found);
+        json_pack("[b s s s s s s s]", files->workload->is_recording, files->digest,
+                  files->suite->folder.words[0], files->workload->words[0],
+                  files->workload->arguments, rule_text, machine->digest, script_digest);
+    g_autofree char *digest = digest_json(identity), *stem = safe_stem(files);
     return g_strdup_printf("%s/" SWEEP_RUNS "/%s-%s", plan->folder, stem, digest);
 }
 
-/* The name depends on the source's inode, which nobody elsewhere can know. So a program that came
- * in a folder from someone else is never taken for ours, and run. */
-static const Build *build_for(SweepPlan *plan, const Found *found, const SweepMachine *machine)
+/* The executable's path depends on the source's inode and change time, which cannot be known on
+ * another machine. So an executable in a results folder from someone else is never mistaken for one
+ * that we compiled, and run. */
+static const SweepBuild *build_for(SweepPlan *plan, const WorkloadFiles *files,
+                                   const SweepMachine *machine)
 {
     struct stat status = {0};
-    stat(found->path, &status);
+    stat(files->path, &status);
     g_autofree char *identity =
-        g_strdup_printf("%s %ju %jd.%ld", found->digest, (uintmax_t)status.st_ino,
+        g_strdup_printf("%s %ju %jd.%ld", files->digest, (uintmax_t)status.st_ino,
                         (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-    g_autofree char *stem = safe_stem(found), *digest = digest_text(identity);
+    g_autofree char *stem = safe_stem(files), *digest = digest_text(identity);
     g_autofree char *executable = g_strdup_printf("%s/" SWEEP_PROGRAMS "/%s-%u/%s", plan->folder,
                                                   digest, machine->compute_capability, stem);
-    Build *build = g_hash_table_lookup(plan->builds, executable);
+    SweepBuild *build = g_hash_table_lookup(plan->builds, executable);
     if (!build) {
-        build = g_new(Build, 1);
-        *build = (Build){found->workload->place, g_strdup(found->path),
-                         g_steal_pointer(&executable), machine->compute_capability};
+        build = g_new(SweepBuild, 1);
+        *build = (SweepBuild){files->workload->place, g_strdup(files->path),
+                              g_steal_pointer(&executable), machine->compute_capability};
         g_hash_table_insert(plan->builds, build->executable, build);
     }
     return build;
@@ -142,15 +145,15 @@ static void add_own_arguments(GStrvBuilder *words, const Workload *workload, con
     }
 }
 
-static char **command_of(const Planner *planner, const Found *found, const SweepMachine *machine,
-                         const SweepJob *job)
+static char **command_of(const Planner *planner, const WorkloadFiles *files,
+                         const SweepMachine *machine, const SweepJob *job)
 {
-    const Workload *workload = found->workload;
+    const Workload *workload = files->workload;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_auto(GStrv) rules = rule_arguments(&found->suite->rules);
+    g_auto(GStrv) rules = rule_arguments(&files->suite->rules);
     g_strv_builder_add(words, planner->options->warpsim);
     if (workload->is_recording) {
-        g_strv_builder_add_many(words, "replay", found->path, NULL);
+        g_strv_builder_add_many(words, "replay", files->path, NULL);
         add_own_arguments(words, workload, job->task.run);
     } else {
         g_strv_builder_add(words, "run");
@@ -160,7 +163,7 @@ static char **command_of(const Planner *planner, const Found *found, const Sweep
     add_count(words, "--threads", planner->plan->file->threads);
     g_strv_builder_add_many(words, "-o", job->task.run, NULL);
     if (!workload->is_recording) {
-        g_strv_builder_add(words, job->build ? job->build->executable : found->path);
+        g_strv_builder_add(words, job->build ? job->build->executable : files->path);
         add_own_arguments(words, workload, job->task.run);
     }
     return g_strv_builder_end(words);
@@ -184,32 +187,32 @@ static char *title_of(const Workload *workload, const SweepMachine *machine)
     return g_string_free(title, false);
 }
 
-static SweepJob *job_new(const Planner *planner, const Found *found, const SweepMachine *machine,
-                         const char *run)
+static SweepJob *job_new(const Planner *planner, const WorkloadFiles *files,
+                         const SweepMachine *machine, const char *run)
 {
     g_autoptr(GStrvBuilder) inputs = g_strv_builder_new();
-    for (unsigned i = 0; i < found->inputs->len; i++)
-        g_strv_builder_add(inputs, found->inputs->pdata[i]);
+    for (unsigned i = 0; i < files->inputs->len; i++)
+        g_strv_builder_add(inputs, files->inputs->pdata[i]);
     g_strv_builder_addv(inputs, (const char **)machine->config_files);
     if (machine->script)
         g_strv_builder_add(inputs, machine->script);
     SweepJob *job = g_new(SweepJob, 1);
     *job = (SweepJob){.task = {.run = g_strdup(run),
-                               .directory = g_strdup(found->directory),
+                               .directory = g_strdup(files->directory),
                                .inputs = g_strv_builder_end(inputs),
                                .simulator = g_strdup(planner->options->simulator),
-                               .time_limit = found->suite->rules.time_limit,
+                               .time_limit = files->suite->rules.time_limit,
                                .prune = planner->plan->file->prune},
-                      .title = title_of(found->workload, machine),
-                      .build = found->is_source ? build_for(planner->plan, found, machine) : NULL};
+                      .title = title_of(files->workload, machine),
+                      .build = files->is_source ? build_for(planner->plan, files, machine) : NULL};
     job->task.stamp = task_stamp(job->task.inputs);
-    job->task.command = command_of(planner, found, machine, job);
+    job->task.command = command_of(planner, files, machine, job);
     job_refresh(job);
     return job;
 }
 
-static SweepJob *job_for(const Planner *planner, const Found *found, const SweepMachine *machine,
-                         GError **error)
+static SweepJob *job_for(const Planner *planner, const WorkloadFiles *files,
+                         const SweepMachine *machine, GError **error)
 {
     const char *script =
         machine->script ? digest_file_once(planner->digests, machine->script, error) : "";
@@ -217,10 +220,10 @@ static SweepJob *job_for(const Planner *planner, const Found *found, const Sweep
         g_prefix_error(error, "%s: ", planner->plan->file->sst.place);
         return NULL;
     }
-    g_autofree char *run = run_folder(planner->plan, found, machine, script);
+    g_autofree char *run = run_folder(planner->plan, files, machine, script);
     SweepJob *job = g_hash_table_lookup(planner->jobs, run);
     if (!job) {
-        job = job_new(planner, found, machine, run);
+        job = job_new(planner, files, machine, run);
         g_hash_table_insert(planner->jobs, job->task.run, job);
         g_ptr_array_add(planner->plan->jobs, job);
     }
@@ -229,7 +232,8 @@ static SweepJob *job_for(const Planner *planner, const Found *found, const Sweep
 
 /* ---- The rows ------------------------------------------------------------------------------- */
 
-/* Of the chosen suites that share a job, the most patient sets its time limit. */
+/* When several chosen suites share a job, it gets the longest of their time limits. 0 is no limit.
+ */
 static void select_job(SweepJob *job, double limit)
 {
     double *own = &job->task.time_limit;
@@ -237,38 +241,39 @@ static void select_job(SweepJob *job, double limit)
     job->selected = true;
 }
 
-static bool add_rows(const Planner *planner, const Found *found, bool selected, GError **error)
+static bool add_rows(const Planner *planner, const WorkloadFiles *files, bool selected,
+                     GError **error)
 {
     const GPtrArray *machines = planner->plan->machines->list;
     GArray *rows = planner->plan->rows;
     unsigned before = rows->len;
     for (unsigned i = 0; i < machines->len; i++) {
         const SweepMachine *machine = machines->pdata[i];
-        if (!found->workload->is_recording && !machine_is_standalone(machine))
+        if (!files->workload->is_recording && !machine_is_standalone(machine))
             continue;
-        ResultRow row = {found->suite, found->workload, machine,
-                         job_for(planner, found, machine, error), .selected = selected};
+        ResultRow row = {files->suite, files->workload, machine,
+                         job_for(planner, files, machine, error), .selected = selected};
         if (!row.job)
             return false;
         if (machine->standalone)
-            row.standalone = job_for(planner, found, machine->standalone, NULL);
+            row.standalone = job_for(planner, files, machine->standalone, NULL);
         if (selected)
-            select_job(row.job, found->suite->rules.time_limit);
+            select_job(row.job, files->suite->rules.time_limit);
         g_array_append_val(rows, row);
     }
     return rows->len > before ||
            fail_input(error,
                       "%s: only a recording can run under SST; record the program, or add %s to "
                       "`sst =`",
-                      found->workload->place, SWEEP_STANDALONE);
+                      files->workload->place, SWEEP_STANDALONE);
 }
 
 static bool add_workload(const Planner *planner, const Suite *suite, const Workload *workload,
                          bool selected, GError **error)
 {
-    g_auto(Found) found = {.suite = suite, .workload = workload};
-    return found_fill(&found, planner->plan->file, planner->digests, error) &&
-           add_rows(planner, &found, selected, error);
+    g_auto(WorkloadFiles) files = {.suite = suite, .workload = workload};
+    return workload_files_find(&files, planner->plan->file, planner->digests, error) &&
+           add_rows(planner, &files, selected, error);
 }
 
 static bool is_selected(const Planner *planner, const Suite *suite)

@@ -1,8 +1,8 @@
 /* plan.h: the runs that a sweep file asks for, and how far each has come. Changes no file.
  *
- * A run's folder is named after all that decides its result: the contents of its program or
- * recording and of its `inputs`, its arguments, the whole resolved config and the run's rules. So
- * after any edit the runs that are still wanted are found again, and no result is ever stale.
+ * A run's folder is named by a digest of all that decides its result: the contents of its program
+ * or recording and of its `inputs`, its arguments, the whole resolved config and the run's rules.
+ * So after any edit the runs that are still wanted are found again, and no result is ever stale.
  */
 #pragma once
 
@@ -16,21 +16,21 @@
 #define SWEEP_EARLIER "earlier"
 
 /* A .cu file, to be compiled once for all its runs. */
-typedef struct build {
+typedef struct sweep_build {
     const char *place;
     char *source, *executable;
     unsigned compute_capability;
-} Build;
+} SweepBuild;
 
 typedef struct sweep_job {
     SweepTask task;
-    Outcome outcome;    /* as last read */
-    char *title;        /* "gather small on h100, l2.size=4096" */
-    const Build *build; /* or NULL */
-    bool selected;      /* one of the chosen suites has it */
+    Outcome outcome;         /* as last read */
+    char *title;             /* "gather small on h100, l2.size=4096" */
+    const SweepBuild *build; /* or NULL */
+    bool selected;           /* one of the chosen suites has it */
 } SweepJob;
 
-/* A line of the results. Rows share a job if they would do the very same. */
+/* A row of the results. Rows share a job if their runs would be identical. */
 typedef struct result_row {
     const Suite *suite;
     const Workload *workload;
@@ -43,7 +43,7 @@ typedef struct result_row {
 typedef struct plan_options {
     const char *folder;    /* of the results */
     const char *warpsim;   /* the program's own path */
-    const char *simulator; /* names this build of it */
+    const char *simulator; /* a digest that identifies this build of it */
     char **suites;         /* the chosen ones, or NULL for all */
 } PlanOptions;
 
@@ -51,9 +51,9 @@ typedef struct sweep_plan {
     const SweepFile *file;
     char *folder; /* absolute */
     SweepMachines *machines;
-    GArray *rows;       /* Row: by suite, workload and machine */
-    GPtrArray *jobs;    /* Job, in the same order */
-    GHashTable *builds; /* its executable -> Build */
+    GArray *rows;       /* of ResultRow, by suite, workload and machine */
+    GPtrArray *jobs;    /* of SweepJob, in the same order */
+    GHashTable *builds; /* its executable -> SweepBuild */
 } SweepPlan;
 
 /* Fails on anything that would keep a run of the chosen suites from starting. The other suites

@@ -8,8 +8,8 @@
 
 enum {
     TABLE_SECONDS = 2,
-    TABLE_REST = 20, /* writing the table takes at most one part in this many of the time */
-    MOST_LISTED = 10,
+    TABLE_PAUSE_FACTOR = 20, /* writing the table takes at most one part in this many of the time */
+    MAX_LISTED = 10,
 };
 
 SweepProgress progress_begin(const SweepPlan *plan, bool retry)
@@ -28,7 +28,7 @@ void progress_end(SweepProgress *progress)
     g_clear_pointer(&progress->due, g_ptr_array_unref);
 }
 
-bool progress_forget(SweepJob *job, GError **error)
+bool progress_reset_job(SweepJob *job, GError **error)
 {
     bool had_one = job->outcome.status != OUTCOME_PENDING;
     outcome_clear(&job->outcome);
@@ -64,7 +64,8 @@ void progress_tick(SweepProgress *progress, unsigned running)
     double now = signals_now();
     if (progress->table_is_behind && now >= progress->next_table) {
         progress->table_is_behind = !results_write_table(progress->plan, NULL);
-        progress->next_table = now + fmax(TABLE_SECONDS, TABLE_REST * (signals_now() - now));
+        progress->next_table =
+            now + fmax(TABLE_SECONDS, TABLE_PAUSE_FACTOR * (signals_now() - now));
     }
     unsigned finished = progress->finished, left = progress->due->len - finished;
     g_autofree char *spent = value_format_seconds(now - progress->began);
@@ -83,7 +84,7 @@ bool progress_summarize(const SweepPlan *plan, const char *folder_name)
             continue;
         total++;
         counts[job->outcome.status]++;
-        if (job->outcome.error && wrong++ < MOST_LISTED)
+        if (job->outcome.error && wrong++ < MAX_LISTED)
             console_say("%s: %s; see %s%s.log", job->title, job->outcome.error, folder_name,
                         job->task.run + strlen(plan->folder));
     }

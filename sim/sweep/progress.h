@@ -1,4 +1,4 @@
-/* progress.h: the runs that are due, and telling the user and the table as they finish. */
+/* progress.h: tracks the runs that are due, and reports each as it finishes. */
 #pragma once
 
 #include "sim/runtime/process/console.h"
@@ -6,11 +6,11 @@
 
 typedef struct sweep_progress {
     const SweepPlan *plan;
-    GPtrArray *due; /* Job */
+    GPtrArray *due; /* of SweepJob */
     unsigned finished;
     double began;
     bool table_is_behind;
-    double next_table; /* the earliest time to write it again */
+    double next_table; /* the earliest time to write results.csv again */
     Console console;
 } SweepProgress;
 
@@ -18,8 +18,8 @@ SweepProgress progress_begin(const SweepPlan *plan, bool retry);
 void progress_end(SweepProgress *progress);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SweepProgress, progress_end)
 
-/* Removes the outcomes that the job had from an earlier try. Do this before it is started. */
-bool progress_forget(SweepJob *job, GError **error);
+/* Removes the outcome of an earlier try, in memory and on disk. Call it before starting the job. */
+bool progress_reset_job(SweepJob *job, GError **error);
 
 /* Reads the job's outcome. If it has one, prints a line and returns true. */
 bool progress_check(SweepProgress *progress, SweepJob *job);

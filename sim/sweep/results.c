@@ -144,7 +144,7 @@ static void append_value(GString *line, const json_t *value)
         append_text(line, json_string_value(value));
 }
 
-/* Takes the list. */
+/* Appends the "name" of each entry of `list`, and releases the list. */
 static void append_names(GString *line, json_t *list)
 {
     for (size_t i = 0; i < json_array_size(list); i++)
@@ -231,7 +231,7 @@ static bool add_details(json_t *object, const ResultRow *row, GError **error)
     return true;
 }
 
-/* A run folder that has been damaged since costs that run's details alone. */
+/* If a complete run's folder has since been damaged, only that run's details are lost. */
 static json_t *run_object(const SweepPlan *plan, const ResultRow *row)
 {
     const Outcome *outcome = &row->job->outcome;
@@ -352,7 +352,8 @@ char *results_new_folder(const SweepPlan *plan, const char *kind, GError **error
     }
 }
 
-/* Whether the table that is there has a complete run which the plan no longer wants. */
+/* Whether the existing results.csv has a complete run that is not in the plan. Such a row has the
+ * status "complete", then an empty error, and then its folder. */
 static bool table_has_others(const SweepPlan *plan)
 {
     static const char mark[] = ",complete,,";
@@ -371,8 +372,8 @@ static bool table_has_others(const SweepPlan *plan)
     return false;
 }
 
-/* An edit, a rebuilt program or a new warpsim must not cost the results that were collected. The
- * manifest is copied, as the folder is known by it. */
+/* Moves the collected results to earlier/N, so that an edit, a rebuilt program or a new warpsim
+ * does not lose them. sweep.json is copied instead, because it marks the folder as a sweep's. */
 static bool keep_earlier(const SweepPlan *plan, GError **error)
 {
     static const char *const MOVED[] = {DETAILS, TABLE};
@@ -395,7 +396,7 @@ static bool keep_earlier(const SweepPlan *plan, GError **error)
     return true;
 }
 
-/* results.json goes first, so that one which a kill leaves behind is never out of date. */
+/* results.json is removed first, so that a sweep which is killed never leaves an outdated one. */
 static bool prepare(const SweepPlan *plan, GError **error)
 {
     g_autofree char *details = g_build_filename(plan->folder, DETAILS, NULL);

@@ -11,14 +11,14 @@ enum { RESULTS_FORMAT = 1 };
 /* Fails unless the folder is absent, empty, or a sweep's in a format that we know. */
 bool results_check_folder(const char *folder, GError **error);
 
-/* Makes the folder and writes the table. Returns the descriptor that keeps other sweeps out until
- * it is closed, or -1. */
+/* Makes the folder, locks it against other sweeps, and writes the table. Returns the descriptor
+ * that holds the lock, or -1. */
 int results_open(const SweepPlan *plan, GError **error);
 
-/* sweep.json and results.csv, from the outcomes in memory. It is quick. */
+/* Writes sweep.json and results.csv. This is quick, as it needs only the outcomes in memory. */
 bool results_write_table(const SweepPlan *plan, GError **error);
 
-/* results.json, for which every complete run is read again. */
+/* Writes results.json, which means reading every complete run again. */
 bool results_write_json(const SweepPlan *plan, GError **error);
 
 /* Makes KIND/N in the sweep's folder, for the first N that is free, and returns its path. */

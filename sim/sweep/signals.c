@@ -39,7 +39,7 @@ void signals_unblock(G_GNUC_UNUSED void *unused)
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-void signals_obey(const Signals *signals)
+void signals_reraise(const Signals *signals)
 {
     if (!signals->stop)
         return;

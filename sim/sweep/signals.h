@@ -8,18 +8,19 @@ typedef struct signals {
     int stop; /* the first signal that asked this process to stop, or 0 */
 } Signals;
 
-/* From now on, SIGINT, SIGTERM, SIGHUP and SIGQUIT only set `stop`, during signals_wait. One that
- * is ignored, as under nohup, stays so, but for SIGTERM. */
+/* Blocks SIGINT, SIGTERM, SIGHUP and SIGQUIT, so that they only set `stop`, during signals_wait. A
+ * signal that is being ignored, as under nohup, stays ignored, unless it is SIGTERM. */
 Signals signals_watch(void);
 
-/* May return early. */
+/* Waits up to `seconds` for a child to end or for a request to stop. It may return early. */
 void signals_wait(Signals *signals, double seconds);
 
 /* For a child process, before it runs another program. The argument is not used. */
 void signals_unblock(void *unused);
 
-/* If there was a request to stop, dies of that signal, so that a calling shell stops too. */
-void signals_obey(const Signals *signals);
+/* If a signal asked this process to stop, kills it with that signal, so a calling shell stops too.
+ */
+void signals_reraise(const Signals *signals);
 
 /* Seconds on a clock that never goes back. */
 double signals_now(void);

@@ -1,5 +1,8 @@
-/* slurm.c: sbatch, squeue and scancel. The array is known by a name made from the sweep's folder,
- * so a later process finds it again whatever became of the one that submitted it. */
+/* slurm.c: drives sbatch, squeue and scancel.
+ *
+ * The array's job name is a digest of the sweep's folder, so a later process can find the array
+ * even if the one that submitted it has died.
+ */
 #include "sim/sweep/slurm.h"
 
 #include "sim/sweep/digest.h"
@@ -17,8 +20,8 @@
 enum {
     DEFAULT_ARRAY_SIZE = 1001,
     LONGEST_POLL_SECONDS = 15,
-    MOST_POLL_FAILURES = 20, /* in a row: a busy controller often does not answer */
-    SPARE_MINUTES = 5,       /* for a task to start, and to stop its run by itself */
+    MAX_POLL_FAILURES = 20, /* in a row: a busy controller often does not answer */
+    SPARE_MINUTES = 5,      /* for a task to start, and to stop its run by itself */
 };
 
 typedef struct job_array {
@@ -26,8 +29,8 @@ typedef struct job_array {
     const SlurmOptions *options;
     Signals *signals;
     char *name_option, *user_option;
-    GHashTable *reasons; /* for waiting, that the user has been told of */
-    GPtrArray *waiting;  /* Job: due, and not yet seen to finish */
+    GHashTable *reasons; /* Slurm's reasons for waiting that the user has been told of */
+    GPtrArray *waiting;  /* of SweepJob: due, and not yet seen to finish */
 } JobArray;
 
 bool slurm_check(GError **error)
@@ -41,8 +44,8 @@ bool slurm_check(GError **error)
     return true;
 }
 
-/* What the command printed, or NULL with its complaint. */
-static char *ask(const char *const *command, GError **error)
+/* Returns what the command printed. If it fails, returns NULL, and the error has its stderr. */
+static char *run_slurm_command(const char *const *command, GError **error)
 {
     g_autofree char *out = NULL, *err = NULL;
     int status;
@@ -73,12 +76,13 @@ static void explain_wait(const JobArray *array, const char *reason)
     console_say("Slurm keeps tasks waiting: %s", reason);
 }
 
-static bool look_at_queue(const JobArray *array, SlurmStatus *queue, GError **error)
+static bool poll_queue(const JobArray *array, SlurmStatus *queue, GError **error)
 {
-    g_autofree char *text = ask((const char *[]){"squeue", "--noheader", "--all", "--format=%t %r",
-                                                 "--states=PD,R,S,CF,CG,RQ,RH,RF,RS,SI,SO,ST",
-                                                 array->name_option, array->user_option, NULL},
-                                error);
+    g_autofree char *text =
+        run_slurm_command((const char *[]){"squeue", "--noheader", "--all", "--format=%t %r",
+                                           "--states=PD,R,S,CF,CG,RQ,RH,RF,RS,SI,SO,ST",
+                                           array->name_option, array->user_option, NULL},
+                          error);
     *queue = (SlurmStatus){0};
     for (char *rest = text, *state; (state = strsep(&rest, "\n"));) {
         queue->any |= *g_strstrip(state) != '\0';
@@ -89,7 +93,8 @@ static bool look_at_queue(const JobArray *array, SlurmStatus *queue, GError **er
     return text != NULL;
 }
 
-/* A job may still have the outcome of an earlier try, which is not news. */
+/* Drops the jobs that have finished from `waiting`. A job that still has the outcome of an earlier
+ * try has not finished this one, so it stays. */
 static void note_finished(const JobArray *array)
 {
     g_autoptr(GPtrArray) jobs = g_ptr_array_copy(array->waiting, NULL, NULL);
@@ -109,15 +114,15 @@ static void pause_for(const JobArray *array, double seconds, unsigned running)
     }
 }
 
-static bool leave(const JobArray *array, GError **error)
+static bool stop_waiting(const JobArray *array, GError **error)
 {
     console_hide_progress(&array->progress->console);
     if (array->signals->stop != SIGINT) {
         console_say("the job array goes on; `scancel %s` cancels it", array->name_option);
         return true;
     }
-    g_autofree char *said =
-        ask((const char *[]){"scancel", array->name_option, array->user_option, NULL}, error);
+    g_autofree char *said = run_slurm_command(
+        (const char *[]){"scancel", array->name_option, array->user_option, NULL}, error);
     if (said)
         console_say("cancelled the job array");
     return said != NULL;
@@ -131,20 +136,21 @@ static bool wait_for_array(const JobArray *array, GError **error)
     while (array->options->wait && !array->signals->stop && (queue.any || failures)) {
         pause_for(array, pause, queue.running);
         pause = fmin(pause * 1.1, LONGEST_POLL_SECONDS);
-        bool last_try = failures == MOST_POLL_FAILURES;
-        failures = look_at_queue(array, &queue, last_try ? error : NULL) ? 0 : failures + 1;
-        if (failures > MOST_POLL_FAILURES)
+        bool last_try = failures == MAX_POLL_FAILURES;
+        failures = poll_queue(array, &queue, last_try ? error : NULL) ? 0 : failures + 1;
+        if (failures > MAX_POLL_FAILURES)
             return false;
         note_finished(array);
     }
-    return (!queue.any && !failures) || leave(array, error);
+    return (!queue.any && !failures) || stop_waiting(array, error);
 }
 
 /* ---- Submitting ----------------------------------------------------------------------------- */
 
 static unsigned largest_array(void)
 {
-    g_autofree char *config = ask((const char *[]){"scontrol", "show", "config", NULL}, NULL);
+    g_autofree char *config =
+        run_slurm_command((const char *[]){"scontrol", "show", "config", NULL}, NULL);
     const char *line = config ? strstr(config, "\nMaxArraySize") : NULL;
     const char *equals = line ? strchr(line, '=') : NULL;
     guint64 size = equals ? g_ascii_strtoull(equals + 1, NULL, 10) : DEFAULT_ARRAY_SIZE;
@@ -173,7 +179,7 @@ static bool write_tasks(const JobArray *array, const char *path, GError **error)
         SweepJob *job = array->waiting->pdata[i];
         g_autofree char *line = task_pack(&job->task);
         g_string_append_printf(text, "%s\n", line);
-        if (!progress_forget(job, error))
+        if (!progress_reset_job(job, error))
             return false;
     }
     return g_file_set_contents(path, text->str, (gssize)text->len, error);
@@ -204,14 +210,15 @@ static GPtrArray *sbatch_command(const JobArray *array, const char *folder, cons
                                  unsigned size)
 {
     const SweepFile *file = array->progress->plan->file;
-    unsigned width = array->options->width;
+    unsigned max_parallel = array->options->max_parallel;
     double minutes = longest_minutes(array->waiting, size);
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(words, g_strdup("sbatch"));
     g_ptr_array_add(words, g_strdup("--parsable"));
     g_ptr_array_add(words, g_strconcat("--job-name", strchr(array->name_option, '='), NULL));
-    g_ptr_array_add(words, width ? g_strdup_printf("--array=0-%u%%%u", size - 1, width)
-                                 : g_strdup_printf("--array=0-%u", size - 1));
+    g_ptr_array_add(words, max_parallel
+                               ? g_strdup_printf("--array=0-%u%%%u", size - 1, max_parallel)
+                               : g_strdup_printf("--array=0-%u", size - 1));
     g_ptr_array_add(words, g_strconcat("--chdir=", folder, NULL));
     g_ptr_array_add(words, output_option(folder));
     g_ptr_array_add(words, g_strdup_printf("--cpus-per-task=%u", (unsigned)file->threads));
@@ -236,7 +243,7 @@ static bool submit(const JobArray *array, GError **error)
     if (!write_tasks(array, tasks, error) || !write_script(array, script, tasks, size, error))
         return false;
     g_autoptr(GPtrArray) command = sbatch_command(array, folder, script, size);
-    g_autofree char *answer = ask((const char *const *)command->pdata, error);
+    g_autofree char *answer = run_slurm_command((const char *const *)command->pdata, error);
     if (!answer)
         return false;
     console_say("submitted %u runs as the %u tasks of job array %.*s", array->waiting->len, size,
@@ -259,7 +266,7 @@ bool slurm_run(SweepProgress *progress, const SlurmOptions *options, Signals *si
     g_autoptr(GHashTable) reasons = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     JobArray array = {progress, options, signals, name, user, reasons, waiting};
     SlurmStatus queue;
-    if (!look_at_queue(&array, &queue, error))
+    if (!poll_queue(&array, &queue, error))
         return false;
     if (queue.any) {
         console_say("this sweep has a job array in the queue already");

@@ -40,7 +40,8 @@ json_t *sst_stats_read(const char *run, GError **error)
     return stats;
 }
 
-/* "l1gcache12.Hits" and "l2_3:port.Hits" lose their numbers, but "l2.Hits" is a name. */
+/* Removes the instance number from a component's name, as in "l1gcache12.Hits" or "l2_3:port.Hits".
+ * Digits after a single letter are part of the name, so "l2.Hits" is unchanged. */
 static char *without_number(const char *name)
 {
     size_t end = strcspn(name, ".:"), stem = end;

@@ -23,7 +23,7 @@
 #define PACKED_TYPE "(ayayaayaayssdb)"
 #define PACKED_FORMAT "(^ay^ay^aay^aayssdb)"
 
-enum { GRACE_SECONDS = 5, LOCK_PATIENCE_SECONDS = 10, LAST_LINE_BYTES = 1024 };
+enum { GRACE_SECONDS = 5, LOCK_WARNING_SECONDS = 10, LAST_LINE_BYTES = 1024 };
 
 void task_clear(SweepTask *task)
 {
@@ -69,7 +69,7 @@ char *task_stamp(char *const *paths)
     return g_string_free(stamp, false);
 }
 
-static bool inputs_hold(const SweepTask *task)
+static bool inputs_are_unchanged(const SweepTask *task)
 {
     g_autofree char *stamp = task_stamp(task->inputs);
     return g_str_equal(stamp, task->stamp);
@@ -97,7 +97,7 @@ bool task_prune(const char *run, GError **error)
  * counts as granting them. */
 static bool lock_log(int log, const char *path, Signals *signals)
 {
-    double complain_at = signals_now() + LOCK_PATIENCE_SECONDS;
+    double complain_at = signals_now() + LOCK_WARNING_SECONDS;
     while (!signals->stop && flock(log, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         if (signals_now() > complain_at) {
             console_say("%s: waiting for another process, which is still writing it", path);
@@ -132,7 +132,8 @@ static void prepare_child(void *unused)
     signals_unblock(unused);
 }
 
-/* The child is not reaped, so that its number still names its group. */
+/* WNOWAIT leaves the child a zombie, so its id cannot be reused and still names its process group.
+ */
 static bool has_ended(GPid child)
 {
     siginfo_t info = {0};
@@ -166,7 +167,7 @@ static bool start(const SweepTask *task, int log, GPid *child, GError **error)
 
 /* ---- The outcome ---------------------------------------------------------------------------- */
 
-static void judge_exit(const SweepTask *task, int status, int log, Outcome *outcome)
+static void classify_exit(const SweepTask *task, int status, int log, Outcome *outcome)
 {
     g_autoptr(GError) failure = NULL;
     g_autoptr(json_t) measured = measure_run(task->run, &failure);
@@ -186,13 +187,13 @@ static void judge_exit(const SweepTask *task, int status, int log, Outcome *outc
     }
 }
 
-static bool comes_from_outside(int number)
+static bool is_external_signal(int number)
 {
     return number == SIGKILL || number == SIGTERM || number == SIGINT || number == SIGHUP;
 }
 
 /* A script whose program was killed exits with 128 plus the signal's number. */
-static void judge(const SweepTask *task, ProcessExit ending, int log, Outcome *outcome)
+static void classify_ending(const SweepTask *task, ProcessExit ending, int log, Outcome *outcome)
 {
     bool signalled = WIFSIGNALED(ending.status);
     int number = signalled ? WTERMSIG(ending.status) : WEXITSTATUS(ending.status) - 128;
@@ -200,12 +201,12 @@ static void judge(const SweepTask *task, ProcessExit ending, int log, Outcome *o
         g_autofree char *limit = value_format_seconds(task->time_limit);
         outcome->status = OUTCOME_TIMEOUT;
         outcome->error = g_strdup_printf("it was stopped at the time limit of %s", limit);
-    } else if (signalled || comes_from_outside(number)) {
-        outcome->status = comes_from_outside(number) ? OUTCOME_KILLED : OUTCOME_FAILED;
+    } else if (signalled || is_external_signal(number)) {
+        outcome->status = is_external_signal(number) ? OUTCOME_KILLED : OUTCOME_FAILED;
         outcome->error =
             g_strdup_printf("it was killed by signal %d (%s)", number, strsignal(number));
     } else {
-        judge_exit(task, WEXITSTATUS(ending.status), log, outcome);
+        classify_exit(task, WEXITSTATUS(ending.status), log, outcome);
     }
 }
 
@@ -217,7 +218,7 @@ static bool run_locked(const SweepTask *task, int log, Signals *signals, GError 
     double began = signals_now();
     GPid child = 0;
     if (!outcome_remove(task->run, error) || !path_remove_tree(task->run, error) ||
-        (inputs_hold(task) && !start(task, log, &child, error)))
+        (inputs_are_unchanged(task) && !start(task, log, &child, error)))
         return false;
     ProcessExit ending = child ? wait_for(child, task->time_limit, signals) : (ProcessExit){0};
     if (signals->stop)
@@ -225,8 +226,8 @@ static bool run_locked(const SweepTask *task, int log, Signals *signals, GError 
     outcome = (Outcome){.simulator = g_strdup(task->simulator),
                         .seconds = signals_now() - began,
                         .time_limit = task->time_limit};
-    if (child && inputs_hold(task)) {
-        judge(task, ending, log, &outcome);
+    if (child && inputs_are_unchanged(task)) {
+        classify_ending(task, ending, log, &outcome);
     } else {
         outcome.status = OUTCOME_KILLED;
         outcome.error =
@@ -242,8 +243,8 @@ bool task_run(const SweepTask *task, Signals *signals, GError **error)
     int log = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0666);
     if (log < 0)
         return fail_errno(error, path);
-    bool sound = !lock_log(log, path, signals) || run_locked(task, log, signals, error);
+    bool ok = !lock_log(log, path, signals) || run_locked(task, log, signals, error);
     flock(log, LOCK_UN); /* though a daemon that the program started may still have it open */
     close(log);
-    return sound;
+    return ok;
 }

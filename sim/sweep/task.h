@@ -1,6 +1,6 @@
 /* task.h: one run of a sweep, from its command to its outcome.
  *
- * The same function does a run on this machine and on a Slurm node. It needs nothing but the Task,
+ * The same function does a run on this machine and on a Slurm node. It needs only the SweepTask,
  * and leaves three things: the run folder RUN, the output RUN.log and the outcome RUN.json.
  */
 #pragma once
@@ -12,9 +12,9 @@ typedef struct sweep_task {
     char *run;         /* the run folder, as an absolute path */
     char *directory;   /* to run in */
     char **command;    /* warpsim's own path, and its arguments */
-    char **inputs;     /* the files that went into the run's name ... */
-    char *stamp;       /* ... and their task_stamp at that time */
-    char *simulator;   /* for the outcome */
+    char **inputs;     /* the files whose digests are in the run's name */
+    char *stamp;       /* their task_stamp when those digests were taken */
+    char *simulator;   /* identifies the build of warpsim, for the outcome */
     double time_limit; /* in seconds, or 0 */
     bool prune;
 } SweepTask;

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define MOST_SECONDS (365 * 86400.0)
+#define MAX_SECONDS (365 * 86400.0)
 
 /* The first of the characters `wanted` that is not quoted, or else the text's end. NULL if a quote
  * is left open before that. */
@@ -34,6 +34,7 @@ bool value_cut_comment(char *line, GError **error)
 
 void value_use_plain_spaces(char *line)
 {
+    /* U+00A0 is the two bytes C2 A0 in UTF-8. Search for the first, and then check for both. */
     for (const char *at = line; (at = find_unquoted(at, "\xc2")) && *at; at++)
         if (g_str_has_prefix(at, "\u00a0"))
             memset(line + (at - line), ' ', strlen("\u00a0"));
@@ -125,7 +126,7 @@ bool value_seconds(const char *text, double *seconds, GError **error)
     char *unit;
     double number = g_ascii_strtod(text, &unit);
     *seconds = number * seconds_in(unit + strspn(unit, " \t"));
-    return (*seconds > 0 && *seconds <= MOST_SECONDS) || g_ascii_strcasecmp(text, "none") == 0 ||
+    return (*seconds > 0 && *seconds <= MAX_SECONDS) || g_ascii_strcasecmp(text, "none") == 0 ||
            fail_input(error,
                       "expected a time of up to 365 d, such as 90 s, 10 min or 2 h; or none");
 }

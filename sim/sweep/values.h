@@ -11,7 +11,8 @@
 /* Cuts the line at a # that starts a word. Fails if a quote is left open. */
 bool value_cut_comment(char *line, GError **error);
 
-/* Blanks each no-break space that is not quoted: text pasted from a page has them. */
+/* Turns each unquoted no-break space into plain spaces. Text pasted from a web page often has them.
+ */
 void value_use_plain_spaces(char *line);
 
 /* "a, b c, 'd,e'" has three items. None may be empty. */

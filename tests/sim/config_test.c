@@ -77,6 +77,23 @@ static void test_bytes_of_a_file(void)
     assert_contains(load_output("echo base = ./", &count), "Is a directory");
 }
 
+/* A path that is not UTF-8 opens, and so does its base. Only the name that is shown changes. */
+static void test_path_of_any_bytes(void)
+{
+    g_autofree char *folder = g_strconcat(scratch_path("d"), "\xe9", NULL);
+    g_autofree char *base = g_build_filename(folder, "parent", NULL);
+    g_autofree char *path = g_build_filename(folder, "caf\xe9", NULL);
+    g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
+    g_assert_true(g_file_set_contents(base, "-gpgpu_n_clusters 3 # \xe9\n-odd\xe9 \xff", -1, NULL));
+    g_assert_true(g_file_set_contents(path, "base = parent", -1, NULL));
+    g_autoptr(Config) config = load(path);
+    assert_contains(config->gpgpusim->remarks, "-odd\ufffd");
+    g_autofree char *packed = config_pack(config);
+    g_autoptr(Config) copy = config_unpack(packed, NULL);
+    g_assert_cmpuint(copy->sm_count, ==, 3);
+    g_assert_cmpstr(copy->name, ==, "caf\ufffd");
+}
+
 static void test_base_is_a_gpu_or_a_file_beside(void)
 {
     g_autoptr(Config) v100 = load("v100");
@@ -171,6 +188,7 @@ int main(int argc, char **argv)
     g_test_add_func("/config/known", test_known_gpus_load_and_are_listed);
     g_test_add_func("/config/tolerant", test_file_is_read_tolerantly);
     g_test_add_func("/config/bytes", test_bytes_of_a_file);
+    g_test_add_func("/config/path-bytes", test_path_of_any_bytes);
     g_test_add_func("/config/base", test_base_is_a_gpu_or_a_file_beside);
     g_test_add_func("/config/mistakes", test_mistakes_have_place_and_cause);
     g_test_add_func("/config/pack", test_packing_keeps_values_and_places);

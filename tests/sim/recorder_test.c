@@ -215,6 +215,31 @@ static void test_ptx_and_sources(Fixture *run, G_GNUC_UNUSED const void *data)
     g_assert_cmpstr(json_string_value(read_key(run, "error")), ==, "it broke");
 }
 
+/* Names and paths may be any bytes. The files are UTF-8, and the path still opens its source. */
+static void test_names_of_any_bytes(Fixture *run, G_GNUC_UNUSED const void *data)
+{
+    const char *path = scratch_file("caf\xe9.cu", "source");
+    LineReport line = {.ptx_line = 7, .file = path, .inlined_at = "\xff.h:1"};
+    recorder_add_source(run->recorder, path);
+    recorder_add_launch(run->recorder, &(LaunchReport){.kernel = "k\xff",
+                                                       .symbol = "_Z\xff",
+                                                       .occupancy_limit = "warps",
+                                                       .lines = &line,
+                                                       .line_count = 1});
+    g_assert_true(finish(run, "cut short \xc3", NULL));
+
+    g_autofree char *shown = g_utf8_make_valid(path, -1);
+    const char *copy = json_string_value(json_object_get(read_key(run, "sources"), shown));
+    g_assert_cmpstr(read_file(run, copy), ==, "source");
+    const json_t *launch = json_array_get(read_key(run, "launches"), 0);
+    g_assert_cmpstr(json_string_value(json_object_get(launch, "kernel")), ==, "k\ufffd");
+    g_assert_cmpstr(json_string_value(json_object_get(launch, "symbol")), ==, "_Z\ufffd");
+    g_assert_cmpstr(json_string_value(read_key(run, "error")), ==, "cut short \ufffd");
+    g_autofree char *row = g_strdup_printf("k\ufffd,7,%s,0,\ufffd.h:1,", shown);
+    assert_contains(read_file(run, "lines.csv"), row);
+    assert_contains(read_file(run, "launch_lines.csv.gz"), row);
+}
+
 static void test_marking_a_dead_run(Fixture *run, G_GNUC_UNUSED const void *data)
 {
     add_launch(run, 0);
@@ -256,6 +281,7 @@ int main(int argc, char **argv)
     ADD("order", test_launches_keep_their_order);
     ADD("many", test_many_launches_and_copies);
     ADD("sources", test_ptx_and_sources);
+    ADD("bytes", test_names_of_any_bytes);
     ADD("dead", test_marking_a_dead_run);
     ADD("full-disk", test_full_disk);
     return g_test_run();

@@ -1,7 +1,7 @@
 /* callbacks.h: the functions that balar defines for the GPU to call.
  *
- * They are C++'s, so each is declared with its mangled name. They bind when balar loads this
- * library as its dependency. They are weak so that a host can be linked without some of them.
+ * They are C++ functions, so each is declared with its mangled name. They bind when balar loads
+ * this library as its dependency. They are weak so that a host can be linked without some of them.
  */
 #pragma once
 

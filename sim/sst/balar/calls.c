@@ -1,7 +1,7 @@
 /* calls.c: balar's calls for memory, streams, events and the device.
  *
- * Those that share a name with CUDA's do not wait as CUDA's do. balar keeps a queue of pending
- * calls for each stream, and takes each callback for the end of the oldest.
+ * Unlike CUDA's functions of the same names, these never block. balar keeps a queue of pending
+ * calls for each stream, and treats each callback as the end of the oldest one.
  */
 #include "sim/runtime/attributes.h"
 #include "sim/sst/balar/callbacks.h"
@@ -15,7 +15,7 @@
 EXPORTED(uint64_t, cudaMallocSST, (void **unused G_GNUC_UNUSED, size_t size))
 {
     Session *session = session_get();
-    uint64_t address = guest_allocate(session->guest, size);
+    uint64_t address = hosted_allocate(session->hosted, size);
     session_leave(session, address || size == 0 ? STATUS_OK : STATUS_OUT_OF_MEMORY);
     return address;
 }
@@ -23,9 +23,9 @@ EXPORTED(uint64_t, cudaMallocSST, (void **unused G_GNUC_UNUSED, size_t size))
 /* The memory is the simulated CPU's. Kernels cannot reach it, and balar stages copies itself. */
 BALAR_API(cudaMallocHostSST, (void), STATUS_OK)
 
-BALAR_API(cudaFree, (void *pointer), guest_free(guest, pointer))
+BALAR_API(cudaFree, (void *pointer), hosted_free(hosted, pointer))
 BALAR_API(cudaMemset, (void *to, int value, size_t size),
-          guest_fill(guest, NULL, to, (uint8_t)value, size))
+          hosted_fill(hosted, NULL, to, (uint8_t)value, size))
 
 typedef struct balar_copy {
     void *to;
@@ -35,7 +35,7 @@ typedef struct balar_copy {
     Stream *stream;
 } BalarCopy;
 
-static void tell_copied(void *data)
+static void report_copied(void *data)
 {
     const BalarCopy *copy = data;
     if (copy->direction == DIRECTION_HOST_TO_DEVICE && balar_copied_to_device)
@@ -44,20 +44,21 @@ static void tell_copied(void *data)
         balar_copied_to_host(copy->to, copy->from, copy->size, copy->stream);
 }
 
-/* balar waits for the callback even of a copy that was refused. It has none for other directions.
- */
-static Status queue_copy(Guest *guest, BalarCopy copy)
+/* balar waits for the callback even if the copy was refused. It has callbacks only for copies to
+ * and from the host. */
+static Status queue_copy(HostedGpu *hosted, BalarCopy copy)
 {
-    Status status = guest_copy(guest, copy.stream, copy.to, copy.from, copy.size, copy.direction);
-    guest_notify(guest, guest_last_task(guest, copy.stream), tell_copied, &copy, sizeof copy);
+    Status status = hosted_copy(hosted, copy.stream, copy.to, copy.from, copy.size, copy.direction);
+    hosted_on_completion(hosted, hosted_last_task(hosted, copy.stream), report_copied, &copy,
+                         sizeof copy);
     return status;
 }
 
 BALAR_API(cudaMemcpy, (void *to, const void *from, size_t size, Direction direction),
-          queue_copy(guest, (BalarCopy){to, from, size, direction, NULL}))
+          queue_copy(hosted, (BalarCopy){to, from, size, direction, NULL}))
 BALAR_API(cudaMemcpyAsync,
           (void *to, const void *from, size_t size, Direction direction, Stream *stream),
-          queue_copy(guest, (BalarCopy){to, from, size, direction, stream}))
+          queue_copy(hosted, (BalarCopy){to, from, size, direction, stream}))
 
 static Status find_in_symbol(Session *session, uint64_t key, size_t offset, size_t size,
                              void **place)
@@ -65,13 +66,13 @@ static Status find_in_symbol(Session *session, uint64_t key, size_t offset, size
     const Variable *variable = NULL;
     TRY(session_variable(session, key, &variable));
     if (offset > variable->size || size > variable->size - offset)
-        return guest_complain(session->guest, STATUS_INVALID_VALUE,
-                              "a copy of %zu bytes at offset %zu does not fit %s", size, offset,
-                              variable->symbol);
+        return hosted_fail(session->hosted, STATUS_INVALID_VALUE,
+                           "a copy of %zu bytes at offset %zu does not fit %s", size, offset,
+                           variable->symbol);
     return GIVE(place, host_pointer(variable->address + offset));
 }
 
-static void tell_symbol_copied(void *is_written)
+static void report_symbol_copied(void *is_written)
 {
     void (*callback)(void) =
         *(bool *)is_written ? balar_copied_to_symbol : balar_copied_from_symbol;
@@ -82,13 +83,13 @@ static void tell_symbol_copied(void *is_written)
 static Status copy_symbol(Session *session, uint64_t key, size_t offset, BalarCopy copy,
                           bool is_written)
 {
-    Guest *guest = session->guest;
+    HostedGpu *hosted = session->hosted;
     void *place = NULL;
     Status status = THEN(find_in_symbol(session, key, offset, copy.size, &place),
-                         guest_copy(guest, NULL, is_written ? place : copy.to,
-                                    is_written ? copy.from : place, copy.size, copy.direction));
-    guest_notify(guest, guest_last_task(guest, NULL), tell_symbol_copied, &is_written,
-                 sizeof is_written);
+                         hosted_copy(hosted, NULL, is_written ? place : copy.to,
+                                     is_written ? copy.from : place, copy.size, copy.direction));
+    hosted_on_completion(hosted, hosted_last_task(hosted, NULL), report_symbol_copied, &is_written,
+                         sizeof is_written);
     return status;
 }
 
@@ -108,7 +109,7 @@ BALAR_API(cudaEventCreateWithFlags, (Event * *event, unsigned flags),
           event_create(context, flags, event))
 BALAR_API(cudaEventDestroy, (Event * event), handle_remove(context, HANDLE_EVENT, event))
 BALAR_API(cudaEventRecord, (Event * event, Stream *stream),
-          THEN(guest_open_device(guest), event_record(context, event, stream, false)))
+          THEN(hosted_open_device(hosted), event_record(context, event, stream, false)))
 
 static Status get_elapsed(Context *context, Event *start, Event *end, float *milliseconds)
 {
@@ -122,62 +123,63 @@ static Status get_elapsed(Context *context, Event *start, Event *end, float *mil
 BALAR_API(cudaEventElapsedTime, (float *milliseconds, Event *start, Event *end),
           get_elapsed(context, start, end, milliseconds))
 
-static void tell_device_done(void *unused G_GNUC_UNUSED)
+static void report_device_done(void *unused G_GNUC_UNUSED)
 {
     if (balar_device_is_done)
         balar_device_is_done();
 }
 
-static void tell_stream_done(void *stream)
+static void report_stream_done(void *stream)
 {
     if (balar_stream_is_done)
         balar_stream_is_done(*(Stream **)stream);
 }
 
-static void tell_event_done(void *event)
+static void report_event_done(void *event)
 {
     if (balar_event_is_done)
         balar_event_is_done(*(Event **)event);
 }
 
 /* balar queues every wait with the default stream's calls, so its callback must follow theirs. */
-static Status wait_for(Guest *guest, Task *task, NoticeFn *tell, void *handle)
+static Status wait_for(HostedGpu *hosted, Task *task, CompletionFn *callback, void *handle)
 {
     if (task_is_done(task))
         return STATUS_OK;
     g_autoptr(Task) both = task_new(&NO_WORK, 0, 0);
     task_depend_on(both, task);
-    task_depend_on(both, guest_last_task(guest, NULL));
-    task_commit(guest->context->timeline, both);
-    guest_notify(guest, both, tell, &handle, sizeof handle);
+    task_depend_on(both, hosted_last_task(hosted, NULL));
+    task_commit(hosted->context->timeline, both);
+    hosted_on_completion(hosted, both, callback, &handle, sizeof handle);
     return STATUS_NOT_READY;
 }
 
 /* Every stream here is a blocking one, so work in the default stream follows all other work. */
-static Status wait_for_stream(Guest *guest, Stream *handle, NoticeFn *tell)
+static Status wait_for_stream(HostedGpu *hosted, Stream *handle, CompletionFn *callback)
 {
     Stream *stream;
-    TRY(stream_find(guest->context, handle, &stream));
-    if (stream->id == 0 && !guest_is_idle(guest))
+    TRY(stream_find(hosted->context, handle, &stream));
+    if (stream->id == 0 && !hosted_is_idle(hosted))
         TRY(stream_wait_for_task(stream, NULL));
-    return wait_for(guest, stream->last, tell, handle);
+    return wait_for(hosted, stream->last, callback, handle);
 }
 
-/* balar takes any error of these three for a promise to call back. */
+/* balar treats any error from the three waits below as a promise to call back. So they return only
+ * "not ready" or success, and a real error is kept for cudaGetLastError. */
 static Status keep_error(Session *session, Status status)
 {
     if (status == STATUS_OK)
-        status = session->guest->context->sticky;
+        status = session->hosted->context->sticky;
     return session_leave(session, status) == STATUS_NOT_READY ? STATUS_NOT_READY : STATUS_OK;
 }
 
 BALAR_API(cudaThreadSynchronizeSST, (void),
-          keep_error(session, wait_for_stream(guest, NULL, tell_device_done)))
+          keep_error(session, wait_for_stream(hosted, NULL, report_device_done)))
 BALAR_API(cudaStreamSynchronizeSST, (Stream * stream),
-          keep_error(session, wait_for_stream(guest, stream, tell_stream_done)))
+          keep_error(session, wait_for_stream(hosted, stream, report_stream_done)))
 BALAR_API(cudaEventSynchronizeSST, (Event * event),
           keep_error(session, THEN(handle_check(context, HANDLE_EVENT, event),
-                                   wait_for(guest, event_task(event), tell_event_done, event))))
+                                   wait_for(hosted, event_task(event), report_event_done, event))))
 
 /* ---- The device ---- */
 
@@ -186,7 +188,7 @@ EXPORTED(Status, cudaGetLastError, (void))
     Session *session = session_get();
     Status last = session->last_error;
     session->last_error = STATUS_OK;
-    return THEN(session->guest->context->sticky, last);
+    return THEN(session->hosted->context->sticky, last);
 }
 
 BALAR_API(cudaGetDeviceCount, (int *count), GIVE(count, 1))
@@ -205,8 +207,8 @@ static unsigned cuda_of_balar(void)
     return place ? (unsigned)(g_ascii_strtoull(place + strlen(folder), NULL, 10) / 1000) : 0;
 }
 
-/* CUDA 11's structure is the start of 12's. Where the version is not known, no more is written than
- * any version has room for. */
+/* CUDA 11's cudaDeviceProp is a prefix of CUDA 12's. If balar's version is unknown, this writes
+ * CUDA 13's layout, but only as many bytes as the smallest version has. */
 static Status get_properties(const Config *config, void *properties)
 {
     enum { BYTES_IN_CUDA_11 = 728 };
@@ -214,6 +216,7 @@ static Status get_properties(const Config *config, void *properties)
     if (!properties)
         return STATUS_INVALID_VALUE;
     uint64_t whole[256];
+    static_assert(sizeof whole >= BYTES_IN_CUDA_11, "the prefix is copied from this buffer");
     device_properties(config, major == 0 || major > 12 ? 13 : 12, major >= 12 ? properties : whole);
     if (major < 12)
         memcpy(properties, whole, BYTES_IN_CUDA_11);

@@ -5,20 +5,20 @@
 #include "sim/runtime/process/standalone.h"
 #include "sim/runtime/runtime.h"
 #include "sim/sst/balar/callbacks.h"
-#include "sim/sst/balar/relay.h"
+#include "sim/sst/balar/proxy.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
 #define ADVICE ". If its CPU is balar's trace CPU, set " EARLY_DONE_VARIABLE "=1"
 
-/* A process has one or the other. */
+/* A process has either a session or a proxy, never both. */
 static Session the_session;
-static Relay *the_relay;
+static BalarProxy *the_proxy;
 
 /* ---- The end ---- */
 
-static _Noreturn void give_up(int status)
+static _Noreturn void exit_now(int status)
 {
     fflush(NULL);
     _exit(status);
@@ -26,23 +26,23 @@ static _Noreturn void give_up(int status)
 
 __attribute__((destructor)) static void finish(void)
 {
-    Guest *guest = g_steal_pointer(&the_session.guest);
-    if (!guest)
+    HostedGpu *hosted = g_steal_pointer(&the_session.hosted);
+    if (!hosted)
         return;
-    Context *context = guest->context;
+    Context *context = hosted->context;
     /* balar passes on the configuration even of a launch that it then refuses. */
     unsigned dropped = context->stop ? 0 : the_session.configured.length;
     if (dropped)
-        guest_complain(guest, STATUS_OK, "SST configured %u launches that it never made" ADVICE,
-                       dropped);
-    guest_finish(guest, "SST ended before a kernel had" ADVICE ", and end the trace with a copy");
+        hosted_fail(hosted, STATUS_OK, "SST configured %u launches that it never made" ADVICE,
+                    dropped);
+    hosted_finish(hosted, "SST ended before a kernel had" ADVICE ", and end the trace with a copy");
     if (context->stop || dropped)
-        give_up(context->stop ? runtime_exit_status(context->stop) : EXIT_FAILURE);
+        exit_now(context->stop ? runtime_exit_status(context->stop) : EXIT_FAILURE);
 }
 
 Status session_leave(Session *session, Status status)
 {
-    if (session->guest->context->stop)
+    if (session->hosted->context->stop)
         finish();
     if (status != STATUS_OK && status != STATUS_NOT_READY)
         session->last_error = status;
@@ -54,7 +54,7 @@ Status session_leave(Session *session, Status status)
 static bool send_request(void *user, const WarpsimRequest *request)
 {
     const Session *session = user;
-    unsigned core = request->sm / foreign_sms_per_core(session->guest->context->config);
+    unsigned core = request->sm / balar_sms_per_core(session->hosted->context->config);
     if (balar_is_full(core))
         return false;
     (request->access == WARPSIM_READ ? balar_read : balar_write)(
@@ -68,42 +68,42 @@ static bool start(Session *session, GError **error)
         return fail_input(
             error, "this is the simulator's library for SST, and balar's callbacks are missing: "
                    "link balar to it, and do not preload it");
-    if (the_relay)
+    if (the_proxy)
         return fail_input(error,
                           "a CPU in SST made a CUDA call, but the GPU is replaying a recording");
     Settings *settings = settings_standalone(error);
     if (!settings)
         return false;
-    foreign_memory_adapt(settings->config, "sst");
+    external_memory_adapt_config(settings->config, "sst");
     *session = (Session){
-        .tells_early = g_strcmp0(g_getenv(EARLY_DONE_VARIABLE), "1") == 0,
+        .reports_done_early = g_strcmp0(g_getenv(EARLY_DONE_VARIABLE), "1") == 0,
         .files = g_ptr_array_new(),
         .kernels = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .variables = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
-    session->guest = guest_new(settings, true, send_request, session, error);
-    return session->guest;
+    session->hosted = hosted_new(settings, true, send_request, session, error);
+    return session->hosted;
 }
 
 Session *session_get(void)
 {
     GError *error = NULL;
-    if (!the_session.guest && !start(&the_session, &error)) {
+    if (!the_session.hosted && !start(&the_session, &error)) {
         console_say("%s", error->message);
-        give_up(runtime_exit_status(error));
+        exit_now(runtime_exit_status(error));
     }
     return &the_session;
 }
 
 EXPORTED(void, SST_gpgpusim_numcores_equal_check, (unsigned cores))
 {
-    the_relay = relay_open(cores);
-    if (the_relay)
+    the_proxy = proxy_open(cores);
+    if (the_proxy)
         return;
     Session *session = session_get();
-    Context *context = session->guest->context;
+    Context *context = session->hosted->context;
     GError *error = NULL;
-    if (!foreign_check_cores(context->config, cores, &error))
+    if (!balar_check_cores(context->config, cores, &error))
         context_fail(context, error);
     session_leave(session, STATUS_OK);
 }
@@ -115,24 +115,24 @@ EXPORTED(bool, SST_gpgpusim_launch_blocking, (void))
 
 /* ---- Time ---- */
 
-/* True stops the clock for good. */
+/* Returning true tells SST to stop this component's clock for good. */
 EXPORTED(bool, SST_gpu_core_cycle, (void))
 {
-    if (the_relay)
-        return !relay_tick(the_relay);
+    if (the_proxy)
+        return !proxy_tick(the_proxy);
     Session *session = session_get();
-    guest_tick(session->guest);
+    hosted_tick(session->hosted);
     session_leave(session, STATUS_OK);
     return false;
 }
 
 EXPORTED(void, SST_receive_mem_reply, (unsigned core G_GNUC_UNUSED, void *token))
 {
-    if (the_relay) {
-        relay_answer(the_relay, (uintptr_t)token);
+    if (the_proxy) {
+        proxy_answer(the_proxy, (uintptr_t)token);
         return;
     }
     Session *session = session_get();
-    guest_answer(session->guest, (uintptr_t)token);
+    hosted_answer(session->hosted, (uintptr_t)token);
     session_leave(session, STATUS_OK);
 }

@@ -1,4 +1,4 @@
-/* embed.c: warpsim.h, on a guest. */
+/* embed.c: implements warpsim.h with a HostedGpu. */
 #pragma GCC visibility push(default)
 #include "sim/sst/warpsim.h"
 #pragma GCC visibility pop
@@ -7,12 +7,12 @@
 #include "sim/config/load.h"
 #include "sim/config/option.h"
 #include "sim/runtime/process/standalone.h"
-#include "sim/sst/guest.h"
+#include "sim/sst/hosted_gpu.h"
 #include "sim/stats/run_reader.h"
 
 struct warpsim {
     WarpsimHost host;
-    Guest *guest;
+    HostedGpu *hosted;
     GHashTable *streams; /* by their numbers */
 };
 
@@ -41,7 +41,7 @@ static Settings *settings_of(const WarpsimHost *host, GError **error)
             return NULL;
     if (!gpu_check_config(config, error))
         return NULL;
-    foreign_memory_adapt(config, "host");
+    external_memory_adapt_config(config, "host");
     Settings *settings = settings_default(g_steal_pointer(&config));
     settings_take_gpgpusim(settings);
     settings_name_after(settings, program_invocation_name);
@@ -56,21 +56,21 @@ Warpsim *warpsim_open(const WarpsimHost *host)
 {
     g_autoptr(GError) error = NULL;
     Settings *settings = check_host(host, &error) ? settings_of(host, &error) : NULL;
-    Guest *guest =
-        settings ? guest_new(settings, !host->folder, host->send, host->user, &error) : NULL;
-    if (!guest) {
+    HostedGpu *hosted =
+        settings ? hosted_new(settings, !host->folder, host->send, host->user, &error) : NULL;
+    if (!hosted) {
         console_say("%s", error->message);
         return NULL;
     }
     Warpsim *gpu = g_new(Warpsim, 1);
-    *gpu = (Warpsim){*host, guest, g_hash_table_new(NULL, NULL)};
+    *gpu = (Warpsim){*host, hosted, g_hash_table_new(NULL, NULL)};
     return gpu;
 }
 
 bool warpsim_close(Warpsim *gpu)
 {
-    const Context *context = gpu->guest->context;
-    guest_finish(gpu->guest, "the host closed the GPU before a kernel had ended");
+    const Context *context = gpu->hosted->context;
+    hosted_finish(gpu->hosted, "the host closed the GPU before a kernel had ended");
     g_hash_table_unref(gpu->streams);
     g_free(gpu);
     return context->sticky == STATUS_OK;
@@ -80,112 +80,115 @@ double warpsim_option(const Warpsim *gpu, const char *key)
 {
     const Option *option = option_find(key);
     bool is_number = option && option->type != OPTION_TEXT;
-    return is_number ? option_number(option, gpu->guest->settings->config) : -1;
+    return is_number ? option_number(option, gpu->hosted->settings->config) : -1;
 }
 
 bool warpsim_tick(Warpsim *gpu)
 {
-    guest_tick(gpu->guest);
-    return gpu->guest->context->sticky == STATUS_OK;
+    hosted_tick(gpu->hosted);
+    return gpu->hosted->context->sticky == STATUS_OK;
 }
 
 bool warpsim_answer(Warpsim *gpu, uint64_t token)
 {
-    return guest_answer(gpu->guest, token);
+    return hosted_answer(gpu->hosted, token);
 }
 
 bool warpsim_is_idle(const Warpsim *gpu)
 {
-    return guest_is_idle(gpu->guest);
+    return hosted_is_idle(gpu->hosted);
 }
 
 WarpsimKernel *warpsim_kernel(Warpsim *gpu, const char *file, const char *symbol)
 {
     Function *function;
-    bool found = guest_function(gpu->guest, file, symbol, &function) == STATUS_OK;
+    bool found = hosted_function(gpu->hosted, file, symbol, &function) == STATUS_OK;
     return found ? (WarpsimKernel *)function : NULL;
 }
 
 uint64_t warpsim_variable(Warpsim *gpu, const char *file, const char *symbol)
 {
     const Variable *variable;
-    return guest_variable(gpu->guest, file, symbol, &variable) == STATUS_OK ? variable->address : 0;
+    return hosted_variable(gpu->hosted, file, symbol, &variable) == STATUS_OK ? variable->address
+                                                                              : 0;
 }
 
 uint64_t warpsim_allocate(Warpsim *gpu, size_t size)
 {
-    return guest_allocate(gpu->guest, MAX(size, 1));
+    return hosted_allocate(gpu->hosted, MAX(size, 1));
 }
 
 bool warpsim_free(Warpsim *gpu, uint64_t address)
 {
-    return guest_free(gpu->guest, host_pointer(address)) == STATUS_OK;
+    return hosted_free(gpu->hosted, host_pointer(address)) == STATUS_OK;
 }
 
 static Stream *stream_of(Warpsim *gpu, unsigned number)
 {
     Stream *stream = g_hash_table_lookup(gpu->streams, GUINT_TO_POINTER(number));
     if (!stream && number != 0) {
-        stream_create(gpu->guest->context, 0, 0, &stream);
+        stream_create(gpu->hosted->context, 0, 0, &stream);
         g_hash_table_insert(gpu->streams, GUINT_TO_POINTER(number), stream);
     }
     return stream;
 }
 
-typedef struct tagged {
+typedef struct tagged_work {
     const WarpsimHost *host;
     void *tag;
-} Tagged;
+} TaggedWork;
 
-static void tell_done(void *data)
+static void report_done(void *data)
 {
-    const Tagged *tagged = data;
+    const TaggedWork *tagged = data;
     tagged->host->done(tagged->host->user, tagged->tag);
 }
 
-/* For work that has just been queued, or refused. */
-static bool follow(Warpsim *gpu, unsigned stream, Status status, void *tag)
+/* Arranges for the host's `done` to be called, if the work was queued with a tag. Returns whether
+ * it was queued. */
+static bool report_when_done(Warpsim *gpu, unsigned stream, Status status, void *tag)
 {
     if (status == STATUS_OK && tag && gpu->host.done)
-        guest_notify(gpu->guest, guest_last_task(gpu->guest, stream_of(gpu, stream)), tell_done,
-                     &(Tagged){&gpu->host, tag}, sizeof(Tagged));
+        hosted_on_completion(gpu->hosted, hosted_last_task(gpu->hosted, stream_of(gpu, stream)),
+                             report_done, &(TaggedWork){&gpu->host, tag}, sizeof(TaggedWork));
     return status == STATUS_OK;
 }
 
 bool warpsim_launch(Warpsim *gpu, unsigned stream, const WarpsimLaunch *launch, void *tag)
 {
     const uint32_t *grid = launch->grid, *block = launch->block;
-    Launch shape = {.function = handle_find(gpu->guest->context, HANDLE_FUNCTION, launch->kernel),
+    Launch shape = {.function = handle_find(gpu->hosted->context, HANDLE_FUNCTION, launch->kernel),
                     .grid = {grid[0], grid[1], grid[2]},
                     .block = {block[0], block[1], block[2]},
                     .dynamic_shared_bytes = launch->shared_bytes};
-    Status status = shape.function
-                        ? guest_launch(gpu->guest, stream_of(gpu, stream), shape, launch->arguments)
-                        : guest_complain(gpu->guest, STATUS_INVALID_HANDLE,
-                                         "a launch's kernel is not one that warpsim_kernel gave");
-    return follow(gpu, stream, status, tag);
+    Status status =
+        shape.function
+            ? hosted_launch(gpu->hosted, stream_of(gpu, stream), shape, launch->arguments)
+            : hosted_fail(gpu->hosted, STATUS_INVALID_HANDLE,
+                          "a launch's kernel is not one that warpsim_kernel gave");
+    return report_when_done(gpu, stream, status, tag);
 }
 
 bool warpsim_write(Warpsim *gpu, unsigned stream, uint64_t address, const void *data, size_t size,
                    void *tag)
 {
-    Status status = guest_copy(gpu->guest, stream_of(gpu, stream), host_pointer(address), data,
-                               size, DIRECTION_HOST_TO_DEVICE);
-    return follow(gpu, stream, status, tag);
+    Status status = hosted_copy(gpu->hosted, stream_of(gpu, stream), host_pointer(address), data,
+                                size, DIRECTION_HOST_TO_DEVICE);
+    return report_when_done(gpu, stream, status, tag);
 }
 
 bool warpsim_read(Warpsim *gpu, unsigned stream, uint64_t address, void *data, size_t size,
                   void *tag)
 {
-    Status status = guest_copy(gpu->guest, stream_of(gpu, stream), data, host_pointer(address),
-                               size, DIRECTION_DEVICE_TO_HOST);
-    return follow(gpu, stream, status, tag);
+    Status status = hosted_copy(gpu->hosted, stream_of(gpu, stream), data, host_pointer(address),
+                                size, DIRECTION_DEVICE_TO_HOST);
+    return report_when_done(gpu, stream, status, tag);
 }
 
 bool warpsim_fill(Warpsim *gpu, unsigned stream, uint64_t address, uint8_t value, size_t size,
                   void *tag)
 {
     Status status =
-        guest_fill(gpu->guest, stream_of(gpu, stream), host_pointer(address), value, size);
-    return follow(gpu, stream, status, tag);
+        hosted_fill(gpu->hosted, stream_of(gpu, stream), host_pointer(address), value, size);
+    return report_when_done(gpu, stream, status, tag);
 }

@@ -1,5 +1,5 @@
-/* tags.c: the value of every tag of the interval log, and the lines that hold them. */
-#include "sim/stats/tags.h"
+/* interval_log.c: the value of every tag of the interval log, and the lines that hold them. */
+#include "sim/stats/interval_log.h"
 
 #include "sim/base/text.h"
 #include "sim/stats/tables.h"
@@ -8,7 +8,7 @@ typedef struct sm_history {
     uint64_t thread_instructions, warp_instructions;
 } SmHistory;
 
-struct tags {
+struct interval_log {
     const Config *config;
 
     /* What the cumulative tags remember. */
@@ -23,24 +23,25 @@ struct tags {
     uint64_t blocks_completed, dram_cycles;
 };
 
-Tags *tags_new(const Config *config)
+IntervalLog *interval_log_new(const Config *config)
 {
-    Tags *tags = g_new0(Tags, 1);
-    tags->config = config;
-    tags->history = g_new0(SmHistory, config->sm_count);
-    return tags;
+    IntervalLog *log = g_new0(IntervalLog, 1);
+    log->config = config;
+    log->history = g_new0(SmHistory, config->sm_count);
+    return log;
 }
 
-void tags_free(Tags *tags)
+void interval_log_free(IntervalLog *log)
 {
-    g_free(tags->history);
-    g_free(tags);
+    g_free(log->history);
+    g_free(log);
 }
 
 /* ---- The values of tags.def's rows ---- */
 
+/* What a tag's function reads: the log, and for a tag with a value per SM or channel, that unit. */
 typedef struct tag_source {
-    const Tags *tags;
+    const IntervalLog *log;
     const SmSample *sm;
     const SmHistory *history;
     const ChannelSample *channel;
@@ -48,7 +49,7 @@ typedef struct tag_source {
 
 static Cycle length_of(const TagSource *source)
 {
-    return source->tags->sample->end - source->tags->sample->start;
+    return source->log->sample->end - source->log->sample->start;
 }
 
 static void ipc(GString *text, const TagSource *source)
@@ -59,7 +60,7 @@ static void ipc(GString *text, const TagSource *source)
 static void occupancy_pct(GString *text, const TagSource *source)
 {
     text_ratio(text, 100.0 * source->sm->warp_cycles,
-               length_of(source) * source->tags->config->sm_warps, 2);
+               length_of(source) * source->log->config->sm_warps, 2);
 }
 
 static void mean_latency(GString *text, const Latency *latency)
@@ -70,18 +71,18 @@ static void mean_latency(GString *text, const Latency *latency)
 
 static void load_latency(GString *text, const TagSource *source)
 {
-    mean_latency(text, &source->tags->loads);
+    mean_latency(text, &source->log->loads);
 }
 
 static void store_latency(GString *text, const TagSource *source)
 {
-    mean_latency(text, &source->tags->stores);
+    mean_latency(text, &source->log->stores);
 }
 
 static void bank_accesses(GString *text, const TagSource *source)
 {
     const uint32_t *accesses = source->channel->bank_accesses;
-    for (unsigned bank = 0; bank < source->tags->config->dram_banks; bank++)
+    for (unsigned bank = 0; bank < source->log->config->dram_banks; bank++)
         text_number(text, ' ', accesses ? accesses[bank] : 0);
 }
 
@@ -96,6 +97,7 @@ static uint64_t whole_mean(double sum, double cycles)
     return cycles > 0 ? (uint64_t)(sum / cycles) : 0;
 }
 
+/* Defines the function of a tag whose value is one whole number. */
 #define WHOLE(name, value)                                                                         \
     static void name(GString *text, const TagSource *source)                                       \
     {                                                                                              \
@@ -103,23 +105,23 @@ static uint64_t whole_mean(double sum, double cycles)
     }
 
 WHOLE(resident_blocks, source->sm->resident_blocks)
-WHOLE(dram_cycles, source->tags->dram_cycles)
-WHOLE(dram_idle_cycles, idle_cycles(source->channel, source->tags->dram_cycles))
+WHOLE(dram_cycles, source->log->dram_cycles)
+WHOLE(dram_idle_cycles, idle_cycles(source->channel, source->log->dram_cycles))
 WHOLE(dram_activates, source->channel->activates)
 WHOLE(dram_precharges, source->channel->precharges)
 WHOLE(dram_requests, source->channel->requests)
-WHOLE(dram_queue, whole_mean(source->channel->queued_cycles, source->tags->dram_cycles))
-WHOLE(dram_utilisation, whole_mean(100 * source->channel->data_cycles, source->tags->dram_cycles))
+WHOLE(dram_queue, whole_mean(source->channel->queued_cycles, source->log->dram_cycles))
+WHOLE(dram_utilisation, whole_mean(100 * source->channel->data_cycles, source->log->dram_cycles))
 WHOLE(dram_efficiency,
       whole_mean(100 * source->channel->data_cycles, source->channel->active_cycles))
-WHOLE(blocks_completed, source->tags->blocks_completed)
+WHOLE(blocks_completed, source->log->blocks_completed)
 WHOLE(sm_thread_instructions, source->history->thread_instructions)
 WHOLE(sm_warp_instructions, source->history->warp_instructions)
-WHOLE(busy_cycles, source->tags->sample->end - source->tags->busy_since)
-WHOLE(busy_instructions, source->tags->busy_instructions)
-WHOLE(earlier_instructions, source->tags->earlier_instructions)
+WHOLE(busy_cycles, source->log->sample->end - source->log->busy_since)
+WHOLE(busy_instructions, source->log->busy_instructions)
+WHOLE(earlier_instructions, source->log->earlier_instructions)
 WHOLE(sample_cycles, length_of(source))
-WHOLE(end_cycle, source->tags->sample->end)
+WHOLE(end_cycle, source->log->sample->end)
 
 /* ---- Summing a sample ---- */
 
@@ -130,12 +132,12 @@ static void latency_add(Latency *sum, const Latency *latency)
         sum->cycles[stage] += latency->cycles[stage];
 }
 
-static void add_sm(Tags *tags, const SmSample *sm, SmHistory *history)
+static void add_sm(IntervalLog *log, const SmSample *sm, SmHistory *history)
 {
-    counts_add(&tags->total, &sm->counts);
-    latency_add(&tags->loads, &sm->loads);
-    latency_add(&tags->stores, &sm->stores);
-    tags->blocks_completed += sm->blocks_completed;
+    counts_add(&log->total, &sm->counts);
+    latency_add(&log->loads, &sm->loads);
+    latency_add(&log->stores, &sm->stores);
+    log->blocks_completed += sm->blocks_completed;
     history->thread_instructions += sm->counts.of[COUNT_THREAD_INSTRUCTIONS];
     history->warp_instructions += sm->counts.of[COUNT_WARP_INSTRUCTIONS];
 }
@@ -145,30 +147,30 @@ static uint64_t dram_cycle_at(const Config *config, Cycle cycle)
     return cycle * config->dram_clock_mhz / config->clock_mhz;
 }
 
-static void take_sample(Tags *tags, const Sample *sample)
+static void take_sample(IntervalLog *log, const Sample *sample)
 {
-    const Config *config = tags->config;
-    tags->sample = sample;
-    tags->total = (Counts){0};
-    tags->loads = tags->stores = (Latency){0};
-    tags->blocks_completed = 0;
-    tags->dram_cycles = dram_cycle_at(config, sample->end) - dram_cycle_at(config, sample->start);
+    const Config *config = log->config;
+    log->sample = sample;
+    log->total = (Counts){0};
+    log->loads = log->stores = (Latency){0};
+    log->blocks_completed = 0;
+    log->dram_cycles = dram_cycle_at(config, sample->end) - dram_cycle_at(config, sample->start);
     for (unsigned i = 0; i < config->sm_count; i++)
         if (sample->sms[i])
-            add_sm(tags, sample->sms[i], &tags->history[i]);
+            add_sm(log, sample->sms[i], &log->history[i]);
     for (unsigned i = 0; i < config->l2_slices; i++)
         if (sample->slices[i])
-            counts_add(&tags->total, sample->slices[i]);
+            counts_add(&log->total, sample->slices[i]);
     for (unsigned i = 0; i < config->dram_channels; i++)
         if (sample->channels[i])
-            counts_add(&tags->total, &sample->channels[i]->counts);
+            counts_add(&log->total, &sample->channels[i]->counts);
 
-    if (sample->busy_since != tags->busy_since) {
-        tags->busy_since = sample->busy_since;
-        tags->earlier_instructions += tags->busy_instructions;
-        tags->busy_instructions = 0;
+    if (sample->busy_since != log->busy_since) {
+        log->busy_since = sample->busy_since;
+        log->earlier_instructions += log->busy_instructions;
+        log->busy_instructions = 0;
     }
-    tags->busy_instructions += tags->total.of[COUNT_THREAD_INSTRUCTIONS];
+    log->busy_instructions += log->total.of[COUNT_THREAD_INSTRUCTIONS];
 }
 
 /* ---- Lines ---- */
@@ -194,6 +196,8 @@ static inline void start_line(GString *text, const char *tag)
     text_commit(text, at);
 }
 
+/* Writes the SM's pairs of a PTX line and a thread count. The grammar needs at least one pair, so
+ * an idle SM has "0 0". */
 static void write_cflog(GString *text, unsigned index, const SmSample *sm)
 {
     char *at = text_reserve(text, sizeof "CFLog0:" + TEXT_MAX_DIGITS);
@@ -209,59 +213,59 @@ static void write_cflog(GString *text, unsigned index, const SmSample *sm)
     g_string_append_c(text, '\n');
 }
 
-static void write_counter(GString *text, const Tags *tags, Counter counter)
+static void write_counter(GString *text, const IntervalLog *log, Counter counter)
 {
-    const Sample *sample = tags->sample;
+    const Sample *sample = log->sample;
     start_line(text, COUNTERS[counter].name);
     switch (COUNTERS[counter].layout) {
     case LAYOUT_PER_SM:
-        for (unsigned i = 0; i < tags->config->sm_count; i++)
+        for (unsigned i = 0; i < log->config->sm_count; i++)
             text_number(text, ' ', sm_of(sample, i)->counts.of[counter]);
         break;
     case LAYOUT_PER_SLICE:
-        for (unsigned i = 0; i < tags->config->l2_slices; i++)
+        for (unsigned i = 0; i < log->config->l2_slices; i++)
             text_number(text, ' ', sample->slices[i] ? sample->slices[i]->of[counter] : 0);
         break;
     case LAYOUT_PER_CHANNEL:
-        for (unsigned i = 0; i < tags->config->dram_channels; i++)
+        for (unsigned i = 0; i < log->config->dram_channels; i++)
             text_number(text, ' ', channel_of(sample, i)->counts.of[counter]);
         break;
     default:
-        text_number(text, ' ', tags->total.of[counter]);
+        text_number(text, ' ', log->total.of[counter]);
     }
     g_string_append_c(text, '\n');
 }
 
-static void write_stack(GString *text, const Tags *tags, const StackInfo *stack)
+static void write_stack(GString *text, const IntervalLog *log, const StackInfo *stack)
 {
     start_line(text, stack->tag);
     for (unsigned counter = stack->first; counter <= stack->last; counter++)
-        text_number(text, ' ', tags->total.of[counter]);
+        text_number(text, ' ', log->total.of[counter]);
     g_string_append_c(text, '\n');
 }
 
-static void write_tag(GString *text, const Tags *tags, const char *tag, Layout layout,
+static void write_tag(GString *text, const IntervalLog *log, const char *tag, Layout layout,
                       void (*values)(GString *, const TagSource *))
 {
-    TagSource source = {.tags = tags};
+    TagSource source = {.log = log};
     start_line(text, tag);
     switch (layout) {
     case LAYOUT_PER_SM:
-        for (unsigned i = 0; i < tags->config->sm_count; i++) {
-            source.sm = sm_of(tags->sample, i);
-            source.history = &tags->history[i];
+        for (unsigned i = 0; i < log->config->sm_count; i++) {
+            source.sm = sm_of(log->sample, i);
+            source.history = &log->history[i];
             values(text, &source);
         }
         break;
     case LAYOUT_PER_CHANNEL:
     case LAYOUT_PER_BANK:
     case LAYOUT_CHANNEL_LINES:
-        for (unsigned i = 0; i < tags->config->dram_channels; i++) {
+        for (unsigned i = 0; i < log->config->dram_channels; i++) {
             if (layout == LAYOUT_CHANNEL_LINES && i > 0)
                 start_line(g_string_append_c(text, '\n'), tag);
             if (layout == LAYOUT_CHANNEL_LINES)
                 text_number(text, ' ', i);
-            source.channel = channel_of(tags->sample, i);
+            source.channel = channel_of(log->sample, i);
             values(text, &source);
         }
         break;
@@ -271,17 +275,17 @@ static void write_tag(GString *text, const Tags *tags, const char *tag, Layout l
     g_string_append_c(text, '\n');
 }
 
-void tags_format(Tags *tags, const Sample *sample, GString *text)
+void interval_log_format(IntervalLog *log, const Sample *sample, GString *text)
 {
-    take_sample(tags, sample);
-    for (unsigned i = 0; i < tags->config->sm_count; i++)
+    take_sample(log, sample);
+    for (unsigned i = 0; i < log->config->sm_count; i++)
         write_cflog(text, i, sm_of(sample, i));
     for (unsigned counter = 0; counter < COUNTER_COUNT; counter++)
         if (COUNTERS[counter].layout != LAYOUT_BIN)
-            write_counter(text, tags, counter);
+            write_counter(text, log, counter);
     for (size_t i = 0; i < STACK_COUNT; i++)
-        write_stack(text, tags, &STACKS[i]);
-#define TAG(tag, values, layout, ...) write_tag(text, tags, tag, LAYOUT_##layout, values);
+        write_stack(text, log, &STACKS[i]);
+#define TAG(tag, values, layout, ...) write_tag(text, log, tag, LAYOUT_##layout, values);
 #include "sim/stats/tags.def"
 #undef TAG
 }

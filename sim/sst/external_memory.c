@@ -1,5 +1,5 @@
-/* foreign_memory.c: one unit reads every slice's mailbox, and queues the requests by SM. */
-#include "sim/sst/foreign_memory.h"
+/* external_memory.c: one unit reads every slice's mailbox, and queues the requests by SM. */
+#include "sim/sst/external_memory.h"
 
 #include "sim/base/fifo.h"
 #include "sim/base/pool.h"
@@ -7,49 +7,53 @@
 #include "sim/config/option.h"
 #include "sim/exec/address_space.h"
 
-typedef struct flight {
+typedef struct pending_request {
     Request request;
     Sectors unsent, unanswered;
-} Flight;
+} PendingRequest;
 
-struct foreign_memory {
-    MemorySystem system; /* first, so that one is the other */
-    ForeignLink *link;
+struct external_memory {
+    MemorySystem system; /* first, so that a pointer to it can be cast back */
+    HostPort *link;
     Cycle event_time;
     Sender sender;
-    Pool flights; /* a token is a flight's number and a sector */
-    Fifo *queues; /* for each SM, the flights that have unsent sectors */
+    Pool requests; /* of PendingRequest; a token is its number * LINE_SECTORS + a sector */
+    Fifo *queues;  /* for each SM, the numbers of the requests that have unsent sectors */
     uint32_t queued, in_flight;
 };
 
-void foreign_memory_adapt(Config *config, const char *host)
+static_assert(offsetof(ExternalMemory, system) == 0,
+              "a MemorySystem is cast to its ExternalMemory");
+
+void external_memory_adapt_config(Config *config, const char *host)
 {
     g_autofree char *name = config->name;
     config->name = g_strconcat(name, "+", host, NULL);
     config->crossbar_latency = config->l2_latency = 1;
 }
 
-unsigned foreign_sms_per_core(const Config *config)
+unsigned balar_sms_per_core(const Config *config)
 {
     return config->gpgpusim ? config->gpgpusim->sms_per_cluster : 1;
 }
 
-unsigned foreign_cores(const Config *config)
+unsigned balar_core_count(const Config *config)
 {
-    return (config->sm_count - 1) / foreign_sms_per_core(config) + 1;
+    return (config->sm_count - 1) / balar_sms_per_core(config) + 1;
 }
 
-bool foreign_check_cores(const Config *config, unsigned cores, GError **error)
+bool balar_check_cores(const Config *config, unsigned cores, GError **error)
 {
-    return cores == foreign_cores(config) ||
+    return cores == balar_core_count(config) ||
            config_reject(config, "sm.count", error, "needs balar's gpu_cores to be %u, not %u",
-                         foreign_cores(config), cores);
+                         balar_core_count(config), cores);
 }
 
 /* A host knows only the device's memory. Pinned memory is folded into its third quarter, and
  * threads' local memory into the last. */
 static uint64_t host_address(const Config *config, uint64_t physical)
 {
+    /* A MiB is 2^20 bytes, so a quarter of one is 2^18. */
     uint64_t quarter = (uint64_t)config->memory_mib << 18;
     if (physical >= PHYSICAL_HOST)
         return 2 * quarter + (physical - PHYSICAL_HOST) % quarter;
@@ -58,14 +62,14 @@ static uint64_t host_address(const Config *config, uint64_t physical)
     return physical % (4 * quarter);
 }
 
-static void post_answer(ForeignMemory *memory, unsigned worker, const Request *request,
+static void post_answer(ExternalMemory *memory, unsigned worker, const Request *request,
                         Cycle arrival)
 {
     const Interconnect *interconnect = &memory->system.interconnect;
     switch_send(interconnect->to_sms, worker, request->sm, &memory->sender, arrival, request);
 }
 
-static void accept(ForeignMemory *memory, unsigned worker, Request *request)
+static void accept(ExternalMemory *memory, unsigned worker, Request *request)
 {
     if (request->route == ROUTE_CONSTANT || request->route == ROUTE_CODE) {
         request->served = (uint32_t)request->time;
@@ -73,15 +77,16 @@ static void accept(ForeignMemory *memory, unsigned worker, Request *request)
                     request->time + memory->system.interconnect.config->constant_far_latency);
         return;
     }
-    uint32_t number = pool_take(&memory->flights);
-    *(Flight *)pool_item(&memory->flights, number) = (Flight){*request, request->sectors, 0};
+    uint32_t number = pool_take(&memory->requests);
+    *(PendingRequest *)pool_item(&memory->requests, number) =
+        (PendingRequest){*request, request->sectors, 0};
     *(uint32_t *)fifo_push(&memory->queues[request->sm]) = number;
     memory->queued++;
     memory->in_flight++;
     memory->system.keeps_time = false;
 }
 
-static void await_cycle(const ForeignLink *link, Cycle cycle)
+static void await_cycle(const HostPort *link, Cycle cycle)
 {
     if (link->await_cycle)
         link->await_cycle(link->user, cycle);
@@ -90,7 +95,7 @@ static void await_cycle(const ForeignLink *link, Cycle cycle)
 static void run_unit(MemorySystem *system, unsigned unit G_GNUC_UNUSED, unsigned worker,
                      Cycle until)
 {
-    ForeignMemory *memory = (ForeignMemory *)system;
+    ExternalMemory *memory = (ExternalMemory *)system;
     const Interconnect *interconnect = &system->interconnect;
     await_cycle(memory->link, until - 1);
     memory->event_time = NEVER;
@@ -101,7 +106,7 @@ static void run_unit(MemorySystem *system, unsigned unit G_GNUC_UNUSED, unsigned
             accept(memory, worker, mailbox_take(mailbox));
         memory->event_time = MIN(memory->event_time, mailbox_next(mailbox));
     }
-    /* A GPU that runs freely must not pass a cycle in which an answer could come. */
+    /* A GPU that runs ahead of the host must not pass a cycle in which an answer could come. */
     if (memory->link->await_cycle && memory->in_flight) {
         memory->event_time = until;
         await_cycle(memory->link, until);
@@ -110,33 +115,33 @@ static void run_unit(MemorySystem *system, unsigned unit G_GNUC_UNUSED, unsigned
 
 static void free_memory(MemorySystem *system)
 {
-    ForeignMemory *memory = (ForeignMemory *)system;
+    ExternalMemory *memory = (ExternalMemory *)system;
     memory->link->memory = NULL;
     memory->link->was_abandoned |= memory->in_flight > 0;
     for (unsigned sm = 0; sm < system->interconnect.config->sm_count; sm++)
         fifo_clear(&memory->queues[sm]);
     g_free(memory->queues);
-    pool_clear(&memory->flights);
+    pool_clear(&memory->requests);
     interconnect_clear(&system->interconnect);
     g_free(memory);
 }
 
-MemorySystem *foreign_memory_new(const Config *config, unsigned workers, void *link)
+MemorySystem *external_memory_new(const Config *config, unsigned workers, void *link)
 {
-    ForeignMemory *memory = g_new(ForeignMemory, 1);
-    *memory = (ForeignMemory){
+    ExternalMemory *memory = g_new(ExternalMemory, 1);
+    *memory = (ExternalMemory){
         .system = {.interconnect = interconnect_of(config, workers, false),
                    .unit_count = 1,
                    .event_times = &memory->event_time,
                    .reply_time = 1,
                    .lookahead = 1,
-                   .keeps_time = true, /* while the host owes it nothing */
+                   .keeps_time = true, /* true while no request is waiting for the host */
                    .run_unit = run_unit,
                    .free = free_memory},
         .link = link,
         .event_time = NEVER,
         .sender.id = (uint16_t)config->sm_count,
-        .flights = pool_of(NULL, sizeof(Flight)),
+        .requests = pool_of(NULL, sizeof(PendingRequest)),
         .queues = g_new(Fifo, config->sm_count),
     };
     for (unsigned sm = 0; sm < config->sm_count; sm++)
@@ -148,8 +153,10 @@ MemorySystem *foreign_memory_new(const Config *config, unsigned workers, void *l
     return &memory->system;
 }
 
-/* Returns whether the host took every sector. It may answer one before it returns. */
-static bool offer(ForeignMemory *memory, uint32_t number)
+/* Offers a request's unsent sectors, and returns whether the host took them all. The host may
+ * answer a sector from within `send`, so the sector's bit moves from `unsent` to `unanswered`
+ * before the call, and moves back if the host refuses it. */
+static bool offer(ExternalMemory *memory, uint32_t number)
 {
     static const WarpsimAccess accesses[] = {
         [REQUEST_READ] = WARPSIM_READ,
@@ -157,11 +164,11 @@ static bool offer(ForeignMemory *memory, uint32_t number)
         [REQUEST_WRITE] = WARPSIM_WRITE,
         [REQUEST_REDUCTION] = WARPSIM_ATOMIC,
     };
-    const ForeignLink *link = memory->link;
-    Flight *flight = pool_item(&memory->flights, number);
-    Request *request = &flight->request;
-    while (flight->unsent) {
-        unsigned sector = (unsigned)__builtin_ctz(flight->unsent);
+    const HostPort *link = memory->link;
+    PendingRequest *pending = pool_item(&memory->requests, number);
+    Request *request = &pending->request;
+    while (pending->unsent) {
+        unsigned sector = (unsigned)__builtin_ctz(pending->unsent);
         uint64_t physical = (uint64_t)request->line * LINE_BYTES + sector * SECTOR_BYTES;
         WarpsimRequest offered = {.token = (uint64_t)number * LINE_SECTORS + sector,
                                   .address =
@@ -170,20 +177,20 @@ static bool offer(ForeignMemory *memory, uint32_t number)
                                   .sm = request->sm,
                                   .access = accesses[request->kind]};
         request->served = (uint32_t)(link->cycle - 1);
-        flight->unsent ^= 1 << sector;
-        flight->unanswered ^= 1 << sector;
+        pending->unsent ^= 1 << sector;
+        pending->unanswered ^= 1 << sector;
         if (!link->send(link->user, &offered)) {
-            flight->unsent ^= 1 << sector;
-            flight->unanswered ^= 1 << sector;
+            pending->unsent ^= 1 << sector;
+            pending->unanswered ^= 1 << sector;
             return false;
         }
     }
     return true;
 }
 
-void foreign_link_send(ForeignLink *link)
+void host_port_send(HostPort *link)
 {
-    ForeignMemory *memory = link->memory;
+    ExternalMemory *memory = link->memory;
     if (!memory)
         return;
     for (unsigned sm = 0; memory->queued && sm < memory->system.interconnect.config->sm_count;
@@ -196,22 +203,22 @@ void foreign_link_send(ForeignLink *link)
     }
 }
 
-bool foreign_link_answer(ForeignLink *link, uint64_t token)
+bool host_port_answer(HostPort *link, uint64_t token)
 {
-    ForeignMemory *memory = link->memory;
+    ExternalMemory *memory = link->memory;
     uint64_t number = token / LINE_SECTORS;
-    if (!memory || number == 0 || number > memory->flights.count)
+    if (!memory || number == 0 || number > memory->requests.count)
         return link->was_abandoned;
-    Flight *flight = pool_item(&memory->flights, (uint32_t)number);
+    PendingRequest *pending = pool_item(&memory->requests, (uint32_t)number);
     Sectors sector = 1 << token % LINE_SECTORS;
-    if (!(flight->unanswered & sector))
+    if (!(pending->unanswered & sector))
         return link->was_abandoned;
-    flight->unanswered ^= sector;
-    if (flight->unsent || flight->unanswered)
+    pending->unanswered ^= sector;
+    if (pending->unsent || pending->unanswered)
         return true;
-    post_answer(memory, 0, &flight->request, link->cycle);
+    post_answer(memory, 0, &pending->request, link->cycle);
     switch_deliver(memory->system.interconnect.to_sms);
-    pool_give_back(&memory->flights, (uint32_t)number);
+    pool_give_back(&memory->requests, (uint32_t)number);
     memory->system.keeps_time = --memory->in_flight == 0;
     return true;
 }

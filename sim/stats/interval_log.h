@@ -1,0 +1,12 @@
+/* interval_log.h: turns samples, in their order, into the text of the interval log. */
+#pragma once
+
+#include "sim/config/config.h"
+#include "sim/stats/sample.h"
+
+typedef struct interval_log IntervalLog;
+
+IntervalLog *interval_log_new(const Config *config);
+void interval_log_free(IntervalLog *log);
+
+void interval_log_format(IntervalLog *log, const Sample *sample, GString *text);
