@@ -9,32 +9,10 @@
 
 #define TINY_PROGRAM                                                                               \
     "__global__ void k(int *p) { p[threadIdx.x] = p[4096 + threadIdx.x] + 1; }\n"                  \
-    "/* A run damages its run.json, so its error names a path, and that path is not UTF-8. */
-static void test_cause_of_any_bytes(void)
-{
-    lab_enter(SMALL_GPU "[suite s]\nrun = ./spoil {run}\n");
-    lab_write("spoil", "#!/bin/sh\nprintf '{\"status\": \"\\351' > \"$1/run.json\"\n");
-    assert_status(run_command("chmod", "+x", "spoil", NULL), 0);
-    assert_status(lab_sweep("-o caf\xe9"), 1);
-    const char *const files[] = {"caf\xe9/results.csv", "caf\xe9/results.json"};
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
-        g_assert_true(g_utf8_validate(lab_read(files[i]), -1, NULL));
-        assert_contains(lab_read(files[i]), "caf\ufffd/runs/spoil-");
-    }
-}
+    "int main() { int *p, out[64]; cudaMalloc(&p, 65536); k<<<1, 64>>>(p);\n"                      \
+    "             return cudaMemcpy(out, p, sizeof out, cudaMemcpyDeviceToHost); }\n"
 
-int main()
-{
-    int *p, out[64];
-    cudaMalloc(&p, 65536);
-    k<<<1, 64>>>(p);
-    \n "                      \
-    " return cudaMemcpy(out, p, sizeof out, cudaMemcpyDeviceToHost);
-}
-\n "
-
-    static bool
-    exists(const char *folder, const char *name)
+static bool exists(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     return g_file_test(path, G_FILE_TEST_EXISTS);
