@@ -13,11 +13,20 @@ typedef enum {
     RUNTIME_ERROR_SYSTEM, /* a system call failed */
 } RuntimeErrorCode;
 
-/* Like g_set_error, but returns false: `return is_valid || fail_with(error, ...);` */
-bool fail_with(GError **error, GQuark domain, int code, const char *format, ...)
-    G_GNUC_PRINTF(4, 5);
+/* The value of the macros below. Compilers and analysers can see that it is false, and since it is
+ * a call, they do not warn where it is ignored. */
+static inline bool failure_result(void)
+{
+    return false;
+}
 
+/* Like g_set_error, but it is false: `return is_valid || fail_with(error, ...);` */
+#define fail_with(error, domain, code, ...)                                                        \
+    (g_set_error(error, domain, code, __VA_ARGS__), failure_result())
+
+/* These set a RUNTIME_ERROR_INPUT. The second is NULL, for a function that returns a pointer. */
 #define fail_input(error, ...) fail_with(error, RUNTIME_ERROR, RUNTIME_ERROR_INPUT, __VA_ARGS__)
+#define fail_input_null(error, ...) (fail_input(error, __VA_ARGS__), NULL)
 
 /* Sets a RUNTIME_ERROR_SYSTEM that reads "PATH: " and the text of errno. Returns false. */
 bool fail_errno(GError **error, const char *path);

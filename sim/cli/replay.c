@@ -1,9 +1,9 @@
 /* replay.c: `warpsim replay`. There is no program, so the simulator runs in warpsim itself. */
+#include "sim/base/error.h"
 #include "sim/cli/child.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/options.h"
 #include "sim/cli/output.h"
-#include "sim/replay/input_error.h"
 #include "sim/replay/observer.h"
 #include "sim/replay/player.h"
 #include "sim/replay/trace_player.h"
@@ -44,8 +44,8 @@ static bool open_trace(Input *input, const char *path, const Settings *settings,
     input->program =
         named ? g_strdup(named) : g_build_filename(input->trace->folder, TRACE_PROGRAM, NULL);
     if (!named && !g_file_test(input->program, G_FILE_TEST_EXISTS))
-        return INPUT_ERROR(
-            error, "%s: a trace has no kernels of its own; name its program after it", path);
+        return fail_input(error, "%s: a trace has no kernels of its own; name its program after it",
+                          path);
     if (named || untrusted_file_check(input->program, error))
         input->modules =
             executable_device_code(input->program, settings->config->compute_capability, error);
@@ -80,17 +80,17 @@ static bool open_input(Input *input, Settings *settings, GError **error)
     char **operands = settings->command;
     g_autofree char *path = find_file(operands[0]);
     if (!path)
-        return INPUT_ERROR(error, "%s: " NO_RECORDING, operands[0]);
+        return fail_input(error, "%s: " NO_RECORDING, operands[0]);
     if (is_in_folder(path, settings->folder))
-        return INPUT_ERROR(error, "%s: the replay would overwrite it; choose another folder", path);
+        return fail_input(error, "%s: the replay would overwrite it; choose another folder", path);
     g_autoptr(GBytes) file = untrusted_file_map(path, error);
     if (!file)
         return false;
     bool is_recording = recording_is(file) || g_str_has_suffix(path, ".zst");
     if (g_strv_length(operands) > (is_recording ? 1 : 2))
-        return INPUT_ERROR(error,
-                           "%s: a recording takes no other operand, and a trace only its program",
-                           operands[is_recording ? 1 : 2]);
+        return fail_input(error,
+                          "%s: a recording takes no other operand, and a trace only its program",
+                          operands[is_recording ? 1 : 2]);
     if (!is_recording)
         return open_trace(input, path, settings, error);
     input->recording = recording_new(file, path, error);
@@ -206,7 +206,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SstChoice, clear_sst_choice)
 static bool prepare_sst(const SstChoice *choice, SstProcess **process, GError **error)
 {
     if (!choice->system)
-        return !choice->parameters || INPUT_ERROR(error, "--sst-set needs --sst");
+        return !choice->parameters || fail_input(error, "--sst-set needs --sst");
     g_autofree char *library = child_library(error);
     g_autofree char *folder = library ? g_path_get_dirname(library) : NULL;
     *process = folder ? sst_process_new(choice->system, choice->parameters, folder, error) : NULL;

@@ -95,7 +95,7 @@ bool option_parse(const Option *option, Config *config, const char *text, GError
         *(char **)field = g_strdup(text);
         return true;
     }
-    double number = 0;
+    double number;
     if (!parse_number(option, text, &number, error))
         return false;
     if (option->type == OPTION_INTEGER)

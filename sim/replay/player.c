@@ -1,7 +1,7 @@
 /* player.c: queues the recorded tasks, and steps the timeline where the program waited. */
 #include "sim/replay/player.h"
 
-#include "sim/replay/input_error.h"
+#include "sim/base/error.h"
 #include "sim/replay/resources.h"
 #include "sim/replay/task_record.h"
 #include "sim/runtime/hooks.h"
@@ -52,7 +52,7 @@ static bool apply_patch(Player *player, const TaskEffect *patch, GError **error)
         return false;
     Span bytes = span_of_bytes(data), mask = span_of_bytes(bits);
     if (mask.size && mask.size != (bytes.size + 7) / 8)
-        return INPUT_ERROR(error, "the mask does not fit the data");
+        return fail_input(error, "the mask does not fit the data");
     uint8_t *memory = resources_locate(player->resources, patch->address, bytes.size, error);
     if (!memory)
         return false;
@@ -75,7 +75,7 @@ static bool make_pageable(Player *player, TaskNumber task, const Pending *pendin
         void *memory = g_try_malloc0(size);
         player->pageable = g_bytes_new_take(memory, memory ? size : 0);
         return memory ||
-               INPUT_ERROR(error, "there is no memory for a copy of %" PRIu64 " bytes", size);
+               fail_input(error, "there is no memory for a copy of %" PRIu64 " bytes", size);
     }
     player->pageable = recording_rows(player->recording, (int64_t)task, RECORD_INPUT, size, error);
     return player->pageable;
@@ -85,7 +85,7 @@ static bool locate_region(const Player *player, CopyRegion *region, Extent exten
 {
     uint64_t span = transfer_written_span(&(Transfer){.to = *region, .extent = extent});
     if (span < extent.x * extent.y * extent.z)
-        return INPUT_ERROR(error, "its rows overlap");
+        return fail_input(error, "its rows overlap");
     region->start =
         (char *)resources_locate(player->resources, (uintptr_t)region->start, span, error);
     return region->start;
@@ -159,16 +159,16 @@ static bool make_transfer(const Record *record, Pending *pending, Work *work, GE
     uint64_t size;
     if (!g_uint64_checked_mul(&size, extent[0], extent[1]) ||
         !g_uint64_checked_mul(&size, size, extent[2]) || size > MAX_EXTENT)
-        return INPUT_ERROR(error, "it moves more than the limit of %" PRId64 " GiB",
-                           MAX_EXTENT >> 30);
+        return fail_input(error, "it moves more than the limit of %" PRId64 " GiB",
+                          MAX_EXTENT >> 30);
     if (record->kind == RECORD_COPY) {
         if (!copy_kind_named(record->direction, &transfer.kind))
-            return INPUT_ERROR(error, "a copy needs a direction");
+            return fail_input(error, "a copy needs a direction");
         pending->has_input = !transfer.from.start;
         pending->has_output = !transfer.to.start;
     } else if ((record->bytes != 1 && record->bytes != 2 && record->bytes != 4) ||
                extent[0] % record->bytes) {
-        return INPUT_ERROR(error, "a fill's rows hold whole values of 1, 2 or 4 bytes");
+        return fail_input(error, "a fill's rows hold whole values of 1, 2 or 4 bytes");
     }
     *work = (Work){record->kind == RECORD_COPY ? WORK_COPY : WORK_MEMSET, .transfer = transfer};
     return true;
@@ -273,9 +273,9 @@ static bool wait_for(Player *player, TaskNumber task, GError **error)
     while (find_pending(player, task))
         if (!step(player, NEVER))
             return !find_pending(player, task) ||
-                   INPUT_ERROR(error,
-                               "task %" PRIu64 " follows a host function that has not returned",
-                               task);
+                   fail_input(error,
+                              "task %" PRIu64 " follows a host function that has not returned",
+                              task);
     return true;
 }
 
@@ -376,7 +376,7 @@ static bool visit(void *user, const Record *record, GError **error)
         drain(player, 0);
         context_fail(context, g_error_new(KERNEL_FAULT, FAULT_INTERRUPTED, "interrupted"));
     }
-    return context->stop ? INPUT_ERROR(error, "stopped") : play(player, record, error);
+    return context->stop ? fail_input(error, "stopped") : play(player, record, error);
 }
 
 void player_play(Context *context, Recording *recording, ResultCheck *check)

@@ -4,8 +4,8 @@
  */
 #include "sim/replay/record.h"
 
+#include "sim/base/error.h"
 #include "sim/base/json.h"
-#include "sim/replay/input_error.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -228,13 +228,13 @@ static bool read_field(const Field *field, const json_t *value, void *place, GEr
         wanted = is_triple ? "three numbers" : "a list of numbers";
     } else if (field->type == FIELD_TEXT) {
         *(char **)place = g_uri_unescape_string(json_string_value(value), NULL);
-        return *(char **)place || INPUT_ERROR(error, "%s: expected text", field->key);
+        return *(char **)place || fail_input(error, "%s: expected text", field->key);
     } else if (field->type == FIELD_DATA) {
         return read_blob(field, value, place) ||
-               INPUT_ERROR(error, "%s: expected hexadecimal bytes or a list of chunks", field->key);
+               fail_input(error, "%s: expected hexadecimal bytes or a list of chunks", field->key);
     }
-    return INPUT_ERROR(error, "%s: expected %s from %" PRId64 " to %" PRId64, field->key, wanted,
-                       field->least, field->most);
+    return fail_input(error, "%s: expected %s from %" PRId64 " to %" PRId64, field->key, wanted,
+                      field->least, field->most);
 }
 
 static const Field *find_field(const char *key)
@@ -250,23 +250,23 @@ bool record_parse(const char *line, size_t length, Record *record, GError **erro
     json_error_t problem;
     g_autoptr(json_t) object = json_loadb(line, length, JSON_REJECT_DUPLICATES, &problem);
     if (!object)
-        return INPUT_ERROR(error, "this is not a record: %s", problem.text);
+        return fail_input(error, "this is not a record: %s", problem.text);
     json_int_t format = json_integer_value(json_object_get(object, "format"));
     if (format > RECORDING_FORMAT)
-        return INPUT_ERROR(error,
-                           "the recording has format %lld, and warpsim " VERSION
-                           " reads only up to format %d; use a newer warpsim",
-                           format, RECORDING_FORMAT);
+        return fail_input(error,
+                          "the recording has format %lld, and warpsim " VERSION
+                          " reads only up to format %d; use a newer warpsim",
+                          format, RECORDING_FORMAT);
     const char *kind = json_string_value(json_object_get(object, KIND_KEY));
     if (!find_name(kind_names, RECORD_KIND_COUNT, kind, &record->kind))
-        return INPUT_ERROR(error, "there is no kind of record '%.40s'", kind ? kind : "");
+        return fail_input(error, "there is no kind of record '%.40s'", kind ? kind : "");
 
     const char *key;
     json_t *value;
     json_object_foreach (object, key, value) {
         const Field *field = find_field(key);
         if (!field && !g_str_equal(key, KIND_KEY))
-            return INPUT_ERROR(error, "a record has no field '%.40s'", key);
+            return fail_input(error, "a record has no field '%.40s'", key);
         if (field && !read_field(field, value, (char *)record + field->offset, error))
             return false;
     }

@@ -1,7 +1,7 @@
 /* recording.c: an index of the file's frames, and a first pass over its lines. */
 #include "sim/replay/recording.h"
 
-#include "sim/replay/input_error.h"
+#include "sim/base/error.h"
 #include "sim/replay/untrusted_file.h"
 #include "sim/runtime/loader/span.h"
 
@@ -52,9 +52,9 @@ static bool measure(Span packed, size_t most, Frame *frame, GError **error)
     unsigned long long size = ZSTD_getFrameContentSize(packed.data, packed.size);
     if (word_at(packed, 0) != ZSTD_MAGICNUMBER || size == ZSTD_CONTENTSIZE_ERROR ||
         size == ZSTD_CONTENTSIZE_UNKNOWN)
-        return INPUT_ERROR(error, "the recording is damaged: a frame does not give its size");
+        return fail_input(error, "the recording is damaged: a frame does not give its size");
     if (size > most)
-        return INPUT_ERROR(error, "a frame holds more than the limit of %zu MiB", most >> 20);
+        return fail_input(error, "a frame holds more than the limit of %zu MiB", most >> 20);
     *frame = (Frame){packed, size};
     return true;
 }
@@ -64,7 +64,7 @@ static bool index_frame(Recording *recording, Span *rest, uint64_t *text_bytes, 
 {
     size_t length = ZSTD_findFrameCompressedSize(rest->data, rest->size);
     if (ZSTD_isError(length))
-        return INPUT_ERROR(error, CUT_SHORT ", or is damaged");
+        return fail_input(error, CUT_SHORT ", or is damaged");
     bool is_chunk = word_at(*rest, 0) == CHUNK_MAGIC;
     size_t header = is_chunk ? sizeof(ChunkHeader) : 0;
     Frame frame;
@@ -75,16 +75,16 @@ static bool index_frame(Recording *recording, Span *rest, uint64_t *text_bytes, 
     *text_bytes += is_chunk ? 0 : frame.size;
     *rest = span_part(*rest, length, rest->size - length);
     return *text_bytes <= MAX_TEXT_BYTES ||
-           INPUT_ERROR(error, "its records take more than the limit of %" PRIu64 " GiB",
-                       MAX_TEXT_BYTES >> 30);
+           fail_input(error, "its records take more than the limit of %" PRIu64 " GiB",
+                      MAX_TEXT_BYTES >> 30);
 }
 
 static bool unpack(const Frame *frame, void *plain, GError **error)
 {
     size_t size = ZSTD_decompress(plain, frame->size, frame->packed.data, frame->packed.size);
     return size == frame->size ||
-           INPUT_ERROR(error, "the recording is damaged: %s",
-                       ZSTD_isError(size) ? ZSTD_getErrorName(size) : "a frame has the wrong size");
+           fail_input(error, "the recording is damaged: %s",
+                      ZSTD_isError(size) ? ZSTD_getErrorName(size) : "a frame has the wrong size");
 }
 
 GBytes *recording_data(const Recording *recording, const Blob *blob, uint64_t most, GError **error)
@@ -94,18 +94,18 @@ GBytes *recording_data(const Recording *recording, const Blob *blob, uint64_t mo
     for (unsigned i = 0; i < list_length(blob->chunks); i++) {
         int64_t number = list_at(blob->chunks, i);
         if (number >= recording->chunks->len)
-            return INPUT_ERROR_NULL(error, "the recording has no chunk %" PRId64, number);
+            return fail_input_null(error, "the recording has no chunk %" PRId64, number);
         size += chunks[number].size;
     }
     if (size > most)
-        return INPUT_ERROR_NULL(
+        return fail_input_null(
             error, "there are %" PRIu64 " bytes of data where at most %" PRIu64 " fit", size, most);
     if (blob->bytes)
         return g_bytes_ref(blob->bytes);
 
     g_autofree char *data = g_try_malloc(size + 1);
     if (!data)
-        return INPUT_ERROR_NULL(error, "there is no memory for %" PRIu64 " bytes of data", size);
+        return fail_input_null(error, "there is no memory for %" PRIu64 " bytes of data", size);
     for (uint64_t i = 0, done = 0; i < list_length(blob->chunks); i++) {
         const Frame *chunk = &chunks[list_at(blob->chunks, i)];
         if (!unpack(chunk, data + done, error))
@@ -190,9 +190,9 @@ static bool keep_effect(Recording *recording, Record *record, GError **error)
     RecordKind kind = record->kind;
     if (kind != RECORD_INPUT && kind != RECORD_OUTPUT && kind != RECORD_WRITE &&
         kind != RECORD_FREE)
-        return INPUT_ERROR(error, "a record of kind '%s' cannot have 'at'", record_kind_name(kind));
+        return fail_input(error, "a record of kind '%s' cannot have 'at'", record_kind_name(kind));
     if (++recording->effect_count > MAX_EFFECTS)
-        return INPUT_ERROR(error, "more than the limit of %d records have 'at'", MAX_EFFECTS);
+        return fail_input(error, "more than the limit of %d records have 'at'", MAX_EFFECTS);
     GArray *effects = g_hash_table_lookup(recording->effects, GSIZE_TO_POINTER(record->at));
     if (!effects) {
         effects = g_array_sized_new(FALSE, FALSE, sizeof(TaskEffect), 1);
@@ -208,7 +208,7 @@ static bool keep_effect(Recording *recording, Record *record, GError **error)
 static bool check_earlier(const Recording *recording, int64_t task, GError **error)
 {
     return (task >= 1 && task <= recording->last_task) ||
-           INPUT_ERROR(error, "there is no task %" PRId64 " before this line", task);
+           fail_input(error, "there is no task %" PRId64 " before this line", task);
 }
 
 static bool check_task(Recording *recording, const Record *record, GError **error)
@@ -217,7 +217,7 @@ static bool check_task(Recording *recording, const Record *record, GError **erro
         if (!check_earlier(recording, list_at(record->after, i), error))
             return false;
     return record->task == ++recording->last_task ||
-           INPUT_ERROR(error, "expected task %" PRId64, recording->last_task);
+           fail_input(error, "expected task %" PRId64, recording->last_task);
 }
 
 static void keep_source(Recording *recording, Record *record)
@@ -231,10 +231,10 @@ static bool index_record(void *user, Record *record, GError **error)
 {
     Recording *recording = user;
     if ((record->line == 1) != (record->kind == RECORD_START && record->format))
-        return INPUT_ERROR(error,
-                           "a recording has one 'start' record, with its format, at the start");
+        return fail_input(error,
+                          "a recording has one 'start' record, with its format, at the start");
     if (recording->ended)
-        return INPUT_ERROR(error, "there is more after the 'end' record");
+        return fail_input(error, "there is more after the 'end' record");
     if (record->at || record->kind == RECORD_INPUT || record->kind == RECORD_OUTPUT)
         return check_earlier(recording, record->at, error) && keep_effect(recording, record, error);
 
@@ -247,7 +247,7 @@ static bool index_record(void *user, Record *record, GError **error)
         recording->ended = true;
         recording->faulted = record->faulted;
         return !record->cause ||
-               INPUT_ERROR(error, "the recorded run was not finished: %s", record->cause);
+               fail_input(error, "the recorded run was not finished: %s", record->cause);
     case RECORD_SOURCE:
         keep_source(recording, record);
         return true;
@@ -275,8 +275,8 @@ static bool index_file(Recording *recording, GError **error)
 {
     Span rest = span_of_bytes(recording->file);
     if (!recording_is(recording->file))
-        return INPUT_ERROR(error, "%s: %s", recording->name,
-                           rest.size ? "this is not a recording" : CUT_SHORT);
+        return fail_input(error, "%s: %s", recording->name,
+                          rest.size ? "this is not a recording" : CUT_SHORT);
     for (uint64_t text_bytes = 0; rest.size;) {
         bool is_first = recording->frames->len == 0;
         if (!index_frame(recording, &rest, &text_bytes, error)) {
@@ -306,7 +306,7 @@ Recording *recording_new(GBytes *file, const char *name, GError **error)
     if (!index_file(recording, error) || !read_lines(recording, index_record, recording, error))
         return NULL;
     return recording->ended ? g_steal_pointer(&recording)
-                            : INPUT_ERROR_NULL(error, "%s: " CUT_SHORT, name);
+                            : fail_input_null(error, "%s: " CUT_SHORT, name);
 }
 
 Recording *recording_open(const char *path, GError **error)
@@ -315,7 +315,7 @@ Recording *recording_open(const char *path, GError **error)
     g_autofree char *name =
         is_folder ? g_build_filename(path, RECORDING_FILE, NULL) : g_strdup(path);
     if (is_folder && !g_file_test(name, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
-        return INPUT_ERROR_NULL(error, "%s: " NO_RECORDING, path);
+        return fail_input_null(error, "%s: " NO_RECORDING, path);
     g_autoptr(GBytes) file = untrusted_file_map(name, error);
     return file ? recording_new(file, name, error) : NULL;
 }
@@ -375,12 +375,11 @@ GBytes *recording_rows(const Recording *recording, int64_t task, RecordKind kind
 {
     const TaskEffect *effect = recording_effect(recording, task, kind);
     if (!effect)
-        return INPUT_ERROR_NULL(error,
-                                "the copy has no data, as the recorded run failed before it");
+        return fail_input_null(error, "the copy has no data, as the recorded run failed before it");
     g_autoptr(GBytes) rows = recording_data(recording, &effect->data, size, error);
     if (rows && g_bytes_get_size(rows) != size)
-        return INPUT_ERROR_NULL(error, "the copy has %zu bytes of data, not %" PRIu64,
-                                g_bytes_get_size(rows), size);
+        return fail_input_null(error, "the copy has %zu bytes of data, not %" PRIu64,
+                               g_bytes_get_size(rows), size);
     return g_steal_pointer(&rows);
 }
 

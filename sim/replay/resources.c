@@ -2,8 +2,8 @@
 #include "sim/replay/resources.h"
 
 #include "sim/base/bits.h"
+#include "sim/base/error.h"
 #include "sim/replay/image_record.h"
-#include "sim/replay/input_error.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -80,12 +80,11 @@ static bool keep(ReplayResources *resources, const Record *record, const Allocat
                             (void *)allocation);
     else if (g_str_equal(what, "device") &&
              (uint64_t)record->bytes > address_space_available(context->space))
-        return INPUT_ERROR(error,
-                           "%" PRId64 " more bytes do not fit this GPU: gpu.memory is %u MiB",
-                           record->bytes, context->config->memory_mib);
+        return fail_input(error, "%" PRId64 " more bytes do not fit this GPU: gpu.memory is %u MiB",
+                          record->bytes, context->config->memory_mib);
     return allocation ||
-           INPUT_ERROR(error, "there is no room for %" PRId64 " bytes of %s memory at 0x%" PRIx64,
-                       record->bytes, what, record->address);
+           fail_input(error, "there is no room for %" PRId64 " bytes of %s memory at 0x%" PRIx64,
+                      record->bytes, what, record->address);
 }
 
 bool resources_allocate(ReplayResources *resources, const Record *record, bool *occupied,
@@ -94,7 +93,7 @@ bool resources_allocate(ReplayResources *resources, const Record *record, bool *
     AddressSpace *space = resources->context->space;
     MemoryKind kind;
     if (!memory_kind_named(record->memory, &kind) || !record->address || !record->bytes)
-        return INPUT_ERROR(error, "an allocation needs a kind of memory, an address and a size");
+        return fail_input(error, "an allocation needs a kind of memory, an address and a size");
     const Allocation *allocation =
         kind == MEMORY_REGISTERED
             ? map_substitute(resources, record->address, record->bytes)
@@ -107,7 +106,7 @@ bool resources_texture(ReplayResources *resources, const Record *record, bool *o
 {
     Image image;
     if (!image_from_record(record, &image))
-        return INPUT_ERROR(error, "the texture has the wrong number of values");
+        return fail_input(error, "the texture has the wrong number of values");
     const Allocation *allocation =
         address_space_place(resources->context->space, MEMORY_VARIABLE, record->address,
                             sizeof image, "a texture object");
@@ -121,7 +120,7 @@ bool resources_release(ReplayResources *resources, uint64_t address, GError **er
     void *found;
     if (!g_hash_table_steal_extended(resources->allocations, GSIZE_TO_POINTER(address), NULL,
                                      &found))
-        return INPUT_ERROR(error, "there is nothing to free at 0x%" PRIx64, address);
+        return fail_input(error, "there is nothing to free at 0x%" PRIx64, address);
     const Allocation *allocation = found;
     /* A substitute's pages are emptied but stay mapped. A running kernel may still have stores to
      * them in flight, which must not land in whatever would be mapped there next. */
@@ -138,7 +137,7 @@ uint8_t *resources_locate(const ReplayResources *resources, uint64_t address, ui
     const Allocation *allocation = address_space_find(resources->context->space, address);
     if (allocation && size <= allocation->size - (address - allocation->address))
         return (uint8_t *)allocation->memory + (address - allocation->address);
-    return INPUT_ERROR_NULL(
+    return fail_input_null(
         error, "the %" PRIu64 " bytes at 0x%" PRIx64 " are not in one allocation", size, address);
 }
 
@@ -169,14 +168,14 @@ static Module *find_module(const ReplayResources *resources, const Record *recor
 {
     Module *module = g_hash_table_lookup(resources->modules, GSIZE_TO_POINTER(record->module));
     return module ? module
-                  : INPUT_ERROR_NULL(error, "module %" PRId64 " is not loaded", record->module);
+                  : fail_input_null(error, "module %" PRId64 " is not loaded", record->module);
 }
 
 bool resources_load(ReplayResources *resources, const Record *record, bool *occupied,
                     GError **error)
 {
     if (find_module(resources, record, NULL))
-        return INPUT_ERROR(error, "module %" PRId64 " is loaded already", record->module);
+        return fail_input(error, "module %" PRId64 " is loaded already", record->module);
     DeviceCode *code = code_from_record(resources->recording, record, error);
     if (!code)
         return false;
@@ -185,7 +184,7 @@ bool resources_load(ReplayResources *resources, const Record *record, bool *occu
         module_load(resources->context, code, record->name ? record->name : "program", &module);
     *occupied = status == STATUS_OUT_OF_MEMORY;
     if (status != STATUS_OK)
-        return INPUT_ERROR(error, "the module's variables cannot be put where they were");
+        return fail_input(error, "the module's variables cannot be put where they were");
     g_hash_table_insert(resources->modules, GSIZE_TO_POINTER(record->module), module);
     return true;
 }
@@ -217,8 +216,8 @@ bool launch_from_buffer(const Context *context, Launch *launch, GBytes *argument
     size_t size;
     const char *bytes = g_bytes_get_data(arguments, &size);
     if (size != entry->argument_bytes)
-        return INPUT_ERROR(error, "%s takes %u bytes of arguments, not %zu", entry->symbol,
-                           entry->argument_bytes, size);
+        return fail_input(error, "%s takes %u bytes of arguments, not %zu", entry->symbol,
+                          entry->argument_bytes, size);
     g_autofree void **pointers = g_new(void *, entry->parameter_count + 1);
     for (uint32_t i = 0; i < entry->parameter_count; i++)
         pointers[i] = (void *)(bytes + entry->parameters[i].offset);
@@ -226,15 +225,15 @@ bool launch_from_buffer(const Context *context, Launch *launch, GBytes *argument
     Status status = function_set(context, function, FUNCTION_MAX_DYNAMIC_SHARED,
                                  (int)launch->dynamic_shared_bytes);
     if (status != STATUS_OK)
-        return INPUT_ERROR(error,
-                           "%s asks for %zu bytes of dynamic shared memory, and a block of this "
-                           "GPU can have %u in all",
-                           entry->symbol, launch->dynamic_shared_bytes,
-                           shared_limit(context->config));
+        return fail_input(error,
+                          "%s asks for %zu bytes of dynamic shared memory, and a block of this "
+                          "GPU can have %u in all",
+                          entry->symbol, launch->dynamic_shared_bytes,
+                          shared_limit(context->config));
     status = launch_complete(context, launch, pointers, NULL);
     Dim3 grid = launch->grid, block = launch->block;
     return status == STATUS_OK ||
-           INPUT_ERROR(
+           fail_input(
                error,
                "this GPU cannot launch %s as (%u, %u, %u) blocks of (%u, %u, %u) threads: %s",
                function->name, grid.x, grid.y, grid.z, block.x, block.y, block.z,
@@ -254,8 +253,7 @@ bool resources_launch(ReplayResources *resources, const Record *record, Launch *
     if (!module)
         return false;
     if (!record->name || module_function(module, record->name, &launch->function) != STATUS_OK)
-        return INPUT_ERROR(error, "the module has no kernel '%s'",
-                           record->name ? record->name : "");
+        return fail_input(error, "the module has no kernel '%s'", record->name ? record->name : "");
     if (!launch->function->kernel) {
         launch->function->registers = record->registers;
         launch->function->frame_bytes = (uint32_t)record->frame;

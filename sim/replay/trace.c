@@ -1,8 +1,8 @@
 /* trace.c: each line becomes a table of its pairs, and then a checked call. */
 #include "sim/replay/trace.h"
 
+#include "sim/base/error.h"
 #include "sim/base/text_file.h"
-#include "sim/replay/input_error.h"
 #include "sim/replay/record.h"
 #include "sim/replay/untrusted_file.h"
 
@@ -22,7 +22,7 @@ static const char *find_value(const TraceParser *parser, const char *key, GError
 {
     g_autofree char *lower = g_ascii_strdown(key, -1);
     const char *value = g_hash_table_lookup(parser->pairs, lower);
-    return value && *value ? value : INPUT_ERROR_NULL(error, "the call has no '%s'", key);
+    return value && *value ? value : fail_input_null(error, "the call has no '%s'", key);
 }
 
 static bool read_number(const TraceParser *parser, const char *key, uint64_t most, uint64_t *number,
@@ -30,15 +30,15 @@ static bool read_number(const TraceParser *parser, const char *key, uint64_t mos
 {
     const char *text = find_value(parser, key, error);
     return text && (g_ascii_string_to_unsigned(text, 10, 0, most, number, NULL) ||
-                    INPUT_ERROR(error, "%s: '%.40s' is not a whole number from 0 to %" PRIu64, key,
-                                text, most));
+                    fail_input(error, "%s: '%.40s' is not a whole number from 0 to %" PRIu64, key,
+                               text, most));
 }
 
 static bool find_buffer(const TraceParser *parser, const char *name, unsigned *buffer,
                         GError **error)
 {
     *buffer = name ? GPOINTER_TO_UINT(g_hash_table_lookup(parser->buffers, name)) : 0;
-    return name && (*buffer || INPUT_ERROR(error, "'%.40s' is not allocated", name));
+    return name && (*buffer || fail_input(error, "'%.40s' is not allocated", name));
 }
 
 static bool read_allocation(TraceParser *parser, TraceCall *call, GError **error)
@@ -49,7 +49,7 @@ static bool read_allocation(TraceParser *parser, TraceCall *call, GError **error
     call->buffer = ++parser->trace->buffer_count;
     g_array_append_val(parser->sizes, call->size);
     return g_hash_table_insert(parser->buffers, g_strdup(name), GUINT_TO_POINTER(call->buffer)) ||
-           INPUT_ERROR(error, "'%.40s' is allocated already", name);
+           fail_input(error, "'%.40s' is allocated already", name);
 }
 
 static bool read_free(TraceParser *parser, TraceCall *call, GError **error)
@@ -66,8 +66,8 @@ static bool read_copy(TraceParser *parser, TraceCall *call, GError **error)
         return false;
     uint64_t room = g_array_index(parser->sizes, uint64_t, call->buffer - 1);
     if (call->size > room)
-        return INPUT_ERROR(error, "it copies %" PRIu64 " bytes, and the allocation has %" PRIu64,
-                           call->size, room);
+        return fail_input(error, "it copies %" PRIu64 " bytes, and the allocation has %" PRIu64,
+                          call->size, room);
     bool needs_data = call->kind == TRACE_UPLOAD;
     call->data_file = g_strdup(find_value(parser, "data_file", needs_data ? error : NULL));
     return call->data_file || !needs_data;
@@ -101,14 +101,14 @@ static bool read_argument(const TraceParser *parser, const char *value, const ch
     uint64_t bytes;
     /* `x & (x - 1)` clears the lowest set bit, which leaves 0 only for a power of two. */
     if (!size || !g_ascii_string_to_unsigned(size, 10, 1, 8, &bytes, NULL) || bytes & (bytes - 1))
-        return INPUT_ERROR(error, "args: '%.40s' needs a size of 1, 2, 4 or 8 after it", value);
+        return fail_input(error, "args: '%.40s' needs a size of 1, 2, 4 or 8 after it", value);
     argument->size = bytes;
     if (g_hash_table_contains(parser->buffers, value) || strstr(value, "dptr"))
         return find_buffer(parser, value, &argument->buffer, error) &&
-               (bytes == sizeof(uint64_t) || INPUT_ERROR(error, "args: a pointer has 8 bytes"));
+               (bytes == sizeof(uint64_t) || fail_input(error, "args: a pointer has 8 bytes"));
     bool is_real = strpbrk(value, ".nN"); /* as in nan and inf */
     return (is_real ? read_real : read_integer)(value, argument) ||
-           INPUT_ERROR(error, "args: '%.40s' is not a number of %u bytes", value, argument->size);
+           fail_input(error, "args: '%.40s' is not a number of %u bytes", value, argument->size);
 }
 
 static bool read_arguments(const TraceParser *parser, TraceCall *call, GError **error)
@@ -176,7 +176,7 @@ static bool split_pairs(TraceParser *parser, const char *text, GError **error)
         g_autofree char *key = g_strstrip(g_ascii_strdown(text, colon - text));
         if (!g_hash_table_insert(parser->pairs, g_strdup(key),
                                  g_strstrip(g_strndup(colon + 1, end - colon - 1))))
-            return INPUT_ERROR(error, "the call has '%.40s' twice", key);
+            return fail_input(error, "the call has '%.40s' twice", key);
         text = end + (*end != '\0');
     }
     return true;
@@ -186,8 +186,8 @@ static bool read_line(TraceParser *parser, const char *start, size_t length, uns
                       GError **error)
 {
     if (length > MAX_LINE_BYTES)
-        return INPUT_ERROR(error, "the line is longer than the limit of %d MiB",
-                           MAX_LINE_BYTES >> 20);
+        return fail_input(error, "the line is longer than the limit of %d MiB",
+                          MAX_LINE_BYTES >> 20);
     g_autofree char *line = g_strstrip(g_strndup(start, length));
     if (!*line)
         return true;
@@ -203,8 +203,8 @@ static bool read_line(TraceParser *parser, const char *start, size_t length, uns
         g_array_append_val(calls, call);
         return valid;
     }
-    return INPUT_ERROR(error, "expected a call of balar's trace: memalloc, memcpyH2D, memcpyD2H, "
-                              "kernel launch or free");
+    return fail_input(error, "expected a call of balar's trace: memalloc, memcpyH2D, memcpyD2H, "
+                             "kernel launch or free");
 }
 
 static void clear_call(void *data)
@@ -234,15 +234,15 @@ Trace *trace_parse(const char *text, const char *name, GError **error)
         text += length + (text[length] != '\0');
     }
     return trace->calls->len ? g_steal_pointer(&trace)
-                             : INPUT_ERROR_NULL(error, "%s: it has no calls", name);
+                             : fail_input_null(error, "%s: it has no calls", name);
 }
 
 GBytes *trace_data(const Trace *trace, const TraceCall *call, GError **error)
 {
     g_autoptr(GBytes) data = untrusted_file_map_in(trace->folder, call->data_file, error);
     if (data && g_bytes_get_size(data) != call->size)
-        return INPUT_ERROR_NULL(error, "%s has %zu bytes, and the copy %" PRIu64, call->data_file,
-                                g_bytes_get_size(data), call->size);
+        return fail_input_null(error, "%s has %zu bytes, and the copy %" PRIu64, call->data_file,
+                               g_bytes_get_size(data), call->size);
     return g_steal_pointer(&data);
 }
 

@@ -1,7 +1,7 @@
 /* trace_player.c: each call is the one that CUDA's runtime would make, on the default stream. */
 #include "sim/replay/trace_player.h"
 
-#include "sim/replay/input_error.h"
+#include "sim/base/error.h"
 #include "sim/replay/resources.h"
 #include "sim/replay/untrusted_file.h"
 #include "sim/runtime/allocator.h"
@@ -28,7 +28,7 @@ GBytes *trace_source(void *trace, const char *path)
 static bool succeeded(const TracePlayer *player, Status status, GError **error)
 {
     return status == STATUS_OK || status == player->context->sticky ||
-           INPUT_ERROR(error, "the call fails: %s", status_strings(status).text);
+           fail_input(error, "the call fails: %s", status_strings(status).text);
 }
 
 static bool copy(TracePlayer *player, const TraceCall *call, GError **error)
@@ -40,7 +40,7 @@ static bool copy(TracePlayer *player, const TraceCall *call, GError **error)
     if (call->data_file && !data)
         return false;
     if (downloads && !result)
-        return INPUT_ERROR(error, "there is no memory for a copy of %" PRIu64 " bytes", call->size);
+        return fail_input(error, "there is no memory for a copy of %" PRIu64 " bytes", call->size);
 
     Span expected = {data ? g_bytes_get_data(data, NULL) : NULL, call->size};
     CopyRegion device = region_rows(player->buffers[call->buffer], 0);
@@ -78,27 +78,27 @@ static bool find_function(TracePlayer *player, const char *symbol, Function **fu
         code->untrusted = true;
         Module *module;
         if (module_load(player->context, code, player->program, &module) != STATUS_OK)
-            return INPUT_ERROR(error, "%s cannot be loaded", player->program);
+            return fail_input(error, "%s cannot be loaded", player->program);
         g_ptr_array_add(player->loaded, module);
         if (module_function(module, symbol, function) == STATUS_OK)
             return true;
     }
-    return INPUT_ERROR(error, "%s has no kernel '%s'", player->program, symbol);
+    return fail_input(error, "%s has no kernel '%s'", player->program, symbol);
 }
 
 static GBytes *pack_arguments(const TracePlayer *player, const GArray *arguments,
                               const Entry *entry, GError **error)
 {
     if (arguments->len != entry->parameter_count)
-        return INPUT_ERROR_NULL(error, "%s takes %u arguments, not %u", entry->symbol,
-                                entry->parameter_count, arguments->len);
+        return fail_input_null(error, "%s takes %u arguments, not %u", entry->symbol,
+                               entry->parameter_count, arguments->len);
     g_autofree char *bytes = g_malloc0(entry->argument_bytes + 1);
     for (unsigned i = 0; i < arguments->len; i++) {
         const TraceArgument *argument = &g_array_index(arguments, TraceArgument, i);
         Parameter parameter = entry->parameters[i];
         if (argument->size != parameter.size)
-            return INPUT_ERROR_NULL(error, "argument %u of %s has %u bytes, not %u", i + 1,
-                                    entry->symbol, parameter.size, argument->size);
+            return fail_input_null(error, "argument %u of %s has %u bytes, not %u", i + 1,
+                                   entry->symbol, parameter.size, argument->size);
         uint64_t bits =
             argument->buffer ? (uintptr_t)player->buffers[argument->buffer] : argument->bits;
         memcpy(bytes + parameter.offset, &bits, parameter.size);

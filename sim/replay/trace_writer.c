@@ -4,7 +4,7 @@
  */
 #include "sim/replay/trace_writer.h"
 
-#include "sim/replay/input_error.h"
+#include "sim/base/error.h"
 #include "sim/replay/resources.h"
 #include "sim/replay/trace.h"
 
@@ -13,7 +13,7 @@
 #include <math.h>
 #include <string.h>
 
-#define TRACE_CANNOT_HOLD(error, ...) INPUT_ERROR(error, "balar's trace cannot hold " __VA_ARGS__)
+#define TRACE_CANNOT_HOLD(error, ...) fail_input(error, "balar's trace cannot hold " __VA_ARGS__)
 
 enum { DEFAULT_STACK = 1024, DEFAULT_HEAP = 8 << 20, MAX_FILE_BYTES = 1 << 30 };
 
@@ -155,7 +155,7 @@ static bool use_module(TraceWriter *writer, int64_t number, GError **error)
         return number == writer->module || TRACE_CANNOT_HOLD(error, "kernels from several modules");
     const Record *load = g_hash_table_lookup(writer->modules, GSIZE_TO_POINTER(number));
     if (!load)
-        return INPUT_ERROR(error, "module %" PRId64 " is not loaded", number);
+        return fail_input(error, "module %" PRId64 " is not loaded", number);
     g_autoptr(DeviceCode) code = code_from_record(writer->recording, load, error);
     if (!code ||
         !(code->cubin = recording_data(writer->recording, &load->cubin, MAX_FILE_BYTES, error)))
@@ -238,14 +238,14 @@ static bool add_launch(TraceWriter *writer, const Record *record, GError **error
         return false;
     const Entry *entry = program_find_entry(writer->program, record->name ? record->name : "");
     if (!entry)
-        return INPUT_ERROR(error, "the module has no such kernel");
+        return fail_input(error, "the module has no such kernel");
     g_autoptr(GBytes) arguments =
         recording_data(writer->recording, &record->data, entry->argument_bytes, error);
     if (!arguments)
         return false;
     if (g_bytes_get_size(arguments) != entry->argument_bytes)
-        return INPUT_ERROR(error, "%s takes %u bytes of arguments", entry->symbol,
-                           entry->argument_bytes);
+        return fail_input(error, "%s takes %u bytes of arguments", entry->symbol,
+                          entry->argument_bytes);
 
     /* balar registers kernels by `name`, so that field gets the symbol too, which tells overloads
      * apart. */
@@ -303,7 +303,7 @@ static bool write_all(Recording *recording, const char *folder, GError **error)
     bool fits = recording_read(recording, visit, &writer, error);
     g_autoptr(Program) program = writer.program;
     if (fits && !program)
-        return INPUT_ERROR(error, "%s: it launches no kernel", recording_name(recording));
+        return fail_input(error, "%s: it launches no kernel", recording_name(recording));
     /* The frees come last, because balar ends its replay at the first one. */
     for (unsigned i = 0; i < writer.buffer_count; i++)
         g_string_append_printf(lines, "CUDA free detected: dptr: dptr-%u\n", i);
@@ -314,10 +314,10 @@ bool trace_write(Recording *recording, const char *folder, GError **error)
 {
     g_autoptr(GDir) listing = folder ? g_dir_open(folder, 0, NULL) : NULL;
     if (listing && g_dir_read_name(listing))
-        return INPUT_ERROR(error, "%s: it exists, and is not empty", folder);
+        return fail_input(error, "%s: it exists, and is not empty", folder);
     if (!write_all(recording, NULL, error))
         return false;
     if (folder && g_mkdir_with_parents(folder, 0777) != 0)
-        return INPUT_ERROR(error, "%s: %s", folder, g_strerror(errno));
+        return fail_input(error, "%s: %s", folder, g_strerror(errno));
     return !folder || write_all(recording, folder, error);
 }

@@ -2,7 +2,7 @@
  * of the open file. */
 #include "sim/replay/untrusted_file.h"
 
-#include "sim/replay/input_error.h"
+#include "sim/base/error.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -46,8 +46,8 @@ GBytes *untrusted_file_map(const char *path, GError **error)
 GBytes *untrusted_file_map_in(const char *folder, const char *name, GError **error)
 {
     if (strchr(name, '/'))
-        return INPUT_ERROR_NULL(error, "%s: this is a path, and only files directly in %s are read",
-                                name, folder);
+        return fail_input_null(error, "%s: this is a path, and only files directly in %s are read",
+                               name, folder);
     g_autofree char *path = g_build_filename(folder, name, NULL);
     return untrusted_file_map(path, error);
 }
