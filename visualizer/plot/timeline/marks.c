@@ -285,7 +285,7 @@ static void draw_trace(Painter *painter, Span time)
     if (panel_maps_rows(panel)) {
         rows = panel->end_row - panel->first_row;
         /* With more rows than pixels, merge neighbouring rows into bands until they fit. */
-        for (; rows > MAX(painter->batch->height, 1); rows = (rows + 1) / 2)
+        for (; rows > (size_t)MAX(painter->batch->height, 1); rows = (rows + 1) / 2)
             band_size *= 2;
     }
     painter->slices = slices_new(painter->trace->axis, time, panel->area.width, rows);

@@ -170,8 +170,8 @@ static void draw_scales(cairo_t *cr, const PanelStyle *panel_style, const Panel 
     const Track *track = panel_trace(panel, 0)->track;
     Ruler values = {
         .scale = panel->scale, .title = panel_unit(panel), .text_size = panel_style->tick_size};
-    Ruler rows = {.scale = {track_row_number(track, 0),
-                            track_row_number(track, track->series->row_count - 1)},
+    Ruler rows = {.scale = {.low = track_row_number(track, 0),
+                            .high = track_row_number(track, track->series->row_count - 1)},
                   .title = track->series->shape == SHAPE_GRID ? "channel.bank" : track->series->per,
                   .integer_ticks = true,
                   .text_size = panel_style->tick_size};
