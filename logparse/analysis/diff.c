@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "logparse/base/names.h"
+#include "logparse/base/quantity.h"
 #include "logparse/model/launch_match.h"
 
 /* A change of less weight is noise. */
@@ -129,20 +130,18 @@ static const Change *find_wait(const KernelDiff *kernel, const Floors *floors)
 static void append_change(GString *text, const Change *change)
 {
     g_autofree char *title = counter_title(change->name);
-    g_autofree char *before = number_text(change->before);
-    g_autofree char *after = number_text(change->after);
-    g_autofree char *percent = percent_text(change->percent);
-    g_string_append_printf(text, "%s, from %s to %s (%s)", title, before, after, percent);
+    g_string_append_printf(text, "%s, from %s to %s (%s)", title,
+                           quantity_plain(change->before).text, quantity_plain(change->after).text,
+                           quantity_change(change->percent).text);
 }
 
 static char *explain(const KernelDiff *kernel, const Change *lead)
 {
     GString *text = g_string_new("");
     double percent = kernel->cycles.percent;
-    if (percent > 0 || percent < 0) {
-        g_autofree char *size = number_text(fabs(percent));
-        g_string_printf(text, "Cycles %s by %s%%.", percent > 0 ? "grew" : "fell", size);
-    }
+    if (percent > 0 || percent < 0)
+        g_string_printf(text, "Cycles %s by %s%%.", percent > 0 ? "grew" : "fell",
+                        quantity_plain(fabs(percent)).text);
     if (lead) {
         g_string_append(text, text->len ? " " : "");
         g_string_append(text, is_symptom(lead) ? "The work is much the same, but not the waiting: "
@@ -323,7 +322,7 @@ static void compare_configs(RunDiff *diff)
 
 static void note_on_run(RunDiff *diff, const Run *run)
 {
-    g_autofree char *interval = number_text(run->interval);
+    Quantity interval = quantity_plain(run->interval);
     if (run->status != RUN_COMPLETE)
         add_note(diff, "%s is incomplete: only its finished launches are compared.", run->name);
     if (run->approximate_cycles)
@@ -331,7 +330,7 @@ static void note_on_run(RunDiff *diff, const Run *run)
                  "%s: cycles are only known to the sample interval: a launch may be up to %s "
                  "cycles longer, and a shorter one is not seen. Keep GPGPU-Sim's output in its "
                  "folder for the true figures.",
-                 run->name, interval);
+                 run->name, interval.text);
 }
 
 static void add_notes(RunDiff *diff)
@@ -378,11 +377,11 @@ char *diff_verdict(const RunDiff *diff)
         timed += isfinite(kernel->cycles.percent) != 0;
         errors += isfinite(kernel->cycles.percent) ? fabs(kernel->cycles.percent) : 0;
     }
-    g_autofree char *mean = number_text(errors / timed);
+    Quantity mean = quantity_plain(errors / timed);
     if (shared == 0)
         return g_strdup("The runs have no kernel in common.");
     if (runs_against_hardware(diff->before, diff->after) && timed)
-        return g_strdup_printf("The mean error in a kernel's cycles is %s%%.", mean);
+        return g_strdup_printf("The mean error in a kernel's cycles is %s%%.", mean.text);
     if (diff->explanation)
         return g_strdup(diff->explanation);
     return g_strdup(timed ? "Over the whole run, nothing of note changed."

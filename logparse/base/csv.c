@@ -1,19 +1,24 @@
-/* csv.c: split rows, find the header, and read numbers as any spreadsheet leaves them. */
+/* csv.c: splits rows into fields, finds the header, and checks the format. */
 #include "logparse/base/csv.h"
 
 #include <math.h>
 
 #include "logparse/base/bounds.h"
 #include "logparse/base/input.h"
+#include "logparse/base/text.h"
+
+#define DIGITS "0123456789"
+#define ADVICE "; if a spreadsheet saved this file, use the original"
 
 struct csv {
     char *path;
     char *text;
     const char *next; /* the start of the next row */
     size_t line, next_line;
+    const char *body; /* the start of the row below the header */
+    size_t header_line;
     bool cut;
     char separator;
-    char decimal; /* '.' or ','; 0 if the file does not show which */
     GPtrArray *header;
     GString *row;   /* the fields, each ending in a NUL */
     GArray *fields; /* size_t: where each starts in `row` */
@@ -100,73 +105,7 @@ static bool find_header(Csv *csv, const char *key_column)
     return false;
 }
 
-/* Writes the number as C spells it, if it is one where `decimal` is the decimal mark. */
-static bool normalize_number(const char *text, char decimal, GString *plain)
-{
-    static const char *const spaces[] = {" ", "'", "\u00a0", "\u202f", "\u2019"};
-    g_string_truncate(plain, 0);
-    if (*text == '-' || *text == '+')
-        g_string_append_c(plain, *text++);
-    size_t digits = strspn(text, "0123456789");
-    bool may_group = digits >= 1 && digits <= 3 && *text != '0';
-    for (;;) {
-        g_string_append_len(plain, text, (gssize)digits);
-        text += digits;
-        size_t mark = *text == (decimal == '.' ? ',' : '.');
-        for (size_t i = 0; i < G_N_ELEMENTS(spaces); i++)
-            if (g_str_has_prefix(text, spaces[i]))
-                mark = strlen(spaces[i]);
-        if (!mark)
-            break;
-        text += mark;
-        digits = strspn(text, "0123456789");
-        if (!may_group || digits != 3)
-            return false;
-    }
-    if (*text == decimal) {
-        g_string_append_c(plain, '.');
-        text++;
-    }
-    g_string_append(plain, text);
-    return strspn(text, "0123456789eE+-") == strlen(text);
-}
-
-static bool parse_number(const char *text, char decimal, double *value)
-{
-    char *end = NULL;
-    if (text[strspn(text, "0123456789")] == '\0') {
-        *value = g_ascii_strtod(text, &end);
-        return end != text && isfinite(*value);
-    }
-    g_autoptr(GString) plain = g_string_new("");
-    if (!normalize_number(text, decimal, plain))
-        return false;
-    *value = g_ascii_strtod(plain->str, &end);
-    return end != plain->str && *end == '\0' && isfinite(*value);
-}
-
-/* "1,234" may be read in two ways, but "0,5" and "1.234.567" in one. The commoner way decides. */
-static char find_decimal_mark(Csv *csv)
-{
-    const char *first_row = csv->next;
-    size_t first_line = csv->next_line;
-    long points = 0;
-    while (csv_next(csv)) {
-        for (unsigned i = 0; i < csv->fields->len; i++) {
-            const char *text = csv_text(csv, (int)i);
-            double value = 0;
-            if (strpbrk(text, ".,"))
-                points += parse_number(text, '.', &value) - parse_number(text, ',', &value);
-        }
-    }
-    csv->next = first_row;
-    csv->next_line = first_line;
-    if (points != 0)
-        return points > 0 ? '.' : ',';
-    return csv->separator == ',' ? '.' : '\0';
-}
-
-Csv *csv_open(const char *path, const char *key_column, GError **error)
+Csv *csv_open_unchecked(const char *path, const char *key_column, GError **error)
 {
     char *text = input_read_text(path, error);
     if (!text)
@@ -192,8 +131,61 @@ Csv *csv_open(const char *path, const char *key_column, GError **error)
                       MAX_CSV_COLUMNS);
         return NULL;
     }
-    csv->decimal = find_decimal_mark(csv);
+    csv->body = csv->next;
+    csv->header_line = csv->line;
     return g_steal_pointer(&csv);
+}
+
+static bool check_separator(const Csv *csv, GError **error)
+{
+    if (csv->separator == ',')
+        return true;
+    const char *name = csv->separator == ';'    ? "semicolons"
+                       : csv->separator == '\t' ? "tabs"
+                                                : "bars";
+    return logparse_fail(error, LOGPARSE_ERROR_FORMAT,
+                         "%s:%zu: the fields are separated by %s, not by commas" ADVICE, csv->path,
+                         csv->line, name);
+}
+
+static bool check_row(const Csv *csv, GError **error)
+{
+    unsigned found = csv->fields->len, wanted = csv->header->len;
+    if (csv->cut)
+        return logparse_fail(error, LOGPARSE_ERROR_FORMAT,
+                             "%s:%zu: the file is cut short inside a quoted field", csv->path,
+                             csv->line);
+    if (found == wanted)
+        return true;
+    return logparse_fail(
+        error, LOGPARSE_ERROR_FORMAT, "%s:%zu: the row has %u fields, and the header %u: %s",
+        csv->path, csv->line, found, wanted,
+        found < wanted ? "it may be cut short"
+                       : "a number may have a decimal comma or thousands separators");
+}
+
+Csv *csv_open(const char *path, const char *key_column, GError **error)
+{
+    g_autoptr(Csv) csv = csv_open_unchecked(path, key_column, error);
+    if (!csv || !check_separator(csv, error))
+        return NULL;
+    while (csv_next(csv))
+        if (!check_row(csv, error))
+            return NULL;
+    csv_rewind(csv);
+    return g_steal_pointer(&csv);
+}
+
+void csv_rewind(Csv *csv)
+{
+    csv->next = csv->body;
+    csv->line = csv->header_line;
+    csv->next_line = csv->header_line + 1;
+}
+
+char csv_separator(const Csv *csv)
+{
+    return csv->separator;
 }
 
 void csv_free(Csv *csv)
@@ -241,23 +233,56 @@ const char *csv_text(const Csv *csv, int column)
     return csv->row->str + g_array_index(csv->fields, size_t, column);
 }
 
+bool csv_fail(const Csv *csv, int column, const char *cause, GError **error)
+{
+    enum { MOST_QUOTED_BYTES = 60 };
+    const char *text = csv_text(csv, column);
+    return logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s:%zu: %s: \"%.*s\" %s", csv->path,
+                         csv->line, csv_column_name(csv, column),
+                         (int)text_prefix_length(text, MOST_QUOTED_BYTES), text, cause);
+}
+
+static bool consists_of(const char *text, const char *characters)
+{
+    return text[strspn(text, characters)] == '\0';
+}
+
+double csv_parse_number(const char *text)
+{
+    char *end = NULL;
+    double value = g_ascii_strtod(text, &end);
+    bool is_decimal = consists_of(text, DIGITS "+-.eE"); /* strtod() also takes hexadecimal */
+    return is_decimal && end != text && *end == '\0' && isfinite(value) ? value : NAN;
+}
+
 bool csv_number(const Csv *csv, int column, double *value, GError **error)
 {
     const char *text = csv_text(csv, column);
-    *value = NAN;
-    if (!*text || g_ascii_strcasecmp(text, "n/a") == 0 || g_ascii_strcasecmp(text, "nan") == 0)
+    *value = csv_parse_number(text);
+    /* We write an exponent with "e". Spreadsheets write "E", and keep only the digits they show. */
+    if (!isnan(*value) && strchr(text, 'E'))
+        return csv_fail(csv, column, "may have been rounded to scientific notation" ADVICE, error);
+    if (!isnan(*value) || !*text)
         return true;
-    const char *cause = "is not a number";
-    if (parse_number(text, csv->decimal ? csv->decimal : '.', value)) {
-        if (csv->decimal || !strpbrk(text, ".,"))
-            return true;
-        cause = "may have a decimal mark or a thousands separator, and nothing in the file shows "
-                "which: save it without thousands separators";
-    } else if (parse_number(text, csv->decimal == ',' ? '.' : ',', value)) {
-        cause = "does not have the same decimal mark as the rest of the file";
-    }
-    return logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s:%zu: %s: \"%.60s\" %s", csv->path,
-                         csv->line, csv_column_name(csv, column), text, cause);
+    bool respelled = strpbrk(text, DIGITS) &&
+                     consists_of(text, DIGITS "+-.eE,' \u00a0\u202f\u2019" REPLACEMENT_CHARACTER);
+    return csv_fail(
+        csv, column,
+        respelled
+            ? "is not a plain number: it may have a decimal comma or thousands separators" ADVICE
+            : "is not a number",
+        error);
+}
+
+bool csv_count(const Csv *csv, int column, double *value, GError **error)
+{
+    if (!csv_number(csv, column, value, error))
+        return false;
+    return consists_of(csv_text(csv, column), DIGITS) ||
+           csv_fail(
+               csv, column,
+               "is not a count, which has digits alone: no sign, decimals or thousands separators",
+               error);
 }
 
 void csv_append_text(GString *out, const char *text)

@@ -12,6 +12,7 @@ typedef enum logparse_error {
     LOGPARSE_ERROR_MISSING, /* the run lacks what was asked for */
 } LogparseError;
 
-/* Sets *error and returns false, so that a caller can `return logparse_fail(...)`. */
+/* Sets *error and returns false, so that a caller can `return logparse_fail(...)`. The arguments
+ * may include paths, as for message_printf(). */
 gboolean logparse_fail(GError **error, LogparseError code, const char *format, ...)
     G_GNUC_PRINTF(3, 4);

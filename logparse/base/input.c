@@ -6,6 +6,11 @@
 
 #include "logparse/base/bounds.h"
 #include "logparse/base/stream.h"
+#include "logparse/base/text.h"
+
+#define UTF8_MARK "\xef\xbb\xbf"
+#define UTF16_LE_MARK "\xff\xfe"
+#define UTF16_BE_MARK "\xfe\xff"
 
 /* Reads to the end, or until there are more than `enough` bytes. */
 static bool read_bytes(const char *path, size_t enough, GString *bytes, GError **error)
@@ -45,24 +50,16 @@ static void use_plain_line_ends(char *text)
     *out = '\0';
 }
 
-/* Takes the bytes. NULL if they are not text. */
-static char *decode(GString *bytes)
+/* A file is UTF-8, unless its byte-order mark says UTF-16. NULL if it is not text. */
+static char *decode(const GString *bytes)
 {
     char *text = NULL;
-    if (g_str_has_prefix(bytes->str, "\xff\xfe") || g_str_has_prefix(bytes->str, "\xfe\xff")) {
-        gsize converted = 0; /* asking for it permits half a character at the end */
+    gsize converted = 0; /* asking g_convert() for this permits half a character at the end */
+    if (g_str_has_prefix(bytes->str, UTF16_LE_MARK) || g_str_has_prefix(bytes->str, UTF16_BE_MARK))
         text = g_convert(bytes->str, (gssize)bytes->len, "UTF-8", "UTF-16", &converted, NULL, NULL);
-    } else if (g_utf8_validate_len(bytes->str, bytes->len, NULL)) {
-        if (g_str_has_prefix(bytes->str, "\xef\xbb\xbf"))
-            g_string_erase(bytes, 0, 3);
-        text = g_string_free(g_steal_pointer(&bytes), FALSE);
-    } else if (strlen(bytes->str) == bytes->len) {
-        text = g_convert(bytes->str, -1, "UTF-8", "WINDOWS-1252", NULL, NULL, NULL);
-        if (!text)
-            text = g_utf8_make_valid(bytes->str, -1);
-    }
-    if (bytes)
-        g_string_free(bytes, TRUE);
+    else if (strlen(bytes->str) == bytes->len)
+        text = text_from_bytes(bytes->str +
+                               (g_str_has_prefix(bytes->str, UTF8_MARK) ? strlen(UTF8_MARK) : 0));
     if (text)
         use_plain_line_ends(text);
     return text;
@@ -86,7 +83,7 @@ char *input_read_text(const char *path, GError **error)
                       MAX_TEXT_BYTES / MIB);
         return NULL;
     }
-    g_autofree char *text = decode(g_steal_pointer(&bytes));
+    g_autofree char *text = decode(bytes);
     if (!text)
         logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s: not a text file", path);
     else if (input_count(text, '\n') > MAX_TEXT_LINES)
@@ -99,7 +96,7 @@ char *input_read_text(const char *path, GError **error)
 
 char *input_read_start(const char *path, size_t length)
 {
-    GString *bytes = g_string_new("");
+    g_autoptr(GString) bytes = g_string_new("");
     read_bytes(path, length, bytes, NULL);
     return decode(bytes);
 }

@@ -1,7 +1,6 @@
-/* names.c: demangle kernels, spell out counters, and format numbers. */
+/* names.c: demangle kernels, spell out counters, and find near misses. */
 #include "logparse/base/names.h"
 
-#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -31,7 +30,7 @@ char *kernel_name(const char *symbol)
     size_t length = strlen(text);
     if (length && text[length - 1] == ')')
         length = opening_of(text, length - 1);
-    char *name = g_utf8_make_valid(text, (gssize)length);
+    char *name = g_strndup(text, length);
     free(demangled);
     return name;
 }
@@ -90,35 +89,6 @@ char *counter_title(const char *name)
             g_strlcpy(*word, "%", sizeof "%");
     }
     return g_strjoinv(" ", words);
-}
-
-char *number_text(double value)
-{
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    if (isnan(value))
-        return g_strdup("-");
-    if (fabs(value) >= 1e18 || (fabs(value) < 999.5 && value != round(value)))
-        return g_strdup(g_ascii_formatd(digits, sizeof digits, "%.3g", value));
-    GString *text = g_string_new(g_ascii_formatd(digits, sizeof digits, "%.0f", fabs(value)));
-    for (gssize at = (gssize)text->len - 3; at > 0; at -= 3)
-        g_string_insert_c(text, at, ',');
-    if (value < 0)
-        g_string_prepend_c(text, '-');
-    return g_string_free(text, FALSE);
-}
-
-char *percent_text(double percent)
-{
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    if (!isfinite(percent))
-        return g_strdup(isnan(percent) ? "-" : "new");
-    if (percent > 200) {
-        g_autofree char *factor = number_text(1 + percent / 100);
-        return g_strconcat("x", factor, NULL);
-    }
-    g_ascii_formatd(digits, sizeof digits, percent != 0 && fabs(percent) < 0.05 ? "%.1g" : "%.1f",
-                    percent);
-    return g_strconcat(percent > 0 ? "+" : "", digits, "%", NULL);
 }
 
 static size_t edit_distance(const char *a, const char *b)

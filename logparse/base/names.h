@@ -1,4 +1,4 @@
-/* names.h: names and numbers as people read them. */
+/* names.h: the names of kernels and counters, as people read and mistype them. */
 #pragma once
 
 #include <glib.h>
@@ -17,12 +17,6 @@ char *kernel_brief(const char *name);
 
 /* "L2 read misses" from "l2_read_misses". */
 char *counter_title(const char *name);
-
-/* "126,586", "0.652", or "-" for NAN, whatever the locale. */
-char *number_text(double value);
-
-/* "+18.1%", "x25.6" once a value has more than tripled, or "new" for growth from nothing. */
-char *percent_text(double percent);
 
 /* The candidate that `name` is most likely a slip for, or NULL if none is close. */
 const char *nearest_name(const char *name, const GPtrArray *candidates);

@@ -2,21 +2,21 @@
 #include "logparse/model/run_builder.h"
 
 #include "logparse/base/bounds.h"
+#include "logparse/base/text.h"
 
 void run_warn(Run *run, const char *format, ...)
 {
     if (++run->warning_count > MAX_WARNINGS) {
         if (run->warning_count > MAX_WARNINGS + 1)
             g_ptr_array_remove_index(run->warnings, run->warnings->len - 1);
-        g_ptr_array_add(run->warnings, g_strdup_printf("%s: and %zu more warnings", run->path,
-                                                       run->warning_count - MAX_WARNINGS));
+        g_ptr_array_add(run->warnings, message_printf("%s: and %zu more warnings", run->path,
+                                                      run->warning_count - MAX_WARNINGS));
         return;
     }
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *warning = g_strdup_vprintf(format, arguments);
+    g_ptr_array_add(run->warnings, message_vprintf(format, arguments));
     va_end(arguments);
-    g_ptr_array_add(run->warnings, g_utf8_make_valid(warning, -1));
 }
 
 void run_add_metric(Run *run, Metric *metric)

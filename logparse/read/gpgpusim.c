@@ -76,7 +76,8 @@ static void find_files(Run *run, const GPtrArray *paths)
         else if (matches_any(path, "*.ptx"))
             g_ptr_array_add(files->ptx, g_strdup(path));
         else if (matches_any(path, "*.cu *.cuh *.h *.hpp *.c *.cc *.cpp *.cl *.inl"))
-            g_hash_table_insert(files->sources, g_strdup(file_base_name(path)), g_strdup(path));
+            g_hash_table_insert(files->sources, text_from_bytes(file_base_name(path)),
+                                g_strdup(path));
     }
 }
 
@@ -139,7 +140,7 @@ static void add_launches(Run *run, const GPtrArray *paths)
     const char *source = NULL;
     g_autoptr(GArray) known = find_known_launches(run, paths, &source);
     if (!timeline_add_launches(run, known)) {
-        g_autofree char *message = g_strdup_printf("%s: its launches are not the log's", source);
+        g_autofree char *message = message_printf("%s: its launches are not the log's", source);
         warn_of_ignored_file(run, message);
     }
     g_autofree char *config = input_path_inside(run->files.folder, "gpgpusim.config");
@@ -190,7 +191,7 @@ static void name_launches(Run *run)
         if (symbol) {
             g_free(launch->kernel);
             launch->kernel = kernel_name(symbol);
-            launch->symbol = g_utf8_make_valid(symbol, -1);
+            launch->symbol = g_strdup(symbol);
             launch->named = true;
         }
     }

@@ -7,6 +7,7 @@
 #include "logparse/base/csv.h"
 #include "logparse/base/input.h"
 #include "logparse/base/stream.h"
+#include "logparse/base/text.h"
 
 enum { SNIFF_BYTES = 1 << 16, MAX_OPTION_LENGTH = 1 << 12, WARP_SIZE = 32 };
 
@@ -42,7 +43,7 @@ static void read_output_line(char *line, KnownLaunch *launch, GArray *launches)
     const char *all_instructions = value_of(line, "gpu_tot_sim_insn");
     if (symbol) {
         g_free(launch->symbol);
-        *launch = (KnownLaunch){g_utf8_make_valid(symbol, -1), NAN, NAN, NAN, NAN};
+        *launch = (KnownLaunch){text_from_bytes(symbol), NAN, NAN, NAN, NAN};
     } else if (cycles) {
         launch->cycles = g_ascii_strtod(cycles, NULL);
     } else if (instructions) {
@@ -86,8 +87,8 @@ GArray *gpgpusim_read_kernels_csv(const char *path, GError **error)
     double instructions_before = 0;
     while (csv_next(csv)) {
         KnownLaunch launch = {.start_cycle = NAN, .instructions_before = instructions_before};
-        if (!csv_number(csv, csv_column(csv, "cycles"), &launch.cycles, error) ||
-            !csv_number(csv, csv_column(csv, "thread_instructions"), &launch.instructions, error))
+        if (!csv_count(csv, csv_column(csv, "cycles"), &launch.cycles, error) ||
+            !csv_count(csv, csv_column(csv, "thread_instructions"), &launch.instructions, error))
             return NULL;
         if (!(launch.cycles >= 0)) {
             logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s:%zu: the launch has no cycles", path,

@@ -8,6 +8,7 @@
 #include "logparse/base/names.h"
 #include "logparse/base/text.h"
 #include "logparse/model/run_builder.h"
+#include "logparse/read/nsight_number.h"
 
 #define GPU_NAME_METRIC "device__attribute_display_name"
 
@@ -15,6 +16,7 @@ struct nsight_table {
     GHashTable *values;   /* metric or label -> GArray */
     GHashTable *launches; /* "process:ID" -> its index */
     GArray *scales;       /* the raw page's, by column */
+    DecimalMark decimal_mark;
 };
 
 NsightTable *nsight_table_new(void)
@@ -60,8 +62,8 @@ static double scale_of_word(const char *word)
     static const struct {
         const char *prefix;
         double scale;
-    } prefixes[] = {{"ki", 0x1p10}, {"mi", 0x1p20}, {"gi", 0x1p30}, {"k", 1e3},       {"m", 1e6},
-                    {"g", 1e9},     {"t", 1e12},    {"u", 1e-6},    {"\u00b5", 1e-6}, {"n", 1e-9}};
+    } prefixes[] = {{"ki", 0x1p10}, {"mi", 0x1p20}, {"gi", 0x1p30}, {"k", 1e3}, {"m", 1e6},
+                    {"g", 1e9},     {"t", 1e12},    {"u", 1e-6},    {"n", 1e-9}};
     if (g_str_equal(word, "ms") || g_str_equal(word, "msecond"))
         return 1e-3;
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
@@ -74,12 +76,16 @@ static double scale_of_word(const char *word)
 /* 1e6 for "Mbyte", 1e9 for "cycle/nsecond". Nsight Compute's base unit of time is "ns". */
 static double scale_of_unit(const char *unit)
 {
-    g_autofree char *text = g_ascii_strdown(unit, -1);
-    char *below = text;
+    g_autoptr(GString) text = g_string_ascii_down(g_string_new(unit));
+    /* The micro sign is the only part of a unit that is not ASCII. In a file that is not UTF-8,
+     * such as one in Windows-1252, it arrives as a replacement character. */
+    g_string_replace(text, "\u00b5", "u", 0);
+    g_string_replace(text, REPLACEMENT_CHARACTER, "u", 0);
+    char *below = text->str;
     const char *above = strsep(&below, "/");
     if (below)
         return scale_of_word(above) / scale_of_word(below);
-    static const char *const seconds[] = {"s", "ms", "us", "\u00b5s", "ns", NULL};
+    static const char *const seconds[] = {"s", "ms", "us", "ns", NULL};
     bool is_time = g_str_has_suffix(above, "second") || g_strv_contains(seconds, above);
     return scale_of_word(above) * (is_time ? 1e9 : 1);
 }
@@ -125,7 +131,7 @@ static bool read_value(NsightTable *table, Run *run, const Csv *csv, const char 
         run->gpu.name = g_strdup(csv_text(csv, column));
     GArray *values = g_hash_table_lookup(table->values, name);
     double value = NAN, none = NAN;
-    if (values && !csv_number(csv, column, &value, error))
+    if (values && !nsight_number(csv, column, table->decimal_mark, &value, error))
         return false;
     if (isnan(value))
         return true;
@@ -190,9 +196,10 @@ static bool check_header_row(const Run *run, const Csv *csv, GError **error)
 
 bool nsight_table_read(NsightTable *table, Run *run, GError **error)
 {
-    g_autoptr(Csv) csv = csv_open(run->path, "Kernel Name", error);
+    g_autoptr(Csv) csv = csv_open_unchecked(run->path, "Kernel Name", error);
     if (!csv)
         return false;
+    table->decimal_mark = nsight_find_decimal_mark(csv);
     int id_column = csv_column(csv, "ID"), name_column = csv_column(csv, "Metric Name");
     if (id_column < 0 || (name_column >= 0 && csv_column(csv, "Metric Value") < 0))
         return logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s:%zu: the header has no \"%s\"",

@@ -139,8 +139,8 @@ static bool read_row(const Sweep *sweep, const Csv *csv, const Places *places, G
     g_ptr_array_add(sweep->rows, row);
     for (unsigned i = 0; i < sweep->keys->len; i++) {
         row->keys[i] = cell_text(sweep, csv, places->keys[i]);
-        if (i < FIRST_OPTION_KEY || !csv_number(csv, places->keys[i], &row->numbers[i], NULL))
-            row->numbers[i] = NAN;
+        row->numbers[i] =
+            i < FIRST_OPTION_KEY ? NAN : csv_parse_number(csv_text(csv, places->keys[i]));
     }
     for (unsigned i = 0; i < sweep->metrics->len; i++)
         if (!csv_number(csv, places->metrics[i], &row->metrics[i], error))

@@ -221,6 +221,33 @@ static void test_names_stay_text(void)
     assert_contains(output_of(warpscope("info", run)), "<script>& [2J");
 }
 
+/* A path is opened by its bytes, and whatever is printed of it, or of any argument, is UTF-8. */
+static void test_bytes_become_text(void)
+{
+    const char *run = scratch_path("caf\xe9"), *image = scratch_path("caf\xe9.svg");
+    assert_status(run_command("cp", "-R", write_run_folder("a:100", 100, NULL), run, NULL), 0);
+    assert_contains(output_of(warpscope("info", run)), "caf\ufffd");
+    assert_contains(output_of(warpscope("export", run, "--format", "json")), "caf\ufffd");
+    output_of(warpscope("plot", run, run, "--set", "title=caf\xe9", "-o", image));
+    g_assert_true(g_file_test(image, G_FILE_TEST_IS_REGULAR));
+
+    const Outcome *refusals[] = {
+        warpscope("caf\xe9"),
+        warpscope("info", "caf\xe9"),
+        warpscope("info", "--caf\xe9"),
+        warpscope("export", run, "--format", "csv", "--metric", "\"caf\xe9\""),
+        warpscope("export", run, "--format", "csv", "-o", "caf\xe9/missing"),
+        warpscope("plot", run, "-o", "caf\xe9"),
+        warpscope("plot", run, "-o", "caf\xe9/missing.png"),
+        warpscope("plot", run, "--layout", image, "-o", image),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++) {
+        assert_status(refusals[i], 2);
+        assert_contains(refusals[i]->err, "caf\ufffd");
+        g_assert_true(g_utf8_validate(refusals[i]->err, -1, NULL));
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
@@ -238,5 +265,6 @@ int main(int argc, char **argv)
     g_test_add_func("/cli/export-perfetto", test_export_perfetto);
     g_test_add_func("/cli/report", test_report);
     g_test_add_func("/cli/names-stay-text", test_names_stay_text);
+    g_test_add_func("/cli/bytes-become-text", test_bytes_become_text);
     return g_test_run();
 }

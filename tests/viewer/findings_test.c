@@ -185,6 +185,12 @@ static void test_quantities(void)
     assert_text(quantity_bytes(999.9), "1 kB");
     assert_text(quantity_percent(0.01), "<0.1%");
     assert_text(quantity_percent(99.7), "99.7%");
+    assert_text(quantity_plain(-126586.4), "-126,586");
+    assert_text(quantity_plain(0.65224), "0.652");
+    assert_text(quantity_plain(NAN), "-");
+    assert_text(quantity_change(10), "+10.0%");
+    assert_text(quantity_change(2460), "x25.6");
+    assert_text(quantity_change(INFINITY), "new");
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,7 @@
 /* layout_test.c: saved layouts, AerialVision's favourites, ticks, colormaps and the viewport. */
 #include <math.h>
 
+#include "logparse/base/quantity.h"
 #include "tests/support/command.h"
 #include "tests/viewer/assert_text.h"
 #include "tests/viewer/opened.h"
@@ -190,11 +191,11 @@ static void test_ticks(void)
     assert_ticks((Scale){0.01, 1e4, true}, 3, "0.01 1 100 10k");
     assert_ticks((Scale){1, 1, false}, 3, "");
     assert_ticks((Scale){0, INFINITY, false}, 3, "");
-    assert_text(label_short(1234567), "1.23M");
-    assert_text(label_short(0.00001234), "1.23e-05");
-    assert_text(label_exact(-1234567.4), "-1,234,567");
-    assert_text(label_exact(0.65224), "0.6522");
-    assert_text(label_exact(NAN), "–");
+    assert_text(quantity_short(1234567), "1.23M");
+    assert_text(quantity_short(0.00001234), "1.23e-05");
+    assert_text(quantity_exact(-1234567.4), "-1,234,567");
+    assert_text(quantity_exact(0.65224), "0.6522");
+    assert_text(quantity_exact(NAN), "–");
 }
 
 static void test_colormaps(void)

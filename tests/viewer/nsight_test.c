@@ -89,6 +89,25 @@ static void test_utf16(void)
     g_assert_cmpfloat(counter(must_open(path), 0, "duration_ns"), ==, 3);
 }
 
+static void test_encodings(void)
+{
+    static const char *const encodings[] = {"UTF-8", "WINDOWS-1252", "CP850", "UTF-16"};
+    const char *export =
+        HEADER(";") "\r;;Kbyte;cycle;\u00b5s\r0;k\u00e9;31\u00a0250;245\u00a0675;124,5\r";
+    for (size_t i = 0; i < G_N_ELEMENTS(encodings); i++) {
+        size_t length = 0;
+        g_autofree char *bytes = g_convert(export, -1, encodings[i], "UTF-8", NULL, &length, NULL);
+        const char *path = scratch_path(encodings[i]);
+        append_bytes(path, bytes, length);
+        const Run *run = must_open(path);
+        g_assert_cmpfloat(counter(run, 0, "dram_read_bytes"), ==, 31250000);
+        g_assert_cmpfloat(counter(run, 0, "cycles"), ==, 245675);
+        g_assert_cmpfloat(counter(run, 0, "duration_ns"), ==, 124500);
+        g_assert_nonnull(
+            run_kernel(run, g_str_has_prefix(encodings[i], "UTF") ? "k\u00e9" : "k\ufffd"));
+    }
+}
+
 static void test_faults(void)
 {
     static const char *const cases[][2] = {
@@ -159,6 +178,7 @@ int main(int argc, char **argv)
     g_test_add_func("/nsight/details-page", test_details_page);
     g_test_add_func("/nsight/forms", test_forms);
     g_test_add_func("/nsight/utf16", test_utf16);
+    g_test_add_func("/nsight/encodings", test_encodings);
     g_test_add_func("/nsight/faults", test_faults);
     g_test_add_func("/nsight/against-simulation", test_against_simulation);
     g_test_add_func("/csv/writing-text", test_writing_text);

@@ -2,6 +2,7 @@
  */
 #include <math.h>
 
+#include "logparse/base/quantity.h"
 #include "tests/support/command.h"
 #include "tests/support/made_run.h"
 #include "tests/viewer/assert_text.h"
@@ -224,8 +225,8 @@ static void test_range_report(void)
         g_assert_cmpstr(line->unit, ==, expected[i].unit);
         g_assert_cmpint(line->detail, ==, expected[i].detail);
         for (unsigned f = 0; f < RANGE_STATISTICS; f++) {
-            Label wanted = label_exact(expected[i].statistics[f]);
-            assert_text(label_exact(line->statistics[f]), wanted.text);
+            Quantity wanted = quantity_exact(expected[i].statistics[f]);
+            assert_text(quantity_exact(line->statistics[f]), wanted.text);
         }
     }
 }

@@ -239,7 +239,11 @@ static void test_malformed(void)
         {"some notes\n", "no header"},
         {"ptx_line,executions\n1,many\n", "stats:2:"},
         {"ptx_line,executions\n1,\n", "stats:2: executions is \"\", not a count"},
-        {"ptx_line,executions\n1.5,1\n", "stats:2: ptx_line is \"1.5\""},
+        {"ptx_line,executions\n1.5,1\n", "stats:2: ptx_line: \"1.5\" is not a count"},
+        {"ptx_line,executions\n1,1.000\n", "stats:2: executions: \"1.000\" is not a count"},
+        {"ptx_line,executions\n1,\"1,000\"\n", "decimal comma or thousands separators"},
+        {"ptx_line,executions\n1,1,000\n", "stats:2: the row has 3 fields, and the header 2"},
+        {"ptx_line;executions\n1;5\n", "stats:1: the fields are separated by semicolons"},
         {"ptx_line,file,line\n1,a.cu,4\n1,,4\n", "stats:3: line is \"4\""},
         {"ptx_line,file,line,inlined_at\n1,a.cu,1,b.cu\n", "stats:2: inlined_at"},
     };

@@ -127,11 +127,29 @@ static void test_shapes_of_grid(void)
 static void test_saved_by_a_spreadsheet(void)
 {
     const Sweep *sweep = opened(made_sweep("\xef\xbb\xbf"
-                                           "Cycles;suite;program;arguments;gpu;sst;a;b;status\r\n"
-                                           "1.234,5;s;p;;g;none;0,5;x;complete\r\n\r\n"));
+                                           "Cycles,suite,program,arguments,gpu,sst,a,b,status\r\n"
+                                           "1234.5,s,p,,g,none,0.5,x,complete\r\n,,,\r\n"));
     const SweepRow *row = sweep->rows->pdata[0];
     g_assert_cmpfloat(row->metrics[0], ==, 1234.5);
     g_assert_cmpfloat(row->numbers[FIRST_OPTION_KEY], ==, 0.5);
+
+    static const char *const refused[][2] = {
+        {"Cycles;suite;program;arguments;gpu;sst;a;b;status\n1.234,5;s;p;;g;none;0,5;x;complete\n",
+         "results.csv:1: the fields are separated by semicolons"},
+        {"cycles\tstatus\n", "results.csv:1: the fields are separated by tabs"},
+        {HEADER "s,p,,g,none,1,x,complete,,r,\"7,5\"\n",
+         "results.csv:2: cycles: \"7,5\" is not a plain number: it may have a decimal comma"},
+        {HEADER "s,p,,g,none,1,x,complete,,r,7,5\n",
+         "results.csv:2: the row has 12 fields, and the header 11: a number may have a decimal "
+         "comma"},
+        {HEADER "s,p,,g,none,1,x,complete,,r,1.23E+11\n", "\"1.23E+11\" may have been rounded"},
+        {HEADER "s,p,,g,none,1,x,complete,,r,\"12", "results.csv:2: the file is cut short"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
+        g_autoptr(GError) error = NULL;
+        g_assert_null(sweep_open(made_sweep(refused[i][0]), &error));
+        assert_contains(error->message, refused[i][1]);
+    }
 }
 
 static void draw_chart(cairo_t *cr, const Theme *theme, double width, double height, void *chart)
@@ -198,6 +216,8 @@ static void test_bad_folders(void)
     assert_refused(warpscope("info", made_sweep(HEADER "s,p,,g,none,1,x,complete,,r,many\n")),
                    "results.csv:2: cycles: \"many\" is not a number");
     assert_refused(warpscope("info", made_sweep(HEADER "s,p,,g,no")),
+                   "results.csv:2: the row has 5 fields, and the header 11: it may be cut short");
+    assert_refused(warpscope("info", made_sweep(HEADER "s,p,,g,none,1,x,,,r,5\n")),
                    "results.csv:2: the row has no status");
     assert_refused(warpscope("info", made_sweep("suite,status\n")),
                    "results.csv:1: there is no column \"program\"");
@@ -208,7 +228,7 @@ static void test_bad_folders(void)
 
     g_autoptr(GString) rows = g_string_new(HEADER);
     for (unsigned i = 0; i <= 1 << 17; i++)
-        g_string_append(rows, ",,,,,,,x\n");
+        g_string_append(rows, ",,,,,,,x,,,\n");
     assert_refused(warpscope("info", made_sweep(rows->str)), "the limits are 131072 runs");
 }
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "logparse/base/names.h"
+#include "logparse/base/text.h"
 #include "logparse/read/open.h"
 #include "logparse/read/sweep.h"
 #include "visualizer/cli/document.h"
@@ -37,11 +38,42 @@ int command_usage_error(const Invocation *call, GError **error, const char *form
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    g_autofree char *cause = message_vprintf(format, arguments);
     va_end(arguments);
     g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "%s; see 'warpscope %s --help'",
                 cause, call->command->name);
     return STATUS_BAD_INPUT;
+}
+
+/* GOption would convert text from the locale's charset, and refuse all but ASCII in the C locale.
+ * So it is asked for every argument as bytes, which decode_text_options() then reads as UTF-8. */
+static void add_options(GOptionContext *context, const GOptionEntry *options)
+{
+    for (const GOptionEntry *option = options; option->long_name; option++) {
+        GOptionEntry one[2] = {*option};
+        if (option->arg == G_OPTION_ARG_STRING)
+            one->arg = G_OPTION_ARG_FILENAME;
+        else if (option->arg == G_OPTION_ARG_STRING_ARRAY)
+            one->arg = G_OPTION_ARG_FILENAME_ARRAY;
+        g_option_context_add_main_entries(context, one, NULL);
+    }
+}
+
+static void decode_argument(char **argument)
+{
+    g_autofree char *bytes = *argument;
+    *argument = bytes ? text_from_bytes(bytes) : NULL;
+}
+
+static void decode_text_options(const GOptionEntry *options)
+{
+    for (const GOptionEntry *option = options; option->long_name; option++) {
+        if (option->arg == G_OPTION_ARG_STRING)
+            decode_argument(option->arg_data);
+        else if (option->arg == G_OPTION_ARG_STRING_ARRAY)
+            for (char **item = *(char ***)option->arg_data; item && *item; item++)
+                decode_argument(item);
+    }
 }
 
 bool command_parse(Invocation *call, const GOptionEntry *options, GError **error)
@@ -49,20 +81,21 @@ bool command_parse(Invocation *call, const GOptionEntry *options, GError **error
     const Command *command = call->command;
     gboolean help = FALSE;
     GOptionEntry shared[] = {
-        TEXT_OPTION("variables", "FILE", &call->variables,
+        PATH_OPTION("variables", "FILE", &call->variables,
                     "An AerialVision variables.txt (default: the one in ~/.gpgpu_sim)"),
         FLAG_OPTION("skip-cflog", &call->skip_cflog, "Do not load CFLog"),
         {"help", 'h', 0, G_OPTION_ARG_NONE, &help, "Print this help", NULL},
-        LIST_OPTION(G_OPTION_REMAINING, NULL, &call->paths, NULL),
+        PATHS_OPTION(G_OPTION_REMAINING, NULL, &call->paths, NULL),
         {0},
     };
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_help_enabled(context, FALSE);
-    g_option_context_add_main_entries(context, options, NULL);
-    g_option_context_add_main_entries(context, shared, NULL);
+    add_options(context, options);
+    add_options(context, shared);
     g_autoptr(GError) fault = NULL;
     g_auto(GStrv) arguments = g_strdupv(call->arguments);
     bool parsed = g_option_context_parse_strv(context, &arguments, &fault);
+    decode_text_options(options);
     unsigned runs = call->paths ? g_strv_length(call->paths) : 0;
     if (!parsed)
         command_usage_error(call, error, "%s", fault->message);
@@ -104,7 +137,7 @@ static void warn_about(const Run *run)
         command_print_message("warning", run->warnings->pdata[i]);
     if (run->status != RUN_COMPLETE) {
         g_autofree char *status = run_status_text(run);
-        g_autofree char *message = g_strdup_printf("%s: the run is %s", run->path, status);
+        g_autofree char *message = message_printf("%s: the run is %s", run->path, status);
         command_print_message("warning", message);
     }
 }
@@ -134,8 +167,9 @@ GPtrArray *command_open_runs(const Invocation *call, GError **error)
 static void fail_to_write(const char *path, GError **error)
 {
     int cause = errno;
-    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(cause), "%s: %s",
-                path ? path : "standard output", g_strerror(cause));
+    g_autofree char *name = g_filename_display_name(path ? path : "standard output");
+    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(cause), "%s: %s", name,
+                g_strerror(cause));
 }
 
 FILE *output_open(const char *path, GError **error)

@@ -32,12 +32,17 @@ struct invocation {
 #include "visualizer/cli/commands.def"
 #undef COMMAND
 
-/* Rows of a command's table of options. Text is taken as bytes, so the locale never matters. */
+/* Rows of a command's table of options. Text is read as UTF-8 whatever the locale, and a path is
+ * kept as bytes. */
 #define FLAG_OPTION(name, variable, help)                                                          \
     ((GOptionEntry){name, 0, 0, G_OPTION_ARG_NONE, variable, help, NULL})
 #define TEXT_OPTION(name, value, variable, help)                                                   \
-    ((GOptionEntry){name, 0, 0, G_OPTION_ARG_FILENAME, variable, help, value})
+    ((GOptionEntry){name, 0, 0, G_OPTION_ARG_STRING, variable, help, value})
 #define LIST_OPTION(name, value, variable, help)                                                   \
+    ((GOptionEntry){name, 0, 0, G_OPTION_ARG_STRING_ARRAY, variable, help, value})
+#define PATH_OPTION(name, value, variable, help)                                                   \
+    ((GOptionEntry){name, 0, 0, G_OPTION_ARG_FILENAME, variable, help, value})
+#define PATHS_OPTION(name, value, variable, help)                                                  \
     ((GOptionEntry){name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, variable, help, value})
 #define COUNT_OPTION(name, variable, help)                                                         \
     ((GOptionEntry){name, 0, 0, G_OPTION_ARG_INT, variable, help, "N"})

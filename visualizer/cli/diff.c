@@ -1,7 +1,7 @@
 /* diff.c: warpscope diff. */
 #include <math.h>
 
-#include "logparse/base/names.h"
+#include "logparse/base/quantity.h"
 #include "visualizer/cli/command.h"
 #include "visualizer/cli/sections.h"
 #include "visualizer/plot/charts/correlation.h"
@@ -33,10 +33,10 @@ static int check_growth(const Run *before, const Run *after, double limit)
         compared += !isnan(kernel->cycles.percent);
         if (!(kernel->cycles.percent > limit))
             continue;
-        g_autofree char *growth = percent_text(kernel->cycles.percent);
+        Quantity growth = quantity_change(kernel->cycles.percent);
         g_autofree char *message =
             g_strdup_printf("%s: the cycles of %s changed by %s, which is above %g%%", after->name,
-                            kernel->name, growth, limit);
+                            kernel->name, growth.text, limit);
         command_print_message(NULL, message);
         failed++;
     }
@@ -65,7 +65,7 @@ int command_diff(Invocation *call, GError **error)
         COUNT_OPTION("top", &top, "Rows in each table of changes (default 8; 0 for all)"),
         TEXT_OPTION("column", "COLUMN", &column,
                     "What to compare source lines by (default: their time)"),
-        TEXT_OPTION("correlation", "FILE", &correlation,
+        PATH_OPTION("correlation", "FILE", &correlation,
                     "Also plot each counter of one run against the other's, to a PNG, SVG or PDF"),
         {0},
     };

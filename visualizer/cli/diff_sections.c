@@ -3,6 +3,7 @@
 
 #include "logparse/analysis/source/line_diff.h"
 #include "logparse/base/names.h"
+#include "logparse/base/quantity.h"
 #include "visualizer/cli/sections.h"
 
 /* Counter changes are listed for this many kernels, unless the user asks for all. */
@@ -25,7 +26,7 @@ static void add_change(DocTable *table, const char *name, double before, double 
     doc_table_add_text(table, name);
     doc_table_add_number(table, before);
     doc_table_add_number(table, after);
-    doc_table_take_text(table, percent_text(percent), 0);
+    doc_table_add_text(table, quantity_change(percent).text);
 }
 
 static const KernelDiff *kernel_at(const RunDiff *diff, unsigned index)

@@ -3,15 +3,14 @@
 
 #include <stdio.h>
 
-#include "logparse/base/names.h"
+#include "logparse/base/quantity.h"
 
 enum { MAX_CODE_WIDTH = 72 };
 
 char *printable_text(const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *out = g_string_new("");
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+    for (const char *at = text; *at; at = g_utf8_find_next_char(at, NULL)) {
         gunichar letter = g_utf8_get_char(at);
         g_string_append_unichar(out, g_unichar_iscntrl(letter) ? ' ' : letter);
     }
@@ -55,7 +54,7 @@ void doc_table_add_text(DocTable *table, const char *text)
 
 void doc_table_add_number(DocTable *table, double value)
 {
-    doc_table_take_text(table, number_text(value), 0);
+    doc_table_add_text(table, quantity_plain(value).text);
 }
 
 void doc_table_add_column(DocTable *table, DocumentCellKind kind, const char *title)

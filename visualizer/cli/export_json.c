@@ -33,8 +33,7 @@ static json_t *number(double value)
 
 static json_t *text(const char *string)
 {
-    g_autofree char *valid = string ? g_utf8_make_valid(string, -1) : NULL;
-    return valid ? json_string(valid) : json_null();
+    return string ? json_string(string) : json_null();
 }
 
 static json_t *add_counters(json_t *object, const Counters *counters, const GPtrArray *names)

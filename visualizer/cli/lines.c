@@ -121,9 +121,9 @@ int command_lines(Invocation *call, GError **error)
                     "source (default), user (outside CUDA's headers), caller (the kernel's own "
                     "line) or ptx"),
         FLAG_OPTION("max", &chosen.maximum, "The largest of a line's PTX lines, not their sum"),
-        TEXT_OPTION("stats", "FILE", &chosen.stats, "Use this gpgpu_inst_stats.txt or lines.csv"),
-        TEXT_OPTION("ptx", "FILE", &chosen.ptx, "Use this PTX file"),
-        LIST_OPTION("source", "FILE", &chosen.sources, "Use this source file; may be repeated"),
+        PATH_OPTION("stats", "FILE", &chosen.stats, "Use this gpgpu_inst_stats.txt or lines.csv"),
+        PATH_OPTION("ptx", "FILE", &chosen.ptx, "Use this PTX file"),
+        PATHS_OPTION("source", "FILE", &chosen.sources, "Use this source file; may be repeated"),
         {0},
     };
     if (!command_parse(call, options, error))

@@ -2,6 +2,7 @@
 #include <locale.h>
 
 #include "logparse/base/names.h"
+#include "logparse/base/text.h"
 #include "visualizer/cli/command.h"
 
 static const Command COMMANDS[] = {
@@ -26,8 +27,9 @@ static void print_usage(FILE *file)
                   "--version' the version.\nThe exit status is 2 for a usage or input error.\n");
 }
 
-static const Command *find_command(const char *name, GError **error)
+static const Command *find_command(const char *argument, GError **error)
 {
+    g_autofree char *name = text_from_bytes(argument);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
         if (g_str_equal(name, COMMANDS[i].name))
@@ -35,7 +37,7 @@ static const Command *find_command(const char *name, GError **error)
         g_ptr_array_add(names, (char *)COMMANDS[i].name);
     }
     const char *nearest = nearest_name(name, names);
-    if (g_file_test(name, G_FILE_TEST_EXISTS))
+    if (g_file_test(argument, G_FILE_TEST_EXISTS))
         g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
                     "a command comes first, as in 'warpscope view %s'", name);
     else

@@ -17,7 +17,7 @@ int command_plot(Invocation *call, GError **error)
         LIST_OPTION("metric", "NAME", &metrics,
                     "A plot of a metric or an expression, or of several joined by commas; may be "
                     "repeated (default: the overview)"),
-        TEXT_OPTION("layout", "NAME", &layout, "Draw a saved layout, by its title or file"),
+        PATH_OPTION("layout", "NAME", &layout, "Draw a saved layout, by its title or file"),
         TEXT_OPTION("kind", "KIND", &kind, "auto (default), line, heatmap, stacked or scatter"),
         TEXT_OPTION("compare", "HOW", &compare, "overlay (default), side-by-side or difference"),
         TEXT_OPTION("align", "BY", &align,

@@ -3,6 +3,7 @@
 
 #include "logparse/analysis/kernel/findings.h"
 #include "logparse/base/names.h"
+#include "logparse/base/quantity.h"
 #include "logparse/series/derived.h"
 #include "logparse/series/series.h"
 #include "visualizer/cli/command.h"
@@ -59,23 +60,23 @@ static char *describe_gpu(const GpuInfo *gpu)
 static char *describe_launches(const Run *run)
 {
     unsigned timed = launches_timed(run->launches);
-    g_autofree char *all = number_text(run->launches->len), *some = number_text(timed);
+    Quantity all = quantity_plain(run->launches->len), some = quantity_plain(timed);
     if (timed == run->launches->len)
-        return g_steal_pointer(&all);
+        return g_strdup(all.text);
     if (timed == 0)
-        return g_strconcat(all, ", all functional: run without timing", NULL);
+        return g_strconcat(all.text, ", all functional: run without timing", NULL);
     return g_strdup_printf(
         "%s: %s timed, the rest functional; a kernel's figures are of its timed launches, if any",
-        all, some);
+        all.text, some.text);
 }
 
 static char *describe_cycles(const Run *run)
 {
     double cycles = counters_get(run->totals, "cycles");
-    g_autofree char *number = number_text(cycles);
+    Quantity number = quantity_plain(cycles);
     if (isnan(cycles))
         return NULL;
-    return g_strconcat(run->approximate_cycles ? "at least " : "", number,
+    return g_strconcat(run->approximate_cycles ? "at least " : "", number.text,
                        run->approximate_cycles ? " (only known to the sample interval)" : "", NULL);
 }
 
@@ -83,9 +84,9 @@ static char *describe_samples(const Run *run)
 {
     if (run->samples->len == 0)
         return g_strdup("none");
-    g_autofree char *samples = number_text(run->samples->len);
-    g_autofree char *interval = number_text(run->interval);
-    return g_strdup_printf("%s, one each %s cycles, of %u metrics%s", samples, interval,
+    Quantity samples = quantity_plain(run->samples->len);
+    Quantity interval = quantity_plain(run->interval);
+    return g_strdup_printf("%s, one each %s cycles, of %u metrics%s", samples.text, interval.text,
                            run->metrics->len - run->cflogs->len,
                            run->cflogs->len ? " and CFLog" : "");
 }
@@ -100,7 +101,8 @@ void section_summary(Document *document, const Run *run)
     add_fact(table, "Command", g_strdup(run->command));
     add_fact(table, "GPU", describe_gpu(&run->gpu));
     add_fact(table, "Launches", describe_launches(run));
-    add_fact(table, "Copies", run->copies->len ? number_text(run->copies->len) : NULL);
+    add_fact(table, "Copies",
+             run->copies->len ? g_strdup(quantity_plain(run->copies->len).text) : NULL);
     add_fact(table, "Kernel cycles", describe_cycles(run));
     add_fact(table, "Samples", describe_samples(run));
     document_heading(document, 1, "%s", run->name);
@@ -173,7 +175,7 @@ void section_kernels(Document *document, const Run *run)
         if (some_functional)
             doc_table_add_number(table, kernel->timed);
         doc_table_add_number(table, kernel->cycles);
-        doc_table_take_text(table, number_text(100 * share), share);
+        doc_table_take_text(table, g_strdup(quantity_plain(100 * share).text), share);
         add_figures(table, run, kernel->counters);
     }
     document_table(document, table);
@@ -201,8 +203,8 @@ void section_launches(Document *document, const Run *run)
         doc_table_take_text(table, size_text(launch->grid), 0);
         doc_table_take_text(table, size_text(launch->block), 0);
         doc_table_add_number(table, launch->start_cycle);
-        doc_table_take_text(
-            table, launch->timed ? number_text(launch->cycles) : g_strdup("functional"), 0);
+        doc_table_add_text(table,
+                           launch->timed ? quantity_plain(launch->cycles).text : "functional");
         add_figures(table, run, launch->counters);
     }
     document_table(document, table);
@@ -271,7 +273,7 @@ void section_metrics(Document *document, const Run *run)
 static char *line_value_text(const LineTable *lines, const LineRow *row, unsigned column)
 {
     double value = row->values[column];
-    return number_text(lines->columns[column].ratio && value == 0 ? NAN : value);
+    return g_strdup(quantity_plain(lines->columns[column].ratio && value == 0 ? NAN : value).text);
 }
 
 void section_lines(Document *document, const LineTable *lines, int sort, unsigned top)

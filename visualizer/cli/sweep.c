@@ -2,6 +2,7 @@
 #include "visualizer/cli/sweep.h"
 
 #include "logparse/analysis/sweep/rows.h"
+#include "logparse/base/text.h"
 #include "visualizer/cli/document.h"
 #include "visualizer/plot/charts/sweep_chart.h"
 #include "visualizer/plot/timeline/figure.h"
@@ -145,7 +146,7 @@ static void warn_if_incomplete(const Sweep *sweep, const GPtrArray *rows)
     for (unsigned i = 0; i < rows->len; i++)
         complete &= sweep_row_is_complete(rows->pdata[i]);
     g_autofree char *status = sweep_status_text(sweep);
-    g_autofree char *message = g_strdup_printf("%s: the sweep is %s", sweep->folder, status);
+    g_autofree char *message = message_printf("%s: the sweep is %s", sweep->folder, status);
     if (!complete)
         command_print_message("warning", message);
 }

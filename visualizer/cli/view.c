@@ -6,7 +6,7 @@ int command_view(Invocation *call, GError **error)
 {
     g_autofree char *layout = NULL;
     const GOptionEntry options[] = {
-        TEXT_OPTION("layout", "NAME", &layout, "Start with a saved layout, by its title or file"),
+        PATH_OPTION("layout", "NAME", &layout, "Start with a saved layout, by its title or file"),
         {0},
     };
     if (!command_parse(call, options, error))

@@ -36,8 +36,7 @@ static void on_problem(GtkWidget *widget, const char *message)
     g_autoptr(GList) shown = gtk_container_get_children(GTK_CONTAINER(bars->problem_list));
     if (g_list_length(shown) == MAX_PROBLEMS)
         gtk_widget_destroy(shown->data);
-    g_autofree char *valid = g_utf8_make_valid(message, -1);
-    GtkWidget *label = widgets_label(valid, NULL);
+    GtkWidget *label = widgets_label(message, NULL);
     g_object_set(label, "visible", TRUE, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
     widgets_pack(bars->problem_list, label, NULL);
     gtk_widget_show(bars->problem_bar);

@@ -92,7 +92,8 @@ static void list_recent(OpenForm *form)
     g_autoptr(GPtrArray) paths = recent_paths();
     for (unsigned i = 0; i < paths->len; i++) {
         g_autofree char *name = g_filename_display_basename(paths->pdata[i]);
-        g_autofree char *folder = g_path_get_dirname(paths->pdata[i]);
+        g_autofree char *whole_name = g_filename_display_name(paths->pdata[i]);
+        g_autofree char *folder = g_path_get_dirname(whole_name);
         GtkWidget *row = widgets_two_lines(name, folder);
         g_object_set_data_full(G_OBJECT(row), "path", g_strdup(paths->pdata[i]), g_free);
         gtk_container_add(GTK_CONTAINER(form->recent_list), row);

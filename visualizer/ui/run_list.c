@@ -1,6 +1,7 @@
 /* run_list.c: a popover with a row for each open run. */
 #include "visualizer/ui/run_list.h"
 
+#include "logparse/base/quantity.h"
 #include "visualizer/plot/draw/ruler.h"
 #include "visualizer/ui/widgets/widgets.h"
 
@@ -27,8 +28,8 @@ static char *describe(const Run *run, bool baseline)
         [RUN_COMPLETE] = "", [RUN_RUNNING] = " · running", [RUN_FAILED] = " · failed"};
     return g_strdup_printf(
         "%s · %s %s · %s samples%s%s", run_kind_name(run->kind),
-        label_exact(run->launches->len).text, run->launches->len == 1 ? "launch" : "launches",
-        label_exact(run->samples->len).text, states[run->status], baseline ? " · baseline" : "");
+        quantity_exact(run->launches->len).text, run->launches->len == 1 ? "launch" : "launches",
+        quantity_exact(run->samples->len).text, states[run->status], baseline ? " · baseline" : "");
 }
 
 static void on_row_button(GtkWidget *button, RunList *runs)

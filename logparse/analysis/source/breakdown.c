@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "logparse/base/text.h"
+
 static const char *const stall_labels[][2] = {
 #define STALL(counter, label, ...) {counter, label},
 #include "logparse/analysis/source/stalls.def"
@@ -19,7 +21,7 @@ static void add_part(GArray *parts, const char *name, double value, const char *
     Part part = {.value = value};
     g_auto(GStrv) words = g_strsplit(name + strlen(prefix), "_", -1);
     g_autofree char *label = g_strjoinv(joint, words);
-    g_strlcpy(part.label, label, sizeof part.label);
+    memcpy(part.label, label, text_prefix_length(label, sizeof part.label - 1));
     for (size_t i = 0; i < G_N_ELEMENTS(stall_labels); i++)
         if (g_str_equal(stall_labels[i][0], name))
             g_strlcpy(part.label, stall_labels[i][1], sizeof part.label);

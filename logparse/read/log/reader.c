@@ -4,6 +4,7 @@
 #include "logparse/read/log/grammar.y.h"
 #define YYSTYPE LOG_STYPE
 #include "logparse/base/stream.h"
+#include "logparse/base/text.h"
 #include "logparse/read/log/scanner.l.h"
 
 enum {
@@ -115,12 +116,12 @@ static void warn_if_cut(LogReader *reader)
     Run *run = reader->run;
     size_t line = assembler_unfinished(reader->assembler);
     if (line)
-        reader->cut_warning = g_strdup_printf(
+        reader->cut_warning = message_printf(
             "%s:%zu: the log is cut short in the sample that starts here, which is left out",
             run->files.log, line);
     else if (stream_is_cut(reader->stream) || *stream_tail(reader->stream))
-        reader->cut_warning = g_strdup_printf("%s: the log is cut short after sample %u",
-                                              run->files.log, run->samples->len);
+        reader->cut_warning = message_printf("%s: the log is cut short after sample %u",
+                                             run->files.log, run->samples->len);
     if (reader->cut_warning)
         g_ptr_array_insert(run->warnings, 0, reader->cut_warning);
 }

@@ -79,9 +79,9 @@ static bool fail_field(const LinesCsvReader *reader, int column, const char *wan
 
 static bool read_count(const LinesCsvReader *reader, int column, double *value, GError **error)
 {
-    if (!csv_number(reader->csv, column, value, error))
+    if (!csv_count(reader->csv, column, value, error))
         return false;
-    return (isfinite(*value) && *value >= 0) || fail_field(reader, column, "a count", error);
+    return !isnan(*value) || fail_field(reader, column, "a count", error);
 }
 
 static bool read_index(const LinesCsvReader *reader, Key key, unsigned *index, GError **error)
@@ -89,7 +89,7 @@ static bool read_index(const LinesCsvReader *reader, Key key, unsigned *index, G
     double value;
     if (!read_count(reader, reader->keys[key], &value, error))
         return false;
-    if (value > G_MAXINT || value != floor(value))
+    if (value > G_MAXINT)
         return fail_field(reader, reader->keys[key], "a whole number below 2^31", error);
     *index = (unsigned)value;
     return true;

@@ -5,6 +5,7 @@
 
 #include "logparse/base/input.h"
 #include "logparse/base/names.h"
+#include "logparse/base/text.h"
 #include "logparse/read/source/inst_stats.h"
 #include "logparse/read/source/lines_csv.h"
 
@@ -70,9 +71,11 @@ static void G_GNUC_PRINTF(2, 3) note_missing(Profile *profile, const char *forma
     va_end(arguments);
 }
 
-static bool same_base_name(const char *a, const char *b)
+/* Whether the file at `path` is the one that the PTX or the statistics call `name`. */
+static bool same_base_name(const char *path, const char *name)
 {
-    return g_str_equal(file_base_name(a), file_base_name(b));
+    g_autofree char *own = text_from_bytes(file_base_name(path));
+    return g_str_equal(own, file_base_name(name));
 }
 
 static const char *only_ptx(const Run *run)
@@ -185,7 +188,8 @@ static bool load_without_statistics(const Loader *loader, GError **error)
     const char *path = loader->chosen.ptx ? loader->chosen.ptx : only_ptx(run);
     if (!path)
         return true;
-    profile->main_ptx = line_stats_intern(profile->stats, file_base_name(path));
+    g_autofree char *name = text_from_bytes(file_base_name(path));
+    profile->main_ptx = line_stats_intern(profile->stats, name);
     return add_file(profile, profile->main_ptx, path, PTX_FILE, error) != NULL;
 }
 

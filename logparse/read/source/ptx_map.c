@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "logparse/base/text.h"
+
 typedef struct function {
     unsigned first_line, last_line;
     const char *name;
@@ -65,8 +67,8 @@ static void read_file_directive(PtxModuleReader *reader, const char *text)
     if (!end)
         return;
     g_autofree char *escaped = g_strndup(start + 1, end - start - 1);
-    g_autofree char *name = g_strcompress(escaped);
-    g_hash_table_insert(reader->files, GUINT_TO_POINTER(number), g_utf8_make_valid(name, -1));
+    g_autofree char *bytes = g_strcompress(escaped); /* an octal escape may stand for any byte */
+    g_hash_table_insert(reader->files, GUINT_TO_POINTER(number), text_from_bytes(bytes));
 }
 
 /* Reads "file line column". Returns the key of that position in `latest`. */

@@ -113,7 +113,7 @@ static void label_ceilings(const RooflineChart *chart, GArray *taken)
         double y = fmax(y_of(chart, ceiling->rate) + (i ? 2 : -1), free_from);
         style.valign = i ? TEXT_START : TEXT_END;
         Box box = text_printf(chart->cr, chart->area.x + chart->area.width - 4, y, style, "%s %s",
-                              ceiling->name, label_short(ceiling->rate).text);
+                              ceiling->name, quantity_short(ceiling->rate).text);
         free_from = box.y + box.height;
         g_array_append_val(taken, box);
     }

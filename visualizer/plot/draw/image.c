@@ -68,8 +68,9 @@ static bool format_of(const char *path, ImageFormat *format, GError **error)
     for (*format = 0; extension && *format < G_N_ELEMENTS(extensions); ++*format)
         if (g_ascii_strcasecmp(extension, extensions[*format]) == 0)
             return true;
+    g_autofree char *name = g_filename_display_name(path);
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_FILENAME,
-                "%s: the name of an image must end in .png, .svg or .pdf", path);
+                "%s: the name of an image must end in .png, .svg or .pdf", name);
     return false;
 }
 

@@ -6,7 +6,6 @@
 
 #include <glib.h>
 #include <math.h>
-#include <string.h>
 
 double scale_fraction(Scale scale, double value)
 {
@@ -54,57 +53,7 @@ Scale scale_rounded(Scale scale)
                    false};
 }
 
-/* `value` with the SI prefix that suits `magnitude`, and enough decimals to show `resolution`. */
-static Label label_scaled(double value, double magnitude, double resolution)
-{
-    static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", "E"};
-    Label label;
-    if (value == 0 || !isfinite(value))
-        return value == 0 ? (Label){"0"} : (Label){"–"};
-    if (magnitude < 1e-4 || magnitude >= 1e21) {
-        g_ascii_formatd(label.text, sizeof label.text, "%.3g", value);
-        return label;
-    }
-    int prefix = magnitude < 1e4 ? 0 : (int)(log10(magnitude) / 3);
-    double unit = pow(1000, prefix);
-    int decimals = (int)ceil(-log10(resolution / unit) - 1e-9);
-    char format[8];
-    g_snprintf(format, sizeof format, "%%.%df", CLAMP(decimals, 0, 12));
-    g_ascii_formatd(label.text, sizeof label.text, format, value / unit);
-    if (strchr(label.text, '.')) {
-        char *end = strchr(label.text, '\0');
-        while (end[-1] == '0')
-            end--;
-        end[end[-1] == '.' ? -1 : 0] = '\0';
-    }
-    g_strlcat(label.text, prefixes[prefix], sizeof label.text);
-    return label;
-}
-
-Label label_short(double value)
-{
-    return label_scaled(value, fabs(value), pow(10, floor(log10(fabs(value))) - 2));
-}
-
-Label label_exact(double value)
-{
-    if (!(fabs(value) < 1e18))
-        return label_short(value);
-    if (fabs(value) < 999.95)
-        return label_scaled(value, fabs(value), pow(10, floor(log10(fabs(value))) - 3));
-    char digits[24];
-    int count = g_snprintf(digits, sizeof digits, "%.0f", fabs(value));
-    Label label = {"-"};
-    char *out = label.text + (value < 0);
-    for (int i = 0; i < count; i++) {
-        if (i > 0 && (count - i) % 3 == 0)
-            *out++ = ',';
-        *out++ = digits[i];
-    }
-    return label;
-}
-
-static void add_tick(Ticks *ticks, double value, Label label)
+static void add_tick(Ticks *ticks, double value, Quantity label)
 {
     ticks->values[ticks->count] = value;
     ticks->labels[ticks->count++] = label;
@@ -120,7 +69,7 @@ Ticks ticks_choose(Scale scale, double wanted, double min_step)
         int first = (int)ceil(log10(scale.low) - 1e-9), last = (int)floor(log10(scale.high) + 1e-9);
         int stride = MAX(1, (int)ceil((last - first) / wanted));
         for (int power = first; power <= last; power += stride)
-            add_tick(&ticks, pow(10, power), label_short(pow(10, power)));
+            add_tick(&ticks, pow(10, power), quantity_short(pow(10, power)));
         return ticks;
     }
     double step = round_step(fmax((scale.high - scale.low) / wanted, min_step));
@@ -128,7 +77,7 @@ Ticks ticks_choose(Scale scale, double wanted, double min_step)
     double first = ceil(scale.low / step - 1e-9);
     while (ticks.count < MAX_TICKS && (first + ticks.count) * step <= scale.high + step * 1e-9) {
         double value = (first + ticks.count) * step;
-        add_tick(&ticks, value, label_scaled(value, magnitude, step));
+        add_tick(&ticks, value, quantity_tick(value, magnitude, step));
     }
     return ticks;
 }

@@ -1,6 +1,7 @@
-/* scale.h: linear and logarithmic scales, round ticks on them, and labels for numbers. */
+/* scale.h: linear and logarithmic scales, and round ticks on them. */
 #pragma once
 
+#include "logparse/base/quantity.h"
 #include "visualizer/plot/draw/theme.h"
 
 /* Maps the values from `low` to `high` onto fractions from 0 to 1. */
@@ -19,22 +20,12 @@ double scale_y(Scale scale, Box area, double value);
 /* Returns the scale widened to round limits. The result always has low < high. */
 Scale scale_rounded(Scale scale);
 
-/* A short label for a value: 0.25, 980, 12.3k, 4.5M, 1.2G. */
-typedef struct label {
-    char text[32];
-} Label;
-
-Label label_short(double value);
-
-/* Every digit of the whole part, in groups: 1,234,567 or 0.6522. */
-Label label_exact(double value);
-
 enum { MAX_TICKS = 64 };
 
 typedef struct ticks {
     unsigned count;
     double values[MAX_TICKS];
-    Label labels[MAX_TICKS]; /* with as many digits as tell them apart */
+    Quantity labels[MAX_TICKS]; /* with as many digits as tell them apart */
 } Ticks;
 
 /* Chooses up to about `wanted` round values within the scale, at least `min_step` apart. */

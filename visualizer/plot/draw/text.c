@@ -4,6 +4,8 @@
 #include <math.h>
 #include <pango/pangocairo.h>
 
+#include "logparse/base/text.h"
+
 /* Longer text is truncated first: no label can show it, and Pango would be slow to lay it out. */
 enum { MAX_BYTES = 2000 };
 
@@ -53,8 +55,7 @@ static PangoLayout *lay_out(cairo_t *cr, TextStyle style, const char *text)
                                        : style.keep_end ? PANGO_ELLIPSIZE_START
                                                         : PANGO_ELLIPSIZE_END);
     pango_layout_set_alignment(layout, alignments[style.align]);
-    g_autofree char *valid = g_utf8_make_valid(text, (gssize)strnlen(text, MAX_BYTES));
-    pango_layout_set_text(layout, valid, -1);
+    pango_layout_set_text(layout, text, (int)text_prefix_length(text, MAX_BYTES));
     return layout;
 }
 

@@ -2,6 +2,7 @@
 #include "visualizer/plot/layout/aerialvision.h"
 
 #include "logparse/base/input.h"
+#include "logparse/base/text.h"
 
 static const struct graph {
     const char *name;
@@ -163,7 +164,7 @@ GPtrArray *aerialvision_bookmarks(GPtrArray *problems)
         unsigned line = at + 1;
         if (!*g_strstrip(lines[at]) || read_entry(layouts, &bookmark, lines, &at, &error))
             continue;
-        g_ptr_array_add(problems, g_strdup_printf("%s:%u: %s", path, line, error->message));
+        g_ptr_array_add(problems, message_printf("%s:%u: %s", path, line, error->message));
         g_ptr_array_remove(layouts, g_steal_pointer(&bookmark.layout));
     }
     apply_fonts(layouts);

@@ -77,7 +77,8 @@ Layout *layout_read(const char *path, GError **error)
     if (g_key_file_load_from_data(file, text, -1, G_KEY_FILE_NONE, error) &&
         read_groups(file, layout, error))
         return g_steal_pointer(&layout);
-    g_prefix_error(error, "%s: ", path);
+    g_autofree char *whole_name = g_filename_display_name(path);
+    g_prefix_error(error, "%s: ", whole_name);
     return NULL;
 }
 

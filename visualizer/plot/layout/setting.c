@@ -80,7 +80,7 @@ bool setting_parse(const Setting *setting, void *record, const char *text, GErro
     switch (setting->type) {
     case SETTING_TEXT:
         g_free(FIELD(char *, setting, record));
-        FIELD(char *, setting, record) = g_utf8_make_valid(text, -1);
+        FIELD(char *, setting, record) = g_strdup(text);
         return true;
     case SETTING_NUMBER:
         return parse_number(setting, text, &FIELD(double, setting, record), error);

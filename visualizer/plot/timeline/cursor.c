@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "logparse/base/names.h"
+#include "logparse/base/quantity.h"
 #include "logparse/series/extent.h"
 #include "visualizer/plot/timeline/pointer.h"
 
@@ -31,7 +32,7 @@ static TooltipLine *add_line(GArray *tooltip, char *label, char *value)
 static void add_number(GArray *tooltip, const char *label, double number)
 {
     if (isfinite(number))
-        add_line(tooltip, g_strdup(label), g_strdup(label_exact(number).text));
+        add_line(tooltip, g_strdup(label), g_strdup(quantity_exact(number).text));
 }
 
 /* ---- Values */
@@ -57,9 +58,9 @@ static double mean_of(Extent values)
 static char *value_text(Extent values)
 {
     if (values.count < 2 || values.min == values.max)
-        return g_strdup(label_exact(mean_of(values)).text);
-    return g_strdup_printf("%s  (%s to %s)", label_exact(mean_of(values)).text,
-                           label_short(values.min).text, label_short(values.max).text);
+        return g_strdup(quantity_exact(mean_of(values)).text);
+    return g_strdup_printf("%s  (%s to %s)", quantity_exact(mean_of(values)).text,
+                           quantity_short(values.min).text, quantity_short(values.max).text);
 }
 
 static Extent row_values(const Series *series, size_t row, Samples samples)
@@ -91,12 +92,12 @@ static char *value_label_text(const Timeline *timeline, const Panel *panel, doub
             double total = total_at(series, samples);
             g_string_append_printf(text, "%s%s %s", text->len ? " · " : "",
                                    summed ? "total" : "mean",
-                                   label_short(summed ? total : total / series->row_count).text);
+                                   quantity_short(summed ? total : total / series->row_count).text);
             continue;
         }
         for (size_t row = 0; row < series->row_count; row++)
             g_string_append_printf(text, "%s%s", text->len ? " · " : "",
-                                   label_short(mean_of(row_values(series, row, samples))).text);
+                                   quantity_short(mean_of(row_values(series, row, samples))).text);
     }
     return g_string_free(text, FALSE);
 }
@@ -290,7 +291,7 @@ static void draw_line_and_labels(cairo_t *cr, const Theme *theme, const Timeline
     cairo_rectangle(cr, x, column.y, 1, column.height);
     cairo_fill(cr);
     draw_value_label(cr, theme, column, x, column.y + column.height + 3, true,
-                     label_exact(round(hit->time)).text);
+                     quantity_exact(round(hit->time)).text);
 
     for (unsigned i = 0; i < timeline->panels->len; i++) {
         const Panel *panel = timeline->panels->pdata[i];

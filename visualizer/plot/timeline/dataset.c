@@ -5,9 +5,10 @@
 static char *longer_title(const Run *run)
 {
     g_autofree char *folder = g_canonicalize_filename(run->files.folder, NULL);
-    g_autofree char *own = g_path_get_basename(folder);
+    g_autofree char *own = g_filename_display_basename(folder);
     g_autofree char *above = g_path_get_dirname(folder);
-    g_autofree char *outer = g_path_get_basename(g_str_equal(own, run->name) ? above : folder);
+    g_autofree char *outer =
+        g_filename_display_basename(g_str_equal(own, run->name) ? above : folder);
     return g_build_filename(outer, run->name, NULL);
 }
 
@@ -23,8 +24,7 @@ void datasets_assign_titles(GPtrArray *datasets)
             ambiguous |= g_str_equal(run->name, other->name) &&
                          g_strcmp0(run->files.folder, other->files.folder) != 0;
         }
-        g_autofree char *name = ambiguous ? longer_title(run) : g_strdup(run->name);
-        g_autofree char *title = g_utf8_make_valid(name, -1);
+        g_autofree char *title = ambiguous ? longer_title(run) : g_strdup(run->name);
         g_free(dataset->title);
         dataset->title = g_hash_table_contains(taken, title)
                              ? g_strdup_printf("%s (%u)", title, i + 1)

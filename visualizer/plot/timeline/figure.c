@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "logparse/base/quantity.h"
 #include "visualizer/plot/layout/layout_file.h"
 #include "visualizer/plot/timeline/overview.h"
 #include "visualizer/plot/timeline/timeline.h"
@@ -129,7 +130,7 @@ static bool check_plots(const Figure *figure, unsigned first_named, GError **err
     if (figure->layout->from >= figure->timeline->viewport.length || figure->layout->to <= 0)
         return logparse_fail(error, LOGPARSE_ERROR_MISSING,
                              "the range lies outside the run, which goes from 0 to %s",
-                             label_exact(figure->timeline->viewport.length).text);
+                             quantity_exact(figure->timeline->viewport.length).text);
     return true;
 }
 

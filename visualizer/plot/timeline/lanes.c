@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "logparse/base/names.h"
+#include "logparse/base/quantity.h"
 #include "visualizer/plot/draw/rect_batch.h"
 #include "visualizer/plot/draw/scale.h"
 
@@ -82,7 +83,7 @@ static char *note_on(const Run *run)
         return NULL;
     return g_strdup_printf(
         "Hollow marks: %s of %s launches ran functionally, in no time and with no samples",
-        label_exact(functional).text, label_exact(run->launches->len).text);
+        quantity_exact(functional).text, quantity_exact(run->launches->len).text);
 }
 
 Lanes *lanes_new(const Run *run, const Axis *axis, GHashTable *colors)

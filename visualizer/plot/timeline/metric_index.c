@@ -43,7 +43,7 @@ static void add_entry(IndexBuilder *builder, MetricEntry model)
     char **texts[] = {&entry->label, &entry->metric,  &entry->group,
                       &entry->unit,  &entry->meaning, &entry->words};
     for (unsigned i = 0; i < G_N_ELEMENTS(texts); i++)
-        *texts[i] = g_utf8_make_valid(*texts[i], -1);
+        *texts[i] = g_strdup(*texts[i]);
     for (char *c = entry->words; *c; c++)
         *c = g_ascii_tolower(*c);
     g_ptr_array_add(builder->entries, entry);

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "logparse/base/quantity.h"
 #include "logparse/series/extent.h"
 
 typedef struct sample_range {
@@ -128,6 +129,6 @@ char *range_title(const Timeline *timeline, Span time)
 {
     Span whole = {round(time.from), round(time.to)};
     return g_strdup_printf("%s: %s to %s (%s)", timeline_axis_title(timeline),
-                           label_exact(whole.from).text, label_exact(whole.to).text,
-                           label_exact(span_width(whole)).text);
+                           quantity_exact(whole.from).text, quantity_exact(whole.to).text,
+                           quantity_exact(span_width(whole)).text);
 }

@@ -60,10 +60,10 @@ static void add_change_columns(const ComparePage *page, GtkWidget *table)
  * NULL, replaces the percentage when one run has no value. */
 static void add_change(GtkWidget *table, const Change *change, double size, const char *lacking)
 {
-    g_autofree char *percent = percent_text(change->percent);
+    Quantity percent = quantity_change(change->percent);
     table_add_count(table, change->before);
     table_add_count(table, change->after);
-    table_add_value(table, lacking ? lacking : percent, size);
+    table_add_value(table, lacking ? lacking : percent.text, size);
 }
 
 static const char *only_in(bool before, bool after)
@@ -198,14 +198,14 @@ static void show_metrics(const ComparePage *page, const KernelDiff *kernel)
 static void show_verdict(const ComparePage *page, const KernelDiff *kernel)
 {
     const Change *cycles = &kernel->cycles;
-    g_autofree char *before = number_text(cycles->before), *after = number_text(cycles->after);
-    g_autofree char *percent = percent_text(cycles->percent);
+    Quantity before = quantity_plain(cycles->before), after = quantity_plain(cycles->after);
+    Quantity percent = quantity_change(cycles->percent);
     const char *of = page->kernel ? " of this kernel" : "";
     g_autofree char *verdict =
         against_hardware(page)
-            ? g_strdup_printf("Cycles%s: %s on hardware, %s simulated (%s)", of, before, after,
-                              percent)
-            : g_strdup_printf("Cycles%s: %s → %s (%s)", of, before, after, percent);
+            ? g_strdup_printf("Cycles%s: %s on hardware, %s simulated (%s)", of, before.text,
+                              after.text, percent.text)
+            : g_strdup_printf("Cycles%s: %s → %s (%s)", of, before.text, after.text, percent.text);
     g_autofree char *overall = diff_verdict(page->diff);
     widgets_set_note(page->verdict, verdict);
     widgets_set_note(page->explanation, !page->kernel || against_hardware(page) ? overall

@@ -109,8 +109,8 @@ static void show_details(KernelsPage *page)
     if (page->launch >= 0)
         page->one_launch = kernel_stats_of_launch(page->run, page->profile, page->launch, &error);
     page->charted.stats = page->one_launch ? page->one_launch : selected_kernel(page);
-    g_autofree char *full = g_utf8_make_valid(page->charted.stats->kernel, -1),
-                    *name = kernel_brief(full);
+    const char *full = page->charted.stats->kernel;
+    g_autofree char *name = kernel_brief(full);
     g_autofree char *heading = page->one_launch
                                    ? g_strdup_printf("Findings: %s, launch %d", name, page->launch)
                                    : g_strdup_printf("Findings: %s", name);
@@ -159,8 +159,7 @@ static void show_summary(const KernelsPage *page)
         g_string_append_printf(text, " at %s MHz", quantity_count(round(run->gpu.clock_mhz)).text);
     if (run->command)
         g_string_append_printf(text, "  ·  %s", run->command);
-    g_autofree char *valid = g_utf8_make_valid(text->str, -1);
-    gtk_label_set_text(GTK_LABEL(page->summary), valid);
+    gtk_label_set_text(GTK_LABEL(page->summary), text->str);
 }
 
 static void build(void *data)

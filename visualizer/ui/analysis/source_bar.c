@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "logparse/base/names.h"
+#include "logparse/base/quantity.h"
 #include "visualizer/plot/draw/scale.h"
 #include "visualizer/ui/widgets/combo.h"
 #include "visualizer/ui/widgets/containers.h"
@@ -173,8 +174,8 @@ void source_bar_show(GtkWidget *widget, const Run *run, const LineView *view)
     show_columns(bar->divisor, view->source,
                  choice->measure == MEASURE_RATIO ? view->divisor : NULL, "÷ ");
     g_autofree char *range =
-        g_strdup_printf("Cycles %s to %s ", label_exact(round(choice->first_cycle)).text,
-                        label_exact(round(choice->last_cycle)).text);
+        g_strdup_printf("Cycles %s to %s ", quantity_exact(round(choice->first_cycle)).text,
+                        quantity_exact(round(choice->last_cycle)).text);
     gtk_button_set_label(GTK_BUTTON(bar->range), range);
     gtk_widget_set_visible(bar->range, choice->in_range);
 }

@@ -3,6 +3,7 @@
 #include "visualizer/ui/sweep/sweep_page.h"
 
 #include "logparse/analysis/sweep/rows.h"
+#include "logparse/base/quantity.h"
 #include "visualizer/plot/charts/sweep_chart.h"
 #include "visualizer/plot/draw/ruler.h"
 #include "visualizer/ui/sweep/sweep_table.h"
@@ -144,7 +145,7 @@ static gboolean on_tooltip(G_GNUC_UNUSED GtkWidget *canvas, int x, int y,
     const char *at = hit_box->point->row->keys[sweep_find_key(page->sweep, page->key, NULL)];
     g_autofree char *text =
         g_strdup_printf("%s\n%s = %s\n%s: %s", hit_box->curve->title, page->key, *at ? at : "–",
-                        page->curves->y_title, label_exact(hit_box->point->value).text);
+                        page->curves->y_title, quantity_exact(hit_box->point->value).text);
     gtk_tooltip_set_text(tooltip, g_strchug(text));
     return TRUE;
 }

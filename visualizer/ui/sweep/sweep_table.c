@@ -2,7 +2,7 @@
 #include "visualizer/ui/sweep/sweep_table.h"
 
 #include "logparse/analysis/sweep/rows.h"
-#include "logparse/base/names.h"
+#include "logparse/base/quantity.h"
 #include "visualizer/ui/widgets/table.h"
 
 static GArray *shown_metrics(const Sweep *sweep, unsigned chosen)
@@ -32,10 +32,11 @@ static void add_row(GtkWidget *table, const SweepRow *row, const GArray *keys,
     }
     for (unsigned i = 0; i < metrics->len; i++) {
         double value = row->metrics[g_array_index(metrics, unsigned, i)];
-        g_autofree char *text = number_text(value);
+        Quantity number = quantity_plain(value);
         /* Repeat a bad status in the first metric's cell, since the last column may be out of view.
          */
-        table_add_value(table, i == 0 && !sweep_row_is_complete(row) ? row->status : text, value);
+        table_add_value(table, i == 0 && !sweep_row_is_complete(row) ? row->status : number.text,
+                        value);
     }
     g_autofree char *status = g_strjoin(": ", row->status, *row->error ? row->error : NULL, NULL);
     table_add_text(table, status);

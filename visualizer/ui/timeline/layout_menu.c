@@ -59,8 +59,7 @@ static GtkWidget *add_row(LayoutMenu *menu, GtkWidget *content, bool activatable
 
 static void add_note(LayoutMenu *menu, const char *text, const char *style_class)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GtkWidget *label = widgets_label(valid, style_class);
+    GtkWidget *label = widgets_label(text, style_class);
     g_object_set(label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "max-width-chars", 1,
                  "margin", 5, NULL);
     add_row(menu, label, false);

@@ -1,6 +1,7 @@
 /* range_table.c: a range report as a tree, with each plot's rows folded under it. */
 #include "visualizer/ui/timeline/range_table.h"
 
+#include "logparse/base/quantity.h"
 #include "visualizer/plot/timeline/range_report.h"
 #include "visualizer/ui/widgets/widgets.h"
 
@@ -85,7 +86,7 @@ void range_table_show(GtkWidget *table, const Timeline *timeline, const Span *ti
                                           COLUMN_NAME, line->name, COLUMN_UNIT, line->unit, -1);
         for (int f = 0; f < RANGE_STATISTICS; f++)
             gtk_tree_store_set(store, &row, COLUMN_STATISTICS + f,
-                               label_exact(line->statistics[f]).text, -1);
+                               quantity_exact(line->statistics[f]).text, -1);
         if (!line->detail)
             whole = row;
     }

@@ -46,12 +46,11 @@ GPtrArray *combo_items_new(void)
 /* Ellipsizes a long title in the middle, where C++ names differ least. */
 static char *shortened(const char *title)
 {
-    g_autofree char *valid = g_utf8_make_valid(title, -1);
-    long length = g_utf8_strlen(valid, -1);
+    long length = g_utf8_strlen(title, -1);
     if (length <= MAX_CHARACTERS)
-        return g_steal_pointer(&valid);
-    g_autofree char *head = g_utf8_substring(valid, 0, MAX_CHARACTERS - TAIL_CHARACTERS);
-    return g_strconcat(head, "…", g_utf8_offset_to_pointer(valid, length - TAIL_CHARACTERS), NULL);
+        return g_strdup(title);
+    g_autofree char *head = g_utf8_substring(title, 0, MAX_CHARACTERS - TAIL_CHARACTERS);
+    return g_strconcat(head, "…", g_utf8_offset_to_pointer(title, length - TAIL_CHARACTERS), NULL);
 }
 
 void combo_items_add(GPtrArray *items, const char *id, const char *title)

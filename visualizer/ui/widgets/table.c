@@ -225,10 +225,9 @@ void table_add_value(GtkWidget *widget, const char *text, double value)
     TableColumn *column = table->columns->pdata[table->cells->len % table->columns->len];
     if (isfinite(value))
         column->largest = fmax(column->largest, fabs(value));
-    g_autofree char *brief = column->kind == CELLS_NAME ? kernel_brief(text) : NULL;
-    g_autofree char *valid = g_utf8_make_valid(brief ? brief : text, -1);
+    g_autofree char *shown = column->kind == CELLS_NAME ? kernel_brief(text) : g_strdup(text);
     TableCell cell = {
-        g_string_chunk_insert(table->texts, g_strstrip(g_strdelimit(valid, "\t\n", ' '))), value};
+        g_string_chunk_insert(table->texts, g_strstrip(g_strdelimit(shown, "\t\n", ' '))), value};
     g_array_append_val(table->cells, cell);
 }
 

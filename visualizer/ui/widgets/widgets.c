@@ -26,15 +26,13 @@ GtkWidget *widgets_note(const char *style_class)
 
 void widgets_set_note(GtkWidget *note, const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
-    gtk_label_set_text(GTK_LABEL(note), valid);
-    gtk_widget_set_visible(note, *valid != '\0');
+    gtk_label_set_text(GTK_LABEL(note), text ? text : "");
+    gtk_widget_set_visible(note, text && *text);
 }
 
 static GtkWidget *shrinking_label(const char *text, const char *style_class)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GtkWidget *label = widgets_label(valid, style_class);
+    GtkWidget *label = widgets_label(text, style_class);
     gtk_label_set_ellipsize(GTK_LABEL(label), PANGO_ELLIPSIZE_MIDDLE);
     gtk_label_set_max_width_chars(GTK_LABEL(label), 1);
     gtk_widget_set_hexpand(label, TRUE);
@@ -187,8 +185,7 @@ void widgets_show_error(GtkWidget *parent, const char *what, const GError *error
     GtkWidget *dialog =
         gtk_message_dialog_new(window_of(parent), GTK_DIALOG_MODAL | GTK_DIALOG_DESTROY_WITH_PARENT,
                                GTK_MESSAGE_ERROR, GTK_BUTTONS_CLOSE, "%s", what);
-    g_autofree char *cause = g_utf8_make_valid(error->message, -1);
-    gtk_message_dialog_format_secondary_text(GTK_MESSAGE_DIALOG(dialog), "%s", cause);
+    gtk_message_dialog_format_secondary_text(GTK_MESSAGE_DIALOG(dialog), "%s", error->message);
     g_signal_connect(dialog, "response", G_CALLBACK(gtk_widget_destroy), NULL);
     gtk_widget_show(dialog);
 }
