@@ -7,13 +7,16 @@
 #include "logparse/base/quantity.h"
 #include "logparse/model/launch_match.h"
 
-/* A change of less weight is noise. */
+/* A change's weight is its relative size, from 0 to 1 (see change_weight()). Below this, it is
+ * noise. */
 #define NOTABLE_WEIGHT 0.01
-/* Changes within this share of the weightiest count as one event, seen at several places. */
-#define SAME_EVENT 0.75
+/* Changes with at least this share of the largest weight are taken to have one cause, seen at
+ * several levels of the GPU. */
+#define SAME_CAUSE_SHARE 0.75
 
-/* A counter explains the cycles only if it weighs this share of what their own change does. */
-#define LEAST_OF_CYCLES 0.4
+/* A counter can explain a change in cycles only if its weight is at least this share of that
+ * change's. */
+#define MIN_SHARE_OF_CYCLES 0.4
 
 enum { SECTOR_BYTES = 32 };
 
@@ -39,14 +42,16 @@ static Change change_of(const CounterInfo *info, const Kernel *before, const Ker
     return change;
 }
 
-/* How much of a thing a kernel must have for a change in it to matter. */
-typedef struct floors {
+/* The amounts below which a counter is too small for a change in it to matter. They scale with
+ * the kernel: `events` with its cycles, `sectors` with its largest traffic, and `stalls` with
+ * all its stall cycles. */
+typedef struct noise_floors {
     double events, sectors, stalls;
-} Floors;
+} NoiseFloors;
 
-static Floors floors_of(const KernelDiff *kernel)
+static NoiseFloors noise_floors(const KernelDiff *kernel)
 {
-    Floors floors = {fmax(fmax(kernel->cycles.before, kernel->cycles.after) / 20, 1), 0, 1};
+    NoiseFloors floors = {fmax(fmax(kernel->cycles.before, kernel->cycles.after) / 20, 1), 0, 1};
     floors.sectors = floors.events;
     for (unsigned i = 0; i < kernel->changes->len; i++) {
         const Change *change = &g_array_index(kernel->changes, Change, i);
@@ -58,8 +63,9 @@ static Floors floors_of(const KernelDiff *kernel)
     return floors;
 }
 
-/* From 0 to 1: the share by which a counter changed, discounted where there is little of it. */
-static double change_weight(const Change *change, const Floors *floors)
+/* A counter's relative change, from 0 to 1. The noise floor is added to the divisor, so that a
+ * large change in a small count weighs little. */
+static double change_weight(const Change *change, const NoiseFloors *floors)
 {
     double least = floors->events;
     if (g_str_equal(change->unit, "%") || g_str_equal(change->unit, "registers"))
@@ -82,8 +88,9 @@ static int compare_changes(const void *a, const void *b, void *floors)
     return (first < second) - (first > second);
 }
 
-/* Stalls, active cycles and occupancy are the time itself, by another name. Passes through
- * shared memory come of its requests and conflicts. */
+/* Whether a counter is an effect rather than a possible cause. Stalls, active cycles and
+ * occupancy only restate the time, and passes through shared memory follow from its requests and
+ * conflicts. */
 static bool is_symptom(const Change *change)
 {
     return g_str_has_suffix(change->unit, "cycles") || g_str_has_prefix(change->name, "lanes_") ||
@@ -93,17 +100,18 @@ static bool is_symptom(const Change *change)
 
 /* More L2 misses bring more DRAM traffic and more stalls, all changing about as much. Counters are
  * listed from the SM outwards, so the first of those that moved with the cycles is the cause. */
-static const Change *find_cause(const KernelDiff *kernel, const Floors *floors)
+static const Change *find_cause(const KernelDiff *kernel, const NoiseFloors *floors)
 {
     const Change *changes = (Change *)kernel->changes->data, *cause = NULL;
     double heaviest = 0;
     for (unsigned i = 0; i < kernel->changes->len; i++)
         if (!is_symptom(&changes[i]))
             heaviest = fmax(heaviest, change_weight(&changes[i], floors));
-    double least = fmax(NOTABLE_WEIGHT, LEAST_OF_CYCLES * change_weight(&kernel->cycles, floors));
+    double least =
+        fmax(NOTABLE_WEIGHT, MIN_SHARE_OF_CYCLES * change_weight(&kernel->cycles, floors));
     for (unsigned i = 0; i < kernel->changes->len && heaviest >= least; i++) {
         const Change *change = &changes[i];
-        if (is_symptom(change) || change_weight(change, floors) < SAME_EVENT * heaviest)
+        if (is_symptom(change) || change_weight(change, floors) < SAME_CAUSE_SHARE * heaviest)
             continue;
         if ((change->percent > 0) == (kernel->cycles.percent > 0))
             return change;
@@ -112,19 +120,20 @@ static const Change *find_cause(const KernelDiff *kernel, const Floors *floors)
     return cause;
 }
 
-/* Where no count explains the cycles: the stall that moved furthest with them. */
-static const Change *find_wait(const KernelDiff *kernel, const Floors *floors)
+/* For when no counter explains the change in cycles: the stall reason that changed most in the
+ * same direction. */
+static const Change *find_main_stall(const KernelDiff *kernel, const NoiseFloors *floors)
 {
-    const Change *wait = NULL;
+    const Change *stall = NULL;
     for (unsigned i = 0; i < kernel->changes->len; i++) {
         const Change *change = &g_array_index(kernel->changes, Change, i);
         if (g_str_equal(change->unit, "warp cycles") &&
             change->percent * kernel->cycles.percent > 0 &&
             change_weight(change, floors) >= NOTABLE_WEIGHT &&
-            (!wait || fabs(change->after - change->before) > fabs(wait->after - wait->before)))
-            wait = change;
+            (!stall || fabs(change->after - change->before) > fabs(stall->after - stall->before)))
+            stall = change;
     }
-    return wait;
+    return stall;
 }
 
 static void append_change(GString *text, const Change *change)
@@ -154,9 +163,9 @@ static char *explain(const KernelDiff *kernel, const Change *lead)
 
 static void rank_changes(KernelDiff *kernel)
 {
-    Floors floors = floors_of(kernel);
+    NoiseFloors floors = noise_floors(kernel);
     const Change *cause = find_cause(kernel, &floors);
-    cause = cause ? cause : find_wait(kernel, &floors);
+    cause = cause ? cause : find_main_stall(kernel, &floors);
     Change lead = cause ? *cause : (Change){0};
     if (cause)
         g_array_remove_index(kernel->changes, cause - (Change *)kernel->changes->data);
@@ -197,6 +206,8 @@ static void clear_kernel_diff(void *data)
     g_free(kernel->explanation);
 }
 
+/* Kernels sort by their change in cycles. Untimed ones follow (fmax() turns NAN into -1), and
+ * unmatched ones come last. */
 static double sort_key(const KernelDiff *kernel)
 {
     if (!kernel->before || !kernel->after)
@@ -212,20 +223,22 @@ static int compare_kernel_diffs(const void *a, const void *b)
 /* ---- Pairing -------------------------------------------------------------------------------- */
 
 /* The launches of both runs that go by one name. */
-typedef struct pair {
+typedef struct kernel_pair {
     const char *name;
     GPtrArray *launches[2];
-} Pair;
+} KernelPair;
 
+/* `side` is 0 for the run before and 1 for the run after. Names are matched by kernel_key(),
+ * which is slow, so each exact name is entered in `by_name` too. */
 static void add_to_pair(GHashTable *by_name, GPtrArray *pairs, const char *name, int side,
                         Launch *launch)
 {
-    Pair *pair = g_hash_table_lookup(by_name, name);
+    KernelPair *pair = g_hash_table_lookup(by_name, name);
     g_autofree char *key = pair ? NULL : kernel_key(name);
     if (!pair)
         pair = g_hash_table_lookup(by_name, key);
     if (!pair) {
-        pair = g_new0(Pair, 1);
+        pair = g_new0(KernelPair, 1);
         pair->name = name;
         g_hash_table_insert(by_name, g_strdup(key), pair);
         g_ptr_array_add(pairs, pair);
@@ -242,7 +255,7 @@ static GPtrArray *pair_launches(const Run *before, const Run *after)
     GPtrArray *pairs = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree int *partners = match_launches(before, after);
-    g_autofree const char **borrowed = g_new0(const char *, after->launches->len);
+    g_autofree const char **partner_names = g_new0(const char *, after->launches->len);
     for (unsigned i = 0; i < before->launches->len; i++) {
         Launch *launch = before->launches->pdata[i];
         const Launch *partner =
@@ -250,18 +263,19 @@ static GPtrArray *pair_launches(const Run *before, const Run *after)
         const char *name =
             !launch->named && partner && partner->named ? partner->kernel : launch->kernel;
         if (partner)
-            borrowed[partners[i]] = name;
+            partner_names[partners[i]] = name;
         add_to_pair(by_name, pairs, name, 0, launch);
     }
     for (unsigned i = 0; i < after->launches->len; i++) {
         Launch *launch = after->launches->pdata[i];
-        add_to_pair(by_name, pairs, borrowed[i] ? borrowed[i] : launch->kernel, 1, launch);
+        add_to_pair(by_name, pairs, partner_names[i] ? partner_names[i] : launch->kernel, 1,
+                    launch);
     }
     return pairs;
 }
 
 /* Takes the launches, which may be NULL. */
-static const Kernel *own_kernel(RunDiff *diff, const char *name, GPtrArray *launches)
+static const Kernel *add_owned_kernel(RunDiff *diff, const char *name, GPtrArray *launches)
 {
     if (!launches)
         return NULL;
@@ -275,19 +289,19 @@ static void compare_all_kernels(RunDiff *diff)
     g_autoptr(GPtrArray) pairs = pair_launches(diff->before, diff->after);
     GPtrArray *shared[2] = {g_ptr_array_new(), g_ptr_array_new()};
     for (unsigned i = 0; i < pairs->len; i++) {
-        const Pair *pair = pairs->pdata[i];
+        const KernelPair *pair = pairs->pdata[i];
         bool alike = pair->launches[0] && pair->launches[1] &&
                      !launches_timed(pair->launches[0]) == !launches_timed(pair->launches[1]);
         for (int side = 0; side < 2 && alike; side++)
             g_ptr_array_extend(shared[side], pair->launches[side], NULL, NULL);
         KernelDiff kernel =
-            compare_kernels(diff->before, own_kernel(diff, pair->name, pair->launches[0]),
-                            own_kernel(diff, pair->name, pair->launches[1]));
+            compare_kernels(diff->before, add_owned_kernel(diff, pair->name, pair->launches[0]),
+                            add_owned_kernel(diff, pair->name, pair->launches[1]));
         g_array_append_val(diff->kernels, kernel);
     }
     g_array_sort(diff->kernels, compare_kernel_diffs);
-    diff->total = compare_kernels(diff->before, own_kernel(diff, "total", shared[0]),
-                                  own_kernel(diff, "total", shared[1]));
+    diff->total = compare_kernels(diff->before, add_owned_kernel(diff, "total", shared[0]),
+                                  add_owned_kernel(diff, "total", shared[1]));
     diff->total.before = diff->total.after = NULL;
     diff->explanation = diff->total.explanation;
 }

@@ -31,7 +31,7 @@ typedef struct option_diff {
 
 typedef struct run_diff {
     const Run *before, *after;
-    KernelDiff total; /* over the kernels that both time, or neither; its own two are NULL */
+    KernelDiff total; /* over kernels timed in both runs or in neither; it has no Kernels */
     GArray *kernels;  /* KernelDiff: the largest change in cycles first, unmatched kernels last */
     GArray *options;  /* OptionDiff, by name; empty unless both runs have a config */
     GPtrArray *notes; /* char *: sentences on how far to trust the comparison */

@@ -1,4 +1,4 @@
-/* bounds.h: how much the readers take. Each is far above real use; docs/inputs.md lists them. */
+/* bounds.h: the limits on input. Each is far above real use; docs/inputs.md lists them. */
 #pragma once
 
 #include <stddef.h>

@@ -69,12 +69,14 @@ bool csv_next(Csv *csv)
     while (*csv->next) {
         csv->line = csv->next_line++;
         csv->next = read_row(csv, csv->next);
+        /* Each field adds a NUL, so a longer row has at least one field that is not empty. */
         if (csv->row->len > csv->fields->len)
             return true;
     }
     return false;
 }
 
+/* Makes `line` the header if some separator splits it so that one field is `key_column`. */
 static bool take_header(Csv *csv, const char *line, const char *key_column)
 {
     if (!strcasestr(line, key_column))
@@ -235,11 +237,11 @@ const char *csv_text(const Csv *csv, int column)
 
 bool csv_fail(const Csv *csv, int column, const char *cause, GError **error)
 {
-    enum { MOST_QUOTED_BYTES = 60 };
+    enum { MAX_QUOTED_BYTES = 60 };
     const char *text = csv_text(csv, column);
     return logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s:%zu: %s: \"%.*s\" %s", csv->path,
                          csv->line, csv_column_name(csv, column),
-                         (int)text_prefix_length(text, MOST_QUOTED_BYTES), text, cause);
+                         (int)text_prefix_length(text, MAX_QUOTED_BYTES), text, cause);
 }
 
 static bool consists_of(const char *text, const char *characters)

@@ -33,12 +33,15 @@ static bool read_bytes(const char *path, size_t enough, GString *bytes, GError *
     }
     if (stream_is_cut(stream))
         return logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s: the gzip data is cut short", path);
+    /* The last line may have no line end. Give it one to get it out of the stream, and drop that
+     * again. */
     stream_end_line(stream);
     if (stream_next(stream, &block, NULL))
         g_string_append_len(bytes, block.text, (gssize)block.length - 1);
     return true;
 }
 
+/* Turns CRLF and CR into LF, in place. */
 static void use_plain_line_ends(char *text)
 {
     char *out = text;

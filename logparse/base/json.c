@@ -1,4 +1,4 @@
-/* json.c: counts what a file would cost before Jansson parses it. */
+/* json.c: checks a file's size against the limits, and then has Jansson parse it. */
 #include "logparse/base/json.h"
 
 #include "logparse/base/bounds.h"

@@ -7,8 +7,8 @@
 /* The C++ ABI's demangler, from libstdc++. Its result is the caller's to free(). */
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
 
-/* Where the brackets that close at text[close] opened. */
-static size_t opening_of(const char *text, size_t close)
+/* The index of the "(" that matches the ")" at text[close], or close + 1 if there is none. */
+static size_t opening_bracket(const char *text, size_t close)
 {
     int depth = 0;
     for (size_t at = close; at > 0; at--) {
@@ -29,13 +29,15 @@ char *kernel_name(const char *symbol)
         text += strlen("void ");
     size_t length = strlen(text);
     if (length && text[length - 1] == ')')
-        length = opening_of(text, length - 1);
+        length = opening_bracket(text, length - 1);
     char *name = g_strndup(text, length);
     free(demangled);
     return name;
 }
 
-static gboolean respell(const GMatchInfo *match, GString *out, void *data)
+/* Writes true and false as 1 and 0, drops the suffix of an integer, and drops any other match (a
+ * cast, a space or "unnamed") altogether. */
+static gboolean normalize_match(const GMatchInfo *match, GString *out, void *data)
 {
     (void)data;
     g_autofree char *text = g_match_info_fetch(match, 0);
@@ -52,7 +54,7 @@ char *kernel_key(const char *name)
         return g_strdup(name);
     g_autoptr(GRegex) variable_parts =
         g_regex_new("\\([\\w: ]+\\)|<?unnamed>| |\\b(true|false|\\d+[uUlL]+)\\b", 0, 0, NULL);
-    char *key = g_regex_replace_eval(variable_parts, name, -1, 0, 0, respell, NULL, NULL);
+    char *key = g_regex_replace_eval(variable_parts, name, -1, 0, 0, normalize_match, NULL, NULL);
     return key ? key : g_strdup(name);
 }
 
@@ -63,6 +65,8 @@ char *kernel_brief(const char *name)
         return g_strdup(name);
     GString *brief = g_string_new(name);
     g_string_replace(brief, "(anonymous namespace)::", "", 0);
+    /* Copy the name onto itself. `word` is where the current identifier starts in the copy, and
+     * "::" drops that identifier. A byte with its top bit set belongs to a UTF-8 letter. */
     size_t kept = 0, word = 0;
     for (const char *at = brief->str; *at; at++) {
         if (at[0] == ':' && at[1] == ':' && word < kept) {
@@ -91,6 +95,7 @@ char *counter_title(const char *name)
     return g_strjoinv(" ", words);
 }
 
+/* The Levenshtein distance, ignoring case. `costs` is the current row of the usual table. */
 static size_t edit_distance(const char *a, const char *b)
 {
     size_t length = strlen(b);

@@ -7,8 +7,8 @@
  * from "void tiled<1>(const float *, float *)". Anything else comes back as it is. */
 char *kernel_name(const char *symbol);
 
-/* The same text for each way in which tools spell one kernel's template arguments: "f<(int)32, 1>"
- * and "f<32u, true>". */
+/* A key that is equal however a tool spells a kernel's template arguments, as for "f<(int)32,
+ * 1>" and "f<32u, true>". */
 char *kernel_key(const char *name);
 
 /* For a label: a long name without its namespaces and classes, "sort<policy<int>, 4>" from
@@ -18,5 +18,5 @@ char *kernel_brief(const char *name);
 /* "L2 read misses" from "l2_read_misses". */
 char *counter_title(const char *name);
 
-/* The candidate that `name` is most likely a slip for, or NULL if none is close. */
+/* The candidate that `name` is most likely a misspelling of, or NULL if none is close. */
 const char *nearest_name(const char *name, const GPtrArray *candidates);

@@ -10,9 +10,9 @@
 #include "logparse/base/bounds.h"
 
 enum {
-    STEP = 1 << 16,      /* bytes read or inflated at a time: the text stays in the host's cache */
-    HOLD_BACK = 4 << 20, /* a longer member is passed on before its checksum is known */
-    GZIP_WINDOW = 16 + MAX_WBITS,
+    CHUNK = 1 << 16, /* bytes read or inflated at a time; few enough for the host's cache */
+    MAX_HELD_BYTES = 4 << 20,     /* a longer member is released before its checksum is known */
+    GZIP_WINDOW = 16 + MAX_WBITS, /* adding 16 tells zlib to expect a gzip header */
 };
 
 static const unsigned char GZIP_MAGIC[] = {0x1f, 0x8b, Z_DEFLATED};
@@ -25,15 +25,15 @@ struct stream {
 
     bool gzip;
     z_stream zlib;
-    unsigned char input[STEP];
+    unsigned char input[CHUNK];
     off_t member; /* where the current member starts */
     bool in_member;
-    bool passed_on; /* some of the current member's text is already trusted */
+    bool released_early; /* the current member's text is not waiting for its checksum */
 
-    GString *text;   /* what has been decoded and not yet consumed */
-    size_t trusted;  /* how much of it may be given out */
-    size_t given;    /* how much the last block took */
-    char covered[2]; /* the bytes under that block's NULs */
+    GString *text;     /* what has been decoded and not yet consumed */
+    size_t ready;      /* how much of `text` may be given to the caller */
+    size_t last_block; /* the length of the block that the caller has */
+    char saved[2];     /* the bytes that the NULs after that block overwrote */
     const char *damage;
 };
 
@@ -76,15 +76,15 @@ void stream_free(Stream *stream)
 static off_t find_member(Stream *stream, off_t from, bool *found)
 {
     for (;;) {
-        ssize_t count = pread(stream->fd, stream->input, STEP, from);
+        ssize_t count = pread(stream->fd, stream->input, CHUNK, from);
         const unsigned char *magic =
             count > 0 ? memmem(stream->input, count, GZIP_MAGIC, sizeof GZIP_MAGIC) : NULL;
         *found = magic != NULL;
         if (magic)
             return from + (magic - stream->input);
-        if (count < STEP)
+        if (count < CHUNK)
             return from + MAX(count, 0);
-        from += STEP - sizeof GZIP_MAGIC;
+        from += CHUNK - sizeof GZIP_MAGIC;
     }
 }
 
@@ -93,14 +93,14 @@ static void skip_damaged_member(Stream *stream)
     bool more = false;
     stream->offset = find_member(stream, stream->member + 1, &more);
     /* A file that is one long member would lose everything, so there the text is kept. */
-    if (stream->passed_on || (stream->member == 0 && !more)) {
+    if (stream->released_early || (stream->member == 0 && !more)) {
         stream->damage = "the gzip data is damaged at or before here: what follows is lost, and "
                          "values before it may be wrong";
     } else {
         stream->damage = "a damaged gzip member was skipped";
-        g_string_truncate(stream->text, stream->trusted);
+        g_string_truncate(stream->text, stream->ready);
     }
-    stream->trusted = stream->text->len;
+    stream->ready = stream->text->len;
     stream->zlib.avail_in = 0;
     stream->in_member = false;
 }
@@ -112,36 +112,36 @@ static void inflate_some(Stream *stream)
         inflateReset(zlib);
         stream->member = stream->offset - zlib->avail_in;
         stream->in_member = true;
-        stream->passed_on = false;
+        stream->released_early = false;
     }
     size_t length = stream->text->len;
-    g_string_set_size(stream->text, length + STEP);
+    g_string_set_size(stream->text, length + CHUNK);
     zlib->next_out = (unsigned char *)stream->text->str + length;
-    zlib->avail_out = STEP;
+    zlib->avail_out = CHUNK;
     int result = inflate(zlib, Z_NO_FLUSH);
-    g_string_truncate(stream->text, length + STEP - zlib->avail_out);
+    g_string_truncate(stream->text, length + CHUNK - zlib->avail_out);
 
     if (result == Z_STREAM_END)
         stream->in_member = false;
     else if (result != Z_OK && result != Z_BUF_ERROR)
         skip_damaged_member(stream);
-    else if (stream->text->len - stream->trusted > HOLD_BACK)
-        stream->passed_on = true;
-    if (!stream->in_member || stream->passed_on)
-        stream->trusted = stream->text->len;
+    else if (stream->text->len - stream->ready > MAX_HELD_BYTES)
+        stream->released_early = true;
+    if (!stream->in_member || stream->released_early)
+        stream->ready = stream->text->len;
 }
 
 /* A member that runs into the end of the file was cut short, unless another starts after it. */
 static void end_inside_member(Stream *stream)
 {
     bool more = false;
-    if (!stream->passed_on)
+    if (!stream->released_early)
         find_member(stream, stream->member + 1, &more);
     if (more) {
         skip_damaged_member(stream);
     } else {
-        stream->passed_on = true;
-        stream->trusted = stream->text->len;
+        stream->released_early = true;
+        stream->ready = stream->text->len;
     }
 }
 
@@ -152,7 +152,7 @@ static Progress decode_some(Stream *stream)
     z_stream *zlib = &stream->zlib;
     bool output_waits = stream->in_member && zlib->avail_out == 0;
     if (zlib->avail_in == 0 && !output_waits) {
-        ssize_t count = pread(stream->fd, stream->input, STEP, stream->offset);
+        ssize_t count = pread(stream->fd, stream->input, CHUNK, stream->offset);
         if (count < 0)
             return READ_FAILED;
         if (count == 0) {
@@ -164,7 +164,7 @@ static Progress decode_some(Stream *stream)
             stream->gzip = stream->input[0] == GZIP_MAGIC[0];
         stream->offset += count;
         if (!stream->gzip) {
-            stream->trusted = g_string_append_len(stream->text, (char *)stream->input, count)->len;
+            stream->ready = g_string_append_len(stream->text, (char *)stream->input, count)->len;
             return ADVANCED;
         }
         zlib->next_in = stream->input;
@@ -174,34 +174,35 @@ static Progress decode_some(Stream *stream)
     return ADVANCED;
 }
 
-/* The length of the whole lines in the trusted text, given that none ends before `from`. */
+/* The length of the ready text up to its last line end, or 0 if it has none. The text before
+ * `from` is known to have none. */
 static size_t whole_lines(const Stream *stream, size_t from)
 {
     const char *text = stream->text->str;
-    const char *end = memrchr(text + from, '\n', stream->trusted - from);
+    const char *end = memrchr(text + from, '\n', stream->ready - from);
     if (!end)
-        end = memrchr(text + from, '\r', stream->trusted - from);
+        end = memrchr(text + from, '\r', stream->ready - from);
     return end ? (size_t)(end + 1 - text) : 0;
 }
 
-static void drop_given_block(Stream *stream)
+static void drop_last_block(Stream *stream)
 {
-    if (stream->given == 0 && !stream->damage)
+    if (stream->last_block == 0 && !stream->damage)
         return;
-    memcpy(stream->text->str + stream->given, stream->covered, sizeof stream->covered);
-    size_t dropped = stream->damage ? stream->trusted : stream->given;
+    memcpy(stream->text->str + stream->last_block, stream->saved, sizeof stream->saved);
+    size_t dropped = stream->damage ? stream->ready : stream->last_block;
     g_string_erase(stream->text, 0, (gssize)dropped);
-    stream->trusted -= dropped;
-    stream->given = 0;
+    stream->ready -= dropped;
+    stream->last_block = 0;
     stream->damage = NULL;
 }
 
 bool stream_next(Stream *stream, TextBlock *block, GError **error)
 {
-    drop_given_block(stream);
+    drop_last_block(stream);
     size_t length = whole_lines(stream, 0);
     for (Progress progress = ADVANCED; !length && !stream->damage && progress == ADVANCED;) {
-        size_t searched = stream->trusted;
+        size_t searched = stream->ready;
         if (searched > MAX_LINE_BYTES)
             return logparse_fail(error, LOGPARSE_ERROR_LIMIT,
                                  "%s: a line is longer than the limit of %zu MiB", stream->path,
@@ -214,11 +215,13 @@ bool stream_next(Stream *stream, TextBlock *block, GError **error)
     if (!length && !stream->damage)
         return false;
 
+    /* The block is not copied. Make sure that two bytes follow it, save them, and put NULs
+     * there. */
     size_t used = stream->text->len;
-    g_string_truncate(g_string_set_size(stream->text, used + sizeof stream->covered), used);
-    memcpy(stream->covered, stream->text->str + length, sizeof stream->covered);
-    memset(stream->text->str + length, 0, sizeof stream->covered);
-    stream->given = length;
+    g_string_truncate(g_string_set_size(stream->text, used + sizeof stream->saved), used);
+    memcpy(stream->saved, stream->text->str + length, sizeof stream->saved);
+    memset(stream->text->str + length, 0, sizeof stream->saved);
+    stream->last_block = length;
     *block = (TextBlock){stream->text->str, length, stream->damage};
     return true;
 }
@@ -235,7 +238,7 @@ const char *stream_tail(const Stream *stream)
 
 void stream_end_line(Stream *stream)
 {
-    stream->trusted = g_string_append_c(stream->text, '\n')->len;
+    stream->ready = g_string_append_c(stream->text, '\n')->len;
 }
 
 double stream_fraction(const Stream *stream)

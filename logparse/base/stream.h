@@ -13,7 +13,8 @@
 typedef struct stream Stream;
 
 typedef struct text_block {
-    char *text; /* followed by two NULs, as flex wants; good, and writable, until the next call */
+    /* Writable, and followed by the two NULs that flex needs. It is valid until the next call. */
+    char *text;
     size_t length;
     const char *damage; /* why something is missing after this text, or NULL */
 } TextBlock;
@@ -31,7 +32,7 @@ bool stream_is_cut(const Stream *stream);
 /* At the end: the last line, if it has no line end; otherwise "". */
 const char *stream_tail(const Stream *stream);
 
-/* Has the next call of stream_next() return the tail as a line. */
+/* Appends a line end to the tail, so that the next stream_next() returns it as a line. */
 void stream_end_line(Stream *stream);
 
 /* How much of the file has been read, from 0 to 1. */

@@ -3,6 +3,9 @@
 
 #include <glib.h>
 
+_Static_assert(COLUMN_U8 == 0 && 1 << COLUMN_DOUBLE == sizeof(double),
+               "a type is log2 of its size");
+
 static size_t value_size(ColumnType type)
 {
     return (size_t)1 << type;
@@ -32,6 +35,7 @@ static inline void put(Column *column, size_t at, double value)
     }
 }
 
+/* Grows the column to hold `length` values of at least this type. Returns the bytes added. */
 static size_t make_room(Column *column, size_t length, ColumnType type)
 {
     Column old = *column;

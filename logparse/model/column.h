@@ -1,14 +1,15 @@
 /* column.h: a growing array of numbers, stored as narrowly as its values allow.
  *
- * A column is endless and starts as all zeros. It stores only the span from its first to its last
- * non-zero value, in 1, 2, 4 or 8 bytes a value, so the many idle counters of a log cost nothing.
- * A zeroed struct is an empty column.
+ * Any index may be read, and gives 0 until it is set. A column stores only the span from its
+ * first to its last non-zero value, in 1, 2, 4 or 8 bytes a value, so the many idle counters of
+ * a log cost nothing. A zeroed struct is an empty column.
  */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
+/* Each constant is the base-2 logarithm of a value's size in bytes. */
 typedef enum column_type { COLUMN_U8, COLUMN_U16, COLUMN_U32, COLUMN_DOUBLE } ColumnType;
 
 typedef struct column {
@@ -21,6 +22,7 @@ typedef struct column {
 
 static inline double column_get(const Column *column, size_t index)
 {
+    /* An index before `first` wraps round to a huge offset, so one comparison checks both ends. */
     size_t at = index - column->first;
     if (at >= column->length)
         return 0;
@@ -36,7 +38,7 @@ static inline double column_get(const Column *column, size_t index)
     }
 }
 
-/* The general case of column_set(). */
+/* The slow path of column_set(), which may grow or widen the column. */
 size_t column_store(Column *column, size_t index, double value);
 
 /* Columns fill from left to right: `index` is never before the first non-zero value set.

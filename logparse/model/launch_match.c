@@ -1,4 +1,4 @@
-/* match.c: the longest common subsequence of two runs' launches. */
+/* launch_match.c: the longest common subsequence of two runs' launches. */
 #include "logparse/model/launch_match.h"
 
 /* Longer runs are matched a window at a time, which bounds the table at 2 MiB. */
@@ -10,7 +10,8 @@ static bool same_kernel(const Run *base, size_t i, const Run *other, size_t j)
     return !a->named || !b->named || g_str_equal(a->kernel, b->kernel);
 }
 
-/* Advances *i and *j through the first half of the window, which the second half informs. */
+/* Finds the longest common subsequence of the next WINDOW launches of each run. Only the first
+ * half is paired, and *i and *j move past that; the second half serves as lookahead. */
 static void match_window(const Run *base, size_t *i, const Run *other, size_t *j, int *partners)
 {
     size_t rows = MIN(base->launches->len - *i, WINDOW);

@@ -1,4 +1,4 @@
-/* match.h: which launch of one run is which launch of another. */
+/* launch_match.h: pair the launches of one run with those of another. */
 #pragma once
 
 #include "logparse/model/run.h"

@@ -22,7 +22,7 @@ LineStats *line_stats_new(void);
 void line_stats_free(LineStats *stats);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LineStats, line_stats_free)
 
-/* Returns its position. It is 0 in the records that are already there. */
+/* Returns the new counter's position. The records that are already there get 0 for it. */
 unsigned line_stats_add_counter(LineStats *stats, const char *name, const char *unit,
                                 const char *meaning);
 
@@ -32,7 +32,7 @@ int line_stats_find(const LineStats *stats, const char *name);
 /* Appends a record of zeros, which stays in place until the next is added. */
 LineRecord *line_stats_add_record(LineStats *stats, Place ptx);
 
-/* A copy of `text` that lives as long as the counts. */
+/* A copy of `text` that lives as long as `stats`. */
 const char *line_stats_intern(LineStats *stats, const char *text);
 
 static inline LineRecord *line_stats_record(const LineStats *stats, unsigned index)

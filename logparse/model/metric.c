@@ -1,4 +1,4 @@
-/* metric.c: a metric's life, and the labels of its rows. */
+/* metric.c: allocates and frees a metric, and labels its rows. */
 #include "logparse/model/metric.h"
 
 static void clear_row(void *row)

@@ -39,7 +39,9 @@ typedef struct metric_row {
     Column values;  /* by sample; 0 where the log gave none */
 } MetricRow;
 
-/* One SM's CFLog. Few lines run in any one sample, so it is kept as a list of pairs. */
+/* One SM's CFLog, GPGPU-Sim's control-flow log: how much each PTX line ran in each sample. Few
+ * lines run in any one sample, so it is a sparse matrix in compressed rows, with a (line, count)
+ * pair for each entry. */
 typedef struct line_counts {
     Column lines, counts; /* by pair */
     Column ends;          /* by sample: how many pairs there are up to its end */
@@ -59,7 +61,7 @@ typedef struct metric {
     char **bins;   /* the first rows' labels, or NULL; use metric_row_label() */
     Shape shape;
     TimeKind time;
-    unsigned sm;         /* SHAPE_CFLOG: whose it is */
+    unsigned sm;         /* SHAPE_CFLOG: the SM that it belongs to */
     unsigned columns;    /* SHAPE_GRID: banks in a channel */
     unsigned bin_stride; /* warps in each unlabelled bin, for labels such as "W32:64"; or 0 */
     bool wraps;          /* the writer keeps it in 32 bits */

@@ -102,8 +102,8 @@ const Metric *run_metric(const Run *run, const char *name);
 const Kernel *run_kernel(const Run *run, const char *name);
 const CounterInfo *run_counter(const Run *run, const char *name);
 
-/* The name of every number that a launch has: those of no CounterInfo sorted, then the rest in
- * order. Free the array alone. */
+/* The names of all the launches' counters: first those that have no CounterInfo, sorted, and
+ * then the others in display order. Free the array, but not the names. */
 GPtrArray *run_counter_names(const Run *run);
 
 /* The run's copy of the source file that the PTX calls `name`, or NULL. */

@@ -64,6 +64,7 @@ void run_clear_launches(Run *run)
     g_ptr_array_set_size(run->counters, 0);
 }
 
+/* How many samples end at or before `cycle`. */
 static size_t samples_ended_by(const Run *run, double cycle)
 {
     size_t low = 0, high = run->samples->len;

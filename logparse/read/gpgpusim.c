@@ -14,7 +14,7 @@
 #include "logparse/series/derived.h"
 #include "logparse/series/extent.h"
 
-/* A log may lie in a folder of unrelated things, such as the user's home. */
+/* Bounds the search, since a log may lie in a folder of unrelated files, such as a home folder. */
 enum { MAX_FILES_TRIED = 200 };
 
 static int compare_names(const void *a, const void *b)
@@ -46,7 +46,7 @@ static bool matches_any(const char *path, const char *patterns)
     return false;
 }
 
-/* Returns how many there are. */
+/* Makes the newest of the matching files the log. Returns how many match. */
 static unsigned choose_newest(Run *run, const GPtrArray *paths, const char *patterns)
 {
     unsigned count = 0;
@@ -103,17 +103,18 @@ bool gpgpusim_find_log(Run *run, GError **error)
                          run->path);
 }
 
-/* Refreshing reads the same files again, and would find the same faults. */
+/* Warns only on the first reading, since a refresh would find the same faults again. A file that
+ * merely lies beside a log is not worth a warning. */
 static void warn_of_ignored_file(Run *run, const char *message)
 {
     if (run->generation == 0 && !run->files.log_alone)
         run_warn(run, "%s; the file is ignored", message);
 }
 
-/* Of the files that list launches, the one that lists most. */
-static GArray *find_known_launches(Run *run, const GPtrArray *paths, const char **source)
+/* The launches of whichever file reports the most. Sets *source to that file. */
+static GArray *find_reported_launches(Run *run, const GPtrArray *paths, const char **source)
 {
-    GArray *best = known_launches_new();
+    GArray *best = reported_launches_new();
     for (unsigned i = 0, tried = 0; i < paths->len && tried < MAX_FILES_TRIED; i++) {
         const char *path = paths->pdata[i];
         g_autoptr(GError) error = NULL;
@@ -138,8 +139,8 @@ static GArray *find_known_launches(Run *run, const GPtrArray *paths, const char 
 static void add_launches(Run *run, const GPtrArray *paths)
 {
     const char *source = NULL;
-    g_autoptr(GArray) known = find_known_launches(run, paths, &source);
-    if (!timeline_add_launches(run, known)) {
+    g_autoptr(GArray) known = find_reported_launches(run, paths, &source);
+    if (!sample_times_merge_launches(run, known)) {
         g_autofree char *message = message_printf("%s: its launches are not the log's", source);
         warn_of_ignored_file(run, message);
     }
@@ -162,7 +163,8 @@ static GPtrArray *load_ptx_maps(const Run *run)
     return maps;
 }
 
-/* CFLog does not say which PTX file it means, so the lines must point to one kernel in them all. */
+/* The kernel that the counted PTX lines lie in, or NULL. CFLog does not say which PTX file it
+ * means, so every file must agree on the kernel. */
 static const char *kernel_of_lines(const GArray *counts, const GPtrArray *maps)
 {
     const char *symbol = NULL;
@@ -205,7 +207,7 @@ static const DerivedMetric LOG_COUNTERS[] = {
 #undef LOG_COUNTER
 };
 
-static void count_launches(Run *run, const DerivedMetric *counter)
+static void add_counter_to_launches(Run *run, const DerivedMetric *counter)
 {
     g_autoptr(Series) series = series_from_formulas(run, counter);
     if (!series || series->row_count != 1)
@@ -221,13 +223,13 @@ static void count_launches(Run *run, const DerivedMetric *counter)
     }
 }
 
-void gpgpusim_find_launches(Run *run, bool own_times)
+void gpgpusim_find_launches(Run *run, bool has_times)
 {
     g_autoptr(GPtrArray) paths = list_files(run->files.folder);
     find_files(run, paths);
-    if (own_times) {
+    if (has_times) {
         run_clear_launches(run);
-        timeline_add_timed_launches(run);
+        sample_times_add_launches(run);
     } else {
         add_launches(run, paths);
     }
@@ -237,5 +239,5 @@ void gpgpusim_find_launches(Run *run, bool own_times)
     run_finish_launches(run); /* names and counters come from each launch's samples */
     name_launches(run);
     for (size_t i = 0; i < G_N_ELEMENTS(LOG_COUNTERS); i++)
-        count_launches(run, &LOG_COUNTERS[i]);
+        add_counter_to_launches(run, &LOG_COUNTERS[i]);
 }

@@ -10,6 +10,7 @@
  * need one. */
 bool gpgpusim_find_log(Run *run, GError **error);
 
-/* Once the log is read: finds the files beside it, and from all of them the run's launches, their
- * names and their counters. `own_times` is what timeline_read_times() returned. */
-void gpgpusim_find_launches(Run *run, bool own_times);
+/* Call this once the log is read. It finds the files beside the log, and from all of them the
+ * run's launches, with their names and counters. `has_times` is what sample_times_read()
+ * returned. */
+void gpgpusim_find_launches(Run *run, bool has_times);

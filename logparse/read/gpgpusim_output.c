@@ -11,15 +11,15 @@
 
 enum { SNIFF_BYTES = 1 << 16, MAX_OPTION_LENGTH = 1 << 12, WARP_SIZE = 32 };
 
-static void clear_known_launch(void *known)
+static void clear_reported_launch(void *known)
 {
-    g_free(((KnownLaunch *)known)->symbol);
+    g_free(((ReportedLaunch *)known)->symbol);
 }
 
-GArray *known_launches_new(void)
+GArray *reported_launches_new(void)
 {
-    GArray *launches = g_array_new(FALSE, TRUE, sizeof(KnownLaunch));
-    g_array_set_clear_func(launches, clear_known_launch);
+    GArray *launches = g_array_new(FALSE, TRUE, sizeof(ReportedLaunch));
+    g_array_set_clear_func(launches, clear_reported_launch);
     return launches;
 }
 
@@ -33,8 +33,9 @@ static char *value_of(char *line, const char *key)
     return *line == '=' ? g_strstrip(line + 1) : NULL;
 }
 
-/* A kernel's statistics start with its name; the totals, which include it, come last. */
-static void read_output_line(char *line, KnownLaunch *launch, GArray *launches)
+/* A kernel's statistics start with its name, and end with the running totals, which include that
+ * kernel. */
+static void read_output_line(char *line, ReportedLaunch *launch, GArray *launches)
 {
     const char *symbol = value_of(line, "kernel_name");
     const char *cycles = value_of(line, "gpu_sim_cycle");
@@ -43,7 +44,7 @@ static void read_output_line(char *line, KnownLaunch *launch, GArray *launches)
     const char *all_instructions = value_of(line, "gpu_tot_sim_insn");
     if (symbol) {
         g_free(launch->symbol);
-        *launch = (KnownLaunch){text_from_bytes(symbol), NAN, NAN, NAN, NAN};
+        *launch = (ReportedLaunch){text_from_bytes(symbol), NAN, NAN, NAN, NAN};
     } else if (cycles) {
         launch->cycles = g_ascii_strtod(cycles, NULL);
     } else if (instructions) {
@@ -60,9 +61,9 @@ static void read_output_line(char *line, KnownLaunch *launch, GArray *launches)
 
 GArray *gpgpusim_read_output(const char *path)
 {
-    GArray *launches = known_launches_new();
+    GArray *launches = reported_launches_new();
     g_autoptr(Stream) stream = stream_open(path, NULL);
-    KnownLaunch launch = {0};
+    ReportedLaunch launch = {0};
     size_t bytes = 0;
     bool recognized = false;
     for (TextBlock block; stream && stream_next(stream, &block, NULL);) {
@@ -83,10 +84,10 @@ GArray *gpgpusim_read_kernels_csv(const char *path, GError **error)
     g_autoptr(Csv) csv = csv_open(path, "kernel", error);
     if (!csv)
         return NULL;
-    g_autoptr(GArray) launches = known_launches_new();
+    g_autoptr(GArray) launches = reported_launches_new();
     double instructions_before = 0;
     while (csv_next(csv)) {
-        KnownLaunch launch = {.start_cycle = NAN, .instructions_before = instructions_before};
+        ReportedLaunch launch = {.start_cycle = NAN, .instructions_before = instructions_before};
         if (!csv_count(csv, csv_column(csv, "cycles"), &launch.cycles, error) ||
             !csv_count(csv, csv_column(csv, "thread_instructions"), &launch.instructions, error))
             return NULL;

@@ -5,16 +5,16 @@
  */
 #pragma once
 
-#include "logparse/read/timeline.h"
+#include "logparse/read/sample_times.h"
 
-/* An empty array of KnownLaunch. */
-GArray *known_launches_new(void);
+/* An empty array of ReportedLaunch. */
+GArray *reported_launches_new(void);
 
 /* The launches in a file that holds all or part of the simulator's output; none if it is some
  * other file. */
 GArray *gpgpusim_read_output(const char *path);
 
-/* The launches in a table with the columns kernel, cycles and, if it likes, thread_instructions. */
+/* The launches in a table with the columns kernel, cycles and, optionally, thread_instructions. */
 GArray *gpgpusim_read_kernels_csv(const char *path, GError **error);
 
 /* Fills in run->config, and what it tells of run->gpu. */

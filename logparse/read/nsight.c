@@ -19,7 +19,7 @@ typedef enum row_kind { ROW_FACT, ROW_COUNTER, ROW_PEAK, ROW_LABEL } RowKind;
 
 static const struct {
     RowKind kind;
-    DerivedMetric is;
+    DerivedMetric metric;
 } ROWS[] = {
 #define FACT(fact, how) {ROW_FACT, {.name = fact, .formulas = how}},
 #define COUNTER(...) {ROW_COUNTER, {__VA_ARGS__}},
@@ -43,80 +43,83 @@ bool nsight_recognize(const char *path)
     return start && (strcasestr(start, "Kernel Name") || strstr(start, "==PROF== "));
 }
 
-static Series *ask_for(const char *name, const void *table, GError **error)
+static Series *request_metric(const char *name, const void *table, GError **error)
 {
     (void)error;
-    nsight_table_ask((NsightTable *)table, name, name);
+    nsight_table_request((NsightTable *)table, name, name);
     return expression_constant(0, 0);
 }
 
-static void ask_for_metrics(NsightTable *table)
+/* Tells the table which metrics to read, by evaluating every formula with a look-up that only
+ * notes the names. */
+static void request_metrics(NsightTable *table)
 {
-    ExpressionScope scope = {.look_up = ask_for, .data = table};
+    ExpressionScope scope = {.look_up = request_metric, .data = table};
     for (size_t i = 0; i < G_N_ELEMENTS(ROWS); i++) {
-        g_auto(GStrv) formulas = g_strsplit(ROWS[i].is.formulas, ";", -1);
+        g_auto(GStrv) formulas = g_strsplit(ROWS[i].metric.formulas, ";", -1);
         for (char **formula = formulas; *formula; formula++)
             series_free(expression_evaluate(*formula, &scope, NULL));
         if (ROWS[i].kind == ROW_LABEL)
-            nsight_table_ask(table, ROWS[i].is.name, ROWS[i].is.formulas);
+            nsight_table_request(table, ROWS[i].metric.name, ROWS[i].metric.formulas);
     }
 }
 
 /* Formulas are computed on series that have a value for each launch. */
-typedef struct export
-{
+typedef struct nsight_export {
     Run *run;
     const NsightTable *table;
-}
-Export;
+} NsightExport;
 
 static Series *look_up(const char *name, const void *data, GError **error)
 {
     (void)error;
-    const Export *export = data;
-    const GArray *values = nsight_table_values(export->table, name);
+    const NsightExport *input = data;
+    const GArray *values = nsight_table_values(input->table, name);
     if (!values)
         return NULL;
-    Series *series = expression_constant(export->run->launches->len, NAN);
+    Series *series = expression_constant(input->run->launches->len, NAN);
     for (unsigned launch = 0; launch < values->len; launch++)
         column_set(&series->rows[0].values, launch, g_array_index(values, double, launch));
     return series;
 }
 
-static Series *compute(const Export *export, const char *formulas)
+static Series *compute(const NsightExport *input, const char *formulas)
 {
     ExpressionScope scope = {
-        .samples = export->run->launches->len, .look_up = look_up, .data = export};
+        .samples = input->run->launches->len, .look_up = look_up, .data = input};
     return expression_first_of(formulas, &scope);
 }
 
-/* The GPU's figures vary a little from launch to launch, as its clocks do. */
-static double first_value(const Export *export, const char *formulas)
+/* The value for the first launch that has one. The GPU's figures vary a little between launches,
+ * as its clocks do. */
+static double first_value(const NsightExport *input, const char *formulas)
 {
-    g_autoptr(Series) series = compute(export, formulas);
+    g_autoptr(Series) series = compute(input, formulas);
     for (size_t launch = 0; series && launch < series->samples; launch++)
         if (!isnan(series_value(series, 0, launch)))
             return series_value(series, 0, launch);
     return NAN;
 }
 
-static bool add_to_launches(const Export *export, const DerivedMetric *row)
+static bool add_to_launches(const NsightExport *input, const DerivedMetric *row)
 {
-    g_autoptr(Series) series = compute(export, row->formulas);
+    g_autoptr(Series) series = compute(input, row->formulas);
     for (size_t i = 0; series && i < series->samples; i++) {
         double value = series_value(series, 0, i);
-        counters_set(((Launch *)export->run->launches->pdata[i])->counters, row->name,
+        counters_set(((Launch *)input->run->launches->pdata[i])->counters, row->name,
                      g_str_has_suffix(row->name, "_pct") ? value : round(value));
     }
     return series != NULL;
 }
 
-static void find_occupancy_limits(const Export *export)
+/* Each of these metrics is the number of blocks that one resource has room for. The least is the
+ * limit. */
+static void find_occupancy_limits(const NsightExport *input)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(OCCUPANCY_LIMITS); i++) {
-        const GArray *limits = nsight_table_values(export->table, OCCUPANCY_LIMITS[i].metric);
+        const GArray *limits = nsight_table_values(input->table, OCCUPANCY_LIMITS[i].metric);
         for (unsigned index = 0; limits && index < limits->len; index++) {
-            Launch *launch = export->run->launches->pdata[index];
+            Launch *launch = input->run->launches->pdata[index];
             double blocks = g_array_index(limits, double, index);
             if (isnan(blocks) || blocks >= counters_get(launch->counters, "blocks_per_sm"))
                 continue;
@@ -126,16 +129,17 @@ static void find_occupancy_limits(const Export *export)
     }
 }
 
-static void describe_gpu(const Export *export)
+static void describe_gpu(const NsightExport *input)
 {
-    GpuInfo *gpu = &export->run->gpu;
-    gpu->sms = first_value(export, "launch__sm_count");
-    gpu->clock_mhz = first_value(export, CLOCK("gpc") " / 1e6; device__attribute_clock_rate / 1e3");
+    GpuInfo *gpu = &input->run->gpu;
+    gpu->sms = first_value(input, "launch__sm_count");
+    gpu->clock_mhz = first_value(input, CLOCK("gpc") " / 1e6; device__attribute_clock_rate / 1e3");
     gpu->schedulers_per_sm = SCHEDULERS_PER_SM;
     gpu->warps_per_sm =
-        SCHEDULERS_PER_SM * first_value(export, "smsp__warps_active.avg.peak_sustained");
+        SCHEDULERS_PER_SM * first_value(input, "smsp__warps_active.avg.peak_sustained");
 }
 
+/* An export has no start times, so each launch is placed at the end of the one before. */
 static void time_launches(Run *run)
 {
     double time = 0;
@@ -152,22 +156,22 @@ static void time_launches(Run *run)
 bool nsight_read(Run *run, GError **error)
 {
     g_autoptr(NsightTable) table = nsight_table_new();
-    ask_for_metrics(table);
+    request_metrics(table);
     if (!nsight_table_read(table, run, error))
         return false;
     if (run->launches->len == 0)
         return logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s: the export has no launches",
                              run->path);
-    Export export = {run, table};
+    NsightExport input = {run, table};
     for (size_t i = 0; i < G_N_ELEMENTS(ROWS); i++) {
-        const DerivedMetric *row = &ROWS[i].is;
+        const DerivedMetric *row = &ROWS[i].metric;
         if (ROWS[i].kind == ROW_PEAK)
-            counters_set(run->gpu.peak_per_cycle, row->name, first_value(&export, row->formulas));
-        else if (ROWS[i].kind != ROW_LABEL && add_to_launches(&export, row) && row->unit)
+            counters_set(run->gpu.peak_per_cycle, row->name, first_value(&input, row->formulas));
+        else if (ROWS[i].kind != ROW_LABEL && add_to_launches(&input, row) && row->unit)
             run_add_counter(run, row->name, row->unit, row->group, row->meaning);
     }
-    find_occupancy_limits(&export);
-    describe_gpu(&export);
+    find_occupancy_limits(&input);
+    describe_gpu(&input);
     time_launches(run);
     run_finish_launches(run);
     run->generation = 1;

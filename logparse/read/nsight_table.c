@@ -15,7 +15,7 @@
 struct nsight_table {
     GHashTable *values;   /* metric or label -> GArray */
     GHashTable *launches; /* "process:ID" -> its index */
-    GArray *scales;       /* the raw page's, by column */
+    GArray *scales;       /* raw page: for each column, the factor to base units */
     DecimalMark decimal_mark;
 };
 
@@ -37,7 +37,7 @@ void nsight_table_free(NsightTable *table)
     g_free(table);
 }
 
-void nsight_table_ask(NsightTable *table, const char *name, const char *metric)
+void nsight_table_request(NsightTable *table, const char *name, const char *metric)
 {
     GArray *values = g_hash_table_lookup(table->values, metric);
     if (!values) {
@@ -81,13 +81,13 @@ static double scale_of_unit(const char *unit)
      * such as one in Windows-1252, it arrives as a replacement character. */
     g_string_replace(text, "\u00b5", "u", 0);
     g_string_replace(text, REPLACEMENT_CHARACTER, "u", 0);
-    char *below = text->str;
-    const char *above = strsep(&below, "/");
-    if (below)
-        return scale_of_word(above) / scale_of_word(below);
+    char *denominator = text->str;
+    const char *numerator = strsep(&denominator, "/");
+    if (denominator)
+        return scale_of_word(numerator) / scale_of_word(denominator);
     static const char *const seconds[] = {"s", "ms", "us", "ns", NULL};
-    bool is_time = g_str_has_suffix(above, "second") || g_strv_contains(seconds, above);
-    return scale_of_word(above) * (is_time ? 1e9 : 1);
+    bool is_time = g_str_has_suffix(numerator, "second") || g_strv_contains(seconds, numerator);
+    return scale_of_word(numerator) * (is_time ? 1e9 : 1);
 }
 
 /* ---- Rows ----------------------------------------------------------------------------------- */
@@ -97,7 +97,7 @@ static const char *field(const Csv *csv, const char *column)
     return csv_text(csv, csv_column(csv, column));
 }
 
-/* "(32, 8, 1)" */
+/* Reads a size such as "(32, 8, 1)". */
 static void parse_size(const char *text, unsigned size[3])
 {
     for (int i = 0; i < 3 && (text = strpbrk(text, "0123456789")); i++)
@@ -123,7 +123,8 @@ static unsigned launch_of_row(NsightTable *table, Run *run, const Csv *csv)
     return run->launches->len - 1;
 }
 
-/* Sections repeat some labels with slightly different metrics behind them; the first counts. */
+/* Stores one value, if its metric was requested. Sections of the details page repeat some labels
+ * for slightly different metrics, so only a launch's first value is kept. */
 static bool read_value(NsightTable *table, Run *run, const Csv *csv, const char *name, int column,
                        unsigned launch, double scale, GError **error)
 {
@@ -172,17 +173,18 @@ static void read_units_row(NsightTable *table, const Csv *csv)
         g_array_index(table->scales, double, column) = scale_of_unit(csv_text(csv, column));
 }
 
-/* Between the rows come the program's output, and small tables such as NUMA affinity. */
+/* Tells a launch's row from the program's output and from small tables such as NUMA affinity,
+ * which may come between them. */
 static bool is_launch_row(const Csv *csv, const char *id, int name_column)
 {
     int kernel = csv_column(csv, "Kernel Name");
-    bool goes_on = *csv_text(csv, name_column);
+    bool has_metrics = *csv_text(csv, name_column);
     for (int column = kernel + 1; name_column < 0 && column < csv_column_count(csv); column++)
-        goes_on = goes_on || *csv_text(csv, column);
-    return g_ascii_isdigit(*id) && *csv_text(csv, kernel) && goes_on;
+        has_metrics = has_metrics || *csv_text(csv, column);
+    return g_ascii_isdigit(*id) && *csv_text(csv, kernel) && has_metrics;
 }
 
-/* Exports may be joined, if they have the same columns. */
+/* Several exports may be concatenated in one file, provided that they have the same columns. */
 static bool check_header_row(const Run *run, const Csv *csv, GError **error)
 {
     for (int column = 0; column < csv_column_count(csv); column++)

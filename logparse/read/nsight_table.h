@@ -9,9 +9,9 @@ NsightTable *nsight_table_new(void);
 void nsight_table_free(NsightTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NsightTable, nsight_table_free)
 
-/* Only the metrics asked for are read, so that the many which hold words are no error. `name` is
- * the metric's own, or its label on the details page. */
-void nsight_table_ask(NsightTable *table, const char *name, const char *metric);
+/* Asks for a metric to be read. No others are, since many hold words rather than numbers. `name`
+ * is what the file calls it: the metric's own name, or its label on the details page. */
+void nsight_table_request(NsightTable *table, const char *name, const char *metric);
 
 /* Reads run->path. Adds the launches with their names, streams and sizes, and the GPU's name. */
 bool nsight_table_read(NsightTable *table, Run *run, GError **error);

@@ -10,7 +10,7 @@
 #include "logparse/read/log/reader.h"
 #include "logparse/read/nsight.h"
 #include "logparse/read/run_folder.h"
-#include "logparse/read/timeline.h"
+#include "logparse/read/sample_times.h"
 
 /* What is kept between run_open() and each run_refresh(). The run owns it. */
 typedef struct run_reader {
@@ -36,7 +36,8 @@ static void attach_reader(Run *run)
     run->free_reader = run_reader_free;
 }
 
-/* The user's own file is not this run's business, so a fault in it is only a warning. */
+/* A fault in a file given with --variables is an error. The one in the home folder was not asked
+ * for, so a fault there is only a warning. */
 static bool read_variables(Run *run, const LogOptions *options, GError **error)
 {
     const RunReader *reader = run->reader;
@@ -63,24 +64,25 @@ static bool read_log(Run *run, const LogOptions *options, GError **error)
 
 static void interpret_log(Run *run)
 {
-    bool own_times = timeline_read_times(run);
-    if (own_times)
+    bool has_times = sample_times_read(run);
+    if (has_times)
         run->kind = RUN_WARPSIM;
     if (run->kind == RUN_WARPSIM) {
         for (unsigned i = 0; i < run->metrics->len; i++)
             ((Metric *)run->metrics->pdata[i])->wraps = false;
     } else {
-        catalog_settle_version(run);
+        catalog_infer_version(run);
     }
     if (!run->files.manifest)
-        gpgpusim_find_launches(run, own_times);
+        gpgpusim_find_launches(run, has_times);
     run_finish_launches(run);
     if (run->files.manifest && run->files.log)
         run_folder_check_log(run);
 }
 
-/* run.json is read first: if it says "complete", the log is too. */
-static bool read_on(Run *run, const LogOptions *options, GError **error)
+/* Reads what has been written since the last call. run.json is read first, so that if it says
+ * "complete", the log read after it is complete too. */
+static bool read_new_data(Run *run, const LogOptions *options, GError **error)
 {
     RunReader *reader = run->reader;
     bool changed = run->generation == 0;
@@ -129,7 +131,8 @@ static Run *open_file(const char *path, GError **error)
     return run;
 }
 
-/* The files that simulators name themselves say nothing; their folder's name does. */
+/* A run's name for legends. A file that has a simulator's fixed name takes the name of its
+ * folder. */
 static char *short_name(const char *path)
 {
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
@@ -158,7 +161,7 @@ Run *run_open(const char *path, const LogOptions *options, GError **error)
     if (run->kind == RUN_NSIGHT)
         return nsight_read(run, error) ? g_steal_pointer(&run) : NULL;
     attach_reader(run);
-    if (!read_variables(run, options, error) || !read_on(run, options, error))
+    if (!read_variables(run, options, error) || !read_new_data(run, options, error))
         return NULL;
     if (run->files.log_alone && run->samples->len == 0) {
         logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s:1: not a log: it has no samples", path);
@@ -169,5 +172,5 @@ Run *run_open(const char *path, const LogOptions *options, GError **error)
 
 bool run_refresh(Run *run, GError **error)
 {
-    return run->kind == RUN_NSIGHT || read_on(run, &(LogOptions){0}, error);
+    return run->kind == RUN_NSIGHT || read_new_data(run, &(LogOptions){0}, error);
 }

@@ -147,11 +147,11 @@ static void read_launch(Run *run, json_t *object)
     static const char *const not_counters[] = {"index", "stream", "start_cycle"};
     for (size_t i = 0; i < G_N_ELEMENTS(not_counters); i++)
         g_hash_table_remove(launch->counters, not_counters[i]);
-    if (!launch->timed) /* what only the timing model counts is not 0, but unknown */
+    if (!launch->timed) /* its timing counters are written as 0, but are unknown */
         g_hash_table_foreach_remove(launch->counters, is_zero, NULL);
 }
 
-static void read_work(Run *run, const json_t *root)
+static void read_launches_and_copies(Run *run, const json_t *root)
 {
     size_t index = 0;
     json_t *object = NULL;
@@ -218,8 +218,9 @@ static json_t *load_manifest(const char *path, GError **error)
     return NULL;
 }
 
-/* A live run's file is extended in place, and may be caught half written. */
-static json_t *load_settled_manifest(const char *path, char **stamp, GError **error)
+/* warpsim extends a live run's run.json in place, so it may be read half written. Try again as
+ * long as it keeps changing. */
+static json_t *load_manifest_retrying(const char *path, char **stamp, GError **error)
 {
     enum { RETRIES = 20 };
     for (int i = 0; i < RETRIES; i++) {
@@ -240,7 +241,7 @@ bool run_folder_read(Run *run, Catalog *catalog, char **last_stamp, bool *change
     find_log(run);
     if (g_strcmp0(stamp, *last_stamp) == 0)
         return true;
-    json_t *root = load_settled_manifest(run->files.manifest, &stamp, error);
+    json_t *root = load_manifest_retrying(run->files.manifest, &stamp, error);
     if (!root)
         return false;
     read_header(run, root);
@@ -248,7 +249,7 @@ bool run_folder_read(Run *run, Catalog *catalog, char **last_stamp, bool *change
     json_t *metric = NULL;
     json_array_foreach (json_object_get(root, "metrics"), index, metric)
         read_metric(catalog, metric);
-    read_work(run, root);
+    read_launches_and_copies(run, root);
     find_files(run, root);
     json_decref(root);
 

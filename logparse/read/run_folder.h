@@ -14,6 +14,6 @@ enum { RUN_FORMAT = 1 };
  * Does nothing if the file still has *last_stamp, which is NULL on the first call. */
 bool run_folder_read(Run *run, Catalog *catalog, char **last_stamp, bool *changed, GError **error);
 
-/* Once the samples have their times: warns of a log that was cut between two of them, which the log
- * alone cannot show. */
+/* Warns if the log ends before the last launch does. A log that was cut between two samples
+ * looks whole by itself. Call this once the samples have their times. */
 void run_folder_check_log(Run *run);

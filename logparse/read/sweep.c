@@ -114,46 +114,47 @@ static bool read_manifest(const Sweep *sweep, GError **error)
 
 /* ---- results.csv ---------------------------------------------------------------------------- */
 
-/* Where each thing stands in a row of the file; -1 if nowhere. */
-typedef struct places {
+/* The CSV column of each key, metric and fixed field; -1 if the file lacks it. */
+typedef struct column_indices {
     int *keys, *metrics;
     int status, error, folder;
-} Places;
+} ColumnIndices;
 
-/* Without the apostrophe that keeps a spreadsheet from taking the text for a formula. */
+/* A field's text, without the apostrophe that keeps a spreadsheet from taking it for a formula. */
 static const char *cell_text(const Sweep *sweep, const Csv *csv, int column)
 {
     const char *text = csv_text(csv, column);
     return g_string_chunk_insert_const(sweep->texts, text + (*text == '\''));
 }
 
-static bool read_row(const Sweep *sweep, const Csv *csv, const Places *places, GError **error)
+static bool read_row(const Sweep *sweep, const Csv *csv, const ColumnIndices *indices,
+                     GError **error)
 {
     SweepRow *row = g_new(SweepRow, 1);
     *row = (SweepRow){.keys = g_new(const char *, sweep->keys->len),
                       .numbers = g_new(double, sweep->keys->len),
                       .metrics = g_new(double, sweep->metrics->len),
-                      .status = cell_text(sweep, csv, places->status),
-                      .error = cell_text(sweep, csv, places->error),
-                      .folder = cell_text(sweep, csv, places->folder)};
+                      .status = cell_text(sweep, csv, indices->status),
+                      .error = cell_text(sweep, csv, indices->error),
+                      .folder = cell_text(sweep, csv, indices->folder)};
     g_ptr_array_add(sweep->rows, row);
     for (unsigned i = 0; i < sweep->keys->len; i++) {
-        row->keys[i] = cell_text(sweep, csv, places->keys[i]);
+        row->keys[i] = cell_text(sweep, csv, indices->keys[i]);
         row->numbers[i] =
-            i < FIRST_OPTION_KEY ? NAN : csv_parse_number(csv_text(csv, places->keys[i]));
+            i < FIRST_OPTION_KEY ? NAN : csv_parse_number(csv_text(csv, indices->keys[i]));
     }
     for (unsigned i = 0; i < sweep->metrics->len; i++)
-        if (!csv_number(csv, places->metrics[i], &row->metrics[i], error))
+        if (!csv_number(csv, indices->metrics[i], &row->metrics[i], error))
             return false;
     return true;
 }
 
 static int *find_columns(const Csv *csv, const GArray *columns)
 {
-    int *places = g_new(int, columns->len);
+    int *indices = g_new(int, columns->len);
     for (unsigned i = 0; i < columns->len; i++)
-        places[i] = csv_column(csv, sweep_column(columns, i)->name);
-    return places;
+        indices[i] = csv_column(csv, sweep_column(columns, i)->name);
+    return indices;
 }
 
 static bool read_table(const Sweep *sweep, GError **error)
@@ -169,17 +170,17 @@ static bool read_table(const Sweep *sweep, GError **error)
         if (keys[i] < 0)
             return logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s:%zu: there is no column \"%s\"",
                                  path, csv_line(csv), sweep_column(sweep->keys, i)->name);
-    Places places = {keys, metrics, csv_column(csv, "status"), csv_column(csv, "error"),
-                     csv_column(csv, "folder")};
+    ColumnIndices indices = {keys, metrics, csv_column(csv, "status"), csv_column(csv, "error"),
+                             csv_column(csv, "folder")};
     while (csv_next(csv)) {
         if (sweep->rows->len == MAX_SWEEP_ROWS || sweep->rows->len * columns > MAX_SWEEP_CELLS)
             return logparse_fail(error, LOGPARSE_ERROR_LIMIT,
                                  "%s:%zu: the limits are %d runs and %d cells", path, csv_line(csv),
                                  MAX_SWEEP_ROWS, MAX_SWEEP_CELLS);
-        if (!*csv_text(csv, places.status))
+        if (!*csv_text(csv, indices.status))
             return logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s:%zu: the row has no status",
                                  path, csv_line(csv));
-        if (!read_row(sweep, csv, &places, error))
+        if (!read_row(sweep, csv, &indices, error))
             return false;
     }
     return true;
@@ -216,7 +217,7 @@ Sweep *sweep_open(const char *path, GError **error)
     return g_steal_pointer(&sweep);
 }
 
-/* ---- Asking --------------------------------------------------------------------------------- */
+/* ---- Look-ups ------------------------------------------------------------------------------- */
 
 static int find_column(const GArray *columns, const char *kind, const char *name, GError **error)
 {
@@ -255,7 +256,8 @@ bool sweep_row_is_complete(const SweepRow *row)
     return g_str_equal(row->status, "complete");
 }
 
-/* The manifest's real folder is taken, as the one that was named may be a link to anywhere. */
+/* Returns the folder that the run's run.json really lies in. Only that file is checked to be
+ * inside the sweep, and the folder named in the row could be a link to anywhere. */
 char *sweep_run_path(const Sweep *sweep, const SweepRow *row, GError **error)
 {
     g_autofree char *name = g_build_filename(row->folder, "run.json", NULL);

@@ -11,7 +11,8 @@
 
 enum { SWEEP_FORMAT = 1 };
 
-/* The keys that every sweep has. Those of its grids follow. */
+/* A key is a column that says what was run, and a metric is one that holds a result. Every sweep
+ * has these keys, and the options that it varies follow them. */
 enum { KEY_SUITE, KEY_PROGRAM, KEY_ARGUMENTS, KEY_GPU, KEY_SST, FIRST_OPTION_KEY };
 
 typedef struct sweep_column {

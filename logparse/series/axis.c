@@ -6,6 +6,7 @@
 #include "logparse/model/launch_match.h"
 #include "logparse/series/derived.h"
 
+/* A corner of the piecewise-linear map. */
 typedef struct knot {
     double cycle, x;
 } Knot;
@@ -40,7 +41,8 @@ static void add_knot(GArray *knots, double cycle, double x)
     g_array_append_val(knots, knot);
 }
 
-/* Where the map jumps, `before_jump` picks the side. Past its ends it stays level. */
+/* Maps a cycle to x, or with `inverse` x to a cycle. Where the map jumps, `before_jump` chooses
+ * the value before the jump. Beyond its ends the map is constant. */
 static double interpolate(const GArray *array, double at, bool inverse, bool before_jump)
 {
     const Knot *knots = (const Knot *)array->data;
@@ -77,6 +79,7 @@ static int compare_starts(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+/* x grows with the cycle while any sample or launch covers it, and stands still in the gaps. */
 static GArray *busy_knots(const Run *run)
 {
     g_autoptr(GArray) spans = g_array_copy(run->samples);
@@ -115,7 +118,8 @@ static GArray *true_knots(const Run *run)
     return knots;
 }
 
-/* GPGPU-Sim's two counts together miss nothing, not even a kernel too short to be sampled. */
+/* Thread instructions completed by the end of a sample. GPGPU-Sim logs those of finished kernels
+ * and those of the running one, and their sum includes even kernels too short to be sampled. */
 static double instructions_by(const Run *run, const Series *total, size_t sample)
 {
     const Metric *finished = run_metric(run, "globaltotinsncount");
@@ -185,12 +189,13 @@ void axis_free(Axis *axis)
 
 /* ---- Aligning launches ---------------------------------------------------------------------- */
 
-/* A run whose busy axis is being padded. */
+/* One run during alignment: its busy axis, and the new axis that is being made from it by
+ * inserting gaps. */
 typedef struct padding {
     const Run *run;
     GArray *busy, *knots;
-    unsigned copied; /* knots of `busy` */
-    double added;
+    unsigned copied; /* how many knots of `busy` are in `knots` so far */
+    double added;    /* the total width of the gaps so far */
 } Padding;
 
 static void copy_knots_until(Padding *padding, double cycle)
@@ -203,7 +208,8 @@ static void copy_knots_until(Padding *padding, double cycle)
     }
 }
 
-/* Streams may start launches out of order; time cannot be padded backwards for those. */
+/* When a launch starts, but no earlier than the last knot: streams may start launches out of
+ * order, and the map cannot run backwards. */
 static double start_of(const Padding *padding, unsigned launch)
 {
     double start = ((const Launch *)padding->run->launches->pdata[launch])->start_cycle;
@@ -224,6 +230,7 @@ static void pad_to(Padding *padding, double cycle, double x)
     padding->added += x - here;
 }
 
+/* For each launch of the first run, delays its partners in all runs to the x of the latest. */
 static void align_launches(Run *const *runs, size_t count, GPtrArray *axes)
 {
     g_autofree Padding *paddings = g_new(Padding, count);

@@ -25,7 +25,7 @@ typedef struct axis {
  * AXIS_INSTRUCTIONS, and says so in `kind`. */
 Axis *axis_new(const Run *run, AxisKind kind);
 
-/* An Axis for each run, aligned with each other. Free the array alone. */
+/* An Axis for each run, aligned with each other. The array owns them. */
 GPtrArray *axes_align(Run *const *runs, size_t count, AxisKind kind);
 
 void axis_free(Axis *axis);

@@ -116,8 +116,9 @@ Series *series_from_formulas(const Run *run, const DerivedMetric *derived)
 
 static bool can_compute(const Run *run, const DerivedMetric *derived);
 
-/* Stands in for look_up() when only the names matter. */
-static Series *look_for(const char *name, const void *run, GError **error)
+/* Replaces look_up() to test whether a formula can be computed, without computing it: a known
+ * name gives an empty series. */
+static Series *check_name(const char *name, const void *run, GError **error)
 {
     (void)error;
     const DerivedMetric *derived = find_derived(name);
@@ -127,7 +128,7 @@ static Series *look_for(const char *name, const void *run, GError **error)
 
 static bool can_compute(const Run *run, const DerivedMetric *derived)
 {
-    ExpressionScope scope = {.run = run, .look_up = look_for, .data = run};
+    ExpressionScope scope = {.run = run, .look_up = check_name, .data = run};
     g_autoptr(Series) series = expression_first_of(derived->formulas, &scope);
     return series != NULL;
 }

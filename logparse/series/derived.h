@@ -7,13 +7,14 @@
  * "gpu_occupancy_pct", "l1_miss_pct", "l2_miss_pct", "l2_misses", "dram_utilization_pct"... */
 typedef struct derived_metric {
     const char *name, *unit, *group, *meaning;
-    const char *formulas; /* alternatives, joined by ';': the first that a run can compute */
+    const char *formulas; /* alternatives, separated by ';' */
 } DerivedMetric;
 
-/* The DerivedMetric that this run has the data for. Free the array alone. */
+/* The DerivedMetrics that this run has the data for. Free the array, but not its items. */
 GPtrArray *derived_metrics(const Run *run);
 
-/* By the first formula that the run can compute, a count as FORM_PER_SAMPLE. NULL if by none. */
+/* Computes the first of the formulas that the run has the data for, with counts in
+ * FORM_PER_SAMPLE. NULL if there is none. */
 Series *series_from_formulas(const Run *run, const DerivedMetric *derived);
 
 /* `text` is a tag, an AerialVision name, a derived metric (see above), "CFLog" for all SMs, or an

@@ -8,13 +8,14 @@ enum {
     MAX_LEVELS = 48,
 };
 
-/* Level k has a block for each whole 2^(k + BASE_SHIFT) samples. */
+/* Level 0 summarises each whole block of 2^BASE_SHIFT samples, and each level above summarises
+ * pairs of blocks of the one below. starts[k] is where level k begins in `blocks`. */
 typedef struct pyramid {
     size_t starts[MAX_LEVELS];
     Extent blocks[];
 } Pyramid;
 
-/* While an extent is gathered, its bounds start inside out. */
+/* The identity of merge(): any value is below its `min` and above its `max`. */
 static const Extent NOTHING = {INFINITY, -INFINITY, 0, 0};
 
 static inline void merge(Extent *extent, const Extent *part)
@@ -67,6 +68,8 @@ Extent series_extent(const Series *series, size_t row, size_t first, size_t end)
     const Column *values = &series->rows[row].values;
     Extent extent = NOTHING;
     end = MIN(end, series->samples);
+    /* Blocks low <= b < high lie wholly inside the range. The samples outside them are read one
+     * by one. */
     size_t low = (first + (1 << BASE_SHIFT) - 1) >> BASE_SHIFT, high = end >> BASE_SHIFT;
     if (first >= end || low >= high) {
         merge_samples(&extent, values, first, end);
@@ -75,6 +78,8 @@ Extent series_extent(const Series *series, size_t row, size_t first, size_t end)
     merge_samples(&extent, values, first, low << BASE_SHIFT);
     merge_samples(&extent, values, high << BASE_SHIFT, end);
     const Pyramid *pyramid = pyramid_of(series, row);
+    /* As in a segment tree: at each level, take the block at either end if its sibling is
+     * outside the range, and leave the remaining pairs to the level above. */
     for (size_t level = 0; low < high; level++, low /= 2, high /= 2) {
         const Extent *blocks = pyramid->blocks + pyramid->starts[level];
         if (low % 2)
@@ -85,7 +90,8 @@ Extent series_extent(const Series *series, size_t row, size_t first, size_t end)
     return finished(extent);
 }
 
-/* Rounds an edge to a block of at most half the narrower of the buckets on its two sides. */
+/* Moves an inner edge to the nearest multiple of a power of two, so that a bucket is made of a
+ * few large blocks. That power is at most half the width of the narrower bucket beside the edge. */
 static size_t snapped(const size_t *edges, size_t i, size_t count)
 {
     if (i == 0 || i == count)
@@ -93,6 +99,7 @@ static size_t snapped(const size_t *edges, size_t i, size_t count)
     size_t width = MIN(edges[i] - edges[i - 1], edges[i + 1] - edges[i]);
     if (width < 2 << BASE_SHIFT)
         return edges[i];
+    /* g_bit_storage() is floor(log2(width)) + 1, and the mask rounds down to a whole block. */
     size_t block = (size_t)1 << (g_bit_storage(width) - 2);
     return (edges[i] + block / 2) & ~(block - 1);
 }

@@ -14,7 +14,7 @@ typedef struct extent {
     size_t count;
 } Extent;
 
-/* Exactly, over samples first <= s < end. */
+/* The exact extent of samples first <= s < end. */
 Extent series_extent(const Series *series, size_t row, size_t first, size_t end);
 
 /* For drawing: out[i] summarises samples edges[i] <= s < edges[i + 1], or the one sample edges[i]

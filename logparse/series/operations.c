@@ -5,7 +5,7 @@
 
 #include "logparse/base/text.h"
 
-/* A number in an expression is a series of this name, and so is arithmetic on numbers alone. */
+/* The name of a series that holds a literal number, or the result of arithmetic on such numbers. */
 #define CONSTANT "constant value"
 
 Series *expression_constant(size_t samples, double value)
@@ -32,6 +32,7 @@ static double apply(char operation, double left, double right)
     return isfinite(value) ? value : NAN;
 }
 
+/* Works out the result's unit, and whether it is still a count. */
 static void describe_result(Series *result, char operation, const Series *left, const Series *right)
 {
     bool sum = operation == '+' || operation == '-';
@@ -92,7 +93,7 @@ Series *expression_call(const ExpressionScope *scope, const char *function, Seri
     if (g_str_equal(name, "abs"))
         return absolute(series);
     if (scope->run && (g_str_equal(name, "rate") || g_str_equal(name, "total"))) {
-        series->additive = true; /* the user may know better, as for a tag that we do not */
+        series->additive = true; /* trust the user: an unknown tag may be a count */
         set_text(&series->name, "");
         return series_in_form(scope->run, g_steal_pointer(&series),
                               g_str_equal(name, "rate") ? FORM_RATE : FORM_TOTAL);

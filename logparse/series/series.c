@@ -94,14 +94,17 @@ static double unsigned_value(const Metric *metric, double value)
     return metric->wraps && value < -WRAP / 4 ? value + WRAP : value;
 }
 
-static double growth(const Metric *metric, double before, double after)
+/* How much a cumulative counter grew between two samples. A fall of more than half the 32-bit
+ * range means that it wrapped round. */
+static double increase(const Metric *metric, double before, double after)
 {
     if (metric->wraps && before - after > WRAP / 2)
         return after - before + WRAP;
-    /* A count that falls by less has started again, as where two logs were joined. */
+    /* A smaller fall means that the count started again from 0, as where two logs were joined. */
     return after < before && metric->time == TIME_CUMULATIVE ? after : after - before;
 }
 
+/* Turns a running count into the amount that each sample added. */
 static void difference_row(const Run *run, const Metric *metric, const Column *raw, Column *out)
 {
     double before = 0;
@@ -112,11 +115,12 @@ static void difference_row(const Run *run, const Metric *metric, const Column *r
         /* A tag that is missing from a sample reads as 0 there. */
         if (value == 0 || isnan(value))
             continue;
-        column_set(out, s, growth(metric, before, value));
+        column_set(out, s, increase(metric, before, value));
         before = value;
     }
 }
 
+/* A level or ratio is unknown, not 0, in the samples before its tag first appears. */
 static void copy_row(const Metric *metric, const Column *raw, Column *out)
 {
     if (!metric_is_count(metric))
@@ -293,28 +297,28 @@ Series *series_reduce(const Series *series, Reduction reduction)
     return one;
 }
 
-typedef struct member {
+typedef struct group_member {
     int64_t group;
     SeriesRow *row;
-} Member;
+} GroupMember;
 
 static int compare_members(const void *a, const void *b)
 {
-    int64_t first = ((const Member *)a)->group, second = ((const Member *)b)->group;
+    int64_t first = ((const GroupMember *)a)->group, second = ((const GroupMember *)b)->group;
     return (first > second) - (first < second);
 }
 
 Series *series_group(const Series *series, int64_t (*group)(const SeriesRow *row, void *data),
                      void *data)
 {
-    g_autoptr(GArray) array = g_array_new(FALSE, FALSE, sizeof(Member));
+    g_autoptr(GArray) array = g_array_new(FALSE, FALSE, sizeof(GroupMember));
     for (size_t row = 0; row < series->row_count; row++) {
-        Member member = {group(&series->rows[row], data), &series->rows[row]};
+        GroupMember member = {group(&series->rows[row], data), &series->rows[row]};
         if (member.group >= 0)
             g_array_append_val(array, member);
     }
     g_array_sort(array, compare_members);
-    const Member *members = (Member *)array->data;
+    const GroupMember *members = (GroupMember *)array->data;
     Series *grouped = series_alloc(series, series->samples, array->len);
     grouped->row_count = 0;
     g_autoptr(GPtrArray) rows = g_ptr_array_new();

@@ -8,7 +8,7 @@
 
 #include "logparse/model/run.h"
 
-/* How to show a count. Levels and ratios look the same in every form. */
+/* How to show a metric that counts events. Levels and ratios look the same in every form. */
 typedef enum series_form {
     FORM_DEFAULT,    /* as FORM_RATE, but stacks and CFLog as FORM_PER_SAMPLE */
     FORM_WRITTEN,    /* as in the log; a count that restarts at each launch is made continuous */
@@ -51,7 +51,7 @@ GArray *cflog_sum_lines(const Run *run, int sm, size_t first, size_t end);
 /* dy/dx: the change since the sample before, for each cycle. May be applied again and again. */
 Series *series_derivative(const Run *run, const Series *series);
 
-/* One row from all. */
+/* Combines all the rows into one, sample by sample. */
 Series *series_reduce(const Series *series, Reduction reduction);
 
 /* Sums the rows that `group` gives the same number, which becomes the new row's index and label;
@@ -63,14 +63,15 @@ Series *series_group(const Series *series, int64_t (*group)(const SeriesRow *row
 /* A row for each channel of a SHAPE_GRID series. */
 Series *series_sum_banks(const Series *series);
 
-/* To build one: all zeros, described as `like` is, or not at all if that is NULL. Each row's label
- * is to be set. */
+/* A series of zeros, with the name, unit and shape of `like`, which may be NULL. The caller sets
+ * each row's label. */
 Series *series_alloc(const Series *like, size_t samples, size_t row_count);
 
-/* Likewise, with the rows of `like`. */
+/* The same, with the rows' labels and indices copied from `like` too. */
 Series *series_alloc_like(const Series *like, size_t samples);
 
-/* An additive series in another form. Takes the series. */
+/* Converts an additive series to another form, in place, and returns it. Any other series is
+ * left as it is. */
 Series *series_in_form(const Run *run, Series *series, SeriesForm form);
 
 void series_free(Series *series);

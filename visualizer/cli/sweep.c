@@ -37,7 +37,7 @@ static void add_catalogue(Document *document, const char *kind, const GArray *co
 
 static void add_runs(Document *document, const Sweep *sweep, const GPtrArray *rows)
 {
-    g_autoptr(GArray) keys = sweep_telling_keys(sweep), metrics = sweep_headline_metrics(sweep);
+    g_autoptr(GArray) keys = sweep_shown_keys(sweep), metrics = sweep_headline_metrics(sweep);
     const unsigned *key = (unsigned *)keys->data, *metric = (unsigned *)metrics->data;
     g_autoptr(DocTable) table = doc_table_new();
     for (unsigned k = 0; k < keys->len; k++) {

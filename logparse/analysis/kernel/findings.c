@@ -8,20 +8,22 @@
 #include "logparse/base/quantity.h"
 
 enum {
-    SATURATED_PCT = 60,   /* of a unit's peak: from here on, it is the limit */
-    COSTLY_LINE_PCT = 10, /* of the kernel's cost: a line without a fault is named from here on */
+    SATURATED_PCT = 60,   /* a unit used to this share of its peak is the kernel's limit */
+    COSTLY_LINE_PCT = 10, /* a line with this share of the cost is listed even without a fault */
     LOW_OCCUPANCY_PCT = 30,
-    OVERHEAD_PCT = 50, /* of its cycles with no SM active: from here on, launching is the limit */
-    PARTIAL_WARPS_PCT = 80,
-    MOST_LINES = 5,
-    MOST_FAULTS_IN_A_LINE = 3,
+    OVERHEAD_PCT = 50, /* with no SM active for this share of the cycles, launching is the limit */
+    PARTIAL_WARPS_PCT = 80, /* blocks that fill no more of their warps' lanes are reported */
+    MAX_LINES = 5,
+    MAX_FAULTS_IN_A_LINE = 3,
 };
 
-/* Shares of the SMs: a kernel with fewer blocks is limited by that, or is told of it. */
-#define STARVING_BLOCKS 0.5
-#define FEW_BLOCKS 0.8
+/* With at most the first number of blocks for each SM, that is the kernel's limit. With at most
+ * the second, it is still reported. */
+#define LIMITING_BLOCKS_PER_SM 0.5
+#define FEW_BLOCKS_PER_SM 0.8
 
-/* A fault of this weight has better advice than the limit that it causes. */
+/* A fault of at least this weight is taken to cause the kernel's limit, so its advice replaces
+ * the limit's. */
 #define MAIN_FAULT_WEIGHT 0.4
 
 static void finding_free(void *finding)
@@ -147,7 +149,7 @@ static void add_unclear_limit(GPtrArray *findings, const KernelStats *stats)
                     "GPU's peak rates, or its own statistics by line with their PTX");
 }
 
-/* Returns whether that was its number of blocks. */
+/* Adds the finding that says what limits the kernel. Returns whether that is too few blocks. */
 static bool add_limit(GPtrArray *findings, const KernelStats *stats)
 {
     if (kernel_stats_is_functional(stats) && stats->run->kind == RUN_WARPSIM) {
@@ -157,7 +159,7 @@ static bool add_limit(GPtrArray *findings, const KernelStats *stats)
     if (add_saturated_unit(findings, stats))
         return false;
     bool starved =
-        !add_overhead(findings, stats) && add_few_blocks(findings, stats, STARVING_BLOCKS);
+        !add_overhead(findings, stats) && add_few_blocks(findings, stats, LIMITING_BLOCKS_PER_SM);
     if (!add_main_stall(findings, stats) && !add_main_latency(findings, stats) && !findings->len)
         add_unclear_limit(findings, stats);
     return starved;
@@ -186,7 +188,8 @@ static void add_low_occupancy(GPtrArray *findings, const KernelStats *stats)
                     quantity_percent(occupancy).text, stats->occupancy_limit);
 }
 
-/* The faults that no line can show: all without lines, or those whose counters the lines lack. */
+/* Adds the faults that no line's finding can report, because there are no statistics by line or
+ * those lack the fault's counters. */
 static void add_kernel_faults(GPtrArray *findings, const KernelStats *stats)
 {
     g_autoptr(GArray) faults = rules_apply((RuleScope){stats, NULL});
@@ -194,103 +197,103 @@ static void add_kernel_faults(GPtrArray *findings, const KernelStats *stats)
         const Fault *fault = &g_array_index(faults, Fault, i);
         if (stats->lines && line_table_column(stats->lines, fault->column) >= 0)
             continue;
-        char *text = add_finding(findings, fault->advice, "%s", fault->words)->text;
+        char *text = add_finding(findings, fault->advice, "%s", fault->text)->text;
         text[0] = g_ascii_toupper(text[0]);
     }
 }
 
 /* ---- Its lines ------------------------------------------------------------------------------ */
 
-typedef struct suspect {
+typedef struct ranked_line {
     const LineRow *row;
     GArray *faults;
     double cost_pct;
     double score;
-} Suspect;
+} RankedLine;
 
-static void suspect_clear(void *suspect)
+static void ranked_line_clear(void *ranked)
 {
-    g_array_unref(((Suspect *)suspect)->faults);
+    g_array_unref(((RankedLine *)ranked)->faults);
 }
 
-static int compare_suspects(const void *left, const void *right)
+static int compare_ranked_lines(const void *left, const void *right)
 {
-    double a = ((const Suspect *)left)->score, b = ((const Suspect *)right)->score;
+    double a = ((const RankedLine *)left)->score, b = ((const RankedLine *)right)->score;
     return (a < b) - (a > b);
 }
 
-/* A load's stalls fall on the line that uses its value, so a fault counts beside the line's cost.
- */
-static GArray *rank_suspects(const KernelStats *stats)
+/* A line's score is its share of the cost plus the weight of its worst fault. Cost alone would
+ * miss a bad load, whose stalls are charged to the line that uses its value. */
+static GArray *rank_lines(const KernelStats *stats)
 {
     const LineTable *lines = stats->lines;
-    GArray *suspects = g_array_new(false, false, sizeof(Suspect));
-    g_array_set_clear_func(suspects, suspect_clear);
+    GArray *ranking = g_array_new(false, false, sizeof(RankedLine));
+    g_array_set_clear_func(ranking, ranked_line_clear);
     for (unsigned i = 0; i < lines->n_rows; i++) {
-        Suspect suspect = {.row = &lines->rows[i],
-                           .faults = rules_apply((RuleScope){stats, &lines->rows[i]}),
-                           .cost_pct = line_table_share_pct(lines, &lines->rows[i], lines->cost)};
-        suspect.score = suspect.cost_pct / 100;
-        if (suspect.faults->len > 0)
-            suspect.score += g_array_index(suspect.faults, Fault, 0).weight;
-        if (suspect.faults->len > 0 || suspect.cost_pct >= COSTLY_LINE_PCT)
-            g_array_append_val(suspects, suspect);
+        RankedLine ranked = {.row = &lines->rows[i],
+                             .faults = rules_apply((RuleScope){stats, &lines->rows[i]}),
+                             .cost_pct = line_table_share_pct(lines, &lines->rows[i], lines->cost)};
+        ranked.score = ranked.cost_pct / 100;
+        if (ranked.faults->len > 0)
+            ranked.score += g_array_index(ranked.faults, Fault, 0).weight;
+        if (ranked.faults->len > 0 || ranked.cost_pct >= COSTLY_LINE_PCT)
+            g_array_append_val(ranking, ranked);
         else
-            suspect_clear(&suspect);
+            ranked_line_clear(&ranked);
     }
-    g_array_sort(suspects, compare_suspects);
-    return suspects;
+    g_array_sort(ranking, compare_ranked_lines);
+    return ranking;
 }
 
-/* Says what a line waits for, unless its fault has said so. */
-static void append_waiting(GString *text, RuleScope line, Fault *lead)
+/* Appends the line's main stall reason, unless its worst fault, `lead`, already explains that. */
+static void append_main_stall(GString *text, RuleScope line, Fault *lead)
 {
     Stall stall;
     if (!rules_main_stall(line, &stall))
         return;
     bool for_memory = g_str_equal(stall.counter, "stall_memory");
-    if (lead->words && !(lead->within_sm && for_memory))
+    if (lead->text && !(lead->within_sm && for_memory))
         return;
     if (stall.share_pct >= 50)
         g_string_append_printf(text, ", mostly %s", stall.waiting);
     else
         g_string_append_printf(text, ", %s of them %s", quantity_percent(stall.share_pct).text,
                                stall.waiting);
-    if (!lead->words && for_memory && scope_get(line, "l1_load_requests") == 0)
+    if (!lead->text && for_memory && rule_scope_get(line, "l1_load_requests") == 0)
         lead->advice = "A warp waits where it first uses a value, which an earlier line loaded.";
 }
 
-static void add_line(GPtrArray *findings, const KernelStats *stats, const Suspect *suspect)
+static void add_line(GPtrArray *findings, const KernelStats *stats, const RankedLine *ranked)
 {
     const LineColumn *cost = &stats->lines->columns[stats->lines->cost];
-    g_autofree char *label = place_label(suspect->row->place);
+    g_autofree char *label = place_label(ranked->row->place);
     g_autofree char *cost_name = g_ascii_strdown(cost->title, -1);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (unsigned i = 0; i < MIN(suspect->faults->len, MOST_FAULTS_IN_A_LINE); i++)
-        g_string_append_printf(text, "%s; ", g_array_index(suspect->faults, Fault, i).words);
-    g_string_append_printf(text, "%s of %s", quantity_percent(suspect->cost_pct).text, cost_name);
+    for (unsigned i = 0; i < MIN(ranked->faults->len, MAX_FAULTS_IN_A_LINE); i++)
+        g_string_append_printf(text, "%s; ", g_array_index(ranked->faults, Fault, i).text);
+    g_string_append_printf(text, "%s of %s", quantity_percent(ranked->cost_pct).text, cost_name);
 
     Fault lead = {.column = cost->name};
-    if (suspect->faults->len > 0)
-        lead = g_array_index(suspect->faults, Fault, 0);
-    append_waiting(text, (RuleScope){stats, suspect->row}, &lead);
+    if (ranked->faults->len > 0)
+        lead = g_array_index(ranked->faults, Fault, 0);
+    append_main_stall(text, (RuleScope){stats, ranked->row}, &lead);
     Finding *finding = add_finding(findings, lead.advice, "%s: %s", label, text->str);
-    finding->place = suspect->row->place;
+    finding->place = ranked->row->place;
     finding->column = lead.column;
 }
 
 GPtrArray *findings_new(const KernelStats *stats)
 {
     GPtrArray *findings = g_ptr_array_new_with_free_func(finding_free);
-    bool blocks_told = add_limit(findings, stats);
+    bool few_blocks_reported = add_limit(findings, stats);
     if (stats->lines && stats->lines->cost >= 0) {
-        g_autoptr(GArray) suspects = rank_suspects(stats);
-        for (unsigned i = 0; i < MIN(suspects->len, MOST_LINES); i++)
-            add_line(findings, stats, &g_array_index(suspects, Suspect, i));
+        g_autoptr(GArray) ranking = rank_lines(stats);
+        for (unsigned i = 0; i < MIN(ranking->len, MAX_LINES); i++)
+            add_line(findings, stats, &g_array_index(ranking, RankedLine, i));
     }
     add_kernel_faults(findings, stats);
-    if (!blocks_told)
-        add_few_blocks(findings, stats, FEW_BLOCKS);
+    if (!few_blocks_reported)
+        add_few_blocks(findings, stats, FEW_BLOCKS_PER_SM);
     add_partial_warps(findings, stats);
     add_low_occupancy(findings, stats);
     if (stats->timed > 0 && stats->timed < stats->launches)

@@ -102,8 +102,9 @@ void kernel_stats_free(KernelStats *stats)
     g_free(stats);
 }
 
-/* The lines go first: GPGPU-Sim's are exact, where its log lacks the end of every launch. But they
- * include launches that were not timed. */
+/* The sum over the lines is preferred, because GPGPU-Sim's statistics by line are exact, while
+ * its log lacks the end of every launch. But the lines include untimed launches, so the counter
+ * is preferred if there are any. */
 double kernel_stats_get(const KernelStats *stats, const char *name)
 {
     double summed = stats->lines ? line_table_value(stats->lines, NULL, name) : NAN;

@@ -15,7 +15,7 @@ typedef struct kernel_stats {
     const char *kernel;
     bool whole;                  /* all kernels together */
     unsigned launches;           /* 0 for a kernel that only the per-line statistics know */
-    unsigned timed;              /* how many of them; if any, the counters are of those alone */
+    unsigned timed;              /* how many were timed; if any, the counters cover only those */
     double cycles;               /* NAN if not timed */
     double blocks;               /* in a launch, on average; NAN if unknown */
     double block_threads;        /* NAN if unknown, or not the same in all launches */
@@ -45,10 +45,11 @@ double kernel_stats_get(const KernelStats *stats, const char *name);
  * a term is not known, unless "?" marks that as optional. */
 double kernel_stats_sum(const KernelStats *stats, const char *terms);
 
-/* The most of `resource` ("dram_bytes", "warp_instructions") that the GPU does a cycle, or NAN. */
+/* The GPU's peak for `resource` ("dram_bytes", "warp_instructions") in one cycle, or NAN. */
 double kernel_stats_peak(const KernelStats *stats, const char *resource);
 
-/* The threads in a warp, on average: fewer than WARP_SIZE if its blocks do not fill their last. */
+/* The mean number of threads in a warp. It is below WARP_SIZE if a block's last warp is not
+ * full. */
 double kernel_stats_lanes(const KernelStats *stats);
 
 /* Whether all its launches ran without timing, and so counted only instructions. */

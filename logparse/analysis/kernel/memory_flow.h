@@ -3,20 +3,27 @@
  *     kernel -- L1 ------------- L2 -- DRAM
  *           \-- shared memory      \-- host memory
  *
- * A hop is one of these memories together with the links that lead to it. What a run did not
+ * Each level of the hierarchy is listed with the links that lead to it. What a run did not
  * measure is left out or NAN, never 0.
  */
 #pragma once
 
 #include "logparse/analysis/kernel/kernel_stats.h"
 
-typedef enum hop_id { HOP_L1, HOP_SHARED, HOP_L2, HOP_DRAM, HOP_HOST, HOP_COUNT } HopId;
+typedef enum memory_level_id {
+    LEVEL_L1,
+    LEVEL_SHARED,
+    LEVEL_L2,
+    LEVEL_DRAM,
+    LEVEL_HOST,
+    LEVEL_COUNT
+} MemoryLevelId;
 
-typedef enum link_way { TO_KERNEL = 1, FROM_KERNEL = 2, BOTH_WAYS = 3 } LinkWay;
+typedef enum link_direction { TO_KERNEL = 1, FROM_KERNEL = 2, BOTH_WAYS = 3 } LinkDirection;
 
 typedef struct memory_link {
     const char *label;
-    LinkWay way;
+    LinkDirection direction;
     double count;
     const char *count_unit; /* "requests", "sectors" */
     double bytes;
@@ -30,16 +37,16 @@ typedef struct memory_fact {
     bool percent;
 } MemoryFact;
 
-typedef struct hop {
+typedef struct memory_level {
     const char *name;
     GArray *links; /* MemoryLink; empty if the run measured none */
     GArray *facts; /* MemoryFact */
     double peak_pct;
-} Hop;
+} MemoryLevel;
 
 typedef struct memory_flow {
-    Hop hops[HOP_COUNT];
-    bool empty;         /* no hop has a link */
+    MemoryLevel levels[LEVEL_COUNT];
+    bool empty;         /* no level has a link */
     bool has_peaks;     /* some link has a share of peak */
     const char *caveat; /* a sentence on what the figures lack, or why it is empty; or NULL */
 } MemoryFlow;

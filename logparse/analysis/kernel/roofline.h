@@ -12,7 +12,7 @@ typedef enum roof_level { ROOF_DRAM, ROOF_L2, ROOF_L1, ROOF_LEVELS } RoofLevel;
 
 typedef struct roof {
     const char *name;
-    double rate; /* a second, or a cycle where the clock is not known; NAN if not known */
+    double rate; /* per second, or per cycle if the clock is unknown; NAN if unknown */
 } Roof;
 
 typedef struct roof_point {

@@ -9,15 +9,16 @@
 
 #include "logparse/base/quantity.h"
 
-/* A fault is worth a word if it costs this many times the least possible, */
+/* An access is wasteful if it takes this many times the least possible sectors or passes. */
 #define WASTEFUL_RATIO 1.5
-/* and wastes this share of the kernel's work of its kind. */
-#define LEAST_WEIGHT 0.05
+/* A fault of less weight is not reported. */
+#define MIN_WEIGHT 0.05
 
-/* A warp of 16-byte accesses needs this many sectors, so more is uncoalesced at any width. */
+/* A coalesced access of 16 bytes a thread, the widest there is, takes 16 sectors. So more than
+ * that is uncoalesced even if the width is not known. */
 enum { WIDEST_ACCESS_SECTORS = 16, FLOAT_ACCESS_SECTORS = 4, TLB_LEVELS = 3 };
 
-double scope_get(RuleScope scope, const char *counter)
+double rule_scope_get(RuleScope scope, const char *counter)
 {
     return scope.row ? line_table_value(scope.stats->lines, scope.row, counter)
                      : kernel_stats_get(scope.stats, counter);
@@ -26,24 +27,26 @@ double scope_get(RuleScope scope, const char *counter)
 /* The scope's share of the kernel's count, from 0 to 1. */
 static double share_of(RuleScope scope, const char *counter)
 {
-    double all =
-        scope.row ? line_table_value(scope.stats->lines, NULL, counter) : scope_get(scope, counter);
-    return scope_get(scope, counter) / all;
+    double all = scope.row ? line_table_value(scope.stats->lines, NULL, counter)
+                           : rule_scope_get(scope, counter);
+    return rule_scope_get(scope, counter) / all;
 }
 
 static void G_GNUC_PRINTF(3, 4) report(GArray *faults, Fault fault, const char *format, ...)
 {
-    if (!(fault.weight >= LEAST_WEIGHT))
+    if (!(fault.weight >= MIN_WEIGHT))
         return;
     va_list arguments;
     va_start(arguments, format);
-    fault.words = g_strdup_vprintf(format, arguments);
+    fault.text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_array_append_val(faults, fault);
 }
 
 /* ---- Global memory -------------------------------------------------------------------------- */
 
+/* The counters for one kind of access: its requests, the sectors or transactions that they used,
+ * and the least that would do. `all` is the sum that the waste is weighed against. */
 typedef struct coalescing {
     const char *access, *unit, *requests, *used, *ideal, *column, *all;
 } Coalescing;
@@ -64,8 +67,8 @@ static const Coalescing coalescings[] = {
 
 static void check_coalescing(RuleScope scope, const Coalescing *kind, GArray *faults)
 {
-    double requests = scope_get(scope, kind->requests);
-    double used = scope_get(scope, kind->used), ideal = scope_get(scope, kind->ideal);
+    double requests = rule_scope_get(scope, kind->requests);
+    double used = rule_scope_get(scope, kind->used), ideal = rule_scope_get(scope, kind->ideal);
     bool width_unknown = isnan(ideal) && used > WIDEST_ACCESS_SECTORS * requests;
     if (width_unknown)
         ideal = FLOAT_ACCESS_SECTORS * requests;
@@ -88,11 +91,12 @@ static void uncoalesced(RuleScope scope, GArray *faults)
 
 static void l2_misses(RuleScope scope, GArray *faults)
 {
-    double misses = scope_get(scope, "l2_read_misses");
-    /* What the other partition of L2 had did not go to memory. */
-    double rate = (misses - fmax(scope_get(scope, "l2_far_hits"), 0)) /
-                  (misses + scope_get(scope, "l2_read_hits"));
-    /* All data misses once, so misses weigh less than what is plainly waste. */
+    double misses = rule_scope_get(scope, "l2_read_misses");
+    /* A miss that hit in the far partition of L2 did not go to DRAM. */
+    double rate = (misses - fmax(rule_scope_get(scope, "l2_far_hits"), 0)) /
+                  (misses + rule_scope_get(scope, "l2_read_hits"));
+    /* Compulsory misses cannot be told from the rest, so misses weigh less than plain waste
+     * does. */
     if (rate >= 0.5 && share_of(scope, "l2_read_misses") >= 0.25)
         report(faults,
                (Fault){.weight = 0.2 * share_of(scope, "l2_read_misses"),
@@ -109,22 +113,23 @@ static double tlb_cycles(RuleScope scope)
         g_autofree char *counter = g_strdup_printf("l%d_tlb_misses", level);
         g_autofree char *option = g_strdup_printf("tlb.l%d_miss_latency", level);
         const char *latency = g_hash_table_lookup(scope.stats->run->config, option);
-        cycles += latency ? scope_get(scope, counter) * g_ascii_strtod(latency, NULL) : NAN;
+        cycles += latency ? rule_scope_get(scope, counter) * g_ascii_strtod(latency, NULL) : NAN;
     }
     return cycles;
 }
 
 static double tlb_requests(RuleScope scope)
 {
-    return scope_get(scope, "l1_tlb_hits") + scope_get(scope, "l1_tlb_misses");
+    return rule_scope_get(scope, "l1_tlb_hits") + rule_scope_get(scope, "l1_tlb_misses");
 }
 
-/* Every launch starts with misses, so they are a fault only in one that lasts well beyond those. */
+/* Every launch starts with cold TLBs, so misses are a fault only in a long launch that mainly
+ * waits for memory. */
 static void tlb_misses(RuleScope scope, GArray *faults)
 {
     enum {
         SHORTEST_LAUNCH = 20000,
-        TRIP_CYCLES = 500 /* about what a request takes without them */
+        TRIP_CYCLES = 500 /* roughly a request's latency without TLB misses */
     };
     RuleScope kernel = {scope.stats, NULL};
     Stall stall;
@@ -149,7 +154,7 @@ static double all_l1_requests(RuleScope scope)
 
 static void atomics(RuleScope scope, GArray *faults)
 {
-    double requests = scope_get(scope, "l1_atomic_requests");
+    double requests = rule_scope_get(scope, "l1_atomic_requests");
     if (requests >= 0.25 * all_l1_requests(scope))
         report(faults,
                (Fault){.weight = 0.5 * requests / all_l1_requests(scope),
@@ -161,8 +166,8 @@ static void atomics(RuleScope scope, GArray *faults)
 
 static void local_memory(RuleScope scope, GArray *faults)
 {
-    double loads = scope_get(scope, "local_load_requests");
-    double stores = scope_get(scope, "local_store_requests");
+    double loads = rule_scope_get(scope, "local_load_requests");
+    double stores = rule_scope_get(scope, "local_store_requests");
     report(faults,
            (Fault){.weight = (loads + stores) / all_l1_requests(scope),
                    .advice = "An array indexed by a variable lives in local memory: unroll the "
@@ -173,8 +178,8 @@ static void local_memory(RuleScope scope, GArray *faults)
 
 static void host_memory(RuleScope scope, GArray *faults)
 {
-    double read = scope_get(scope, "host_read_bytes");
-    double written = scope_get(scope, "host_write_bytes");
+    double read = rule_scope_get(scope, "host_read_bytes");
+    double written = rule_scope_get(scope, "host_write_bytes");
     double all = kernel_stats_sum(
         scope.stats, "host_read_bytes host_write_bytes dram_read_bytes dram_write_bytes");
     report(faults,
@@ -189,11 +194,12 @@ static void host_memory(RuleScope scope, GArray *faults)
 
 static void bank_conflicts(RuleScope scope, GArray *faults)
 {
-    const char *counter =
-        isnan(scope_get(scope, "shared_wavefronts")) ? "smem_bk_conflicts" : "shared_wavefronts";
-    double passes = scope_get(scope, counter), extra = scope_get(scope, "shared_bank_conflicts");
-    double requests =
-        scope_get(scope, "shared_load_requests") + scope_get(scope, "shared_store_requests");
+    const char *counter = isnan(rule_scope_get(scope, "shared_wavefronts")) ? "smem_bk_conflicts"
+                                                                            : "shared_wavefronts";
+    double passes = rule_scope_get(scope, counter),
+           extra = rule_scope_get(scope, "shared_bank_conflicts");
+    double requests = rule_scope_get(scope, "shared_load_requests") +
+                      rule_scope_get(scope, "shared_store_requests");
     if (!(extra > 0 && passes >= WASTEFUL_RATIO * (passes - extra)))
         return;
     Fault fault = {.weight = extra / passes * share_of(scope, counter),
@@ -217,16 +223,17 @@ static void bank_conflicts(RuleScope scope, GArray *faults)
     "Give the threads of a warp the same path and equal work: sort or bin the work, or let a "     \
     "warp share one item."
 
-/* From 0 to 1, of the lanes that have a thread. */
+/* The share of lanes that are inactive, from 0 to 1, among those that have a thread. */
 static double idle_lanes(RuleScope scope)
 {
-    double lanes = scope_get(scope, "active_lanes");
+    double lanes = rule_scope_get(scope, "active_lanes");
     if (isnan(lanes))
-        lanes = scope_get(scope, "thread_instructions") / scope_get(scope, "warp_instructions");
+        lanes = rule_scope_get(scope, "thread_instructions") /
+                rule_scope_get(scope, "warp_instructions");
     return lanes > 0 ? 1 - lanes / kernel_stats_lanes(scope.stats) : NAN;
 }
 
-/* A split is harmless where the kernel's warps stay nearly full. */
+/* A divergent branch is harmless if the kernel's warps stay nearly full overall. */
 static void divergent_branch(RuleScope scope, GArray *faults)
 {
     double idle = idle_lanes((RuleScope){scope.stats, NULL});
@@ -236,7 +243,7 @@ static void divergent_branch(RuleScope scope, GArray *faults)
                        .advice = DIVERGENCE_ADVICE,
                        .column = "divergent_branches"},
                "warps diverge here %s times",
-               quantity_count(scope_get(scope, "divergent_branches")).text);
+               quantity_count(rule_scope_get(scope, "divergent_branches")).text);
 }
 
 static void few_lanes(RuleScope scope, GArray *faults)
@@ -261,7 +268,7 @@ static void (*const rules[])(RuleScope scope, GArray *faults) = {
 
 static void fault_clear(void *fault)
 {
-    g_free(((Fault *)fault)->words);
+    g_free(((Fault *)fault)->text);
 }
 
 static int compare_faults(const void *left, const void *right)
@@ -289,7 +296,7 @@ bool rules_main_stall(RuleScope scope, Stall *stall)
     };
     double most = 0, all = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(stalls); i++) {
-        double cycles = scope_get(scope, stalls[i].counter);
+        double cycles = rule_scope_get(scope, stalls[i].counter);
         all += fmax(cycles, 0);
         if (cycles > most) {
             most = cycles;

@@ -3,26 +3,27 @@
 
 #include "logparse/analysis/kernel/kernel_stats.h"
 
-/* A row of the kernel's lines, or with NULL the whole kernel. */
+/* What a rule looks at: one line of a kernel, or the whole kernel if `row` is NULL. */
 typedef struct rule_scope {
     const KernelStats *stats;
     const LineRow *row;
 } RuleScope;
 
-/* NAN if it is not known. */
-double scope_get(RuleScope scope, const char *counter);
+/* A counter's value in the scope, or NAN if it is not known. */
+double rule_scope_get(RuleScope scope, const char *counter);
 
 typedef struct fault {
-    char *words;   /* "32 sectors per store where 4 would do" */
+    char *text;    /* "32 sectors per store where 4 would do" */
     double weight; /* from 0 to 1: how much of the kernel's work of this kind it wastes */
     const char *advice;
     const char *column; /* of the line table */
     bool within_sm;     /* it cannot be why a warp waits for global memory */
 } Fault;
 
-/* The Faults of the scope, the weightiest first. */
+/* The Faults of the scope, by falling weight. */
 GArray *rules_apply(RuleScope scope);
 
+/* A row of stalls.def. */
 typedef struct stall {
     const char *counter, *label, *limit, *waiting, *advice;
     double share_pct; /* of the scope's stall cycles */

@@ -19,7 +19,7 @@ Utilization utilization_of(const KernelStats *stats, UnitId unit)
     double amount = row->scale * kernel_stats_sum(stats, row->amount);
     double peak = kernel_stats_peak(stats, row->resource);
     double peak_pct = peak > 0 ? 100 * amount / (peak * stats->cycles) : NAN;
-    /* GPGPU-Sim gives this share, though neither of its terms. */
+    /* GPGPU-Sim logs DRAM's utilization, but neither the bytes nor the peak. */
     if (unit == UNIT_DRAM && isnan(peak_pct))
         peak_pct = kernel_stats_get(stats, "dram_utilization_pct");
     return (Utilization){.name = row->name,

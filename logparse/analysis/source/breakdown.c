@@ -11,8 +11,8 @@ static const char *const stall_labels[][2] = {
 #undef STALL
 };
 
-/* Any other counter is labelled by what follows the prefix, with `joint` in place of each
- * underscore. */
+/* Adds a part if `name` has the prefix. Its label comes from stalls.def, or else is the rest of
+ * the name, with `joint` in place of each underscore. */
 static void add_part(GArray *parts, const char *name, double value, const char *prefix,
                      const char *joint)
 {

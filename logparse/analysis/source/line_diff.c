@@ -16,7 +16,8 @@ static bool has_values(const LineTable *table, const char *name)
     return line_table_value(table, NULL, name) > 0;
 }
 
-/* Nothing can be told from a run that has no lines at all. */
+/* Lists the columns that both runs have, and chooses the one to compare. If either run has no
+ * lines, there is none. */
 static void choose_column(LineDiff *diff, const char *wanted)
 {
     if (diff->before->n_rows == 0 || diff->after->n_rows == 0 || diff->after->cost < 0)
@@ -47,7 +48,8 @@ static int find_file(const GPtrArray *files, const char *name, bool by_base_name
     return -1;
 }
 
-/* After's file -> before's: by path, then by base name; a lone pair left over was renamed. */
+/* Maps each file of the later run to its partner in the earlier one. Files are paired by path,
+ * and then by base name. If one is left on each side, it is taken to have been renamed. */
 static GHashTable *pair_files(const LineDiff *diff)
 {
     GHashTable *pairs = g_hash_table_new(g_str_hash, g_str_equal);
@@ -72,11 +74,11 @@ static double value_at(const LineDiff *diff, const LineTable *table, Place place
     return row ? line_table_value(table, row, diff->column) : 0;
 }
 
-static void add_change(const LineDiffBuilder *comparison, Place before, Place after)
+static void add_change(const LineDiffBuilder *builder, Place before, Place after)
 {
-    LineDiff *diff = comparison->diff;
-    const char *old_text = profile_line_text(comparison->before, before);
-    const char *new_text = profile_line_text(comparison->after, after);
+    LineDiff *diff = builder->diff;
+    const char *old_text = profile_line_text(builder->before, before);
+    const char *new_text = profile_line_text(builder->after, after);
     LineChange change = {.before = before,
                          .after = after,
                          .text = *new_text ? new_text : old_text,
@@ -85,33 +87,33 @@ static void add_change(const LineDiffBuilder *comparison, Place before, Place af
                          .value_after = value_at(diff, diff->after, after)};
     change.change = change.value_after - change.value_before;
     change.change_pct = change.value_before > 0 ? 100 * change.change / change.value_before : NAN;
-    g_hash_table_add(comparison->paired, (void *)line_table_row(diff->before, before));
+    g_hash_table_add(builder->paired, (void *)line_table_row(diff->before, before));
     if (change.change != 0)
         g_array_append_val(diff->changes, change);
 }
 
 /* `old_file` may be NULL. */
-static void compare_file(const LineDiffBuilder *comparison, const char *old_file,
-                         const char *new_file)
+static void compare_file(const LineDiffBuilder *builder, const char *old_file, const char *new_file)
 {
-    const GPtrArray *old_text = profile_text(comparison->before, old_file);
-    const GPtrArray *new_text = profile_text(comparison->after, new_file);
+    const GPtrArray *old_text = profile_text(builder->before, old_file);
+    const GPtrArray *new_text = profile_text(builder->after, new_file);
     g_autofree unsigned *partners = old_text && new_text ? line_match(old_text, new_text) : NULL;
     unsigned matched_lines = partners ? new_text->len : 0;
     for (unsigned line = 1; line <= matched_lines; line++)
-        add_change(comparison, (Place){partners[line] ? old_file : NULL, partners[line]},
+        add_change(builder, (Place){partners[line] ? old_file : NULL, partners[line]},
                    (Place){new_file, line});
 
-    /* The rest go by number: line 0, and every line where a text is missing. */
-    const LineTable *after = comparison->diff->after;
+    /* The remaining rows are paired by line number: line 0, and every line if a file's text is
+     * missing. */
+    const LineTable *after = builder->diff->after;
     for (unsigned i = 0; i < after->n_rows; i++) {
         Place place = after->rows[i].place;
         if (!g_str_equal(place.file, new_file) || (place.line >= 1 && place.line <= matched_lines))
             continue;
         Place before = {old_file, place.line};
-        const LineRow *row = line_table_row(comparison->diff->before, before);
-        bool taken = row && g_hash_table_contains(comparison->paired, row);
-        add_change(comparison, old_file && !taken ? before : (Place){0}, place);
+        const LineRow *row = line_table_row(builder->diff->before, before);
+        bool taken = row && g_hash_table_contains(builder->paired, row);
+        add_change(builder, old_file && !taken ? before : (Place){0}, place);
     }
 }
 
@@ -138,12 +140,12 @@ LineDiff *line_diff_new(const Profile *before, const Profile *after, const char 
     g_autoptr(GHashTable) paired = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) old_files = pair_files(diff);
     g_autoptr(GPtrArray) files = line_table_files(diff->after);
-    LineDiffBuilder comparison = {before, after, diff, paired};
+    LineDiffBuilder builder = {before, after, diff, paired};
     for (unsigned i = 0; i < files->len; i++)
-        compare_file(&comparison, g_hash_table_lookup(old_files, files->pdata[i]), files->pdata[i]);
+        compare_file(&builder, g_hash_table_lookup(old_files, files->pdata[i]), files->pdata[i]);
     for (unsigned i = 0; i < diff->before->n_rows; i++)
         if (!g_hash_table_contains(paired, &diff->before->rows[i]))
-            add_change(&comparison, diff->before->rows[i].place, (Place){0});
+            add_change(&builder, diff->before->rows[i].place, (Place){0});
     g_array_sort(diff->changes, compare_changes);
     return diff;
 }

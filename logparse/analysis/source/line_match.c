@@ -1,10 +1,14 @@
-/* line_match.c: Heckel's matching (unique lines, then their equal neighbours), then likeness. */
+/* line_match.c: Heckel's diff algorithm, followed by a search for edited lines.
+ *
+ * First, lines that occur exactly once in each file are paired. Then equal lines next to a pair
+ * are paired too. Last, each line that is left takes the most similar unpaired line nearby.
+ */
 #include "logparse/analysis/source/line_match.h"
 
 #include <string.h>
 
 /* How far from a paired line to look for an edited line's partner. It bounds the time taken. */
-enum { REACH = 64 };
+enum { SEARCH_DISTANCE = 64 };
 
 typedef struct matched_file {
     unsigned count;
@@ -28,19 +32,19 @@ bool line_match_edited(const char *before, const char *after)
     return !g_str_equal(a, b);
 }
 
-static MatchedFile side_new(const GPtrArray *lines)
+static MatchedFile matched_file_new(const GPtrArray *lines)
 {
-    MatchedFile side = {lines->len, g_new0(char *, lines->len + 3),
+    MatchedFile file = {lines->len, g_new0(char *, lines->len + 3),
                         g_new0(unsigned, lines->len + 2)};
-    for (unsigned line = 0; line <= side.count + 1; line++)
-        side.text[line] =
-            without_spaces(line >= 1 && line <= side.count ? lines->pdata[line - 1] : "");
-    return side;
+    for (unsigned line = 0; line <= file.count + 1; line++)
+        file.text[line] =
+            without_spaces(line >= 1 && line <= file.count ? lines->pdata[line - 1] : "");
+    return file;
 }
 
-static bool is_free(const MatchedFile *side, unsigned line)
+static bool is_unpaired(const MatchedFile *file, unsigned line)
 {
-    return line >= 1 && line <= side->count && !side->partner[line];
+    return line >= 1 && line <= file->count && !file->partner[line];
 }
 
 static void pair(MatchedFile *before, unsigned old, MatchedFile *after, unsigned now)
@@ -50,12 +54,12 @@ static void pair(MatchedFile *before, unsigned old, MatchedFile *after, unsigned
 }
 
 /* Text -> its line number, or 0 if several lines have it. */
-static GHashTable *unique_lines(const MatchedFile *side)
+static GHashTable *unique_lines(const MatchedFile *file)
 {
     GHashTable *lines = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned line = 1; line <= side->count; line++) {
-        bool repeated = g_hash_table_contains(lines, side->text[line]);
-        g_hash_table_insert(lines, side->text[line], GUINT_TO_POINTER(repeated ? 0 : line));
+    for (unsigned line = 1; line <= file->count; line++) {
+        bool repeated = g_hash_table_contains(lines, file->text[line]);
+        g_hash_table_insert(lines, file->text[line], GUINT_TO_POINTER(repeated ? 0 : line));
     }
     return lines;
 }
@@ -75,24 +79,26 @@ static void pair_neighbours(MatchedFile *before, MatchedFile *after, int step)
 {
     unsigned old = step > 0 ? 1 : before->count;
     for (unsigned now = step > 0 ? 1 : after->count; now >= 1 && now <= after->count; now += step) {
-        if (is_free(after, now) && is_free(before, old) &&
+        if (is_unpaired(after, now) && is_unpaired(before, old) &&
             g_str_equal(before->text[old], after->text[now]))
             pair(before, old, after, now);
         old = after->partner[now] ? after->partner[now] + step : 0;
     }
 }
 
-/* Dice's coefficient over pairs of adjacent characters, from 0 to 1. */
-static double likeness(const char *a, const char *b)
+/* Dice's coefficient, from 0 to 1: the share of bigrams (pairs of adjacent bytes) that the two
+ * lines have in common. Each bigram is read as a 16-bit number and counted in a small hash table
+ * of prime size. A rare collision only raises the score a little. */
+static double similarity(const char *a, const char *b)
 {
     enum { BUCKETS = 1021 };
     if (!*a || !*b)
         return 0;
-    unsigned waiting[BUCKETS] = {0}, shared = 0, total = 0;
+    unsigned unmatched[BUCKETS] = {0}, shared = 0, total = 0;
     for (; *a; a++, total++)
-        waiting[((guchar)a[0] << 8 | (guchar)a[1]) % BUCKETS]++;
+        unmatched[((guchar)a[0] << 8 | (guchar)a[1]) % BUCKETS]++;
     for (; *b; b++, total++) {
-        unsigned *count = &waiting[((guchar)b[0] << 8 | (guchar)b[1]) % BUCKETS];
+        unsigned *count = &unmatched[((guchar)b[0] << 8 | (guchar)b[1]) % BUCKETS];
         if (*count > 0) {
             --*count;
             shared++;
@@ -103,33 +109,34 @@ static double likeness(const char *a, const char *b)
 
 typedef struct candidate {
     unsigned line;
-    double likeness;
+    double similarity;
 } Candidate;
 
-/* Looks among the free lines beside the partner of the nearest paired line in one direction. */
+/* Finds the nearest paired line above `now` (step 1) or below it (-1), and tries the unpaired
+ * lines that follow its partner in the same direction. */
 static void seek_partner(const MatchedFile *before, const MatchedFile *after, unsigned now,
                          int step, Candidate *best)
 {
     unsigned anchor = now;
-    for (unsigned i = 0; i < REACH && is_free(after, anchor); i++)
+    for (unsigned i = 0; i < SEARCH_DISTANCE && is_unpaired(after, anchor); i++)
         anchor -= step;
-    if (is_free(after, anchor))
+    if (is_unpaired(after, anchor))
         return;
     unsigned old = anchor > after->count ? before->count + 1 : after->partner[anchor];
-    for (unsigned i = 0; i < REACH && is_free(before, old + step); i++) {
+    for (unsigned i = 0; i < SEARCH_DISTANCE && is_unpaired(before, old + step); i++) {
         old += step;
-        double score = likeness(before->text[old], after->text[now]);
-        if (score > best->likeness)
+        double score = similarity(before->text[old], after->text[now]);
+        if (score > best->similarity)
             *best = (Candidate){old, score};
     }
 }
 
-static void pair_alike_lines(MatchedFile *before, MatchedFile *after, double least_likeness)
+static void pair_similar_lines(MatchedFile *before, MatchedFile *after, double least_similarity)
 {
     for (unsigned now = 1; now <= after->count; now++) {
-        if (!is_free(after, now))
+        if (!is_unpaired(after, now))
             continue;
-        Candidate best = {.likeness = least_likeness};
+        Candidate best = {.similarity = least_similarity};
         seek_partner(before, after, now, 1, &best);
         seek_partner(before, after, now, -1, &best);
         if (best.line)
@@ -139,14 +146,14 @@ static void pair_alike_lines(MatchedFile *before, MatchedFile *after, double lea
 
 unsigned *line_match(const GPtrArray *before_lines, const GPtrArray *after_lines)
 {
-    MatchedFile before = side_new(before_lines), after = side_new(after_lines);
+    MatchedFile before = matched_file_new(before_lines), after = matched_file_new(after_lines);
     pair_unique_lines(&before, &after);
     pair_neighbours(&before, &after, 1);
     pair_neighbours(&before, &after, -1);
     /* The closest go first, so that a new line does not take the partner of an edited one. */
     static const double thresholds[] = {0.99, 0.85, 0.7, 0.45};
     for (size_t i = 0; i < G_N_ELEMENTS(thresholds); i++)
-        pair_alike_lines(&before, &after, thresholds[i]);
+        pair_similar_lines(&before, &after, thresholds[i]);
     g_strfreev(before.text);
     g_strfreev(after.text);
     g_free(before.partner);

@@ -7,15 +7,16 @@
 #include "logparse/base/names.h"
 #include "logparse/base/quantity.h"
 
-typedef enum role { DETAIL = 0, HEADLINE = 1, COST = 2, GAUGE = 4 } Role;
+/* Flags, as line_columns.def describes them. */
+typedef enum column_role { DETAIL = 0, HEADLINE = 1, COST = 2, MORE_IS_BETTER = 4 } ColumnRole;
 
-typedef struct definition {
+typedef struct column_definition {
     const char *name, *title, *unit, *sum, *divisor;
-    Role role;
+    ColumnRole role;
     const char *meaning;
-} Definition;
+} ColumnDefinition;
 
-static const Definition definitions[] = {
+static const ColumnDefinition definitions[] = {
 #define COLUMN(...) {__VA_ARGS__},
 #include "logparse/analysis/source/line_columns.def"
 #undef COLUMN
@@ -33,17 +34,17 @@ typedef struct formula {
 } Formula;
 
 /* A line's counters, followed by its executions in the range. */
-typedef struct sums {
+typedef struct line_sums {
     Place place;
     Place ptx;
     double *values;
-} Sums;
+} LineSums;
 
 typedef struct line_table_builder {
     const Profile *profile;
     const LineQuery *query;
     const LineStats *stats;
-    unsigned width;   /* of Sums.values */
+    unsigned width;   /* of LineSums.values */
     GArray *columns;  /* LineColumn */
     GArray *formulas; /* Formula, for each column but the query's own ratio */
     int numerator, denominator;
@@ -58,7 +59,7 @@ static GArray *single_term(unsigned counter)
     return g_array_append_vals(terms, &(Term){counter, 1}, 1);
 }
 
-/* NULL if a counter is missing. */
+/* Parses a sum of line_columns.def. NULL if the statistics lack one of its counters. */
 static GArray *parse_terms(const LineStats *stats, const char *text)
 {
     g_autoptr(GArray) terms = g_array_new(false, false, sizeof(Term));
@@ -112,7 +113,7 @@ static void add_column(LineTableBuilder *builder, LineColumn column, Formula for
     g_array_append_val(builder->formulas, formula);
 }
 
-static void add_defined_column(LineTableBuilder *builder, const Definition *definition)
+static void add_defined_column(LineTableBuilder *builder, const ColumnDefinition *definition)
 {
     if (builder_column(builder, definition->name) >= 0)
         return;
@@ -134,7 +135,7 @@ static void add_defined_column(LineTableBuilder *builder, const Definition *defi
                             .unit = *definition->unit ? definition->unit : own->unit,
                             .meaning = *definition->meaning ? definition->meaning : own->meaning,
                             .ratio = formula.divisor != NULL,
-                            .more_is_better = definition->role & GAUGE,
+                            .more_is_better = definition->role & MORE_IS_BETTER,
                             .headline = definition->role & (HEADLINE | COST)},
                formula);
 }
@@ -233,27 +234,28 @@ static void add_into(double *sums, const double *values, unsigned count)
         sums[i] += values[i];
 }
 
-static Sums *append_sums(const LineTableBuilder *builder, GArray *lines, Place ptx)
+static LineSums *append_sums(const LineTableBuilder *builder, GArray *lines, Place ptx)
 {
-    Sums sums = {line_place(builder->profile, ptx, builder->query->level), ptx,
-                 g_new0(double, builder->width)};
+    LineSums sums = {line_place(builder->profile, ptx, builder->query->level), ptx,
+                     g_new0(double, builder->width)};
     g_array_append_val(lines, sums);
-    return &g_array_index(lines, Sums, lines->len - 1);
+    return &g_array_index(lines, LineSums, lines->len - 1);
 }
 
 static void sums_clear(void *sums)
 {
-    g_free(((Sums *)sums)->values);
+    g_free(((LineSums *)sums)->values);
 }
 
 static int compare_sums(const void *left, const void *right)
 {
-    const Sums *a = left, *b = right;
+    const LineSums *a = left, *b = right;
     int order = place_compare(a->place, b->place);
     return order ? order : place_compare(a->ptx, b->ptx);
 }
 
-/* CFLog names no kernel, so with one chosen, only the lines that it has records for count. */
+/* Adds CFLog's counts. CFLog names no kernel, so if the query chooses a kernel or launch, only
+ * the PTX lines in `recorded`, which are known to be its own, are counted. */
 static void append_executions(const LineTableBuilder *builder, GArray *lines, GHashTable *recorded)
 {
     const char *file = profile_main_ptx(builder->profile);
@@ -266,10 +268,10 @@ static void append_executions(const LineTableBuilder *builder, GArray *lines, GH
     }
 }
 
-/* The selected records as Sums, in order of the table's lines and then of PTX lines. */
+/* The selected records as LineSums, in order of the table's lines and then of PTX lines. */
 static GArray *select_records(const LineTableBuilder *builder)
 {
-    GArray *lines = g_array_new(false, false, sizeof(Sums));
+    GArray *lines = g_array_new(false, false, sizeof(LineSums));
     g_array_set_clear_func(lines, sums_clear);
     g_autoptr(GHashTable) recorded = g_hash_table_new(NULL, NULL);
     const char *kernel = builder->query->kernel;
@@ -289,7 +291,7 @@ static GArray *select_records(const LineTableBuilder *builder)
 }
 
 /* Replaces each value but the query's ratio by its largest over the PTX lines of `lines`. */
-static void take_maxima(const LineTableBuilder *builder, const Sums *lines, unsigned count,
+static void take_maxima(const LineTableBuilder *builder, const LineSums *lines, unsigned count,
                         double *values)
 {
     memset(values, 0, builder->formulas->len * sizeof *values);
@@ -307,7 +309,7 @@ static void take_maxima(const LineTableBuilder *builder, const Sums *lines, unsi
 static void add_rows(const LineTableBuilder *builder, double *totals)
 {
     g_autoptr(GArray) selected = select_records(builder);
-    const Sums *lines = (void *)selected->data;
+    const LineSums *lines = (void *)selected->data;
     GArray *rows = g_array_new(false, false, sizeof(LineRow));
     for (unsigned first = 0, end = 0; first < selected->len; first = end) {
         Place place = lines[first].place;

@@ -36,8 +36,8 @@ typedef struct line_column {
     const char *meaning;
     bool ratio;          /* does not add up over lines */
     bool more_is_better; /* as of active lanes and hit rates */
-    bool headline; /* one of the few to show when there is no room for all, and not all zeros */
-    double total;  /* over the table; for a ratio, the ratio of the totals */
+    bool headline;       /* is among the few shown by default, and is not all zeros */
+    double total;        /* over the table; for a ratio, the ratio of the totals */
     double largest;
 } LineColumn;
 
@@ -79,7 +79,7 @@ double line_table_heat(const LineTable *table, const LineRow *row, unsigned colu
 /* A row's share of the column's total; NAN for a ratio. */
 double line_table_share_pct(const LineTable *table, const LineRow *row, unsigned column);
 
-/* The line that a PTX line counts at. */
+/* The line to which a PTX line's counts are attributed at this level. */
 Place line_place(const Profile *profile, Place ptx, LineLevel level);
 
 /* The names of the files that have rows. */

@@ -98,7 +98,8 @@ static bool comes_from(const LineView *view, Place ptx, Place source)
     return origin != NULL;
 }
 
-/* By the column on show, then by cost, so that a line of zeros still leads somewhere useful. */
+/* Compares by the column that is shown, and breaks ties by cost, so that a line of zeros still
+ * links to a useful PTX line. */
 static bool is_hotter(const LineView *view, const LineRow *row, const LineRow *other)
 {
     if (!other || view->column < 0)

@@ -7,7 +7,8 @@
 
 typedef enum line_measure { MEASURE_SUM, MEASURE_MAXIMUM, MEASURE_RATIO } LineMeasure;
 
-/* It holds names only, so it outlasts a run that is read again. What a run lacks is ignored. */
+/* What the user chose to see. It holds no pointers into a run, so it stays valid when the run is
+ * read again. A name that the run lacks is ignored. */
 typedef struct line_choice {
     char *kernel; /* NULL for all */
     int launch;   /* -1 for all */
@@ -45,7 +46,8 @@ typedef struct line_link {
  * largest value among those made from it or from code that it calls inline. */
 LineLink line_view_link(const LineView *view, Place place);
 
-/* The numbers of all such lines in one PTX file. */
+/* The numbers of the lines in one PTX file that come from a source line, or from code that it
+ * calls inline. */
 GArray *line_view_ptx_lines(const LineView *view, Place source, const char *ptx_file);
 
 /* The numbers of the lines of `file` that a PTX line was inlined through, its own included. */

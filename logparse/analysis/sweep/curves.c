@@ -64,33 +64,34 @@ static GHashTable *find_steps(Curves *curves, const GPtrArray *rows, unsigned ke
     return indices;
 }
 
-static unsigned count_of(const GPtrArray *rows, unsigned first, unsigned second)
+static unsigned count_distinct_pairs(const GPtrArray *rows, unsigned first, unsigned second)
 {
     g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(unsigned));
     return sweep_count_distinct(rows, g_array_append_vals(keys, (unsigned[]){first, second}, 2));
 }
 
-/* Whether `other` says nothing more than the chosen key does. A program implies its suite and its
- * arguments, where it has only one of each. Two options must imply each other. */
-static bool goes_with(const GPtrArray *rows, unsigned key, unsigned other)
+/* Whether `other` is determined by the chosen key, and so need not tell curves apart. A program
+ * determines its suite and its arguments if it has only one of each. Two options count only if
+ * each determines the other. */
+static bool is_redundant(const GPtrArray *rows, unsigned key, unsigned other)
 {
     bool options = key >= FIRST_OPTION_KEY && other >= FIRST_OPTION_KEY;
     if (!options && (key != KEY_PROGRAM || other > KEY_ARGUMENTS))
         return false;
-    unsigned pairs = count_of(rows, key, other);
-    return pairs > 1 && pairs == count_of(rows, key, key) &&
-           (!options || pairs == count_of(rows, other, other));
+    unsigned pairs = count_distinct_pairs(rows, key, other);
+    return pairs > 1 && pairs == count_distinct_pairs(rows, key, key) &&
+           (!options || pairs == count_distinct_pairs(rows, other, other));
 }
 
 /* The keys that tell curves apart. The axis's title names the options that are left out. */
 static GArray *other_keys(Curves *curves, const Sweep *sweep, const GPtrArray *rows, unsigned key)
 {
-    GArray *keys = sweep_telling_keys(sweep);
+    GArray *keys = sweep_shown_keys(sweep);
     g_autofree char *own = sweep_column_title(sweep_column(sweep->keys, key));
     GString *title = g_string_new(own);
     for (unsigned i = keys->len; i-- > 0;) {
         unsigned other = g_array_index(keys, unsigned, i);
-        if (other != key && !goes_with(rows, key, other))
+        if (other != key && !is_redundant(rows, key, other))
             continue;
         g_array_remove_index(keys, i);
         if (other != key && other >= FIRST_OPTION_KEY)

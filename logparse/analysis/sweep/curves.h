@@ -7,13 +7,14 @@
 
 #include "logparse/read/sweep.h"
 
-/* One of the key's values. */
+/* A position on the x axis: one of the values of the key. */
 typedef struct step {
     const char *text;
     double number; /* NAN if the key is text */
 } Step;
 
-/* For a row to which a numeric key does not apply, as a parameter of SST's to a standalone run. */
+/* The step of a row that has no value for a numeric key, as a run without SST has none for SST's
+ * parameters. */
 enum { NO_STEP = -1 };
 
 typedef struct curve_point {
@@ -46,6 +47,6 @@ Curves *curves_new(const Sweep *sweep, const GPtrArray *rows, CurveQuery query);
 void curves_free(Curves *curves);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Curves, curves_free)
 
-/* What to plot against unless told: the first option that varies, or else the SST system, the
- * GPU, the arguments or the program. */
+/* The default key for the x axis: the first option that varies, or else the SST system, the GPU,
+ * the arguments or the program. */
 unsigned curves_default_key(const Sweep *sweep);

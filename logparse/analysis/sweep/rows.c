@@ -82,7 +82,7 @@ GArray *sweep_headline_metrics(const Sweep *sweep)
     return metrics;
 }
 
-GArray *sweep_telling_keys(const Sweep *sweep)
+GArray *sweep_shown_keys(const Sweep *sweep)
 {
     GArray *keys = g_array_new(FALSE, FALSE, sizeof(unsigned));
     for (unsigned k = 0; k < sweep->keys->len; k++)
@@ -98,7 +98,7 @@ char *sweep_signature(const SweepRow *row, const GArray *keys)
     GString *signature = g_string_new(NULL);
     for (unsigned i = 0; i < keys->len; i++)
         g_string_append_c(g_string_append(signature, row->keys[g_array_index(keys, unsigned, i)]),
-                          '\xff'); /* which no UTF-8 text has */
+                          '\xff'); /* a separator that no UTF-8 text contains */
     return g_string_free(signature, FALSE);
 }
 
@@ -110,7 +110,8 @@ unsigned sweep_count_distinct(const GPtrArray *rows, const GArray *keys)
     return g_hash_table_size(seen);
 }
 
-/* The suite goes first if it can, then the last keys, and the program last of all. */
+/* Drops each key that is not needed to tell the rows apart. It tries the suite first and then
+ * works backwards, so that the program is the likeliest to stay. */
 static GArray *fewest_keys(const GPtrArray *rows, const GArray *candidates)
 {
     GArray *keys = g_array_copy((GArray *)candidates);
@@ -147,7 +148,7 @@ static char *title_of(const Sweep *sweep, const SweepRow *row, const GArray *key
 
 char **sweep_row_titles(const Sweep *sweep, const GPtrArray *rows, const GArray *keys)
 {
-    g_autoptr(GArray) all = sweep_telling_keys(sweep);
+    g_autoptr(GArray) all = sweep_shown_keys(sweep);
     g_autoptr(GArray) needed = fewest_keys(rows, keys ? keys : all);
     char **titles = g_new0(char *, rows->len + 1);
     for (unsigned i = 0; i < rows->len; i++)

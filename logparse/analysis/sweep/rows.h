@@ -10,13 +10,13 @@
  * the key may also be "status"; or else a word to look for in any key or the status. */
 GPtrArray *sweep_select(const Sweep *sweep, const char *const *terms, GError **error);
 
-/* The indices (unsigned) of the metrics that a table shows unasked. */
+/* The indices (unsigned) of the metrics that a table shows by default. */
 GArray *sweep_headline_metrics(const Sweep *sweep);
 
 /* The indices (unsigned) of the keys that a table shows: the program, and those that vary. */
-GArray *sweep_telling_keys(const Sweep *sweep);
+GArray *sweep_shown_keys(const Sweep *sweep);
 
-/* A text that is equal for rows that agree in these keys (unsigned). */
+/* A hash key that is equal for rows which agree in `keys`, an array of unsigned indices. */
 char *sweep_signature(const SweepRow *row, const GArray *keys);
 
 /* How many different combinations of these keys the rows have. */

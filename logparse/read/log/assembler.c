@@ -9,35 +9,35 @@
 typedef struct tag {
     char *name;
     size_t length;
-    struct tag *successors[2]; /* the tags that last followed it, which saves a hash lookup */
+    struct tag *successors[2]; /* the tags that last followed it; see find_tag() */
     Store store;
-    bool known;    /* the catalogue has its shape */
-    bool listed;   /* a sample with it was stored, and the run owns its metric */
-    bool skipped;  /* its values are not wanted */
-    bool is_clock; /* it says when the sample was taken */
-    bool pairs;
-    size_t draft;       /* the last draft that had it */
-    size_t draft_lines; /* in that draft */
-    double first_index; /* on its first line there */
+    bool known;         /* the catalogue has its shape */
+    bool in_run;        /* a sample with it was stored, and the run owns its metric */
+    bool skipped;       /* its values are not wanted */
+    bool is_clock;      /* it says when the sample was taken */
+    bool pairs;         /* its last line had the form `row,value row,value` */
+    size_t last_serial; /* the serial number of the last sample that had it */
+    size_t line_count;  /* its lines in that sample */
+    double first_index; /* the first number on the first of those lines */
 } Tag;
 
-typedef struct line {
+typedef struct pending_line {
     Tag *tag;
-    uint32_t first, count; /* of its numbers in the draft */
-} Line;
+    uint32_t first, count; /* where its numbers are in the pending sample's */
+} PendingLine;
 
 /* The sample being gathered. */
-typedef struct draft {
-    size_t serial;
+typedef struct pending_sample {
+    size_t serial; /* counts samples from 1, including those left out */
     size_t first_line;
-    Line *lines;
+    PendingLine *lines;
     size_t line_count, line_capacity;
     double *numbers;
     size_t number_count, number_capacity;
     const Tag *clock;
-    bool has_junk; /* it may have lost a line */
-    bool broken;   /* it has lost one */
-} Draft;
+    bool has_junk;  /* it has a line that could not be read, which may have been its own */
+    bool lost_line; /* a line with a known tag could not be read */
+} PendingSample;
 
 struct assembler {
     Run *run;
@@ -45,10 +45,10 @@ struct assembler {
     bool skip_cflog;
     GHashTable *tags;
     Tag *previous;
-    const Tag *opening,
-        *closing;        /* the first tag of a sample, and the last of the last whole one */
-    size_t sample_lines; /* in the last whole sample */
-    Draft draft;
+    const Tag *first_tag; /* the tag that starts a sample */
+    const Tag *last_tag;  /* the last tag of the last whole sample */
+    size_t sample_lines;  /* in the last whole sample */
+    PendingSample pending;
     size_t line;
     guint64 text_bytes, text_at_last_sample, model_bytes;
     GError *error;
@@ -57,7 +57,7 @@ struct assembler {
 static void tag_free(void *data)
 {
     Tag *tag = data;
-    if (!tag->listed)
+    if (!tag->in_run)
         metric_free(tag->store.metric);
     store_clear(&tag->store);
     g_free(tag->name);
@@ -72,7 +72,7 @@ Assembler *assembler_new(Run *run, Catalog *catalog, bool skip_cflog)
         .catalog = catalog,
         .skip_cflog = skip_cflog,
         .tags = caseless_table_new(NULL, tag_free),
-        .draft.serial = 1,
+        .pending.serial = 1,
     };
     return assembler;
 }
@@ -80,13 +80,13 @@ Assembler *assembler_new(Run *run, Catalog *catalog, bool skip_cflog)
 void assembler_free(Assembler *assembler)
 {
     g_hash_table_unref(assembler->tags);
-    g_free(assembler->draft.lines);
-    g_free(assembler->draft.numbers);
+    g_free(assembler->pending.lines);
+    g_free(assembler->pending.numbers);
     g_clear_error(&assembler->error);
     g_free(assembler);
 }
 
-static bool refuse(Assembler *assembler, const char *what, guint64 limit, const char *unit)
+static bool fail_at_limit(Assembler *assembler, const char *what, guint64 limit, const char *unit)
 {
     return logparse_fail(&assembler->error, LOGPARSE_ERROR_LIMIT,
                          "%s:%zu: %s the limit of %" G_GUINT64_FORMAT " %s",
@@ -95,11 +95,11 @@ static bool refuse(Assembler *assembler, const char *what, guint64 limit, const 
 
 /* ---- Tags ----------------------------------------------------------------------------------- */
 
-/* Adds it if it is new. */
+/* Finds a tag in the hash table, and adds it if it is new. NULL if a limit is passed. */
 static Tag *look_up_tag(Assembler *assembler, TextSlice name)
 {
     if (name.length > MAX_TAG_LENGTH) {
-        refuse(assembler, "a tag is longer than", MAX_TAG_LENGTH, "characters");
+        fail_at_limit(assembler, "a tag is longer than", MAX_TAG_LENGTH, "characters");
         return NULL;
     }
     g_autofree char *text = g_strndup(name.text, name.length);
@@ -107,7 +107,7 @@ static Tag *look_up_tag(Assembler *assembler, TextSlice name)
     if (tag)
         return tag;
     if (g_hash_table_size(assembler->tags) >= MAX_TAGS) {
-        refuse(assembler, "the log passes", MAX_TAGS, "different tags");
+        fail_at_limit(assembler, "the log passes", MAX_TAGS, "different tags");
         return NULL;
     }
     tag = g_new0(Tag, 1);
@@ -126,6 +126,9 @@ static inline bool has_name(const Tag *tag, TextSlice name)
     return tag && tag->length == name.length && memcmp(tag->name, name.text, name.length) == 0;
 }
 
+/* Tags come in the same order in every sample, so the two that last followed the previous tag
+ * are tried before the hash table. Two are needed because a tag may be followed by itself or by
+ * the next. */
 static inline Tag *find_tag(Assembler *assembler, TextSlice name)
 {
     Tag *previous = assembler->previous;
@@ -144,95 +147,104 @@ static Shape guess_shape(const Tag *tag, size_t count)
 {
     if (tag->pairs)
         return SHAPE_SPARSE;
-    if (tag->draft_lines > 1 && (count == 2 || count == 3))
+    if (tag->line_count > 1 && (count == 2 || count == 3))
         return count == 2 ? SHAPE_INDEXED : SHAPE_INDEXED2D;
     return count == 1 ? SHAPE_SCALAR : SHAPE_VECTOR;
 }
 
 /* ---- Samples -------------------------------------------------------------------------------- */
 
-/* An unknown tag's shape is a guess, so a line that does not fit it is never held against the
- * sample. The guess is widened where it can be; otherwise only that line is left out. */
+/* The shape of an unknown tag is a guess, so a line that does not fit it is no sign of a damaged
+ * sample. A scalar is widened to a vector if need be. Returns false if the line still does not
+ * fit, and must be left out. */
 static bool fit_unknown_tag(Assembler *assembler, Tag *tag, const double *numbers, size_t count)
 {
     Metric *metric = tag->store.metric;
-    if (!tag->listed)
+    if (!tag->in_run)
         metric->shape = guess_shape(tag, count);
-    if (!tag->listed && !tag->pairs && store_check_line(metric, numbers, count))
+    if (!tag->in_run && !tag->pairs && store_check_line(metric, numbers, count))
         metric->shape = SHAPE_VECTOR;
     if (metric->shape == SHAPE_SCALAR && count > 1)
         metric->shape = tag->pairs ? SHAPE_SPARSE : SHAPE_VECTOR;
     const char *fault = store_check_line(metric, numbers, count);
     if (fault)
         run_warn(assembler->run, "%s:%zu: %s in the sample that starts here: %s",
-                 assembler->run->files.log, assembler->draft.first_line, tag->name, fault);
+                 assembler->run->files.log, assembler->pending.first_line, tag->name, fault);
     return !fault;
 }
 
-static bool store_draft(Assembler *assembler)
+static bool store_pending(Assembler *assembler)
 {
-    const Draft *draft = &assembler->draft;
+    const PendingSample *pending = &assembler->pending;
     Run *run = assembler->run;
     guint64 budget = BASE_MODEL_BYTES + MODEL_BYTES_PER_BYTE * assembler->text_bytes;
     size_t sample = run->samples->len;
     g_array_set_size(run->samples, sample + 1);
-    for (const Line *line = draft->lines; line < draft->lines + draft->line_count; line++) {
+    for (const PendingLine *line = pending->lines; line < pending->lines + pending->line_count;
+         line++) {
         Tag *tag = line->tag;
-        const double *numbers = draft->numbers + line->first;
+        const double *numbers = pending->numbers + line->first;
         if (tag->skipped || (!tag->known && !fit_unknown_tag(assembler, tag, numbers, line->count)))
             continue;
-        if (!tag->listed) {
+        if (!tag->in_run) {
             run_add_metric(run, tag->store.metric);
-            tag->listed = true;
+            tag->in_run = true;
         }
         assembler->model_bytes += store_line(&tag->store, sample, numbers, line->count);
         if (tag->store.metric->rows->len > MAX_ROWS)
-            return refuse(assembler, "a tag passes", MAX_ROWS, "series");
+            return fail_at_limit(assembler, "a tag passes", MAX_ROWS, "series");
         if (assembler->model_bytes > budget)
-            return refuse(assembler, "the series are so sparse that they pass", budget / MIB,
-                          "MiB of memory for a log of this length");
+            return fail_at_limit(assembler, "the series are so sparse that they pass", budget / MIB,
+                                 "MiB of memory for a log of this length");
     }
-    assembler->closing = draft->lines[draft->line_count - 1].tag;
-    assembler->sample_lines = draft->line_count;
+    assembler->last_tag = pending->lines[pending->line_count - 1].tag;
+    assembler->sample_lines = pending->line_count;
     assembler->text_at_last_sample = assembler->text_bytes;
     return true;
 }
 
 static bool has_all_lines(const Assembler *assembler)
 {
-    return assembler->draft.line_count >= assembler->sample_lines;
+    return assembler->pending.line_count >= assembler->sample_lines;
 }
 
-static bool close_draft(Assembler *assembler)
+/* Stores the pending sample if it is whole, or else warns that it is left out, and starts an
+ * empty one. */
+static bool close_pending(Assembler *assembler)
 {
-    Draft *draft = &assembler->draft;
-    bool whole = draft->clock && !draft->broken && (!draft->has_junk || has_all_lines(assembler));
-    if (whole && !store_draft(assembler))
+    PendingSample *pending = &assembler->pending;
+    bool whole =
+        pending->clock && !pending->lost_line && (!pending->has_junk || has_all_lines(assembler));
+    if (whole && !store_pending(assembler))
         return false;
-    if (!whole && draft->line_count)
+    if (!whole && pending->line_count)
         run_warn(assembler->run, "%s:%zu: the sample that starts here is left out: %s",
-                 assembler->run->files.log, draft->first_line,
-                 draft->has_junk ? "part of it is damaged" : "it has no globalcyclecount");
-    draft->serial++;
-    draft->line_count = draft->number_count = 0;
-    draft->clock = NULL;
-    draft->has_junk = draft->broken = false;
+                 assembler->run->files.log, pending->first_line,
+                 pending->has_junk ? "part of it is damaged" : "it has no globalcyclecount");
+    pending->serial++;
+    pending->line_count = pending->number_count = 0;
+    pending->clock = NULL;
+    pending->has_junk = pending->lost_line = false;
     return true;
 }
 
-/* Whether the draft already has this line: the tag, and in a shape of many lines, its first row. */
-static bool repeats(const Draft *draft, const Tag *tag, const double *numbers, size_t count)
+/* Whether the pending sample already has this line. For a tag with one line for each row, that
+ * means that its first row has come round again. */
+static bool repeats(const PendingSample *pending, const Tag *tag, const double *numbers,
+                    size_t count)
 {
-    if (tag->draft != draft->serial)
+    if (tag->last_serial != pending->serial)
         return false;
     Shape shape = tag->store.metric->shape;
     if (shape == SHAPE_INDEXED2D)
         return count == 3 && numbers[0] == tag->first_index && numbers[1] == 0;
-    if (shape == SHAPE_INDEXED || (!tag->known && !tag->listed && count == 2 && !draft->clock))
+    if (shape == SHAPE_INDEXED || (!tag->known && !tag->in_run && count == 2 && !pending->clock))
         return numbers[0] == tag->first_index;
     return true;
 }
 
+/* A log may start with CFLog tags, and an SM that was idle at first has none. When a
+ * lower-numbered SM's appears, that becomes the first tag of a sample. */
 static bool is_earlier_cflog(const Tag *tag, const Tag *other)
 {
     const Metric *metric = tag->store.metric, *later = other->store.metric;
@@ -242,24 +254,27 @@ static bool is_earlier_cflog(const Tag *tag, const Tag *other)
 static inline bool starts_sample(Assembler *assembler, Tag *tag, const double *numbers,
                                  size_t count)
 {
-    const Draft *draft = &assembler->draft;
-    if (!assembler->opening || (tag->draft == 0 && is_earlier_cflog(tag, assembler->opening)))
-        assembler->opening = tag;
-    if (tag == assembler->opening)
-        return (draft->line_count || draft->broken) &&
-               (tag->draft != draft->serial || repeats(draft, tag, numbers, count));
-    /* The line that would have started the sample may be the one that was lost. */
-    bool may_be_over = draft->has_junk;
-    if (draft->clock && assembler->closing)
+    const PendingSample *pending = &assembler->pending;
+    if (!assembler->first_tag ||
+        (tag->last_serial == 0 && is_earlier_cflog(tag, assembler->first_tag)))
+        assembler->first_tag = tag;
+    if (tag == assembler->first_tag)
+        return (pending->line_count || pending->lost_line) &&
+               (tag->last_serial != pending->serial || repeats(pending, tag, numbers, count));
+    /* The line with the first tag may have been lost. So a new sample also starts when the clock
+     * repeats, or when a known tag repeats and the pending sample looks complete or damaged. */
+    bool may_be_over = pending->has_junk;
+    if (pending->clock && assembler->last_tag)
         may_be_over = may_be_over || has_all_lines(assembler);
-    else if (draft->clock && draft->line_count > 1)
-        may_be_over = may_be_over || tag == draft->lines[1].tag;
-    return (tag->is_clock || (may_be_over && tag->known)) && repeats(draft, tag, numbers, count);
+    else if (pending->clock && pending->line_count > 1)
+        may_be_over = may_be_over || tag == pending->lines[1].tag;
+    return (tag->is_clock || (may_be_over && tag->known)) && repeats(pending, tag, numbers, count);
 }
 
 /* ---- Lines ---------------------------------------------------------------------------------- */
 
-/* The scanner has checked the syntax. Nearly every number is a short run of digits. */
+/* Converts the numbers of a line whose syntax the scanner has checked. Nearly all are short runs
+ * of digits, which are converted here; the rest go to strtod(), which is much slower. */
 static inline size_t read_numbers(TextSlice values, double *numbers)
 {
     enum { MAX_EXACT_DIGITS = 18 };
@@ -272,8 +287,11 @@ static inline size_t read_numbers(TextSlice values, double *numbers)
             return count;
         const char *start = at;
         uint64_t whole = 0;
+        /* Characters below '0' wrap round to large values, so one comparison tests for a digit. */
         for (; (unsigned char)(*at - '0') < 10; at++)
             whole = whole * 10 + (*at - '0');
+        /* White space after the digits means a plain integer. With 18 digits at most it fits an
+         * int64_t, which converts to double faster than a uint64_t does. */
         if (G_LIKELY(*at <= ' ' && at - start <= MAX_EXACT_DIGITS))
             numbers[count++] = (double)(int64_t)whole;
         else
@@ -281,39 +299,40 @@ static inline size_t read_numbers(TextSlice values, double *numbers)
     }
 }
 
-static inline void reserve(Draft *draft, size_t numbers)
+static inline void reserve(PendingSample *pending, size_t numbers)
 {
-    if (G_UNLIKELY(draft->number_count + numbers > draft->number_capacity)) {
-        draft->number_capacity = 2 * draft->number_count + numbers;
-        draft->numbers = g_renew(double, draft->numbers, draft->number_capacity);
+    if (G_UNLIKELY(pending->number_count + numbers > pending->number_capacity)) {
+        pending->number_capacity = 2 * pending->number_count + numbers;
+        pending->numbers = g_renew(double, pending->numbers, pending->number_capacity);
     }
-    if (G_UNLIKELY(draft->line_count == draft->line_capacity)) {
-        draft->line_capacity = 2 * draft->line_capacity + 1;
-        draft->lines = g_renew(Line, draft->lines, draft->line_capacity);
+    if (G_UNLIKELY(pending->line_count == pending->line_capacity)) {
+        pending->line_capacity = 2 * pending->line_capacity + 1;
+        pending->lines = g_renew(PendingLine, pending->lines, pending->line_capacity);
     }
 }
 
 static bool reject_line(Assembler *assembler, const Tag *tag, const char *cause)
 {
-    Draft *draft = &assembler->draft;
+    PendingSample *pending = &assembler->pending;
     run_warn(assembler->run, "%s:%zu: %s%s%s", assembler->run->files.log, assembler->line,
              tag ? tag->name : "", tag ? ": " : "", cause);
-    if (tag && tag == assembler->opening && !close_draft(assembler))
+    if (tag && tag == assembler->first_tag && !close_pending(assembler))
         return false;
-    draft->has_junk = true;
-    draft->broken = draft->broken || (tag && tag->known);
+    pending->has_junk = true;
+    pending->lost_line = pending->lost_line || (tag && tag->known);
     return true;
 }
 
 bool assembler_add_line(Assembler *assembler, const LineText *text, bool pairs)
 {
-    Draft *draft = &assembler->draft;
+    PendingSample *pending = &assembler->pending;
     assembler->line++;
     Tag *tag = assembler->previous = find_tag(assembler, text->tag);
     if (!tag)
         return false;
-    reserve(draft, text->values.length / 2);
-    double *numbers = draft->numbers + draft->number_count;
+    /* Each number takes at least two bytes, with the separator or line end after it. */
+    reserve(pending, text->values.length / 2);
+    double *numbers = pending->numbers + pending->number_count;
     size_t count = read_numbers(text->values, numbers);
     if (tag->known) {
         const Metric *metric = tag->store.metric;
@@ -324,26 +343,26 @@ bool assembler_add_line(Assembler *assembler, const LineText *text, bool pairs)
             return reject_line(assembler, tag, fault);
     }
     if (G_UNLIKELY(starts_sample(assembler, tag, numbers, count))) {
-        bool start_lost = tag != assembler->opening;
-        if (!close_draft(assembler))
+        bool start_lost = tag != assembler->first_tag;
+        if (!close_pending(assembler))
             return false;
-        draft->has_junk = start_lost;
-        numbers = memmove(draft->numbers, numbers, count * sizeof *numbers);
+        pending->has_junk = start_lost;
+        numbers = memmove(pending->numbers, numbers, count * sizeof *numbers);
     }
 
-    if (draft->line_count == 0)
-        draft->first_line = assembler->line;
-    if (tag->draft != draft->serial) {
-        tag->draft = draft->serial;
-        tag->draft_lines = 0;
+    if (pending->line_count == 0)
+        pending->first_line = assembler->line;
+    if (tag->last_serial != pending->serial) {
+        tag->last_serial = pending->serial;
+        tag->line_count = 0;
         tag->first_index = numbers[0];
     }
-    tag->draft_lines++;
+    tag->line_count++;
     tag->pairs = pairs;
     if (tag->is_clock)
-        draft->clock = tag;
-    draft->lines[draft->line_count++] = (Line){tag, draft->number_count, count};
-    draft->number_count += count;
+        pending->clock = tag;
+    pending->lines[pending->line_count++] = (PendingLine){tag, pending->number_count, count};
+    pending->number_count += count;
     return true;
 }
 
@@ -365,43 +384,43 @@ void assembler_skip_line(Assembler *assembler)
 bool assembler_add_text(Assembler *assembler, size_t bytes)
 {
     if (assembler->text_bytes - assembler->text_at_last_sample > MAX_SAMPLE_BYTES)
-        return refuse(assembler, "no whole sample within", MAX_SAMPLE_BYTES / MIB, "MiB");
+        return fail_at_limit(assembler, "no whole sample within", MAX_SAMPLE_BYTES / MIB, "MiB");
     assembler->text_bytes += bytes;
     return assembler->text_bytes <= MAX_LOG_BYTES ||
-           refuse(assembler, "the text passes", MAX_LOG_BYTES >> 30, "GiB");
+           fail_at_limit(assembler, "the text passes", MAX_LOG_BYTES >> 30, "GiB");
 }
 
 bool assembler_add_gap(Assembler *assembler, const char *cause)
 {
     run_warn(assembler->run, "%s:%zu: %s", assembler->run->files.log, assembler->line + 1, cause);
-    assembler->draft.has_junk = true;
-    return close_draft(assembler);
+    assembler->pending.has_junk = true;
+    return close_pending(assembler);
 }
 
 bool assembler_awaits(const Assembler *assembler, const char *line)
 {
-    const Tag *closing = assembler->closing;
+    const Tag *last_tag = assembler->last_tag;
     line += strspn(line, " \t");
-    if (!*line || !closing)
+    if (!*line || !last_tag)
         return *line;
-    return g_ascii_strncasecmp(line, closing->name, closing->length) == 0 &&
-           strpbrk(line + closing->length, "0123456789");
+    return g_ascii_strncasecmp(line, last_tag->name, last_tag->length) == 0 &&
+           strpbrk(line + last_tag->length, "0123456789");
 }
 
-static bool last_draft_is_whole(const Assembler *assembler, bool cut)
+static bool last_sample_is_whole(const Assembler *assembler, bool cut)
 {
-    const Draft *draft = &assembler->draft;
-    if (!draft->clock)
+    const PendingSample *pending = &assembler->pending;
+    if (!pending->clock)
         return false;
-    const Tag *last = draft->lines[draft->line_count - 1].tag;
-    if (assembler->closing)
-        return last == assembler->closing || has_all_lines(assembler);
+    const Tag *last = pending->lines[pending->line_count - 1].tag;
+    if (assembler->last_tag)
+        return last == assembler->last_tag || has_all_lines(assembler);
     return !cut;
 }
 
 bool assembler_finish(Assembler *assembler, bool cut)
 {
-    if (last_draft_is_whole(assembler, cut) && !close_draft(assembler))
+    if (last_sample_is_whole(assembler, cut) && !close_pending(assembler))
         return false;
     GHashTableIter tags;
     g_hash_table_iter_init(&tags, assembler->tags);
@@ -412,12 +431,12 @@ bool assembler_finish(Assembler *assembler, bool cut)
 
 size_t assembler_unfinished(const Assembler *assembler)
 {
-    return assembler->draft.line_count ? assembler->draft.first_line : 0;
+    return assembler->pending.line_count ? assembler->pending.first_line : 0;
 }
 
 bool assembler_saw_tags(const Assembler *assembler)
 {
-    return assembler->opening != NULL;
+    return assembler->first_tag != NULL;
 }
 
 const GError *assembler_error(const Assembler *assembler)

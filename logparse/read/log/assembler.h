@@ -24,18 +24,20 @@ typedef struct line_text {
 Assembler *assembler_new(Run *run, Catalog *catalog, bool skip_cflog);
 void assembler_free(Assembler *assembler);
 
-/* For the parser. Junk without a tag is NULL. False means that a limit was passed. */
+/* The parser calls one of these for each line. `text` is NULL for junk that has no tag. They
+ * return false once a limit has been passed. */
 bool assembler_add_line(Assembler *assembler, const LineText *text, bool pairs);
 bool assembler_add_junk(Assembler *assembler, const LineText *text);
 void assembler_skip_line(Assembler *assembler);
 
-/* Accounts for a block of text, before it is parsed. */
+/* Counts a block of text against the limits, before it is parsed. */
 bool assembler_add_text(Assembler *assembler, size_t bytes);
 
 /* Something was lost between the last line and the next. */
 bool assembler_add_gap(Assembler *assembler, const char *cause);
 
-/* Whether `line`, which the file ends in the middle of, has the tag that ends a sample. */
+/* `line` is the file's last, and has no line end. Returns whether it looks like the last line of
+ * a sample, and so is worth parsing as it is. */
 bool assembler_awaits(const Assembler *assembler, const char *line);
 
 /* At the end of what has been written: adds the last sample if it is whole. More may follow. */

@@ -102,7 +102,8 @@ static bool is_word(const char *text, const char *word)
     return g_ascii_strcasecmp(text, word) == 0;
 }
 
-/* A variable names a tag. One that has AerialVision's name for a known tag replaces that. */
+/* The catalogue's entry for a variable. Its name may be a known tag, AerialVision's name for
+ * one, or a new tag. */
 static Metric *variable_entry(Catalog *catalog, const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(KNOWN_TAGS); i++)
@@ -195,7 +196,7 @@ static bool ever_falls(const Run *run, const Metric *metric)
 }
 
 /* The L2 tags were cumulative until 2013, and came back in 2019 as counts for each interval. */
-static void settle_l2_time(Run *run)
+static void infer_l2_time(Run *run)
 {
     g_autoptr(GPtrArray) metrics = g_ptr_array_new();
     bool per_interval = run_metric(run, "ctas_completed") != NULL;
@@ -210,9 +211,9 @@ static void settle_l2_time(Run *run)
         ((Metric *)metrics->pdata[i])->time = per_interval ? TIME_INTERVAL : TIME_CUMULATIVE;
 }
 
-void catalog_settle_version(Run *run)
+void catalog_infer_version(Run *run)
 {
-    settle_l2_time(run);
+    infer_l2_time(run);
     for (size_t i = 0; i < G_N_ELEMENTS(BIN_LABELS); i++) {
         Metric *metric = (Metric *)run_metric(run, BIN_LABELS[i].tag);
         if (metric && !metric->bins && metric->rows->len == BIN_LABELS[i].width)

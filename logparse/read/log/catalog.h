@@ -7,7 +7,7 @@
 
 #include "logparse/model/run.h"
 
-/* Metric, without values, by tag in any case. */
+/* A hash table from a tag, in any letter case, to a Metric that has no values. */
 typedef GHashTable Catalog;
 
 Catalog *catalog_new(void);
@@ -21,5 +21,6 @@ bool catalog_read_variables(Catalog *catalog, const char *path, GError **error);
 /* A new, empty metric for a tag met in a log. *known says whether its shape can be relied on. */
 Metric *catalog_describe(Catalog *catalog, const char *tag, bool *known);
 
-/* Settles what only the values of a GPGPU-Sim log tell, since it does not name its version. */
-void catalog_settle_version(Run *run);
+/* A GPGPU-Sim log does not name its version, so this infers from its values what differs between
+ * versions: whether the L2 tags are cumulative, and the labels of bins. */
+void catalog_infer_version(Run *run);

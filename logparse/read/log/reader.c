@@ -20,7 +20,7 @@ struct log_reader {
     yyscan_t scanner;
     guint64 bytes;
     bool utf16;
-    char *cut_warning; /* in the run's warnings, until more of the log is written */
+    char *cut_warning; /* is among the run's warnings until more of the log is written */
 };
 
 LogReader *log_reader_new(Run *run, Catalog *catalog, const LogOptions *options, GError **error)
@@ -55,7 +55,8 @@ static bool parse_block(LogReader *reader, const TextBlock *block)
     reader->bytes += block->length;
     if (!assembler_add_text(reader->assembler, block->length))
         return false;
-    /* flex rescans its token at each NUL, which would take hours on a stretch of zeroed disk. */
+    /* Replace NULs. flex rescans the current token at each one, which would take hours on a long
+     * run of zeros, as a crashed disk leaves. */
     for (char *at = memchr(block->text, 0, block->length); at && at < block->text + block->length;
          at++)
         if (!*at)

@@ -2,7 +2,7 @@
  *
  *     stream -> scanner.l, grammar.y -> assembler -> store
  *
- * The samples that it adds have no times yet: see timeline.h.
+ * The samples that it adds have no times yet: see sample_times.h.
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* store.c: the layout of each shape's line. */
+/* store.c: checks a line against its metric's shape, and spreads its numbers over the rows. */
 #include "logparse/read/log/store.h"
 
 #include <math.h>
@@ -34,13 +34,17 @@ const char *store_check_line(const Metric *metric, const double *numbers, size_t
                 return BAD_INDEX;
         return NULL;
     default:
-        /* Stacks widen as a run goes on, but a GPU does not lose units. */
+        /* A stack may gain bins as a run goes on. A vector has a value for each unit of the GPU,
+         * so a shorter one is damaged. */
         if (metric->shape != SHAPE_STACKED && *metric->per && count < metric->rows->len)
             return "fewer values than in earlier samples";
         return count <= MAX_ROWS ? NULL : "more values than the limit of 262144";
     }
 }
 
+_Static_assert((uint64_t)MAX_INDEX *MAX_BANK - 1 <= UINT32_MAX, "a row's key has 32 bits");
+
+/* The index and the bank packed into one integer, which sorts as the rows should. */
 static void *row_key(const MetricRow *row)
 {
     return GUINT_TO_POINTER(row->index * MAX_BANK + row->bank);
@@ -84,7 +88,7 @@ static inline size_t put(Store *store, size_t sample, uint32_t index, uint32_t b
     return bytes + column_set(&g_array_index(metric->rows, MetricRow, at).values, sample, value);
 }
 
-/* A sample in which the SM's tag is absent has no pairs. */
+/* Records that the samples since the SM's tag last appeared have no pairs. */
 static size_t extend_cflog(Store *store, size_t samples)
 {
     LineCounts *cflog = &store->metric->cflog;
@@ -94,7 +98,7 @@ static size_t extend_cflog(Store *store, size_t samples)
     return bytes;
 }
 
-static size_t see_line(Store *store, uint32_t line)
+static size_t mark_line_seen(Store *store, uint32_t line)
 {
     LineCounts *cflog = &store->metric->cflog;
     if (!store->lines_seen)
@@ -119,7 +123,7 @@ static size_t put_cflog(Store *store, size_t sample, const double *numbers, size
         /* An SM with nothing to report writes "0 0". */
         if ((numbers[i] == 0 && numbers[i + 1] == 0) || !isfinite(numbers[i + 1]))
             continue;
-        bytes += see_line(store, (uint32_t)numbers[i]);
+        bytes += mark_line_seen(store, (uint32_t)numbers[i]);
         bytes += column_set(&cflog->lines, cflog->pairs, numbers[i]);
         bytes += column_set(&cflog->counts, cflog->pairs++, numbers[i + 1]);
         store->metric->raw_sum += numbers[i + 1];

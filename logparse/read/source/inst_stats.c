@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_COUNTERS = 1024, SECTOR_BYTES = 32, SHARED_PASS_BYTES = 128 };
+enum { MAX_COUNTERS = 1024, SECTOR_BYTES = 32, SHARED_PASS_BYTES = 128 };
 
 typedef struct known_counter {
     const char *name, *unit, *meaning;
@@ -38,7 +38,7 @@ static const KnownCounter access_counters[] = {
 #define HEADER_PATTERN "^[ \t]*kernel[ \t]+line[ \t]*:"
 #define HEADER_FLAGS (G_REGEX_MULTILINE | G_REGEX_CASELESS)
 
-bool inst_stats_recognise(const char *text)
+bool inst_stats_recognize(const char *text)
 {
     return g_regex_match_simple(HEADER_PATTERN, text, HEADER_FLAGS, 0);
 }
@@ -68,7 +68,7 @@ static void add_counter(LineStats *stats, const char *name)
 static bool parse_header(LineStats *stats, char *line, GError **error)
 {
     g_autoptr(GPtrArray) names = split_words(strchr(line, ':') + 1);
-    if (names->len == 0 || names->len > MOST_COUNTERS)
+    if (names->len == 0 || names->len > MAX_COUNTERS)
         return logparse_fail(error, LOGPARSE_ERROR_FORMAT, "the header names %u columns",
                              names->len);
     for (unsigned i = 0; i < names->len; i++) {
@@ -125,12 +125,12 @@ LineStats *inst_stats_parse(const char *path, const char *text, GError **error)
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (unsigned i = 0; lines[i]; i++) {
         char *line = g_strstrip(lines[i]);
-        bool sound = true;
+        bool parsed = true;
         if (stats->counters->len > 0 && *line && *line != '#')
-            sound = parse_row(stats, line, error);
-        else if (inst_stats_recognise(line))
-            sound = parse_header(stats, line, error);
-        if (!sound) {
+            parsed = parse_row(stats, line, error);
+        else if (inst_stats_recognize(line))
+            parsed = parse_header(stats, line, error);
+        if (!parsed) {
             g_prefix_error(error, "%s:%u: ", path, i + 1);
             return NULL;
         }
@@ -152,7 +152,7 @@ typedef struct access {
     unsigned width; /* bytes for each thread */
 } Access;
 
-/* From text such as "@%p1 st.global.v2.f32 [%rd1], ...". What is no store or atomic is a load. */
+/* From text such as "@%p1 st.global.v2.f32 [%rd1], ...". Anything else counts as a load. */
 static Access access_of(const char *instruction)
 {
     const char *opcode = instruction + strspn(instruction, " \t");
@@ -184,7 +184,8 @@ static double value_of(const LineStats *stats, const LineRecord *record, const c
     return position < 0 ? 0 : record->values[position];
 }
 
-/* The fewest units of `unit_bytes` that could carry `bytes` in `requests`, and at most `used`. */
+/* The ideal number of sectors or passes: how many of `unit_bytes` each would carry `bytes` in
+ * `requests` requests. It is never more than were `used`. */
 static double fewest_units(double bytes, double requests, double unit_bytes, double used)
 {
     return requests > 0 ? fmin(used, requests * ceil(bytes / requests / unit_bytes)) : 0;

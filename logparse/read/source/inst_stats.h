@@ -12,7 +12,7 @@
 #include "logparse/model/line_stats.h"
 
 /* Whether `text` has the header of such a file. */
-bool inst_stats_recognise(const char *text);
+bool inst_stats_recognize(const char *text);
 
 /* `path` is for error messages. */
 LineStats *inst_stats_parse(const char *path, const char *text, GError **error);

@@ -6,7 +6,7 @@
 
 #include "logparse/base/csv.h"
 
-enum { MOST_COUNTERS = 1024 };
+enum { MAX_COUNTERS = 1024 };
 
 typedef enum key { LAUNCH, KERNEL, PTX_LINE, SOURCE_FILE, SOURCE_LINE, INLINED_AT, KEYS } Key;
 
@@ -29,7 +29,8 @@ static void reader_clear(LinesCsvReader *reader)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LinesCsvReader, reader_clear)
 
-/* Where there is a catalogue, a column outside it is someone's own notes, and is passed over. */
+/* Returns whether the column is a counter. If the run lists its counters, any other column is
+ * taken for a user's notes, and is skipped. */
 static bool add_counter(LineStats *stats, const char *name, const GPtrArray *catalogue)
 {
     for (unsigned i = 0; catalogue && i < catalogue->len; i++) {
@@ -50,9 +51,9 @@ static bool reader_open(LinesCsvReader *reader, const GPtrArray *catalogue, GErr
     reader->csv = csv_open(reader->path, key_names[PTX_LINE], error);
     if (!reader->csv)
         return false;
-    if (csv_column_count(reader->csv) > MOST_COUNTERS)
+    if (csv_column_count(reader->csv) > MAX_COUNTERS)
         return logparse_fail(error, LOGPARSE_ERROR_LIMIT, "%s: more than %d columns", reader->path,
-                             MOST_COUNTERS);
+                             MAX_COUNTERS);
     reader->stats = line_stats_new();
     reader->columns = g_array_new(false, false, sizeof(int));
     for (Key key = 0; key < KEYS; key++)
@@ -129,7 +130,8 @@ static bool read_origin(const LinesCsvReader *reader, unsigned ptx_line, PtxMap 
     if (*csv_text(reader->csv, reader->keys[SOURCE_LINE]) &&
         !read_index(reader, SOURCE_LINE, &line, error))
         return false;
-    /* A spreadsheet's row of totals looks like this, and would double every count. */
+    /* A line number without a file is what a row of totals added in a spreadsheet looks like. It
+     * is refused, since it would double every count. */
     if (!*file)
         return line == 0 ||
                fail_field(reader, reader->keys[SOURCE_LINE], "0, though there is no file", error);

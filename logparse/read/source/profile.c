@@ -42,7 +42,7 @@ static void file_free(void *data)
     g_free(file);
 }
 
-/* With a NULL path, notes a file that was not found. */
+/* Loads a file under `name`. A NULL path records that it was not found. */
 static File *add_file(Profile *profile, const char *name, const char *path, FileKind kind,
                       GError **error)
 {
@@ -83,7 +83,8 @@ static const char *only_ptx(const Run *run)
     return run && run->files.ptx->len == 1 ? run->files.ptx->pdata[0] : NULL;
 }
 
-/* A file may have been renamed, so the main PTX takes any that is the only candidate. */
+/* The path of the PTX file that the statistics call `name`. It may have been renamed, so for the
+ * main PTX file, a sole candidate is taken whatever its name. */
 static const char *find_ptx(const Loader *loader, const char *name)
 {
     bool is_main = g_str_equal(name, loader->profile->main_ptx);
@@ -147,7 +148,7 @@ static bool load_inst_stats(const Loader *loader, const char *path, const char *
         return false;
     profile->main_ptx = pick_main_ptx(loader);
     g_autofree const char **instructions = g_new(const char *, stats->records->len);
-    unsigned found = 0, strays = 0;
+    unsigned found = 0, mismatches = 0;
     for (unsigned i = 0; i < stats->records->len; i++) {
         LineRecord *record = line_stats_record(stats, i);
         const File *ptx = load_ptx(loader, record->ptx.file, error);
@@ -159,13 +160,13 @@ static bool load_inst_stats(const Loader *loader, const char *path, const char *
         instructions[i] = profile_line_text(profile, record->ptx);
         const char *start = instructions[i] + strspn(instructions[i], " \t");
         found += ptx->lines != NULL;
-        strays += ptx->lines && (!symbol || !*start || *start == '.');
+        mismatches += ptx->lines && (!symbol || !*start || *start == '.');
     }
-    if (strays > 0)
+    if (mismatches > 0)
         note_missing(profile,
                      "The PTX does not fit the statistics: %u of their lines are no "
                      "instruction in it.",
-                     strays);
+                     mismatches);
     if (found > 0 && found == stats->records->len)
         inst_stats_split_accesses(stats, instructions);
     return true;
@@ -206,7 +207,7 @@ static bool load_statistics(const Loader *loader, GError **error)
     g_autofree char *text = input_read_text(path, error);
     if (!text)
         return false;
-    if (!inst_stats_recognise(text) && strstr(text, "ptx_line"))
+    if (!inst_stats_recognize(text) && strstr(text, "ptx_line"))
         return load_lines_csv(loader, path, error);
     return load_inst_stats(loader, path, text, error);
 }

@@ -15,7 +15,7 @@
 
 typedef struct profile Profile;
 
-/* Files chosen by hand, which replace those of the run's folder. Any may be NULL. */
+/* Files that the user chose, which replace those of the run's folder. Any may be NULL. */
 typedef struct profile_files {
     const char *stats; /* a gpgpu_inst_stats.txt or a lines.csv */
     const char *ptx;

@@ -80,7 +80,8 @@ static char *take_position(const PtxModuleReader *reader, const char **text, Pla
     return g_strdup_printf("%u %u %u", file, place->line, take_number(text));
 }
 
-/* `inlined_at` names the position of an earlier .loc, which has the rest of the chain. */
+/* The origin that a .loc was inlined at, or NULL. `inlined_at` gives the position of an earlier
+ * .loc, which holds the rest of the call chain. */
 static const Origin *read_caller(PtxModuleReader *reader, const char *text)
 {
     static const char keyword[] = "inlined_at";

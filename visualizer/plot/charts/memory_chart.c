@@ -48,11 +48,11 @@ static void draw_arrow(const MemoryChart *chart, const MemoryLink *link, Box roo
     color_set(cr, idle                    ? chart->theme->axis
                   : isnan(link->peak_pct) ? chart->theme->muted
                                           : peak_color(chart->theme, link->peak_pct));
-    if (link->way & TO_KERNEL) {
+    if (link->direction & TO_KERNEL) {
         draw_arrowhead(cr, left, y, HEAD);
         left += HEAD - 1;
     }
-    if (link->way & FROM_KERNEL) {
+    if (link->direction & FROM_KERNEL) {
         draw_arrowhead(cr, right, y, -HEAD);
         right -= HEAD - 1;
     }
@@ -89,18 +89,18 @@ static void draw_link(const MemoryChart *chart, const MemoryLink *link, Box room
     text_draw(chart->cr, x, y + 4, style, below->str);
 }
 
-static void draw_links(const MemoryChart *chart, const Hop *hop, Box room)
+static void draw_links(const MemoryChart *chart, const MemoryLevel *level, Box room)
 {
-    if (hop->links->len == 0)
+    if (level->links->len == 0)
         text_draw(chart->cr, room.x + room.width / 2, room.y + room.height / 2,
                   (TextStyle){.color = chart->theme->muted,
                               .size = CHART_SMALL_TEXT,
                               .align = TEXT_MIDDLE,
                               .valign = TEXT_MIDDLE},
                   "not measured");
-    for (unsigned i = 0; i < hop->links->len; i++) {
-        double height = room.height / hop->links->len;
-        draw_link(chart, &g_array_index(hop->links, MemoryLink, i),
+    for (unsigned i = 0; i < level->links->len; i++) {
+        double height = room.height / level->links->len;
+        draw_link(chart, &g_array_index(level->links, MemoryLink, i),
                   (Box){room.x + 3, room.y + i * height, room.width - 6, height});
     }
 }
@@ -124,40 +124,41 @@ static void draw_fact(const MemoryChart *chart, Box row, const char *label, Quan
     text_draw(chart->cr, row.x + row.width, row.y, style, value.text);
 }
 
-static double contents_height(const Hop *hop)
+static double contents_height(const MemoryLevel *level)
 {
-    return 22 + FACT_ROOM * hop->facts->len + (isnan(hop->peak_pct) ? 0 : FACT_ROOM + 8);
+    return 22 + FACT_ROOM * level->facts->len + (isnan(level->peak_pct) ? 0 : FACT_ROOM + 8);
 }
 
-static void draw_memory(const MemoryChart *chart, const Hop *hop, Box box)
+static void draw_memory(const MemoryChart *chart, const MemoryLevel *level, Box box)
 {
     const Theme *theme = chart->theme;
     draw_frame(chart, box);
-    Box row = {box.x + 8, box.y + (box.height - contents_height(hop)) / 2, box.width - 16, 5};
+    Box row = {box.x + 8, box.y + (box.height - contents_height(level)) / 2, box.width - 16, 5};
     text_draw(chart->cr, box.x + box.width / 2, row.y,
-              (TextStyle){.color = theme->text, .bold = true, .align = TEXT_MIDDLE}, hop->name);
+              (TextStyle){.color = theme->text, .bold = true, .align = TEXT_MIDDLE}, level->name);
     row.y += 22;
-    for (unsigned i = 0; i < hop->facts->len; i++, row.y += FACT_ROOM) {
-        const MemoryFact *fact = &g_array_index(hop->facts, MemoryFact, i);
+    for (unsigned i = 0; i < level->facts->len; i++, row.y += FACT_ROOM) {
+        const MemoryFact *fact = &g_array_index(level->facts, MemoryFact, i);
         draw_fact(chart, row, fact->label,
                   fact->percent ? quantity_percent(fact->value) : quantity_count(fact->value));
     }
-    if (isnan(hop->peak_pct))
+    if (isnan(level->peak_pct))
         return;
-    draw_fact(chart, row, "Of peak", quantity_percent(hop->peak_pct));
+    draw_fact(chart, row, "Of peak", quantity_percent(level->peak_pct));
     row.y += FACT_ROOM + 1;
     box_fill(chart->cr, row, color_mix(theme->panel, theme->axis, 0.4));
-    row.width *= fmin(1, hop->peak_pct / 100);
-    box_fill(chart->cr, row, peak_color(theme, hop->peak_pct));
+    row.width *= fmin(1, level->peak_pct / 100);
+    box_fill(chart->cr, row, peak_color(theme, level->peak_pct));
 }
 
-static double hop_height(const Hop *hop)
+static double level_height(const MemoryLevel *level)
 {
-    return fmax(LINK_ROOM * hop->links->len, contents_height(hop) + 16);
+    return fmax(LINK_ROOM * level->links->len, contents_height(level) + 16);
 }
 
-/* The columns of memories from left to right; HOP_COUNT where there is no second one. */
-static const HopId columns[][2] = {{HOP_L1, HOP_SHARED}, {HOP_L2, HOP_COUNT}, {HOP_DRAM, HOP_HOST}};
+/* The columns of memories from left to right; LEVEL_COUNT where there is no second one. */
+static const MemoryLevelId columns[][2] = {
+    {LEVEL_L1, LEVEL_SHARED}, {LEVEL_L2, LEVEL_COUNT}, {LEVEL_DRAM, LEVEL_HOST}};
 
 /* Each column's share of the width left for arrows. The last column has the shortest labels. */
 static const double link_shares[] = {0.38, 0.36, 0.26};
@@ -165,12 +166,12 @@ static const double link_shares[] = {0.38, 0.36, 0.26};
 /* The height of L1's box. It must also fit the arrows to L2, which start from it. */
 static double l1_height(const MemoryFlow *flow)
 {
-    return fmax(hop_height(&flow->hops[HOP_L1]), hop_height(&flow->hops[HOP_L2]));
+    return fmax(level_height(&flow->levels[LEVEL_L1]), level_height(&flow->levels[LEVEL_L2]));
 }
 
 static void draw_diagram(const MemoryChart *chart, Box area)
 {
-    const Hop *hops = chart->flow->hops;
+    const MemoryLevel *levels = chart->flow->levels;
     draw_frame(chart, (Box){area.x, area.y, KERNEL_WIDTH, area.height});
     text_draw(
         chart->cr, area.x + KERNEL_WIDTH / 2.0, area.y + area.height / 2,
@@ -179,20 +180,20 @@ static void draw_diagram(const MemoryChart *chart, Box area)
         "Kernel");
 
     double upper = l1_height(chart->flow);
-    upper *= (area.height - GAP) / (upper + hop_height(&hops[HOP_SHARED]));
+    upper *= (area.height - GAP) / (upper + level_height(&levels[LEVEL_SHARED]));
     double x = area.x + KERNEL_WIDTH;
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
         double width = link_shares[i] * (area.width - KERNEL_WIDTH - 3 * MEMORY_WIDTH);
         Box top = {x, area.y, width, upper};
         Box bottom = {x, area.y + upper + GAP, width, area.height - upper - GAP};
-        bool alone = columns[i][1] == HOP_COUNT;
+        bool alone = columns[i][1] == LEVEL_COUNT;
         x += width;
-        draw_links(chart, &hops[columns[i][0]], top);
-        draw_memory(chart, &hops[columns[i][0]],
+        draw_links(chart, &levels[columns[i][0]], top);
+        draw_memory(chart, &levels[columns[i][0]],
                     (Box){x, area.y, MEMORY_WIDTH, alone ? area.height : upper});
         if (!alone) {
-            draw_links(chart, &hops[columns[i][1]], bottom);
-            draw_memory(chart, &hops[columns[i][1]],
+            draw_links(chart, &levels[columns[i][1]], bottom);
+            draw_memory(chart, &levels[columns[i][1]],
                         (Box){x, bottom.y, MEMORY_WIDTH, bottom.height});
         }
         x += MEMORY_WIDTH;
@@ -227,8 +228,8 @@ void memory_chart_draw(cairo_t *cr, const Theme *theme, double width, double hei
         return;
     }
     /* The labels have no space to spare, so a smaller chart is the full-sized one scaled down. */
-    double needed =
-        CHART_TITLE_ROOM + l1_height(flow) + GAP + hop_height(&flow->hops[HOP_SHARED]) + KEY_ROOM;
+    double needed = CHART_TITLE_ROOM + l1_height(flow) + GAP +
+                    level_height(&flow->levels[LEVEL_SHARED]) + KEY_ROOM;
     double zoom = fmin(1, fmin(width / MEMORY_CHART_WIDTH, height / needed));
     if (!(zoom > 0))
         return;

@@ -220,7 +220,7 @@ static void on_key_chosen(void *page, const char *name)
 static void fill_combos(SweepPage *page)
 {
     const Sweep *sweep = page->sweep;
-    g_autoptr(GArray) telling = sweep_telling_keys(sweep);
+    g_autoptr(GArray) telling = sweep_shown_keys(sweep);
     g_autoptr(GPtrArray) metrics = combo_items_new(), keys = combo_items_new();
     for (unsigned i = 0; i < sweep->metrics->len; i++)
         combo_items_add(metrics, sweep_column(sweep->metrics, i)->name,

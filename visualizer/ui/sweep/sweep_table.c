@@ -44,7 +44,7 @@ static void add_row(GtkWidget *table, const SweepRow *row, const GArray *keys,
 
 void sweep_table_fill(GtkWidget *table, const Sweep *sweep, const GPtrArray *rows, unsigned metric)
 {
-    g_autoptr(GArray) keys = sweep_telling_keys(sweep), metrics = shown_metrics(sweep, metric);
+    g_autoptr(GArray) keys = sweep_shown_keys(sweep), metrics = shown_metrics(sweep, metric);
     table_reset(table);
     for (unsigned i = 0; i < keys->len; i++) {
         const SweepColumn *key = sweep_column(sweep->keys, g_array_index(keys, unsigned, i));
