@@ -107,8 +107,10 @@ static void test_point_selects_its_row(void)
 static void test_follows_a_running_sweep(void)
 {
     const char *folder = sample_sweep();
-    shell_in(folder, "cd \"$0\"; cp results.csv whole;"
-                     "sed -E '3,$s/,complete,(,[^,]*),.*/,pending,\\1/' whole >results.csv");
+    /* In the sample, column 8 is the status, and the metrics start at column 11. */
+    shell_in(folder, "cd \"$0\"; cp results.csv whole; awk -F, -v OFS=, "
+                     "'NR > 2 { $8 = \"pending\"; for (i = 11; i <= NF; i++) $i = \"\" } 1' "
+                     "whole >results.csv");
     g_autoptr(Driver) driver = driver_open(folder, NULL);
     assert_shows(driver, "incomplete: of 24 runs, 1 complete, 23 pending");
     assert_shows(driver, "gather\t768\t880\tpending\t");
