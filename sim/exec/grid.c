@@ -30,6 +30,11 @@ static uint32_t constant_value(const Constant *constant, const GridShape *shape)
         return read_constant(host_pointer(constant->value), constant->type);
     case CONSTANT_BLOCK_SIZE:
         return along(shape->block_size, constant->value);
+    case CONSTANT_CLUSTER_SIZE:
+        return 1;
+    case CONSTANT_HAS_CLUSTERS:
+        return 0;
+    case CONSTANT_CLUSTER_COUNT:
     case CONSTANT_GRID_SIZE:
         return along(shape->size, constant->value);
     case CONSTANT_DYNAMIC_SHARED:

@@ -24,6 +24,9 @@ typedef enum {
     CONSTANT_MEMORY,         /* the `type` at address `value` of constant memory */
     CONSTANT_BLOCK_SIZE,     /* %ntid, on axis `value` */
     CONSTANT_GRID_SIZE,      /* %nctaid, on axis `value` */
+    CONSTANT_CLUSTER_SIZE,   /* %cluster_nctaid, on axis `value`; %cluster_nctarank for axis 3 */
+    CONSTANT_CLUSTER_COUNT,  /* %nclusterid, on axis `value` */
+    CONSTANT_HAS_CLUSTERS,   /* %is_explicit_cluster, as 0 or 1 */
     CONSTANT_DYNAMIC_SHARED, /* %dynamic_smem_size, plus `value` */
     CONSTANT_SM_COUNT,       /* %nsmid */
     CONSTANT_WARPS_PER_SM,   /* %nwarpid */

@@ -14,9 +14,12 @@ static const char *const unit_names[UNIT_COUNT] = {
 };
 
 static const char *const special_names[] = {
-    "tid.x",       "tid.y",       "tid.z", "ctaid.x",     "ctaid.y",     "ctaid.z",
-    "laneid",      "warpid",      "smid",  "lanemask_eq", "lanemask_le", "lanemask_lt",
-    "lanemask_ge", "lanemask_gt", "clock", "globaltimer",
+    "tid.x",           "tid.y",           "tid.z",           "ctaid.x",
+    "ctaid.y",         "ctaid.z",         "clusterid.x",     "clusterid.y",
+    "clusterid.z",     "cluster_ctaid.x", "cluster_ctaid.y", "cluster_ctaid.z",
+    "cluster_ctarank", "laneid",          "warpid",          "smid",
+    "lanemask_eq",     "lanemask_le",     "lanemask_lt",     "lanemask_ge",
+    "lanemask_gt",     "clock",           "globaltimer",
 };
 static_assert(G_N_ELEMENTS(special_names) == SPECIAL_GLOBALTIMER + 1, "each Special needs a name");
 
@@ -27,6 +30,9 @@ static void list_constant(GString *text, const Constant *constant)
         [CONSTANT_MEMORY] = "constant",
         [CONSTANT_BLOCK_SIZE] = "ntid",
         [CONSTANT_GRID_SIZE] = "nctaid",
+        [CONSTANT_CLUSTER_SIZE] = "cluster_nctaid",
+        [CONSTANT_CLUSTER_COUNT] = "nclusterid",
+        [CONSTANT_HAS_CLUSTERS] = "is_explicit_cluster",
         [CONSTANT_DYNAMIC_SHARED] = "dynamic_smem_size",
         [CONSTANT_SM_COUNT] = "nsmid",
         [CONSTANT_WARPS_PER_SM] = "nwarpid",

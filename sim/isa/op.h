@@ -21,6 +21,11 @@
  *                            `size` is the bytes to write
  *   cp.async.wait_group      `size` is the number of groups that may stay pending
  *   mbarrier                 src: the address (but for pending_count), then PTX's operands
+ *   bulk.load, bulk.store,   cp.async.bulk and cp.reduce.async.bulk: from global memory, to it, to
+ *   bulk.send, bulk.prefetch another block, and to L2. `size` is a tensor's dimensions; see BULK_
+ *   cp.async.bulk.wait_group `size` is the number of groups that may stay pending
+ *   tensormap.replace        src: the address, then the value; `size` is the field, `m` its index
+ *   st.async                 also red.async. src: the address, the mbarrier's, then the data
  *   tex, tld4, suld, ...     src: the object (2), then the coordinates, then the rest
  *   shfl, match.all, elect   dst: d, p (sinks if not written). A member mask is the last src
  *   bar                      src: barrier, thread count (0: the block), then .red's predicate
@@ -57,6 +62,10 @@ static_assert(WARP_SIZE == 8 * sizeof(uint32_t),
 static_assert((uint32_t)(SHARED_WINDOW | LOCAL_WINDOW | PARAM_WINDOW) == 0,
               "a generic address's high word names its window, and its low word is the offset");
 
+/* A shared address of another block of the cluster has that block's rank, plus one, in its top
+ * byte. With a zero there, the address is of the block that uses it. */
+enum { SHARED_RANK_SHIFT = 24, MAX_CLUSTER_BLOCKS = 16 };
+
 /* An operand names a register, a predicate or a constant. Its top bits say which:
  *
  *   000n nnnn nnnn nnnn   register n
@@ -89,6 +98,15 @@ enum {
 };
 static_assert(VIDEO_BYTES < VIDEO_NEGATES_PRODUCT && VIDEO_PLUS_ONE < VIDEO_SHIFT,
               "the byte mask, the flags and the shift count must not overlap");
+
+/* The sources of a bulk copy. One that its form lacks is zero. */
+enum {
+    BULK_GLOBAL,     /* two words: a global address or a tensor map's; for bulk.send, the target */
+    BULK_SHARED = 2, /* an address in shared memory */
+    BULK_MBARRIER,
+    BULK_BLOCK_MASK, /* the ranks that a multicast reaches */
+    BULK_EXTENT,     /* the bytes; or a tensor's coordinates, and then im2col's offsets */
+};
 
 typedef enum {
 #define OPCODE(id, ...) OP_##id,
@@ -141,6 +159,13 @@ typedef enum {
     SPECIAL_CTAID_X,
     SPECIAL_CTAID_Y,
     SPECIAL_CTAID_Z,
+    SPECIAL_CLUSTERID_X,
+    SPECIAL_CLUSTERID_Y,
+    SPECIAL_CLUSTERID_Z,
+    SPECIAL_CLUSTER_CTAID_X,
+    SPECIAL_CLUSTER_CTAID_Y,
+    SPECIAL_CLUSTER_CTAID_Z,
+    SPECIAL_CLUSTER_CTARANK,
     SPECIAL_LANEID,
     SPECIAL_WARPID,
     SPECIAL_SMID,

@@ -21,7 +21,7 @@ static void fence_for(PtxTranslator *t, Modifier order)
 
 void translate_fence(PtxTranslator *t)
 {
-    if (has_word(t, "proxy")) /* memory has one proxy here, so the narrowest scope will do */
+    if (op_has(&t->form, MOD_PROXY)) /* memory has one proxy here, so the narrowest scope will do */
         t->form = with(t->form, MOD_CTA);
     Modifier order = g_str_equal(t->mnemonic->instruction->name, "membar") ? MOD_SC : MOD_ACQ_REL;
     static const Modifier orders[] = {MOD_SC, MOD_ACQUIRE, MOD_RELEASE};
