@@ -231,7 +231,14 @@ static void test_bytes_become_text(void)
     output_of(warpscope("plot", run, run, "--set", "title=caf\xe9", "-o", image));
     g_assert_true(g_file_test(image, G_FILE_TEST_IS_REGULAR));
 
+    const char *legacy = scratch_path("caf\xe9.gpgpusim");
+    const char *damaged = "kernel line : count\na.ptx 1 : many\n";
+    assert_status(run_command("mkdir", legacy, NULL), 0);
+    g_autofree char *statistics = g_build_filename(legacy, "gpgpu_inst_stats.txt", NULL);
+    append_bytes(statistics, damaged, strlen(damaged));
+
     const Outcome *refusals[] = {
+        warpscope("lines", legacy),
         warpscope("caf\xe9"),
         warpscope("info", "caf\xe9"),
         warpscope("info", "--caf\xe9"),

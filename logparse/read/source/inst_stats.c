@@ -131,7 +131,8 @@ LineStats *inst_stats_parse(const char *path, const char *text, GError **error)
         else if (inst_stats_recognize(line))
             parsed = parse_header(stats, line, error);
         if (!parsed) {
-            g_prefix_error(error, "%s:%u: ", path, i + 1);
+            g_autofree char *name = g_filename_display_name(path);
+            g_prefix_error(error, "%s:%u: ", name, i + 1);
             return NULL;
         }
     }
