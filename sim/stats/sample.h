@@ -3,7 +3,7 @@
 
 #include "sim/stats/counters.h"
 
-/* Where a request spends its time between leaving the warp and being answered. */
+/* Where a request spends its time between leaving the warp and getting its reply. */
 typedef enum {
     STAGE_L1,      /* the load/store unit, L1 and its miss queue */
     STAGE_REQUEST, /* the crossbar to L2, and the queue there */

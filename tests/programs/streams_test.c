@@ -16,7 +16,7 @@ static int64_t overlap(const json_t *one, const json_t *other)
     return MIN(end_of(one), end_of(other)) - MAX(start_of(one), start_of(other));
 }
 
-/* Whether lines.csv charges the marked source line to the kernel. */
+/* Whether lines.csv lists the marked source line under the kernel. */
 static bool has_line(const Run *run, const char *kernel, const char *mark)
 {
     g_autofree char *table = NULL;

@@ -223,7 +223,7 @@ static int compare_ranked_lines(const void *left, const void *right)
 }
 
 /* A line's score is its share of the cost plus the weight of its worst fault. Cost alone would
- * miss a bad load, whose stalls are charged to the line that uses its value. */
+ * miss a bad load, whose stalls are counted against the line that uses its value. */
 static GArray *rank_lines(const KernelStats *stats)
 {
     const LineTable *lines = stats->lines;

@@ -80,7 +80,7 @@ static void translate_function(PtxTranslator *t, Routine *routine)
     t->locals = locals;
     t->frame_offsets = frame_offsets;
 
-    /* The prologue has no PTX instruction of its own, so it is charged to the first one. */
+    /* The prologue has no PTX instruction of its own, so it is counted against the first one. */
     Statement implied = {.mnemonic = "ret", .line = function->body.line};
     GArray *lines = routine->lowering->lines;
     uint32_t first_line = lines->len;

@@ -21,5 +21,5 @@ Value build_steps(const Builder *builder, const char *steps, Words src);
 void wait_for(Routine *routine, Instr *instr, Value value);
 
 /* A builder at the latest place in `block` that still comes before `user`, which the block must
- * dominate. What it builds is charged to the line of `user`. */
+ * dominate. What it builds is counted against the line of `user`. */
 Builder builder_ahead(Routine *routine, BasicBlock *block, Instr *user);
