@@ -1,7 +1,7 @@
 /* The model's timing is pinned: every workload gives exactly the figures in tests/data/golden.
  *
  * After a change that is meant to move them, `make golden` writes them anew. It runs this program
- * with RENEW_GOLDEN set.
+ * with RENEW_GOLDEN set. With another nvcc the tests are skipped, unless REQUIRE_GOLDEN is set.
  */
 #include "tests/programs/run.h"
 
@@ -68,7 +68,7 @@ static void test_workload(const void *workload)
     const char *path = formatted(GOLDEN_FOLDER "%s.csv", (const char *)workload);
     bool renews = g_getenv("RENEW_GOLDEN") != NULL;
     if (!has_golden_nvcc()) {
-        if (renews)
+        if (renews || g_getenv("REQUIRE_GOLDEN"))
             g_error("the golden figures need nvcc " GOLDEN_NVCC "; or change GOLDEN_NVCC");
         g_test_skip("the golden figures are those of the PTX that nvcc " GOLDEN_NVCC " writes");
         return;

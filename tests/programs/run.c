@@ -54,16 +54,6 @@ const char *text_of(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
-const char *formatted(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_test_queue_free(text);
-    return text;
-}
-
 unsigned scene_line(const char *mark)
 {
     g_autofree char *source = NULL;

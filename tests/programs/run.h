@@ -29,9 +29,6 @@ json_t *launch_at(const json_t *manifest, size_t index);
 int64_t number_of(const json_t *object, const char *key);
 const char *text_of(const json_t *object, const char *key);
 
-/* printf, to a string. */
-const char *formatted(const char *format, ...) G_GNUC_PRINTF(1, 2);
-
 /* "scenes.cu:LINE", for the line that has "[mark]" in a comment. */
 const char *scene_place(const char *mark);
 unsigned scene_line(const char *mark);

@@ -185,13 +185,3 @@ const char *repeated(const char *text, unsigned count)
     g_test_queue_free(all->str);
     return g_string_free(all, false);
 }
-
-const char *formatted(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_test_queue_free(text);
-    return text;
-}

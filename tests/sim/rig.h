@@ -8,6 +8,7 @@
 #pragma once
 
 #include "sim/gpu/gpu.h"
+#include "tests/support/command.h"
 
 #include <jansson.h>
 
@@ -51,6 +52,3 @@ char *rig_log(Rig *rig);
 
 /* `text`, `count` times over. It lasts until the test ends. */
 const char *repeated(const char *text, unsigned count);
-
-/* The formatted text, which lasts until the test ends. */
-const char *formatted(const char *format, ...) G_GNUC_PRINTF(1, 2);

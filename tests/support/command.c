@@ -66,3 +66,13 @@ const char *scratch_file(const char *name, const char *text)
     g_assert_true(g_file_set_contents(path, text, -1, NULL));
     return path;
 }
+
+const char *formatted(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_test_queue_free(text);
+    return text;
+}

@@ -25,6 +25,9 @@ const char *scratch_path(const char *name);
 /* A new file holding `text`. */
 const char *scratch_file(const char *name, const char *text);
 
+/* The formatted text, which lasts until the test ends. */
+const char *formatted(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
 #define assert_contains(text, part)                                                                \
     do {                                                                                           \
         if (!strstr(text, part))                                                                   \
