@@ -8,6 +8,9 @@
 static void complete(Warp *warp, const SyncGroup *group, Effect *effect)
 {
     Opcode opcode = group->arrivals[0].step->op->opcode;
+    Monitor *monitor = warp->block->core->monitor;
+    if (G_UNLIKELY(monitor))
+        monitor->collective(monitor, warp, group);
     if (opcode == OP_BAR)
         barrier_arrive(warp, group, effect);
     else if (opcode != OP_BAR_WARP)

@@ -38,10 +38,22 @@ typedef struct address_range {
 
 enum { RECENT_RANGES = 16 };
 
+struct sync_group;
+
+/* How --check learns what a warp does that its Effect does not show. See monitor_range. */
+typedef struct monitor Monitor;
+struct monitor {
+    void (*range)(Monitor *monitor, const Warp *warp, const Step *step, Space space,
+                  const uint8_t *memory, size_t size, bool writes);
+    /* All the lanes of a collective have arrived, and are about to perform it. */
+    void (*collective)(Monitor *monitor, const Warp *warp, const struct sync_group *group);
+};
+
 typedef struct core {
     Machine *machine;
     Slab *slab;       /* where its blocks are allocated; may be NULL */
     Journal *journal; /* its store buffer; NULL if global writes happen at once */
+    Monitor *monitor; /* NULL without --check */
     uint64_t clock;   /* what the clock registers read; set by the owner */
     uint32_t id;
 

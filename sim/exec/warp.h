@@ -107,3 +107,14 @@ static inline const Kernel *warp_kernel(const Warp *warp)
 {
     return warp->block->grid->code->kernel;
 }
+
+/* Tells --check of an access that has no footprint in the Effect, such as a bulk copy's or wgmma's.
+ * `step` reads or writes `size` bytes of SPACE_SHARED or SPACE_GLOBAL, which are within bounds.
+ * `memory` is the host's pointer to them, and may be in any running block's shared memory. */
+static inline void monitor_range(const Warp *warp, const Step *step, Space space,
+                                 const uint8_t *memory, size_t size, bool writes)
+{
+    Monitor *monitor = warp->block->core->monitor;
+    if (G_UNLIKELY(monitor))
+        monitor->range(monitor, warp, step, space, memory, size, writes);
+}
