@@ -57,6 +57,7 @@ static void clear_run(void *data)
                        files->lines,  files->launch_lines, files->inst_stats};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
+    g_strfreev(run->simulator_warnings);
     GPtrArray *arrays[] = {run->warnings, run->metrics, run->cflogs,   run->kernels,
                            run->launches, run->copies,  run->counters, files->ptx};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)

@@ -56,10 +56,11 @@ typedef struct run {
     char *name; /* short, for legends */
     RunKind kind;
     RunStatus status;
-    char *failure;       /* why it failed, or NULL */
-    char *command;       /* the program and its arguments, or NULL */
-    GPtrArray *warnings; /* char *: what was lost in reading, as "file:line: cause" */
-    unsigned generation; /* grows whenever run_refresh() finds something new */
+    char *failure;            /* why it failed, or NULL */
+    char *command;            /* the program and its arguments, or NULL */
+    GPtrArray *warnings;      /* char *: what was lost in reading, as "file:line: cause" */
+    GStrv simulator_warnings; /* what warpsim warned of as it ran; or NULL */
+    unsigned generation;      /* grows whenever run_refresh() finds something new */
 
     double interval;         /* cycles in a full sample */
     bool approximate_cycles; /* launches' cycles are only known to the sample interval */

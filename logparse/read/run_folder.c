@@ -82,6 +82,8 @@ static void read_header(Run *run, json_t *root)
     replace(&run->failure, g_strdup(text_at(root, "error")));
     g_auto(GStrv) command = strings_of(json_object_get(root, "command"));
     replace(&run->command, *command ? g_strjoinv(" ", command) : NULL);
+    g_strfreev(run->simulator_warnings);
+    run->simulator_warnings = strings_of(json_object_get(root, "warnings"));
     run->interval = number_at(root, "interval");
 
     json_t *gpu = json_object_get(root, "gpu");

@@ -90,7 +90,7 @@ static Status any_work(Context *context, AnyNode *node, Work *work)
     case -1:
         return STATUS_INVALID_VALUE;
     default:
-        console_say("cudaGraphAddNode: conditional and semaphore nodes are not supported");
+        console_warn("cudaGraphAddNode: conditional and semaphore nodes are not supported");
         return STATUS_NOT_SUPPORTED;
     }
 }

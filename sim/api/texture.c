@@ -52,7 +52,7 @@ static Status describe_object(const Context *context, uint64_t handle, Resource 
 
 static Status refuse_view(void)
 {
-    console_say("cudaCreateTextureObject: resource views are not supported");
+    console_warn("cudaCreateTextureObject: resource views are not supported");
     return STATUS_NOT_SUPPORTED;
 }
 

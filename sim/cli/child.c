@@ -2,6 +2,8 @@
 #include "sim/cli/child.h"
 
 #include "sim/base/error.h"
+#include "sim/runtime/process/console.h"
+#include "sim/runtime/process/run_folder.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -58,6 +60,8 @@ char **child_environment(const Settings *settings, GError **error)
     environment = add_to_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0", true);
     /* If a process reaches NVIDIA's driver after all, it must not silently run on a real GPU. */
     environment = g_environ_setenv(environment, "CUDA_VISIBLE_DEVICES", "-1", TRUE);
+    g_autofree char *status = run_folder_status_path(settings->folder);
+    environment = g_environ_setenv(environment, WARNINGS_VARIABLE, status, TRUE);
     g_autofree char *packed = settings_pack(settings);
     return g_environ_setenv(environment, SETTINGS_VARIABLE, packed, TRUE);
 }

@@ -95,7 +95,7 @@ static const char *shortened(const char *path)
     return g_str_has_prefix(path, here) && path[length] == '/' ? path + length + 1 : path;
 }
 
-bool output_close(const Settings *settings, const char *ending, bool succeeded, GError **error)
+static bool close_runs(const Settings *settings, const char *ending, bool succeeded, GError **error)
 {
     g_autofree char *failure =
         g_strdup_printf("a process ended without finishing its run; %s", ending);
@@ -126,4 +126,24 @@ bool output_close(const Settings *settings, const char *ending, bool succeeded, 
                     "in %s/process-N",
                     processes, name, name);
     return true;
+}
+
+/* Every process's run gets warpsim's own warnings, and the first gets those of all processes. */
+static bool keep_warnings(const char *run, GError **error)
+{
+    g_auto(GStrv) own = console_warnings();
+    for (unsigned process = 1;; process++) {
+        g_autofree char *folder = run_folder_of_process(run, process);
+        if (!run_folder_holds_run(folder))
+            break;
+        if (!recorder_amend_warnings(folder, own, error))
+            return false;
+    }
+    g_auto(GStrv) left = run_folder_left_warnings(run);
+    return !run_folder_holds_run(run) || recorder_amend_warnings(run, left, error);
+}
+
+bool output_close(const Settings *settings, const char *ending, bool succeeded, GError **error)
+{
+    return close_runs(settings, ending, succeeded, error) && keep_warnings(settings->folder, error);
 }

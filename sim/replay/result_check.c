@@ -22,10 +22,10 @@ void result_check_compare(ResultCheck *check, const char *file, uint64_t line, c
             first = i;
     check->wrong_bytes += wrong;
     if (wrong && ++check->wrong_results <= MAX_REPORTED)
-        console_say("%s:%" PRIu64 ": %s 0x%" PRIx64 " differs in %zu of %zu bytes: byte %zu is "
-                    "0x%02x, and was 0x%02x",
-                    file, line, what, address, wrong, expected.size, first, actual[first],
-                    expected.data[first]);
+        console_warn("%s:%" PRIu64 ": %s 0x%" PRIx64 " differs in %zu of %zu bytes: byte %zu is "
+                     "0x%02x, and was 0x%02x",
+                     file, line, what, address, wrong, expected.size, first, actual[first],
+                     expected.data[first]);
 }
 
 char *result_check_describe(const ResultCheck *check)

@@ -93,11 +93,13 @@ static void finish_folder(Context *context)
     console_hide_progress(&context->console);
     const char *unused = selection_unused_rule(context->selection);
     if (unused && !context->stop)
-        console_say("--time-only %s chose no launch", unused);
+        console_warn("--time-only %s chose no launch", unused);
 
     g_autofree char *summary = recorder_summary(context->recorder);
     fflush(stdout);
     fputs(summary, stderr);
+    g_auto(GStrv) warnings = console_warnings();
+    recorder_add_warnings(context->recorder, warnings);
     GError *error = NULL;
     if (!recorder_finish(g_steal_pointer(&context->recorder), context->first_failure, &error))
         context_fail(context, error);

@@ -7,6 +7,7 @@
 #include "sim/stats/run_files.h"
 #include "sim/stats/tables.h"
 
+#define WARNINGS_KEY "\n\"warnings\": "
 #define STATUS_KEY "\n\"status\": "
 #define RUNNING STATUS_KEY "\"running\""
 
@@ -27,7 +28,7 @@ struct manifest {
     GString *text;          /* what is about to be written */
     uint64_t next_index, launches_written;
     GSequence *held; /* HeldLaunch, by index */
-    json_t *sources;
+    json_t *sources, *warnings;
     Counts totals;
     Cycle total_cycles;
 };
@@ -69,11 +70,18 @@ static void append_status(GString *text, const char *failure)
     g_string_append(text, "\n}\n");
 }
 
-static void append_sources(const Manifest *manifest)
+static void append_warnings(GString *text, json_t *warnings)
+{
+    json_append_value(g_string_append(text, WARNINGS_KEY), json_incref(warnings), 0);
+    g_string_append_c(text, ',');
+}
+
+static void append_sources_and_warnings(const Manifest *manifest)
 {
     g_string_append(manifest->text, "\n\"sources\": ");
     json_append_value(manifest->text, json_incref(manifest->sources), 0);
     g_string_append_c(manifest->text, ',');
+    append_warnings(manifest->text, manifest->warnings);
 }
 
 /* Writes `text` over the ending. `margin` is how many spaces must be left after it. */
@@ -100,7 +108,7 @@ static void extend_body(Manifest *manifest)
 {
     size_t length = manifest->text->len;
     g_string_append(manifest->text, "\n],");
-    append_sources(manifest);
+    append_sources_and_warnings(manifest);
     g_string_append(manifest->text, RUNNING "\n}\n");
     write_text(manifest, FAILURE_BYTES);
     manifest->body_end += length;
@@ -134,6 +142,7 @@ Manifest *manifest_new(Folder *folder, const Config *config, const char *const *
     manifest->copy_spool = file_create_spool(folder, MANIFEST_FILE);
     manifest->held = g_sequence_new(g_free);
     manifest->sources = json_object();
+    manifest->warnings = json_array();
 
     GString *text = manifest->text = g_string_new(NULL);
     g_string_append(text, "{\n\"format\": 1,\n\"version\": \"" VERSION "\",\n\"command\": [");
@@ -259,6 +268,22 @@ void manifest_add_source(Manifest *manifest, const char *path, const char *copy)
     json_object_set_new(manifest->sources, path, json_string(copy));
 }
 
+static void add_new_strings(json_t *array, char *const *strings)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_is_string(json_array_get(array, i)))
+            g_hash_table_add(seen, (char *)json_string_value(json_array_get(array, i)));
+    for (; *strings; strings++)
+        if (g_hash_table_add(seen, *strings))
+            json_array_append_new(array, json_string(*strings));
+}
+
+void manifest_add_warnings(Manifest *manifest, char *const *warnings)
+{
+    add_new_strings(manifest->warnings, warnings);
+}
+
 /* Moves the copies from their spool to the body. Each chunk is cut after its last whole object, so
  * the file stays valid in between. */
 static void write_copies(Manifest *manifest)
@@ -287,7 +312,7 @@ void manifest_finish(Manifest *manifest, const char *failure)
                 manifest->total_cycles);
     append_counts(text, &manifest->totals);
     g_string_append(text, "},");
-    append_sources(manifest);
+    append_sources_and_warnings(manifest);
     append_status(text, failure);
     write_text(manifest, 0);
     file_truncate(&manifest->file, manifest->end);
@@ -297,6 +322,7 @@ void manifest_finish(Manifest *manifest, const char *failure)
     file_close(&manifest->copy_spool);
     g_sequence_free(manifest->held);
     json_decref(manifest->sources);
+    json_decref(manifest->warnings);
     g_string_free(text, true);
     g_free(manifest);
 }
@@ -314,5 +340,41 @@ void manifest_mark_failed(Folder *folder, const char *failure)
         file_overwrite(&file, start, text->str, text->len);
         file_truncate(&file, start + text->len);
     }
+    file_close(&file);
+}
+
+/* Reads from the warnings to the end of the file. False if it has none. */
+static bool read_from_warnings(OutputFile *file, GString *text)
+{
+    for (uint64_t length = 0; length < file->size;) {
+        length = MIN(file->size, 2 * length + RESERVE_BYTES);
+        file_read(file, file->size - length, length, g_string_truncate(text, 0));
+        const char *key = strstr(text->str, WARNINGS_KEY);
+        if (key)
+            return g_string_erase(text, 0, key - text->str);
+    }
+    return false;
+}
+
+void manifest_amend_warnings(Folder *folder, char *const *warnings)
+{
+    OutputFile file = file_open(folder, MANIFEST_FILE);
+    g_autoptr(GString) old = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *status = read_from_warnings(&file, old) ? strstr(old->str, STATUS_KEY) : NULL;
+    json_t *kept =
+        status ? json_loads(old->str + strlen(WARNINGS_KEY), JSON_DISABLE_EOF_CHECK, NULL) : NULL;
+    if (kept) {
+        add_new_strings(kept, warnings);
+        append_warnings(text, kept);
+        g_string_append(text, status);
+    }
+    if (text->len > old->len) {
+        uint64_t start = file.size - old->len;
+        g_autofree char *spaces = g_strnfill(text->len - old->len, ' ');
+        file_append(&file, spaces, strlen(spaces));
+        file_overwrite(&file, start, text->str, text->len);
+    }
+    json_decref(kept);
     file_close(&file);
 }

@@ -21,8 +21,11 @@ void manifest_add_copy(Manifest *manifest, const CopyReport *copy);
 /* `copy` is the source's name within the folder. It appears in the file with the next launch. */
 void manifest_add_source(Manifest *manifest, const char *path, const char *copy);
 
+void manifest_add_warnings(Manifest *manifest, char *const *warnings);
+
 /* Writes the copies, the totals and the status, and frees the manifest. */
 void manifest_finish(Manifest *manifest, const char *failure);
 
-/* See recorder_mark_failed. */
+/* See recorder_mark_failed and recorder_amend_warnings. */
 void manifest_mark_failed(Folder *folder, const char *failure);
+void manifest_amend_warnings(Folder *folder, char *const *warnings);

@@ -30,18 +30,18 @@ static GHashTable *string_table_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
-static GStrv command_as_text(const char *const *command)
+static GStrv strings_as_text(const char *const *strings)
 {
-    GStrv words = g_new0(char *, g_strv_length((char **)command) + 1);
-    for (size_t i = 0; command[i]; i++)
-        words[i] = text_from_bytes(command[i]);
-    return words;
+    GStrv texts = g_new0(char *, g_strv_length((char **)strings) + 1);
+    for (size_t i = 0; strings[i]; i++)
+        texts[i] = text_from_bytes(strings[i]);
+    return texts;
 }
 
 Recorder *recorder_new(const char *folder, const Config *config, const char *const *command,
                        Cycle interval, GError **error)
 {
-    g_auto(GStrv) words = command_as_text(command);
+    g_auto(GStrv) words = strings_as_text(command);
     Recorder *recorder = g_new0(Recorder, 1);
     folder_init(&recorder->folder, folder);
     recorder->ptx = file_create(&recorder->folder, PTX_FILE);
@@ -167,6 +167,12 @@ void recorder_add_copy(Recorder *recorder, const CopyReport *copy)
     manifest_add_copy(recorder->manifest, copy);
 }
 
+void recorder_add_warnings(Recorder *recorder, char *const *warnings)
+{
+    g_auto(GStrv) texts = strings_as_text((const char *const *)warnings);
+    manifest_add_warnings(recorder->manifest, texts);
+}
+
 bool recorder_check(Recorder *recorder, GError **error)
 {
     return folder_check(&recorder->folder, error);
@@ -210,6 +216,19 @@ bool recorder_mark_failed(const char *folder, const char *failure, GError **erro
     Folder files;
     folder_init(&files, folder);
     mark_failed(&files, failure);
+    bool written = folder_check(&files, error);
+    folder_clear(&files);
+    return written;
+}
+
+bool recorder_amend_warnings(const char *folder, char *const *warnings, GError **error)
+{
+    if (!*warnings)
+        return true;
+    g_auto(GStrv) texts = strings_as_text((const char *const *)warnings);
+    Folder files;
+    folder_init(&files, folder);
+    manifest_amend_warnings(&files, texts);
     bool written = folder_check(&files, error);
     folder_clear(&files);
     return written;

@@ -42,6 +42,9 @@ void recorder_add_sample(Recorder *recorder, const Sample *sample);
 void recorder_add_launch(Recorder *recorder, const LaunchReport *launch);
 void recorder_add_copy(Recorder *recorder, const CopyReport *copy);
 
+/* Adds those of `warnings` that the run does not have yet. They are written when it finishes. */
+void recorder_add_warnings(Recorder *recorder, char *const *warnings);
+
 /* Passes every launch that is added from now on to `watcher` as well. There is only one watcher. */
 typedef void LaunchWatcher(void *user, const LaunchReport *launch);
 void recorder_watch_launches(Recorder *recorder, LaunchWatcher *watcher, void *user);
@@ -58,3 +61,6 @@ bool recorder_finish(Recorder *recorder, const char *failure, GError **error);
 /* Marks the run in `folder` as failed, if it is still marked as running. This is for a parent
  * process, after the process that had the recorder has died. */
 bool recorder_mark_failed(const char *folder, const char *failure, GError **error);
+
+/* As recorder_add_warnings, for a run in `folder` that no process is writing any more. */
+bool recorder_amend_warnings(const char *folder, char *const *warnings, GError **error);

@@ -195,6 +195,21 @@ static void test_streams_and_status_pass_through(void)
     assert_contains(outcome->err, "gave the GPU no work");
 }
 
+/* One process ends well, and the other only has a launch refused, so it writes no run. */
+static void test_warnings_are_kept(void)
+{
+    Run run = simulate("--time-only", "nothing", "sh", "-c",
+                       SCENES " huge_block; " SCENES " huge_block; " SCENES " alternate", NULL);
+    const json_t *warnings = json_object_get(run.manifest, "warnings");
+    g_assert_cmpuint(json_array_size(warnings), ==, 2);
+    const char *info = run_command(WARPSCOPE, "info", run.folder, NULL)->out;
+    assert_contains(info, "--time-only nothing chose no launch");
+    assert_contains(info, "a launch of peek was refused");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        assert_contains(run.outcome->err, json_string_value(json_array_get(warnings, i)));
+    assert_opens_as(run.folder, "complete");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -212,6 +227,7 @@ int main(int argc, char **argv)
                          "for n in 1 2; do " SCENES " alternate $n & done; wait; " SCENES
                          " alternate 3",
                          test_several_processes);
+    g_test_add_func("/processes/warnings", test_warnings_are_kept);
     g_test_add_func("/processes/pass-through", test_streams_and_status_pass_through);
     return g_test_run();
 }

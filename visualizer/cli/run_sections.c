@@ -107,6 +107,10 @@ void section_summary(Document *document, const Run *run)
     add_fact(table, "Samples", describe_samples(run));
     document_heading(document, 1, "%s", run->name);
     document_table(document, table);
+    if (run->simulator_warnings && *run->simulator_warnings)
+        document_heading(document, 2, "Warnings from the simulation");
+    for (char **warning = run->simulator_warnings; warning && *warning; warning++)
+        document_item(document, *warning, NULL);
 }
 
 /* ---- Kernels and launches ------------------------------------------------------------------- */

@@ -1,13 +1,23 @@
 /* console.c: messages, and one line that is redrawn in place. */
 #include "sim/runtime/process/console.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #define ERASE_LINE "\r\033[K"
 
-enum { UPDATE_MICROSECONDS = 250000, DEFAULT_COLUMNS = 80 };
+enum { UPDATE_MICROSECONDS = 250000, DEFAULT_COLUMNS = 80, MAX_WARNINGS = 1000 };
+
+/* These belong to the process, as stderr does: some come before there is a context. */
+static struct {
+    GMutex lock;
+    char *texts[MAX_WARNINGS + 1]; /* ends with NULL */
+    unsigned count;
+} warnings;
 
 Console console_open(void)
 {
@@ -25,6 +35,47 @@ void console_say(const char *format, ...)
     va_end(arguments);
     fflush(stdout);
     fprintf(stderr, "warpsim: %s\n", g_strchomp(message));
+}
+
+/* The text to print, or NULL if it has been printed or there have been too many. */
+static const char *keep_warning(const char *text)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&warnings.lock);
+    if (warnings.count == MAX_WARNINGS || g_strv_contains((const char **)warnings.texts, text))
+        return NULL;
+    bool is_last = warnings.count == MAX_WARNINGS - 1;
+    return warnings.texts[warnings.count++] =
+               g_strdup(is_last ? "there are more warnings, which are left out" : text);
+}
+
+static void pass_to_parent(const char *text)
+{
+    const char *path = g_getenv(WARNINGS_VARIABLE);
+    int file = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW) : -1;
+    if (file < 0)
+        return;
+    if (write(file, text, strlen(text) + 1) < 0)
+        console_say("%s: %s", path, g_strerror(errno));
+    close(file);
+}
+
+void console_warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const char *text = keep_warning(g_strchomp(message));
+    if (text) {
+        pass_to_parent(text);
+        console_say("%s", text);
+    }
+}
+
+GStrv console_warnings(void)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&warnings.lock);
+    return g_strdupv(warnings.texts);
 }
 
 /* The progress line is cut to this width, since a line that wraps could not be erased. */

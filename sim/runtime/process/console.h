@@ -16,6 +16,18 @@ Console console_open(void);
 /* Prints "warpsim: " and a line, after what the program has printed so far. */
 void console_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* Says that a result may not be what the user expects: an option that is ignored, a guess, a
+ * refused call. The same text is printed only once, and is kept for run.json's `warnings`. Any
+ * thread may call this at any time, with or without a run folder. */
+void console_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* This process's warnings so far, in order. The caller frees them. */
+GStrv console_warnings(void);
+
+/* If this environment variable names a file, each warning is also appended to it, ending with a
+ * NUL. That is how warpsim learns of those from a process that is killed, or that writes no run. */
+#define WARNINGS_VARIABLE "WARPSIM_WARNINGS"
+
 /* Draws the progress line, a few times a second at most. */
 void console_show_line(Console *console, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

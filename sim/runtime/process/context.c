@@ -95,7 +95,7 @@ static void warn(void *user, const char *message)
 {
     Context *context = user;
     console_hide_progress(&context->console);
-    console_say("%s", message);
+    console_warn("%s", message);
 }
 
 static void show_progress(void *user, const Progress *progress)
@@ -187,7 +187,8 @@ Status context_fail(Context *context, GError *error)
         if (context->stopping)
             context->stopping(context);
     }
-    warn(context, error->message);
+    console_hide_progress(&context->console);
+    console_say("%s", error->message);
     if (!context->stop)
         g_error_free(error);
     return context->sticky;

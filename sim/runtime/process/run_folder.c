@@ -72,17 +72,17 @@ char *run_folder_claim(const char *run, int *lock, GError **error)
     }
 }
 
-static char *status_path(const char *run)
+char *run_folder_status_path(const char *run)
 {
     return g_build_filename(run, ".exit-status", NULL);
 }
 
 bool run_folder_expect_status(const char *run, GError **error)
 {
-    g_autofree char *path = status_path(run);
+    g_autofree char *path = run_folder_status_path(run);
     int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
     bool taken = file >= 0 && flock(file, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK;
-    if (file >= 0 && !taken && write(file, "", 1) == 1)
+    if (file >= 0 && !taken && ftruncate(file, 0) == 0 && write(file, "", 1) == 1)
         return true;
     g_set_error(error, RUNTIME_ERROR, RUNTIME_ERROR_SYSTEM, "%s: %s", run,
                 taken ? "another run is being written there" : g_strerror(errno));
@@ -92,13 +92,13 @@ bool run_folder_expect_status(const char *run, GError **error)
 
 bool run_folder_expects_status(const char *run)
 {
-    g_autofree char *path = status_path(run);
+    g_autofree char *path = run_folder_status_path(run);
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
 void run_folder_leave_status(const char *run, int status)
 {
-    g_autofree char *path = status_path(run);
+    g_autofree char *path = run_folder_status_path(run);
     int file = open(path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
     if (file >= 0 && write(file, &(uint8_t){status}, 1) != 1)
         console_say("%s: %s", path, g_strerror(errno));
@@ -107,14 +107,26 @@ void run_folder_leave_status(const char *run, int status)
 
 int run_folder_left_status(const char *run)
 {
-    g_autofree char *path = status_path(run);
+    g_autofree char *path = run_folder_status_path(run);
     g_autofree char *contents = NULL;
     return g_file_get_contents(path, &contents, NULL, NULL) ? (uint8_t)contents[0] : 0;
 }
 
+GStrv run_folder_left_warnings(const char *run)
+{
+    g_autofree char *path = run_folder_status_path(run);
+    g_autoptr(GStrvBuilder) warnings = g_strv_builder_new();
+    g_autofree char *contents = NULL;
+    size_t size = 0;
+    g_file_get_contents(path, &contents, &size, NULL);
+    for (size_t at = 1; at < size; at += strlen(contents + at) + 1)
+        g_strv_builder_add(warnings, contents + at);
+    return g_strv_builder_end(warnings);
+}
+
 int run_folder_collect_status(const char *run)
 {
-    g_autofree char *path = status_path(run);
+    g_autofree char *path = run_folder_status_path(run);
     int status = run_folder_left_status(run);
     unlink(path);
     return status;

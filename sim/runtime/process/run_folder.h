@@ -32,3 +32,8 @@ bool run_folder_expects_status(const char *run);
 void run_folder_leave_status(const char *run, int status);
 int run_folder_left_status(const char *run);
 int run_folder_collect_status(const char *run);
+
+/* The status is that file's first byte. After it come the warnings of all the run's processes: see
+ * WARNINGS_VARIABLE. The caller frees the results. */
+char *run_folder_status_path(const char *run);
+GStrv run_folder_left_warnings(const char *run);

@@ -46,7 +46,7 @@ void settings_take_gpgpusim(Settings *settings)
     if (gpgpusim->max_cycles)
         settings->max_cycles = gpgpusim->max_cycles;
     if (gpgpusim->remarks)
-        console_say("%s", gpgpusim->remarks);
+        console_warn("%s", gpgpusim->remarks);
 }
 
 static void choose_folder(Settings *settings)

@@ -49,11 +49,12 @@ static void warn_of_bad_launch(const Launch *launch, Status status)
                             ? "its grid or block is empty or too large"
                             : status_strings(status).text;
     Dim3 grid = launch->grid, block = launch->block;
-    console_say("a launch of %s was refused: %s\n  grid (%u,%u,%u), block (%u,%u,%u), %u registers "
-                "a thread, %zu bytes of shared memory",
-                function->name, cause, grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                function->kernel->hardware_registers,
-                function->kernel->shared_bytes + launch->dynamic_shared_bytes);
+    console_warn(
+        "a launch of %s was refused: %s\n  grid (%u,%u,%u), block (%u,%u,%u), %u registers "
+        "a thread, %zu bytes of shared memory",
+        function->name, cause, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+        function->kernel->hardware_registers,
+        function->kernel->shared_bytes + launch->dynamic_shared_bytes);
 }
 
 Status work_launch(const Context *context, Launch launch, void *const *arguments,
