@@ -93,6 +93,7 @@ typedef struct kernel {
     uint32_t shared_start; /* the address of the first shared variable */
     uint32_t shared_bytes; /* of static variables; dynamic shared memory starts right after */
     uint32_t local_bytes;  /* for each thread, along the deepest chain of calls without a cycle */
+    uint64_t first_window; /* see window_of */
     bool unbounded_stack;  /* it recurses or calls alloca, so it needs the stack limit too */
 } Kernel;
 

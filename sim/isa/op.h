@@ -55,11 +55,15 @@ static_assert(WARP_SIZE == 8 * sizeof(uint32_t),
               "a lane mask is a uint32_t, with a bit for each lane");
 
 /* Where the other state spaces appear among generic addresses. A global or constant address is a
- * generic one already. A shared, local or parameter address is a 32-bit offset from its window. */
-#define SHARED_WINDOW UINT64_C(0x7fff00000000)
-#define LOCAL_WINDOW UINT64_C(0x7ffe00000000)
-#define PARAM_WINDOW UINT64_C(0x7ffd00000000)
-static_assert((uint32_t)(SHARED_WINDOW | LOCAL_WINDOW | PARAM_WINDOW) == 0,
+ * generic one already. A parameter, local or shared address is a 32-bit offset into a window, and
+ * the three windows follow each other in that order.
+ *
+ * A window hides the host's memory at its addresses, so they lie where Linux maps nothing. They are
+ * also far from device memory, so that a wrong index does not reach them. */
+#define FIRST_WINDOW UINT64_C(0x4ffd00000000)
+/* Where they lie in a replay of a recording that does not say. A stack is often there. */
+#define HIGH_FIRST_WINDOW UINT64_C(0x7ffd00000000)
+static_assert((uint32_t)(FIRST_WINDOW | HIGH_FIRST_WINDOW) == 0,
               "a generic address's high word names its window, and its low word is the offset");
 
 /* A shared address of another block of the cluster has that block's rank, plus one, in its top
@@ -237,6 +241,18 @@ static_assert(MAX_DESTINATIONS <= UINT8_MAX && MAX_SOURCES <= UINT8_MAX,
               "Op.dst_count and Op.src_count have 8 bits");
 static_assert(8 * sizeof((Op *)0)->modifiers >= MODIFIER_COUNT,
               "Op.modifiers needs a bit for each Modifier");
+
+static inline bool space_has_window(Space space)
+{
+    return space == SPACE_PARAM || space == SPACE_LOCAL || space == SPACE_SHARED;
+}
+
+/* Where the space starts among generic addresses; 0 if its addresses are generic already. */
+static inline uint64_t window_of(uint64_t first_window, Space space)
+{
+    uint64_t index = space == SPACE_SHARED ? 2 : space == SPACE_LOCAL;
+    return space_has_window(space) ? first_window + (index << 32) : 0;
+}
 
 static inline bool op_has(const Op *op, Modifier modifier)
 {

@@ -110,6 +110,7 @@ Kernel *program_lower(Program *program, const Entry *entry, const LowerOptions *
                        .shared_start = options->reserved_shared};
     g_auto(Lowering) lowering;
     lowering_init(&lowering, program_variables(program), entry, options);
+    kernel->first_window = lowering_first_window(&lowering);
     if (!translate_kernel(&lowering, program, kernel, error))
         return NULL;
 

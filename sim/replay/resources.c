@@ -159,6 +159,7 @@ DeviceCode *code_from_record(const Recording *recording, const Record *record, G
     }
     g_string_assign(code->options, record->options ? record->options : "");
     code->debug = record->debug;
+    code->high_windows = !record->low_windows;
     code->untrusted = true;
     code->addresses = record->variables ? g_array_ref(record->variables) : list_new();
     return code;

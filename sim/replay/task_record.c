@@ -99,6 +99,7 @@ void module_to_record(const Context *context, const Module *module, RecordingWri
         .architecture = context->config->compute_capability,
         .options = g_strdup(code->options->str),
         .debug = code->debug,
+        .low_windows = !code->high_windows,
         .ptx = recording_writer_store(writer, texts->str, texts->len),
         .variables = list_new(),
     };

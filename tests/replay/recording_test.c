@@ -64,6 +64,28 @@ static void test_by_hand(void)
     assert_contains(replay.outcome->err, "results match the record: 1 checked, 4 bytes");
 }
 
+/* A kernel can store a generic address, so a replay keeps shared memory where it was recorded. */
+static void test_windows(void)
+{
+    static const char ptx[] =
+        ".version 8.0\n.target sm_70\n.address_size 64\n"
+        ".visible .entry put(.param .u64 p, .param .u32 v) {\n"
+        ".reg .b64 a, g; .reg .b32 low, high, r; .shared .b32 s;\n"
+        "ld.param.u64 a, [p]; ld.param.u32 r, [v]; st.shared.u32 [s], 42;\n"
+        "cvta.shared.u64 g, s; mov.b64 {low, high}, g; mov.b64 g, {low, r};\n"
+        "ld.u32 low, [g]; sub.u32 r, r, high; add.u32 r, r, low; st.global.u32 [a], r; }\n";
+    static const char *const recordings[] = {
+        START ALLOCATE LOAD LAUNCH_WITH("'block':[1,1,1],'data':'0000200000550000ff7f0000'")
+            READ_BACK END,
+        START ALLOCATE "{'record':'load','module':1,'low_windows':1,'ptx':'PTX'}\n" LAUNCH_WITH(
+            "'block':[1,1,1],'data':'0000200000550000ff4f0000'") READ_BACK END};
+    for (size_t i = 0; i < G_N_ELEMENTS(recordings); i++) {
+        Simulation replay = simulate("replay", write_recording(recordings[i], ptx), NULL);
+        assert_status(replay.outcome, 0);
+        assert_contains(replay.outcome->err, "results match the record: 1 checked");
+    }
+}
+
 static void test_wrong_result(void)
 {
     const char *lines =
@@ -276,6 +298,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/recording/by-hand", test_by_hand);
+    g_test_add_func("/recording/windows", test_windows);
     g_test_add_func("/recording/wrong-result", test_wrong_result);
     g_test_add_func("/recording/bad-records", test_bad_records);
     g_test_add_func("/recording/damage", test_damage);

@@ -17,19 +17,13 @@ typedef struct space_range {
     uint8_t *memory;
 } SpaceRange;
 
-/* Whether addresses in the space are 32-bit offsets into its window of the generic space. */
-static bool is_windowed(Space space)
+static Space space_of(const Kernel *kernel, uint64_t generic)
 {
-    return space == SPACE_SHARED || space == SPACE_LOCAL || space == SPACE_PARAM;
-}
-
-static Space space_of(uint64_t generic)
-{
-    uint64_t window = generic & ~(uint64_t)UINT32_MAX;
-    return window == SHARED_WINDOW  ? SPACE_SHARED
-           : window == LOCAL_WINDOW ? SPACE_LOCAL
-           : window == PARAM_WINDOW ? SPACE_PARAM
-                                    : SPACE_GLOBAL;
+    uint64_t window = generic & ~(uint64_t)UINT32_MAX, first = kernel->first_window;
+    return window == window_of(first, SPACE_SHARED)  ? SPACE_SHARED
+           : window == window_of(first, SPACE_LOCAL) ? SPACE_LOCAL
+           : window == window_of(first, SPACE_PARAM) ? SPACE_PARAM
+                                                     : SPACE_GLOBAL;
 }
 
 /* The range to check `address` against. It may not hold the address, and may be empty. */
@@ -40,7 +34,7 @@ __attribute__((always_inline)) static inline SpaceRange resolve(const Warp *warp
     const Grid *grid = block->grid;
     uint64_t window = address & ~(uint64_t)UINT32_MAX;
     if (space == SPACE_GENERIC)
-        space = space_of(address);
+        space = space_of(grid->code->kernel, address);
     switch (space) {
     case SPACE_SHARED:
         return (SpaceRange){{.start = window, .size = grid->shared_bytes}, space, block->shared};
@@ -60,7 +54,7 @@ __attribute__((always_inline)) static inline SpaceRange resolve(const Warp *warp
 static uint64_t with_offset(const WarpAccess *access, uint64_t address)
 {
     address += (uint64_t)(int64_t)access->offset;
-    return is_windowed(access->space) ? (uint32_t)address : address;
+    return space_has_window(access->space) ? (uint32_t)address : address;
 }
 
 static uint64_t lane_address(const WarpAccess *access, uint64_t lane)
@@ -73,7 +67,7 @@ static bool locate(const WarpAccess *access, LaneMask lanes, Footprint *part)
     part->lanes = lanes;
     part->size = access->size;
     LocateFn *function = access->warp->block->grid->code->locate;
-    if (!function(part, access->low, is_windowed(access->space) ? NULL : access->high))
+    if (!function(part, access->low, space_has_window(access->space) ? NULL : access->high))
         return false;
     part->base = with_offset(access, part->base);
     return true;
@@ -86,7 +80,7 @@ static bool allow_stray(const WarpAccess *access, unsigned lane, SpaceRange *tar
     Core *core = access->warp->block->core;
     const Machine *machine = core->machine;
     uint64_t address = lane_address(access, lane), page = round_down(address, ARENA_PAGE);
-    if (is_windowed(target->space) ||
+    if (space_has_window(target->space) ||
         machine->bounds >= (access->writes ? BOUNDS_WRITES : BOUNDS_ALL) ||
         !address_space_is_mapped(machine->memory, address))
         return false;

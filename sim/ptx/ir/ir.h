@@ -240,12 +240,15 @@ static inline unsigned type_words(Type type)
     return (type_bits(type) + 31) / 32;
 }
 
-/* Where the space starts among generic addresses; 0 if its addresses are generic already. */
-static inline uint64_t window_of(Space space)
+static inline uint64_t lowering_first_window(const Lowering *lowering)
 {
-    static const uint64_t windows[] = {
-        [SPACE_SHARED] = SHARED_WINDOW, [SPACE_LOCAL] = LOCAL_WINDOW, [SPACE_PARAM] = PARAM_WINDOW};
-    return windows[space];
+    return lowering->options->high_windows ? HIGH_FIRST_WINDOW : FIRST_WINDOW;
+}
+
+/* The high word of the space's generic addresses; 0 if it has no window. */
+static inline uint32_t window_word(const Routine *routine, Space space)
+{
+    return (uint32_t)(window_of(lowering_first_window(routine->lowering), space) >> 32);
 }
 
 /* The form of a load or a store of one word of local memory. */

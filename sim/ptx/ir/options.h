@@ -6,6 +6,7 @@
 typedef struct lower_options {
     bool optimize;               /* false for -G and ptxas -O0 */
     bool contract;               /* -fmad: a multiply and an add may become one fma */
+    bool high_windows;           /* see HIGH_FIRST_WINDOW */
     Modifier load_cache;         /* -dlcm, or MODIFIER_COUNT for none */
     Modifier store_cache;        /* -dscm, likewise */
     uint32_t compute_capability; /* of the GPU: 90 for 9.0 */

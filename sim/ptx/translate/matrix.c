@@ -108,7 +108,7 @@ static Value lane_field(PtxTranslator *t, unsigned first, unsigned count, unsign
 /* The address plus a times b. */
 static Words advance(PtxTranslator *t, Words address, Value a, Value b)
 {
-    if (!window_of(t->form.space))
+    if (!space_has_window(t->form.space))
         return build_pair(&t->builder, with(FORM(OP_MAD, TYPE_U32), MOD_WIDE),
                           WORDS(a, b, address.at[0], address.at[1]));
     address.at[0] =

@@ -171,10 +171,10 @@ void translate_convert_address(PtxTranslator *t)
            generic_address(t, address, in_frame ? SPACE_LOCAL : t->form.space, has_word(t, "to")));
 }
 
-static Value is_in_window(PtxTranslator *t, Value high, uint64_t window)
+static Value is_in_window(PtxTranslator *t, Value high, Space space)
 {
     return build_compare(&t->builder, MOD_EQ, TYPE_U32,
-                         WORDS(high, literal(t, (uint32_t)(window >> 32))));
+                         WORDS(high, literal(t, window_word(t->builder.routine, space))));
 }
 
 static Value either(PtxTranslator *t, Value a, Value b)
@@ -207,12 +207,12 @@ void translate_is_space(PtxTranslator *t)
     Words address = read_operand(t, operand(t, 1), TYPE_B64);
     Value high = address.at[1], result;
     if (t->form.space == SPACE_GLOBAL) {
-        Value is_shared = is_in_window(t, high, SHARED_WINDOW);
-        result = negated(either(t, is_shared, is_in_window(t, high, LOCAL_WINDOW)));
+        Value is_shared = is_in_window(t, high, SPACE_SHARED);
+        result = negated(either(t, is_shared, is_in_window(t, high, SPACE_LOCAL)));
     } else if (t->form.space == SPACE_CONST) {
         result = is_in_constant(t, address);
     } else {
-        result = is_in_window(t, high, window_of(t->form.space));
+        result = is_in_window(t, high, t->form.space);
     }
     assign(t, operand(t, 0), TYPE_PRED, WORDS(result));
 }

@@ -222,7 +222,7 @@ uint32_t read_literal(PtxTranslator *t, const Expr *expr)
 /* A window starts at a multiple of 2^32, so only the high word changes. */
 Words generic_address(PtxTranslator *t, Words address, Space space, bool is_reversed)
 {
-    uint32_t window = (uint32_t)(window_of(space) >> 32);
+    uint32_t window = window_word(t->builder.routine, space);
     if (window != 0)
         address.at[1] =
             build_word(&t->builder, FORM(OP_ADD, TYPE_S32),
@@ -238,14 +238,14 @@ Words read_address(PtxTranslator *t, const Expr *expr, Space space, int32_t *off
     Type type = TYPE_B64;
     *offset = 0;
     if (names_register(&base)) {
-        type = type_words(base.symbol->type) == 2 && !window_of(space) ? TYPE_B64 : TYPE_B32;
+        type = type_words(base.symbol->type) == 2 && !space_has_window(space) ? TYPE_B64 : TYPE_B32;
         if ((int64_t)base.bits == (int32_t)base.bits) {
             *offset = (int32_t)base.bits;
             base.bits = 0;
         }
     }
     Words address = zero_extended(t, read_element(t, &base, type, 0), TYPE_B64);
-    if (window_of(space))
+    if (space_has_window(space))
         address.at[1] = literal(t, 0);
     if (space == SPACE_GENERIC && base.kind == EXPR_NAME && base.symbol)
         return generic_address(t, address, base.symbol->variable.space, false);

@@ -14,6 +14,7 @@ typedef struct device_code {
     bool debug;        /* built with -G */
     GBytes *cubin;     /* or NULL */
     bool untrusted;    /* from a recording or a trace, so it is never given to ptxas */
+    bool high_windows; /* see HIGH_FIRST_WINDOW */
     GArray *addresses; /* each variable's address as a uint64_t, or NULL to place them freely */
 } DeviceCode;
 

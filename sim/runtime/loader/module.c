@@ -53,6 +53,7 @@ static LowerOptions lower_options(const Module *module)
     return (LowerOptions){
         .optimize = !module->code->debug && !unoptimized,
         .contract = g_strcmp0(option_value(words, "fmad", "fmad"), "false") != 0,
+        .high_windows = module->code->high_windows,
         .load_cache = cache_operator(option_value(words, "dlcm", "def-load-cache")),
         .store_cache = cache_operator(option_value(words, "dscm", "def-store-cache")),
         .compute_capability = config->compute_capability,

@@ -122,7 +122,7 @@ static bool infer_space(Routine *routine, Instr *instr)
     for (unsigned i = 0; i < G_N_ELEMENTS(windowed) && instr->op.space == SPACE_GENERIC; i++) {
         bool can_be_there = opcode == OP_LD || opcode == OP_ST || windowed[i] == SPACE_SHARED;
         if (can_be_there && opcode != OP_PREFETCH &&
-            is_immediate(routine, instr->src[1], (uint32_t)(window_of(windowed[i]) >> 32))) {
+            is_immediate(routine, instr->src[1], window_word(routine, windowed[i]))) {
             instr->op.space = windowed[i];
             instr->src[1] = immediate(routine, 0);
             return true;
@@ -133,7 +133,7 @@ static bool infer_space(Routine *routine, Instr *instr)
 
 static bool fold_address(Routine *routine, Instr *instr)
 {
-    unsigned words = window_of(instr->op.space) ? 1 : 2;
+    unsigned words = space_has_window(instr->op.space) ? 1 : 2;
     int64_t displacement;
     const Instr *add = find_displacement(routine, instr, instr->src, words, &displacement);
     if (!add || displacement <= -MAX_DISPLACEMENT || displacement >= MAX_DISPLACEMENT ||
