@@ -1,6 +1,8 @@
 /* json.c: checks a file's size against the limits, and then has Jansson parse it. */
 #include "logparse/base/json.h"
 
+#include <math.h>
+
 #include "logparse/base/bounds.h"
 #include "logparse/base/input.h"
 
@@ -21,4 +23,16 @@ json_t *json_read_file(const char *path, GError **error)
     if (!root)
         logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s:%d: %s", path, fault.line, fault.text);
     return root;
+}
+
+json_t *json_from_number(double value)
+{
+    if (fabs(value) < 1e18 && value == round(value))
+        return json_integer((json_int_t)value);
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *json_from_text(const char *text)
+{
+    return text ? json_string(text) : json_null();
 }

@@ -1,7 +1,6 @@
 /* names.c: demangle kernels, spell out counters, and find near misses. */
 #include "logparse/base/names.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* The C++ ABI's demangler, from libstdc++. Its result is the caller's to free(). */
@@ -33,6 +32,24 @@ char *kernel_name(const char *symbol)
     char *name = g_strndup(text, length);
     free(demangled);
     return name;
+}
+
+char *kernel_arguments(const char *symbol)
+{
+    int status = 0;
+    char *text =
+        g_str_has_prefix(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, &status) : NULL;
+    bool has_them = text && g_str_has_suffix(text, ")");
+    char *arguments = g_strdup(has_them ? text + opening_bracket(text, strlen(text) - 1) : "");
+    free(text);
+    return arguments;
+}
+
+bool kernel_goes_by(const char *kernel, const char *name)
+{
+    size_t length = strlen(name);
+    return kernel && strncmp(kernel, name, length) == 0 &&
+           (!kernel[length] || kernel[length] == '(');
 }
 
 /* Writes true and false as 1 and 0, drops the suffix of an integer, and drops any other match (a

@@ -2,10 +2,18 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* A kernel's name without its return type and arguments: "tiled<1>" from "_Z5tiledILi1EEvPKfPf" or
  * from "void tiled<1>(const float *, float *)". Anything else comes back as it is. */
 char *kernel_name(const char *symbol);
+
+/* The arguments of a mangled name, with their brackets: "(float const*, int)". Empty if it is not
+ * mangled. */
+char *kernel_arguments(const char *symbol);
+
+/* Whether `name` is `kernel`, or that overload without its arguments. */
+bool kernel_goes_by(const char *kernel, const char *name);
 
 /* A key that is equal however a tool spells a kernel's template arguments, as for "f<(int)32,
  * 1>" and "f<32u, true>". */

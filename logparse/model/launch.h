@@ -6,7 +6,9 @@
 #include "logparse/model/counters.h"
 
 typedef struct launch {
-    char *kernel;          /* demangled, without arguments; "kernel 3" where no file names it */
+    /* Demangled, and without arguments unless they tell it from an overload. It is "kernel 3" where
+     * no file names it. */
+    char *kernel;
     char *symbol;          /* mangled, or NULL */
     char *occupancy_limit; /* "warps", "registers", "shared memory", "blocks" or NULL */
     unsigned stream;

@@ -114,6 +114,26 @@ const CounterInfo *run_counter(const Run *run, const char *name)
     return NULL;
 }
 
+bool run_has_external_memory(const Run *run)
+{
+    const char *gpu = run->gpu.name;
+    return gpu && (g_str_has_suffix(gpu, "+sst") || g_str_has_suffix(gpu, "+host"));
+}
+
+bool run_models(const Run *run, const CounterInfo *counter)
+{
+    static const char *const beyond_the_sm[] = {"L2", "DRAM", "Host link", NULL};
+    static const char *const of_l1[] = {"l1_load_hits",      "l1_load_misses",  "l1_load_bypasses",
+                                        "l1_store_bypasses", "local_load_hits", "local_load_misses",
+                                        "texture_hits",      "texture_misses",  NULL};
+    if (!run_has_external_memory(run))
+        return true;
+    const char *bypass = g_hash_table_lookup(run->config, "l1.bypass");
+    bool bypassed = g_strcmp0(bypass, "true") == 0 || g_strcmp0(bypass, "1") == 0;
+    return !g_strv_contains(beyond_the_sm, counter->group) &&
+           !(bypassed && g_strv_contains(of_l1, counter->name));
+}
+
 GPtrArray *run_counter_names(const Run *run)
 {
     GPtrArray *names = g_ptr_array_new();

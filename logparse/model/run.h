@@ -103,6 +103,12 @@ const Metric *run_metric(const Run *run, const char *name);
 const Kernel *run_kernel(const Run *run, const char *name);
 const CounterInfo *run_counter(const Run *run, const char *name);
 
+/* Whether SST or another host simulator was the run's memory system. */
+bool run_has_external_memory(const Run *run);
+
+/* False for a counter of a part that such a host simulated. It is 0 in the run's files. */
+bool run_models(const Run *run, const CounterInfo *counter);
+
 /* The names of all the launches' counters: first those that have no CounterInfo, sorted, and
  * then the others in display order. Free the array, but not the names. */
 GPtrArray *run_counter_names(const Run *run);

@@ -2,6 +2,7 @@
 #include "logparse/model/run_builder.h"
 
 #include "logparse/base/bounds.h"
+#include "logparse/base/names.h"
 #include "logparse/base/text.h"
 
 void run_warn(Run *run, const char *format, ...)
@@ -78,11 +79,35 @@ static size_t samples_ended_by(const Run *run, double cycle)
     return low;
 }
 
+/* Where launches of one name have different symbols, adds their arguments to the name. */
+static void name_overloads(const Run *run)
+{
+    g_autoptr(GHashTable) symbols = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) overloaded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < run->launches->len; i++) {
+        const Launch *launch = run->launches->pdata[i];
+        const char *first = g_hash_table_lookup(symbols, launch->kernel);
+        if (!first)
+            g_hash_table_insert(symbols, launch->kernel, launch->symbol);
+        else if (launch->symbol && !g_str_equal(first, launch->symbol) &&
+                 !g_str_has_suffix(launch->kernel, ")"))
+            g_hash_table_add(overloaded, g_strdup(launch->kernel));
+    }
+    for (unsigned i = 0; i < run->launches->len; i++) {
+        Launch *launch = run->launches->pdata[i];
+        if (!launch->symbol || !g_hash_table_contains(overloaded, launch->kernel))
+            continue;
+        g_autofree char *name = launch->kernel, *arguments = kernel_arguments(launch->symbol);
+        launch->kernel = g_strconcat(name, arguments, NULL);
+    }
+}
+
 void run_finish_launches(Run *run)
 {
     GHashTable *by_name = run->kernels_by_name;
     g_hash_table_remove_all(by_name);
     g_ptr_array_set_size(run->kernels, 0);
+    name_overloads(run);
     g_autoptr(GHashTable) groups = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) in_order = g_ptr_array_new();
     for (unsigned i = 0; i < run->launches->len; i++) {

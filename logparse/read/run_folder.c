@@ -100,6 +100,21 @@ static void read_header(Run *run, json_t *root)
         g_hash_table_insert(run->config, g_strdup(key), value_text(value));
 }
 
+/* The options of SST join the config, as "sst.KEY". */
+static void read_sst_options(Run *run)
+{
+    g_autofree char *path = input_path_inside(run->files.folder, "sst_options.json");
+    g_autoptr(GError) error = NULL;
+    json_t *options = path ? json_read_file(path, &error) : NULL;
+    if (error && run->generation == 0)
+        run_warn(run, "%s; the file is ignored", error->message);
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (options, key, value)
+        g_hash_table_insert(run->config, g_strconcat("sst.", key, NULL), value_text(value));
+    json_decref(options);
+}
+
 /* A tag of a shape that this version does not know is read as any unknown tag is. */
 static void read_metric(Catalog *catalog, const json_t *object)
 {
@@ -247,6 +262,7 @@ bool run_folder_read(Run *run, Catalog *catalog, char **last_stamp, bool *change
     if (!root)
         return false;
     read_header(run, root);
+    read_sst_options(run);
     size_t index = 0;
     json_t *metric = NULL;
     json_array_foreach (json_object_get(root, "metrics"), index, metric)

@@ -244,6 +244,22 @@ static bool check_handshake(SstProcess *process, const Config *config, GError **
     return balar_check_cores(config, (unsigned)g_array_index(handshake, uint64_t, 1), error);
 }
 
+/* Keeps the script and its parameters in the run folder, so that a comparison can name them. */
+static bool write_options(const SstProcess *process, const char *folder, GError **error)
+{
+    g_autofree char *system = g_filename_display_basename(process->system);
+    json_t *options = json_pack("{ss}", "system", system);
+    for (unsigned i = 0; i < process->parameters->len; i++) {
+        g_autofree char *text = g_utf8_make_valid(process->parameters->pdata[i], -1);
+        g_auto(GStrv) parts = g_strsplit(text + strlen("--"), "=", 2);
+        json_object_set_new(options, parts[0], json_string(parts[1]));
+    }
+    g_autofree char *path = g_build_filename(folder, SST_OPTIONS_FILE, NULL);
+    bool written = json_dump_file(options, path, JSON_INDENT(2)) == 0 || fail_errno(error, path);
+    json_decref(options);
+    return written;
+}
+
 bool sst_process_start(SstProcess *process, Context *context, Config *config, GError **error)
 {
     /* As with balar's own config, the L1 is SST's, unless the user says otherwise. */
@@ -253,7 +269,8 @@ bool sst_process_start(SstProcess *process, Context *context, Config *config, GE
     process->context = context;
     process->output = g_build_filename(folder, SST_OUTPUT_FILE, NULL);
     process->sms_per_core = balar_sms_per_core(config);
-    if (!spawn(process, config, folder, error) || !check_handshake(process, config, error))
+    if (!spawn(process, config, folder, error) || !check_handshake(process, config, error) ||
+        !write_options(process, folder, error))
         return false;
     external_memory_adapt_config(config, "sst");
     process->link = (HostPort){.send = add_request, .await_cycle = await_cycle, .user = process};

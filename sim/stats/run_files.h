@@ -12,6 +12,7 @@
 
 /* These exist after a run under SST. It is SST's system script that names the first. */
 #define SST_STATISTICS_FILE "sst_stats.txt"
+#define SST_OPTIONS_FILE "sst_options.json"
 #define SST_OUTPUT_FILE "sst_output.txt"
 
 /* The whole of run.json, from when the folder is made until a process starts its run there. */

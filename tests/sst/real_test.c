@@ -110,6 +110,8 @@ static uint64_t replayed_cycles(const char *place, unsigned latency_ns)
     assert_status(outcome, 0);
     assert_contains(outcome->err, "results match the record");
     const char *folder = place_path(place, "replayed");
+    g_autofree char *kept = g_strdup_printf("\"memory_latency\": \"%u\"", latency_ns);
+    assert_contains(run_command("cat", place_path(folder, "sst_options.json"), NULL)->out, kept);
     g_assert_cmpuint(statistic(folder, "requests_received_GetS"), ==, 2 * SECTORS);
     g_assert_cmpuint(statistic(folder, "requests_received_GetX"), ==, SECTORS);
     json_t *run = place_run(place, "replayed");

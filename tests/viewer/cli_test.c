@@ -140,6 +140,54 @@ static void test_diff(void)
     assert_contains(cut_short->err, "cannot check a run that is incomplete");
 }
 
+static void test_diff_checks(void)
+{
+    const char *fast = write_schedule("init@0+100 work<1>@100+100", "");
+    const Outcome *tuned = warpscope(
+        "diff", fast, write_schedule("init@0+100 work<99>@100+1600", ""), "--fail-above", "5");
+    assert_status(tuned, 1);
+    assert_contains(tuned->out, "8.5 times as slow");
+    assert_contains(tuned->err, "work<1> -> work<99> changed by x16,");
+
+    const Outcome *added =
+        warpscope("diff", fast, write_schedule("init@0+100 work<1>@100+100 more@0+50", ""),
+                  "--fail-above", "5");
+    assert_status(added, 1);
+    assert_contains(added->err, "all kernels together changed by +25.0%");
+
+    const char *copying = write_schedule("init@0+100 work<1>@100+100 back@200+20", "");
+    output_of(warpscope("diff", fast, copying, "--fail-above", "0", "--fail-elapsed-above", "10"));
+    assert_status(warpscope("diff", fast, copying, "--fail-elapsed-above", "9"), 1);
+    assert_status(
+        warpscope("diff", fast, "tests/data/nsight/transpose.raw.csv", "--fail-elapsed-above", "9"),
+        2);
+    assert_contains(warpscope("diff", fast, copying, "--pair", "init=none")->err,
+                    "--pair takes NAME=NAME");
+}
+
+static void assert_json(json_t *value, const char *expected)
+{
+    g_autofree char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
+    g_assert_cmpstr(g_strdelimit(text, "\"", '\''), ==, expected);
+}
+
+static void test_diff_json(void)
+{
+    json_t *root =
+        json_loads(output_of(warpscope(
+                       "diff", write_schedule("a@0+10 b@10+20", ""), write_schedule("c@0+40", ""),
+                       write_schedule("a@0+5 b@0+20 c@20+1", ""), "--json", "--pair", "b=c")),
+                   0, NULL);
+    assert_json(
+        json_object_get(root, "kernels"),
+        "[{'names':['b','c','c'],'cycles':[20,40,1]},{'names':['a',null,'a'],'cycles':[10,null,5]},"
+        "{'names':[null,null,'b'],'cycles':[null,null,20]}]");
+    const json_t *last = json_array_get(json_object_get(root, "runs"), 2);
+    assert_json(json_object_get(last, "elapsed_cycles"), "21");
+    assert_json(json_object_get(last, "kernel_cycles"), "26");
+    json_decref(root);
+}
+
 static void test_export_csv(void)
 {
     const char *run = write_run_folder("=cmd:150", 100, NULL);
@@ -197,6 +245,22 @@ static void test_export_perfetto(void)
     g_assert_cmpstr(found->str, ==,
                     "a@1=0.15 a@2.15=0.1 gpu_ipc@1=2 gpu_ipc@1.1=2 gpu_ipc@1.15=0 gpu_ipc@2.15=2 "
                     "gpu_ipc@2.25=0 ");
+    json_decref(root);
+}
+
+/* The nodes of a graph overlap in one stream. */
+static void test_perfetto_tracks(void)
+{
+    json_t *root = export_json(write_schedule("a@0+30 b@0+10 c@10+40 d@50+5", ""), "perfetto");
+    g_autoptr(GString) found = g_string_new("");
+    size_t index = 0;
+    json_t *event = NULL;
+    json_array_foreach (json_object_get(root, "traceEvents"), index, event)
+        if (json_integer_value(json_object_get(event, "pid")) == 1 && json_object_get(event, "dur"))
+            g_string_append_printf(found, "%s%g ",
+                                   json_string_value(json_object_get(event, "name")),
+                                   json_number_value(json_object_get(event, "tid")));
+    g_assert_cmpstr(found->str, ==, "a1 b2 c2 d1 ");
     json_decref(root);
 }
 
@@ -267,6 +331,9 @@ int main(int argc, char **argv)
     g_test_add_func("/cli/chart", test_chart);
     g_test_add_func("/cli/lines", test_lines);
     g_test_add_func("/cli/diff", test_diff);
+    g_test_add_func("/cli/diff-checks", test_diff_checks);
+    g_test_add_func("/cli/diff-json", test_diff_json);
+    g_test_add_func("/cli/perfetto-tracks", test_perfetto_tracks);
     g_test_add_func("/cli/export-csv", test_export_csv);
     g_test_add_func("/cli/export-json", test_export_json);
     g_test_add_func("/cli/export-perfetto", test_export_perfetto);

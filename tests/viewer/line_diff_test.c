@@ -49,7 +49,7 @@ static void test_edited_source(void)
 {
     g_autoptr(Opened) before = opened_new(HANDMADE);
     g_autoptr(Opened) after = opened_new(altered_copy(HANDMADE, edit));
-    g_autoptr(LineDiff) diff = line_diff_new(before->profile, after->profile, NULL, NULL);
+    g_autoptr(LineDiff) diff = line_diff_new(before->profile, after->profile, NULL, NULL, NULL);
     g_assert_cmpstr(diff->column, ==, "stall_cycles");
     g_assert_cmpuint(diff->changes->len, ==, 2);
 
@@ -64,7 +64,7 @@ static void test_edited_source(void)
     g_assert_true(store->edited);
     g_assert_cmpfloat(store->change, ==, -2600);
 
-    g_autoptr(LineDiff) back = line_diff_new(after->profile, before->profile, NULL, NULL);
+    g_autoptr(LineDiff) back = line_diff_new(after->profile, before->profile, NULL, NULL, NULL);
     g_assert_true(isnan(g_array_index(back->changes, LineChange, 0).change_pct));
 }
 
@@ -72,17 +72,18 @@ static void test_gather(void)
 {
     g_autoptr(Opened) before = opened_new(LEGACY("gather-l2-768k"));
     g_autoptr(Opened) after = opened_new(LEGACY("gather-l2-192k"));
-    g_autoptr(LineDiff) diff = line_diff_new(before->profile, after->profile, NULL, "gather");
+    g_autoptr(LineDiff) diff =
+        line_diff_new(before->profile, after->profile, NULL, "gather", "gather");
     const LineChange *largest = &g_array_index(diff->changes, LineChange, 0);
     g_assert_cmpstr(diff->column, ==, "latency");
     g_assert_cmpuint(largest->after.line, ==, profile_source_of(after->profile, 50).line);
     g_assert_cmpfloat_with_epsilon(largest->change_pct, 35.4, 0.1);
 
     g_autoptr(LineDiff) same =
-        line_diff_new(before->profile, after->profile, "thread_instructions", NULL);
+        line_diff_new(before->profile, after->profile, "thread_instructions", NULL, NULL);
     g_assert_cmpuint(same->changes->len, ==, 0);
     g_autoptr(LineDiff) absent =
-        line_diff_new(before->profile, after->profile, "stall_cycles", NULL);
+        line_diff_new(before->profile, after->profile, "stall_cycles", NULL, NULL);
     g_assert_null(absent->column);
 }
 

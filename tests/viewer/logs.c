@@ -175,3 +175,31 @@ const char *write_run_folder(const char *launches, int interval, const char *ext
     write_in_folder(folder, "run.json", manifest);
     return folder;
 }
+
+const char *write_schedule(const char *activities, const char *extra)
+{
+    g_autoptr(GString) launches = g_string_new(""), copies = g_string_new("");
+    g_auto(GStrv) words = g_strsplit(activities, " ", -1);
+    for (char **word = words; *word; word++) {
+        g_auto(GStrv) parts = g_strsplit_set(*word, "@+", 3);
+        bool back = g_str_equal(parts[0], "back"), copy = back || g_str_equal(parts[0], "copy");
+        GString *list = copy ? copies : launches;
+        g_string_append_printf(list, "%s{'start_cycle': %s, 'cycles': %s, ", list->len ? "," : "",
+                               parts[1], parts[2]);
+        if (copy)
+            g_string_append_printf(list, "'kind': '%s', 'bytes': 4096}",
+                                   back ? "device_to_host" : "host_to_device");
+        else
+            g_string_append_printf(
+                list,
+                "'kernel': '%s', 'grid': [1, 1, 1], 'block': [32, 1, 1], 'dram_read_bytes': 0}",
+                parts[0]);
+    }
+    g_autofree char *manifest =
+        g_strdup_printf("{'format': 1, 'status': 'complete', %s 'counters': [{'name': "
+                        "'dram_read_bytes', 'group': 'DRAM'}], 'launches': [%s], 'copies': [%s]}",
+                        extra, launches->str, copies->str);
+    const char *folder = scratch_path("run");
+    write_in_folder(folder, "run.json", g_strdelimit(manifest, "'", '"'));
+    return folder;
+}

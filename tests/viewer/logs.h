@@ -41,3 +41,8 @@ const char *series_as_text(const Series *series);
  * and their cycles. Each follows a copy of 1,000 cycles, is sampled every `interval` cycles, and
  * issues a warp instruction on each SM in each cycle. `extra` is more members of run.json. */
 const char *write_run_folder(const char *launches, int interval, const char *extra);
+
+/* A run folder with only its run.json, from words such as "k@100+50": a launch of k that starts at
+ * cycle 100 and takes 50. The name "copy" makes a copy to the device, and "back" one to the host.
+ * `extra` is further members, each followed by a comma, with single quotes for double. */
+const char *write_schedule(const char *activities, const char *extra);

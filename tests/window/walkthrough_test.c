@@ -124,7 +124,7 @@ static void test_l2_misses_in_gather(void)
         driver_open(LEGACY("gather-l2-768k"), LEGACY("gather-l2-192k"), NULL);
     driver_screenshot(driver, "overlaid");
     driver_key(driver, "alt+4");
-    assert_shows(driver, "Cycles: 107,152 → 126,586 (+18.1%)");
+    assert_shows(driver, "Elapsed cycles: 107,152 → 126,586 (+18.1%)");
     assert_shows(driver, "The main difference is L2 read misses");
     assert_shows(driver, "L2 read misses\t18,314\t466,638\t");
     assert_shows(driver, "% WORDS];\t375M\t507M\t+35.4%");
@@ -137,7 +137,7 @@ static void test_l2_misses_in_gather(void)
 
     driver_click(driver, "Compare");
     driver_choose(driver, "Baseline", "gather-l2-192k");
-    assert_shows(driver, "Cycles: 126,586 → 107,152 (-15.4%)");
+    assert_shows(driver, "Elapsed cycles: 126,586 → 107,152 (-15.4%)");
     driver_click(driver, "Difference");
     assert_hides(driver, "Cycles by kernel");
     assert_shows(driver, "Timeline");

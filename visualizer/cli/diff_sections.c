@@ -1,8 +1,8 @@
 /* diff_sections.c: the tables that compare two runs, or a simulation with hardware. */
 #include <math.h>
 
+#include "logparse/analysis/compare/verdict.h"
 #include "logparse/analysis/source/line_diff.h"
-#include "logparse/base/names.h"
 #include "logparse/base/quantity.h"
 #include "visualizer/cli/sections.h"
 
@@ -34,6 +34,25 @@ static const KernelDiff *kernel_at(const RunDiff *diff, unsigned index)
     return &g_array_index(diff->kernels, KernelDiff, index);
 }
 
+static void add_elapsed(Document *document, const RunDiff *diff)
+{
+    if (isnan(diff->elapsed.percent) || !diff->before->files.manifest)
+        return;
+    const struct {
+        const char *label;
+        const Change *change;
+    } parts[] = {{"A kernel runs", &diff->running},
+                 {"Only copies run", &diff->copying},
+                 {"Idle", &diff->idle},
+                 {"Elapsed", &diff->elapsed}};
+    g_autoptr(DocTable) table = change_table(diff, CELL_TEXT, "Cycles");
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        add_change(table, parts[i].label, parts[i].change->before, parts[i].change->after,
+                   parts[i].change->percent);
+    document_heading(document, 2, "Elapsed time");
+    document_table(document, table);
+}
+
 static void add_cycles(Document *document, const RunDiff *diff)
 {
     g_autoptr(DocTable) table = change_table(diff, CELL_CODE, "Kernel");
@@ -42,17 +61,18 @@ static void add_cycles(Document *document, const RunDiff *diff)
     for (unsigned i = 0; i < diff->kernels->len; i++) {
         const KernelDiff *kernel = kernel_at(diff, i);
         const Change *cycles = &kernel->cycles;
-        g_autofree char *name = kernel_brief(kernel->name);
+        g_autofree char *name = kernel_diff_label(kernel);
         add_change(table, name, cycles->before, cycles->after, cycles->percent);
         const Run *only = !kernel->after ? diff->before : !kernel->before ? diff->after : NULL;
         doc_table_take_text(table, only ? g_strdup_printf("only in %s", only->name) : g_strdup(""),
                             0);
         shared += !only;
     }
-    if (shared > 1) {
+    bool partial = runs_against_hardware(diff->before, diff->after) && shared < diff->kernels->len;
+    if ((partial ? shared : diff->kernels->len) > 1) {
         const Change *cycles = &diff->total.cycles;
         add_change(table, "total", cycles->before, cycles->after, cycles->percent);
-        doc_table_add_text(table, shared < diff->kernels->len ? "of the kernels in both" : "");
+        doc_table_add_text(table, partial ? "of the kernels in both" : "");
     }
     if (diff->kernels->len)
         document_heading(document, 2, "Cycles");
@@ -92,9 +112,9 @@ static void add_counters(Document *document, const RunDiff *diff, const KernelDi
         add_change(table, change->name, change->before, change->after, change->percent);
         rows++;
     }
+    g_autofree char *label = kernel_diff_label(kernel);
     if (rows)
-        document_heading(document, 2, "%s in %s", hardware ? "Errors" : "Largest changes",
-                         kernel->name);
+        document_heading(document, 2, "%s in %s", hardware ? "Errors" : "Largest changes", label);
     document_table(document, table);
 }
 
@@ -118,7 +138,7 @@ static bool add_lines(Document *document, const RunDiff *diff, DiffDetail detail
 {
     g_autoptr(Profile) before = profile_load_or_warn(diff->before);
     g_autoptr(Profile) after = profile_load_or_warn(diff->after);
-    g_autoptr(LineDiff) lines = line_diff_new(before, after, detail.column, NULL);
+    g_autoptr(LineDiff) lines = line_diff_new(before, after, detail.column, NULL, NULL);
     if (!lines->column && detail.column)
         return logparse_fail(error, LOGPARSE_ERROR_MISSING,
                              "the runs do not both have a column \"%s\"; 'warpscope lines RUN "
@@ -139,11 +159,12 @@ static bool add_lines(Document *document, const RunDiff *diff, DiffDetail detail
 bool section_comparison(Document *document, const Run *first, const Run *second, DiffDetail detail,
                         GError **error)
 {
-    g_autoptr(RunDiff) diff = diff_from_reference(first, second);
+    g_autoptr(RunDiff) diff = diff_from_reference(first, second, detail.pairs);
     bool hardware = runs_against_hardware(first, second);
     document_heading(document, 1, "%s against %s", diff->after->name, diff->before->name);
     g_autofree char *verdict = diff_verdict(diff);
     document_paragraph(document, "%s", verdict);
+    add_elapsed(document, diff);
     add_options(document, diff);
     add_cycles(document, diff);
     for (unsigned i = 0; i < diff->kernels->len; i++)

@@ -1,5 +1,6 @@
 /* lines.c: warpscope lines. */
 #include "logparse/base/csv.h"
+#include "logparse/base/names.h"
 #include "visualizer/cli/command.h"
 #include "visualizer/cli/sections.h"
 
@@ -84,6 +85,16 @@ static LineStats *read_launch(const Run *run, const Profile *profile, int launch
     return NULL;
 }
 
+/* A name without arguments stands for all its overloads. */
+static bool check_kernel(const Run *run, const Profile *profile, const char *name, GError **error)
+{
+    const GPtrArray *kernels = profile_kernels(profile);
+    for (unsigned i = 0; name && i < kernels->len; i++)
+        if (kernel_goes_by(kernels->pdata[i], name))
+            return true;
+    return command_check_name(run, "kernel", name, kernels, error);
+}
+
 static bool show_lines(const Run *run, const LinesOptions *options, LineLevel level, GError **error)
 {
     ProfileFiles chosen = {options->stats, options->ptx, (const char *const *)options->sources};
@@ -95,7 +106,7 @@ static bool show_lines(const Run *run, const LinesOptions *options, LineLevel le
                              profile_missing(profile) ? profile_missing(profile) : "no line ran");
     if (profile_missing(profile))
         command_print_message("note", profile_missing(profile));
-    if (!command_check_name(run, "kernel", options->kernel, profile_kernels(profile), error))
+    if (!check_kernel(run, profile, options->kernel, error))
         return false;
     g_autoptr(LineStats) launch = NULL;
     if (options->launch != EVERY_LAUNCH)

@@ -77,7 +77,7 @@ static void add_comparison(Document *document, const Run *first, const Run *seco
 {
     section_comparison(document, first, second, (DiffDetail){.top = MAX_CHANGES}, NULL);
     if (runs_against_hardware(first, second)) {
-        g_autoptr(RunDiff) diff = diff_from_reference(first, second);
+        g_autoptr(RunDiff) diff = diff_from_reference(first, second, NULL);
         Drawing drawing = correlation_drawing(diff);
         document_figure(document, &drawing, "Simulated against measured counters");
     }

@@ -121,16 +121,17 @@ typedef struct figure_column {
     const char *title;
     double scale;
     const char *numerator[2], *denominator[2];
+    bool per_sm;
 } FigureColumn;
 
 static const FigureColumn FIGURES[] = {
-    {"Warp instructions", 1, {"warp_instructions"}, {NULL}},
-    {"IPC", 1, {"warp_instructions"}, {"cycles"}},
-    {"Occupancy %", 1, {"occupancy_pct"}, {NULL}},
-    {"L1 hit %", 100, {"l1_load_hits"}, {"l1_load_sectors"}},
-    {"L2 read hit %", 100, {"l2_read_hits"}, {"l2_read_sectors"}},
-    {"DRAM MB", 1e-6, {"dram_read_bytes", "dram_write_bytes"}, {NULL}},
-    {"DRAM busy %", 1, {"dram_utilization_pct"}, {NULL}},
+    {"Warp instructions", 1, {"warp_instructions"}, {NULL}, false},
+    {"IPC/SM", 1, {"warp_instructions"}, {"cycles"}, true},
+    {"Occupancy %", 1, {"occupancy_pct"}, {NULL}, false},
+    {"L1 hit %", 100, {"l1_load_hits"}, {"l1_load_sectors"}, false},
+    {"L2 read hit %", 100, {"l2_read_hits"}, {"l2_read_sectors"}, false},
+    {"DRAM MB", 1e-6, {"dram_read_bytes", "dram_write_bytes"}, {NULL}, false},
+    {"DRAM busy %", 1, {"dram_utilization_pct"}, {NULL}, false},
 };
 
 static double sum_terms(const Counters *counters, const char *const terms[2])
@@ -140,10 +141,10 @@ static double sum_terms(const Counters *counters, const char *const terms[2])
     return counters_get(counters, terms[0]) + (terms[1] ? counters_get(counters, terms[1]) : 0);
 }
 
-static double figure_value(const FigureColumn *figure, const Counters *counters)
+static double figure_value(const FigureColumn *figure, const Run *run, const Counters *counters)
 {
     return figure->scale * sum_terms(counters, figure->numerator) /
-           sum_terms(counters, figure->denominator);
+           sum_terms(counters, figure->denominator) / (figure->per_sm ? run->gpu.sms : 1);
 }
 
 /* Adds a row's cells, or the column headings if `counters` is NULL. Columns that the run has no
@@ -151,10 +152,10 @@ static double figure_value(const FigureColumn *figure, const Counters *counters)
 static void add_figures(DocTable *table, const Run *run, const Counters *counters)
 {
     for (const FigureColumn *figure = FIGURES; figure < FIGURES + G_N_ELEMENTS(FIGURES); figure++) {
-        if (isnan(figure_value(figure, run->totals)))
+        if (isnan(figure_value(figure, run, run->totals)))
             continue;
         if (counters)
-            doc_table_add_number(table, figure_value(figure, counters));
+            doc_table_add_number(table, figure_value(figure, run, counters));
         else
             doc_table_add_column(table, CELL_NUMBER, figure->title);
     }

@@ -1,7 +1,7 @@
 /* sections.h: what warpscope has to say about runs, for a terminal and for the report alike. */
 #pragma once
 
-#include "logparse/analysis/diff.h"
+#include "logparse/analysis/compare/diff.h"
 #include "logparse/analysis/kernel/kernel_stats.h"
 #include "visualizer/cli/document.h"
 
@@ -26,8 +26,9 @@ void section_lines(Document *document, const LineTable *lines, int sort, unsigne
 /* ---- Two runs (diff_sections.c) ------------------------------------------------------------- */
 
 typedef struct diff_detail {
-    unsigned top;       /* rows in each table of changes; 0 for all */
-    const char *column; /* of the line table; NULL for the best measure of time */
+    unsigned top;             /* rows in each table of changes; 0 for all */
+    const char *column;       /* of the line table; NULL for the best measure of time */
+    const char *const *pairs; /* the user's "NAME=NAME", or NULL */
 } DiffDetail;
 
 /* Compares two runs. If one is from hardware, it is the reference, whichever comes first. Fails on

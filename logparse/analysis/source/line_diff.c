@@ -16,19 +16,32 @@ static bool has_values(const LineTable *table, const char *name)
     return line_table_value(table, NULL, name) > 0;
 }
 
+static const char *shared_measure_of_time(const LineDiff *diff)
+{
+    const LineTable *tables[] = {diff->after, diff->before};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        const char *cost = tables[i]->cost < 0 ? "" : tables[i]->columns[tables[i]->cost].name;
+        if (has_values(diff->before, cost) && has_values(diff->after, cost))
+            return cost;
+    }
+    return "thread_instructions";
+}
+
 /* Lists the columns that both runs have, and chooses the one to compare. If either run has no
  * lines, there is none. */
 static void choose_column(LineDiff *diff, const char *wanted)
 {
     if (diff->before->n_rows == 0 || diff->after->n_rows == 0 || diff->after->cost < 0)
         return;
-    if (!wanted) {
-        const char *cost = diff->after->columns[diff->after->cost].name;
-        wanted = has_values(diff->before, cost) ? cost : "thread_instructions";
-    }
+    if (!wanted)
+        wanted = shared_measure_of_time(diff);
+    /* Only GPGPU-Sim has `latency`, and its instructions are not the others'. */
+    bool same_instructions = (line_table_column(diff->before, "latency") < 0) ==
+                             (line_table_column(diff->after, "latency") < 0);
     for (unsigned i = 0; i < diff->after->n_columns; i++) {
         LineColumn *column = &diff->after->columns[i];
-        if (line_table_column(diff->before, column->name) < 0)
+        if (line_table_column(diff->before, column->name) < 0 ||
+            (!same_instructions && g_str_has_suffix(column->name, "_instructions")))
             continue;
         if (has_values(diff->before, column->name) || column->total > 0)
             g_ptr_array_add(diff->columns, column);
@@ -125,14 +138,14 @@ static int compare_changes(const void *left, const void *right)
 }
 
 LineDiff *line_diff_new(const Profile *before, const Profile *after, const char *column,
-                        const char *kernel)
+                        const char *old_kernel, const char *new_kernel)
 {
-    LineQuery query = {.level = LINES_USER, .kernel = kernel};
     LineDiff *diff = g_new(LineDiff, 1);
-    *diff = (LineDiff){.before = line_table_new(before, &query),
-                       .after = line_table_new(after, &query),
-                       .columns = g_ptr_array_new(),
-                       .changes = g_array_new(false, false, sizeof(LineChange))};
+    *diff = (LineDiff){
+        .before = line_table_new(before, &(LineQuery){.level = LINES_USER, .kernel = old_kernel}),
+        .after = line_table_new(after, &(LineQuery){.level = LINES_USER, .kernel = new_kernel}),
+        .columns = g_ptr_array_new(),
+        .changes = g_array_new(false, false, sizeof(LineChange))};
     choose_column(diff, column);
     if (!diff->column)
         return diff;

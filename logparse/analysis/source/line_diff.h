@@ -24,9 +24,9 @@ typedef struct line_diff {
     GArray *changes; /* LineChange, largest change first; lines that did not change are left out */
 } LineDiff;
 
-/* Compares one column, or with NULL the best measure of time that both runs have. `kernel` may be
- * NULL for all. The result points into both profiles. */
+/* Compares one column, or with NULL the best measure of time that both runs have. The kernel's two
+ * names are both NULL for all kernels. The result points into both profiles. */
 LineDiff *line_diff_new(const Profile *before, const Profile *after, const char *column,
-                        const char *kernel);
+                        const char *old_kernel, const char *new_kernel);
 void line_diff_free(LineDiff *diff);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LineDiff, line_diff_free)

@@ -277,7 +277,7 @@ static GArray *select_records(const LineTableBuilder *builder)
     const char *kernel = builder->query->kernel;
     for (unsigned i = 0; i < builder->stats->records->len; i++) {
         const LineRecord *record = line_stats_record(builder->stats, i);
-        if (kernel && g_strcmp0(record->kernel, kernel) != 0)
+        if (kernel && !kernel_goes_by(record->kernel, kernel))
             continue;
         add_into(append_sums(builder, lines, record->ptx)->values, record->values,
                  builder->width - 1);

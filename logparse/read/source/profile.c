@@ -21,6 +21,7 @@ struct profile {
     GHashTable *files; /* name -> File */
     const char *main_ptx;
     GPtrArray *kernels;
+    GHashTable *overloads; /* symbol -> the run's name for it, where that has its arguments */
     GPtrArray *sources;
     char *launch_lines;
     GString *missing;
@@ -273,6 +274,33 @@ static bool load_sources(const Loader *loader, GError **error)
 
 /* ---- The profile ---------------------------------------------------------------------------- */
 
+static void find_overloads(const Profile *profile, const Run *run)
+{
+    for (unsigned i = 0; run && i < run->launches->len; i++) {
+        const Launch *launch = run->launches->pdata[i];
+        if (launch->symbol && g_str_has_suffix(launch->kernel, ")"))
+            g_hash_table_insert(profile->overloads, g_strdup(launch->symbol),
+                                g_strdup(launch->kernel));
+    }
+}
+
+/* The statistics call overloads by one name, and the PTX tells them apart. The lines of a device
+ * function go with the last kernel before them, or else with the first after. */
+static void name_overloads(const Profile *profile, LineStats *stats)
+{
+    unsigned count = g_hash_table_size(profile->overloads) ? stats->records->len : 0;
+    const char *overload = NULL;
+    for (unsigned step = 0; step < 2 * count; step++) {
+        LineRecord *record = line_stats_record(stats, step < count ? step : 2 * count - 1 - step);
+        const File *ptx = g_hash_table_lookup(profile->files, record->ptx.file);
+        const char *entry = ptx && ptx->map ? ptx_map_entry(ptx->map, record->ptx.line) : NULL;
+        if (entry)
+            overload = g_hash_table_lookup(profile->overloads, entry);
+        if (record->kernel && kernel_goes_by(overload, record->kernel))
+            record->kernel = line_stats_intern(stats, overload);
+    }
+}
+
 static void list_kernels(Profile *profile)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -288,12 +316,15 @@ Profile *profile_load(const Run *run, const ProfileFiles *chosen, GError **error
     g_autoptr(Profile) profile = g_new0(Profile, 1);
     profile->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, file_free);
     profile->kernels = g_ptr_array_new();
+    profile->overloads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     profile->missing = g_string_new(NULL);
     Loader loader = {profile, run, chosen ? *chosen : (ProfileFiles){0}};
     if (!load_statistics(&loader, error) || !load_sources(&loader, error))
         return NULL;
     if (!profile_has_lines(profile) && profile->missing->len == 0)
         note_missing(profile, "The statistics by line are empty: no kernel has finished.");
+    find_overloads(profile, run);
+    name_overloads(profile, profile->stats);
     list_kernels(profile);
     return g_steal_pointer(&profile);
 }
@@ -303,6 +334,7 @@ void profile_free(Profile *profile)
     g_clear_pointer(&profile->stats, line_stats_free);
     g_hash_table_unref(profile->files);
     g_ptr_array_unref(profile->kernels);
+    g_hash_table_unref(profile->overloads);
     g_clear_pointer(&profile->sources, g_ptr_array_unref);
     g_free(profile->launch_lines);
     g_string_free(profile->missing, true);
@@ -391,5 +423,8 @@ bool profile_has_launches(const Profile *profile)
 
 LineStats *profile_read_launch(const Profile *profile, unsigned launch, GError **error)
 {
-    return lines_csv_read_launch(profile->launch_lines, launch, profile->stats, error);
+    LineStats *stats = lines_csv_read_launch(profile->launch_lines, launch, profile->stats, error);
+    if (stats)
+        name_overloads(profile, stats);
+    return stats;
 }

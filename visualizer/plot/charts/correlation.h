@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "logparse/analysis/diff.h"
+#include "logparse/analysis/compare/diff.h"
 #include "visualizer/plot/draw/image.h"
 
 /* Valid while the diff is. */

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "logparse/analysis/diff.h"
+#include "logparse/analysis/compare/verdict.h"
 #include "logparse/analysis/source/line_diff.h"
 #include "logparse/base/names.h"
 #include "logparse/base/quantity.h"
@@ -24,9 +24,10 @@ typedef struct section {
 
 typedef struct compare_page {
     Session *session;
-    unsigned other; /* the run compared with the first */
-    char *kernel;   /* selected; NULL for the whole runs */
-    char *column;   /* the statistic to compare lines by; NULL for the default */
+    unsigned other;         /* the run compared with the first */
+    char *kernel;           /* selected; NULL for the whole runs */
+    char *column;           /* the statistic to compare lines by; NULL for the default */
+    const char *new_kernel; /* the selected kernel's name in the other run */
     RunDiff *diff;
     LineDiff *line_diff;
 
@@ -111,10 +112,10 @@ static void show_lines(ComparePage *page)
                   *after = session_profile(page->session, page->other);
     table_reset(table);
     g_clear_pointer(&page->line_diff, line_diff_free);
-    page->line_diff = line_diff_new(before, after, page->column, page->kernel);
+    page->line_diff = line_diff_new(before, after, page->column, page->kernel, page->new_kernel);
     if (page->column && !page->line_diff->column) {
         line_diff_free(page->line_diff);
-        page->line_diff = line_diff_new(before, after, NULL, page->kernel);
+        page->line_diff = line_diff_new(before, after, NULL, page->kernel, page->new_kernel);
     }
     const LineDiff *diff = page->line_diff;
 
@@ -158,8 +159,9 @@ static void on_line_chosen(void *data, const void *item)
     const LineChange *change = item;
     Place place = change->after.file ? change->after : change->before;
     g_autofree char *file = g_strdup(place.file), *column = g_strdup(page->line_diff->column);
+    g_autofree char *kernel = g_strdup(change->after.file ? page->new_kernel : page->kernel);
     session_set_current(page->session, change->after.file ? page->other : 0);
-    session_show_statistic(page->session, page->kernel, -1, column);
+    session_show_statistic(page->session, kernel, -1, column);
     session_show_line(page->session, (Place){file, place.line});
 }
 
@@ -197,7 +199,8 @@ static void show_metrics(const ComparePage *page, const KernelDiff *kernel)
 
 static void show_verdict(const ComparePage *page, const KernelDiff *kernel)
 {
-    const Change *cycles = &kernel->cycles;
+    bool elapsed = !page->kernel && !isnan(page->diff->elapsed.percent);
+    const Change *cycles = elapsed ? &page->diff->elapsed : &kernel->cycles;
     Quantity before = quantity_plain(cycles->before), after = quantity_plain(cycles->after);
     Quantity percent = quantity_change(cycles->percent);
     const char *of = page->kernel ? " of this kernel" : "";
@@ -205,7 +208,8 @@ static void show_verdict(const ComparePage *page, const KernelDiff *kernel)
         against_hardware(page)
             ? g_strdup_printf("Cycles%s: %s on hardware, %s simulated (%s)", of, before.text,
                               after.text, percent.text)
-            : g_strdup_printf("Cycles%s: %s → %s (%s)", of, before.text, after.text, percent.text);
+            : g_strdup_printf("%s%s: %s → %s (%s)", elapsed ? "Elapsed cycles" : "Cycles", of,
+                              before.text, after.text, percent.text);
     g_autofree char *overall = diff_verdict(page->diff);
     widgets_set_note(page->verdict, verdict);
     widgets_set_note(page->explanation, !page->kernel || against_hardware(page) ? overall
@@ -218,7 +222,8 @@ static void on_kernel_chosen(void *data, const void *item)
     ComparePage *page = data;
     const KernelDiff *kernel = item;
     set_string(&page->kernel, kernel == &page->diff->total ? NULL : kernel->name);
-    g_autofree char *name = kernel_brief(page->kernel ? page->kernel : "all kernels");
+    page->new_kernel = kernel->after ? kernel->after->name : page->kernel;
+    g_autofree char *name = page->kernel ? kernel_diff_label(kernel) : g_strdup("all kernels");
     set_title(&page->metrics, "Metrics of %s", name);
     set_title(&page->lines, "Source lines of %s", name);
     show_verdict(page, kernel);
@@ -243,7 +248,8 @@ static void show_kernels(ComparePage *page)
     add_kernel_row(table, selected, "All kernels");
     for (unsigned i = 0; i < page->diff->kernels->len; i++) {
         const KernelDiff *kernel = &g_array_index(page->diff->kernels, KernelDiff, i);
-        add_kernel_row(table, kernel, kernel->name);
+        g_autofree char *label = kernel_diff_label(kernel);
+        add_kernel_row(table, kernel, label);
         if (g_strcmp0(kernel->name, page->kernel) == 0)
             selected = kernel;
     }
@@ -319,8 +325,8 @@ static void build(void *data)
     page->other = CLAMP(page->other, 1, count - 1);
     list_runs(page, page->baselines, 0, 0);
     list_runs(page, page->others, 1, page->other);
-    page->diff =
-        diff_from_reference(session_run(page->session, 0), session_run(page->session, page->other));
+    page->diff = diff_from_reference(session_run(page->session, 0),
+                                     session_run(page->session, page->other), NULL);
     show_notes(page);
     gtk_stack_set_visible_child_name(GTK_STACK(page->lower_left),
                                      against_hardware(page) ? "correlation" : "lines");

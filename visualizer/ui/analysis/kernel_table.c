@@ -6,6 +6,9 @@
 #include "logparse/base/quantity.h"
 #include "visualizer/ui/widgets/table.h"
 
+/* As a scale, this divides by the number of SMs. */
+#define PER_SM 0
+
 /* The columns after the cycles, where the run has them: a counter, or `scale` times a ratio. */
 static const struct kernel_figure {
     const char *title, *counter, *divisor;
@@ -15,8 +18,8 @@ static const struct kernel_figure {
 } figures[] = {
     {"Duration (µs)", "duration_ns", NULL, 1e-3, quantity_count, NULL},
     {"Warp instructions", "warp_instructions", NULL, 1, quantity_count, NULL},
-    {"IPC", "warp_instructions", "cycles", 1, quantity_count,
-     "Warp instructions a cycle, on the whole GPU"},
+    {"IPC/SM", "warp_instructions", "cycles", PER_SM, quantity_count,
+     "Warp instructions a cycle, on each SM"},
     {"Occupancy", "occupancy_pct", NULL, 1, quantity_percent,
      "Resident warps, as a share of the most that an SM holds"},
     {"Registers", "registers", NULL, 1, quantity_count, "For each thread"},
@@ -28,11 +31,13 @@ static const struct kernel_figure {
     {"DRAM written", "dram_write_bytes", NULL, 1, quantity_bytes, NULL},
 };
 
-static double figure_value(const struct kernel_figure *figure, const Counters *counters)
+static double figure_value(const struct kernel_figure *figure, const Run *run,
+                           const Counters *counters)
 {
     if (!counters)
         return NAN;
-    return figure->scale * counters_get(counters, figure->counter) /
+    double scale = figure->scale == PER_SM ? 1 / run->gpu.sms : figure->scale;
+    return scale * counters_get(counters, figure->counter) /
            (figure->divisor ? counters_get(counters, figure->divisor) : 1);
 }
 
@@ -41,7 +46,7 @@ static void add_figure_columns(GtkWidget *table, const Run *run)
     for (const struct kernel_figure *figure = figures; figure < figures + G_N_ELEMENTS(figures);
          figure++) {
         const CounterInfo *info = run_counter(run, figure->counter);
-        if (!isnan(figure_value(figure, run->totals)))
+        if (!isnan(figure_value(figure, run, run->totals)))
             table_add_column(table, CELLS_NUMBER, figure->title,
                              info && !figure->meaning ? info->meaning : figure->meaning);
     }
@@ -51,8 +56,8 @@ static void add_figures(GtkWidget *table, const Run *run, const Counters *counte
 {
     for (const struct kernel_figure *figure = figures; figure < figures + G_N_ELEMENTS(figures);
          figure++) {
-        double value = figure_value(figure, counters);
-        if (!isnan(figure_value(figure, run->totals)))
+        double value = figure_value(figure, run, counters);
+        if (!isnan(figure_value(figure, run, run->totals)))
             table_add_value(table, figure->format(value).text, value);
     }
 }

@@ -1,0 +1,92 @@
+/* schedule.c: sorts launches and copies by time, and measures the stretches that they cover. */
+#include "logparse/analysis/run/schedule.h"
+
+#include <math.h>
+
+static int compare_starts(const void *left, const void *right)
+{
+    double a = ((const Activity *)left)->start, b = ((const Activity *)right)->start;
+    return (a > b) - (a < b);
+}
+
+GArray *schedule_new(const Run *run)
+{
+    GArray *schedule = g_array_new(false, false, sizeof(Activity));
+    for (unsigned i = 0; i < run->launches->len; i++) {
+        const Launch *launch = run->launches->pdata[i];
+        Activity activity = {launch, NULL, launch->stream, launch->start_cycle,
+                             launch->start_cycle + launch->cycles};
+        g_array_append_val(schedule, activity);
+    }
+    for (unsigned i = 0; i < run->copies->len; i++) {
+        const Copy *copy = run->copies->pdata[i];
+        Activity activity = {NULL, copy, copy->stream, copy->start_cycle,
+                             copy->start_cycle + copy->cycles};
+        g_array_append_val(schedule, activity);
+    }
+    g_array_sort(schedule, compare_starts);
+    return schedule;
+}
+
+/* The union of intervals that are added in order of their start. */
+typedef struct coverage {
+    double cycles, end;
+} Coverage;
+
+static void cover(Coverage *coverage, const Activity *activity)
+{
+    coverage->cycles += fmax(activity->end - fmax(activity->start, coverage->end), 0);
+    coverage->end = fmax(coverage->end, activity->end);
+}
+
+TimeSplit time_split(const Run *run)
+{
+    g_autoptr(GArray) schedule = schedule_new(run);
+    Coverage busy = {0}, kernels = {0};
+    double kernel_sum = 0;
+    for (unsigned i = 0; i < schedule->len; i++) {
+        const Activity *activity = &g_array_index(schedule, Activity, i);
+        cover(&busy, activity);
+        if (activity->launch) {
+            cover(&kernels, activity);
+            kernel_sum += activity->launch->cycles;
+        }
+    }
+    if (run->kind == RUN_NSIGHT || busy.cycles == 0)
+        return (TimeSplit){NAN, NAN, NAN, NAN, NAN};
+    double elapsed = busy.end - g_array_index(schedule, Activity, 0).start;
+    return (TimeSplit){.elapsed = elapsed,
+                       .kernels = kernels.cycles,
+                       .copies = busy.cycles - kernels.cycles,
+                       .idle = elapsed - busy.cycles,
+                       .overlap = kernel_sum - kernels.cycles};
+}
+
+bool elapsed_is_whole(const Run *run)
+{
+    return run->kind != RUN_NSIGHT && run->status == RUN_COMPLETE &&
+           launches_timed(run->launches) == run->launches->len;
+}
+
+static int latest_end_first(const void *left, const void *right)
+{
+    double a = ((const Activity *)left)->end, b = ((const Activity *)right)->end;
+    return (a < b) - (a > b);
+}
+
+GArray *critical_path(const GArray *schedule)
+{
+    g_autoptr(GArray) by_end = g_array_copy((GArray *)schedule);
+    g_array_sort(by_end, latest_end_first);
+    GArray *path = g_array_new(false, false, sizeof(Activity));
+    double next_start = INFINITY;
+    for (unsigned i = 0; i < by_end->len; i++) {
+        const Activity *activity = &g_array_index(by_end, Activity, i);
+        if (activity->end <= next_start && activity->end > activity->start) {
+            g_array_append_vals(path, activity, 1);
+            next_start = activity->start;
+        }
+    }
+    g_array_sort(path, compare_starts);
+    return path;
+}
