@@ -48,9 +48,9 @@ char *output_choose(const char *wanted, const char *program, bool overwrite, GEr
 static bool remove_run(const char *folder)
 {
     static const char *const patterns[] = {
-        INTERVALS_FILE,   LINES_FILE,          LAUNCH_LINES_FILE, PTX_FILE,
-        "rejected-*.ptx", SOURCES_FOLDER,      "process-*",       RECORDING_FILE,
-        ".writing-*",     SST_STATISTICS_FILE, SST_OUTPUT_FILE,   SST_OPTIONS_FILE};
+        INTERVALS_FILE,      LINES_FILE,      LAUNCH_LINES_FILE, BLOCKS_FILE,    PTX_FILE,
+        "rejected-*.ptx",    SOURCES_FOLDER,  "process-*",       RECORDING_FILE, ".writing-*",
+        SST_STATISTICS_FILE, SST_OUTPUT_FILE, SST_OPTIONS_FILE};
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);

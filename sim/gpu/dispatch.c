@@ -153,6 +153,7 @@ static void admit(Dispatcher *dispatcher, unsigned sm, GpuLaunch *launch, Cycle 
     usage->warps += launch->occupancy.warps;
     usage->registers += launch->occupancy.registers;
     usage->shared_bytes += launch->occupancy.shared_bytes;
+    launch_note_block_start(launch, now, now - MIN(now, dispatcher->config->dispatch_latency));
     sm_admit(dispatcher->sms[sm], &launch->info, launch->blocks_started++, usage->carveout, now);
     port_take(&dispatcher->port, now, ticks_of(dispatcher->config->dispatch_interval));
     dispatcher->next_sm = sm + 1;

@@ -2,6 +2,7 @@
 #include "sim/gpu/engine.h"
 
 #include "sim/base/invariant.h"
+#include "sim/gpu/block_log.h"
 #include "sim/gpu/cflog.h"
 #include "sim/gpu/dispatch.h"
 #include "sim/gpu/workers.h"
@@ -17,6 +18,9 @@ enum {
 struct engine {
     const Config *config;
     Cycle epoch, grid_start;
+    Cycle open_epoch_end; /* of an epoch that has begun to run and not ended, or NEVER */
+    GPtrArray *launches;
+    BlockLog *block_log;
     unsigned thread_count;
     Workers *workers;
     MemorySystem *memory;
@@ -43,7 +47,8 @@ bool engine_check_config(const Config *config, GError **error)
            hierarchy_check_config(config, error);
 }
 
-Engine *engine_new(const Config *config, Machine *machine, const GpuOptions *options)
+Engine *engine_new(const Config *config, Machine *machine, const GpuOptions *options,
+                   Recorder *recorder)
 {
     unsigned threads = options->threads;
     MemoryMaker *make_memory = options->make_memory ? options->make_memory : hierarchy_new;
@@ -55,6 +60,9 @@ Engine *engine_new(const Config *config, Machine *machine, const GpuOptions *opt
         .epoch = MIN(MIN(memory->reply_time, LONGEST_EPOCH),
                      MIN(config->dispatch_latency,
                          MIN(config->launch_end_cycles, config->launch_drain_cycles))),
+        .open_epoch_end = NEVER,
+        .launches = g_ptr_array_new(),
+        .block_log = block_log_new(recorder),
         .thread_count = threads,
         .workers = workers_new(threads, most_units),
         .memory = memory,
@@ -81,6 +89,8 @@ void engine_free(Engine *engine)
         sm_free(engine->sms[i]);
     engine->memory->free(engine->memory);
     cflog_free(engine->cflog);
+    block_log_free(engine->block_log);
+    g_ptr_array_unref(engine->launches);
     g_free(engine->sms);
     g_free(engine->sm_event_times);
     g_free(engine->sm_samples);
@@ -94,12 +104,14 @@ void engine_free(Engine *engine)
 void engine_wake(Engine *engine, Cycle now, bool flush_caches)
 {
     engine->grid_start = now;
+    engine->open_epoch_end = NEVER;
     if (flush_caches && engine->memory->flush)
         engine->memory->flush(engine->memory);
 }
 
 void engine_add(Engine *engine, GpuLaunch *launch)
 {
+    g_ptr_array_add(engine->launches, launch);
     dispatcher_add(engine->dispatcher, launch);
 }
 
@@ -185,8 +197,10 @@ static void run_sms(Engine *engine, Cycle until)
             launch->blocks_done++;
             launch->last_block_end = MAX(launch->last_block_end, block.time);
             dispatcher_note_end(engine->dispatcher, engine->due[item], launch, block.time);
+            block_log_add(engine->block_log, engine->due[item], &block);
         }
     }
+    block_log_flush(engine->block_log);
     engine->is_shared = engine->thread_count > 1 && issued + 8 * count >= WORTH_SHARING;
 }
 
@@ -224,11 +238,29 @@ static bool has_fault(Engine *engine)
     return false;
 }
 
+/* If the open epoch is over by `reached`, ends the windows that are due: see time_share.h. */
+static void close_epoch(Engine *engine, Cycle reached)
+{
+    Cycle end = engine->open_epoch_end;
+    if (reached < end)
+        return;
+    engine->open_epoch_end = NEVER;
+    for (unsigned i = 0; i < engine->launches->len; i++) {
+        GpuLaunch *launch = engine->launches->pdata[i];
+        if (!time_share_is_due(launch->time_share, end))
+            continue;
+        for (unsigned sm = 0; sm < engine->config->sm_count; sm++)
+            sm_settle(engine->sms[sm], end);
+        time_share_end_window(launch->time_share, launch_resident_until(launch, end));
+    }
+}
+
 Cycle engine_step(Engine *engine, Cycle now, Cycle until, Cycle next_sample)
 {
     engine->next_sample = next_sample;
     until = MIN(until, next_sample);
     Cycle first = engine->has_uncommitted ? now : next_event(engine);
+    close_epoch(engine, MIN(first, until));
     if (first >= until)
         return until;
     Cycle epoch_start = first - (first - engine->grid_start) % engine->epoch;
@@ -243,6 +275,8 @@ Cycle engine_step(Engine *engine, Cycle now, Cycle until, Cycle next_sample)
               "a reply arrives before cycle %" PRIu64 ", which its SM has reached", until);
     if (engine->has_uncommitted && (until == epoch_end || has_fault(engine)))
         commit(engine, epoch_start);
+    engine->open_epoch_end = epoch_end;
+    close_epoch(engine, until);
     return until;
 }
 
@@ -285,6 +319,7 @@ void engine_sample(Engine *engine, Sample *sample, Recorder *recorder)
 
 void engine_remove(Engine *engine, GpuLaunch *launch, Cycle now)
 {
+    g_ptr_array_remove(engine->launches, launch);
     for (unsigned i = 0; i < engine->config->sm_count; i++) {
         Cycle active = sm_remove_launch(engine->sms[i], &launch->info, now);
         launch->longest_active = MAX(launch->longest_active, active);

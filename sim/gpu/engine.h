@@ -15,7 +15,9 @@ typedef struct engine Engine;
 
 bool engine_check_config(const Config *config, GError **error);
 
-Engine *engine_new(const Config *config, Machine *machine, const GpuOptions *options);
+/* `recorder` gets the blocks as they end, and may be NULL. */
+Engine *engine_new(const Config *config, Machine *machine, const GpuOptions *options,
+                   Recorder *recorder);
 void engine_free(Engine *engine);
 
 /* Starts the grid of epochs anew at `now`. No launch may be running. */

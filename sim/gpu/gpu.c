@@ -96,7 +96,7 @@ Cycle gpu_now(const Gpu *gpu)
 static Engine *engine_of(Gpu *gpu)
 {
     if (!gpu->engine)
-        gpu->engine = engine_new(gpu->config, &gpu->machine, &gpu->options);
+        gpu->engine = engine_new(gpu->config, &gpu->machine, &gpu->options, gpu->recorder);
     return gpu->engine;
 }
 
@@ -261,7 +261,7 @@ static GpuLaunch *first_to_end(Gpu *gpu)
         if (launch->end == NEVER && !launch->functional && launch->blocks_done == launch->blocks) {
             Cycle quiet = launch_counters_idle_since(launch->info.counters);
             if (quiet != NEVER)
-                launch->end = MAX(launch->last_block_end + gpu->config->launch_end_cycles,
+                launch->end = MAX(launch->last_block_end + launch->end_latency,
                                   quiet + gpu->config->launch_drain_cycles);
         }
         if (launch->end < (first ? first->end : NEVER))
@@ -328,6 +328,9 @@ static bool may_go_on(Gpu *gpu, GError **error)
             g_strdup_printf("still running after --max-cycles %" PRIu64, options->max_cycles);
         return give_up(gpu, FAULT_CYCLE_LIMIT, cause, error);
     }
+    if (gpu->timed_count && gpu->now >= LAST_CYCLE)
+        return give_up(gpu, FAULT_CYCLE_LIMIT, "the clock has reached its limit of 2^42 cycles",
+                       error);
     if (is_deadlocked(gpu))
         return give_up(gpu, FAULT_DEADLOCK, "deadlock: no warp can go on", error);
     if (options->progress) {

@@ -1,6 +1,11 @@
 /* launch.c: set a launch up, and sum its counters into a report. */
 #include "sim/gpu/launch.h"
 
+#include "sim/base/bits.h"
+#include "sim/gpu/unit_use.h"
+
+enum { MOST_BLOCK_ROWS = 1 << 20 }; /* of one launch in blocks.csv.gz */
+
 GpuLaunch *launch_new(const LaunchRequest *request, const PreparedKernel *prepared,
                       const Config *config, uint64_t index, unsigned threads, Cycle now)
 {
@@ -22,7 +27,7 @@ GpuLaunch *launch_new(const LaunchRequest *request, const PreparedKernel *prepar
     *launch = (GpuLaunch){
         .info = {.grid = grid_new(prepared->code, &shape),
                  .timed = prepared->timed,
-                 .counters = launch_counters_new(kernel->op_count, threads)},
+                 .counters = launch_counters_new(kernel->op_count, config->l2_slices, threads)},
         .prepared = prepared,
         .request = *request,
         .index = index,
@@ -31,10 +36,15 @@ GpuLaunch *launch_new(const LaunchRequest *request, const PreparedKernel *prepar
         .blocks = dim3_volume(request->grid),
         .start = now,
         .dispatch_from = now + config->launch_start_cycles,
+        .end_latency = config->launch_end_cycles,
         .end = NEVER,
         .executions = g_new0(uint64_t, kernel->op_count),
     };
     launch->carveout = occupancy_carveout(config, &launch->occupancy, request->carveout_pct);
+    launch->block_summary.stride = divide_up(MAX(launch->blocks, 1), MOST_BLOCK_ROWS);
+    if (request->timed)
+        launch->time_share =
+            time_share_new(launch->info.counters, launch->info.timed, launch->dispatch_from);
     return launch;
 }
 
@@ -42,8 +52,45 @@ void launch_free(GpuLaunch *launch)
 {
     grid_free((Grid *)launch->info.grid);
     launch_counters_free(launch->info.counters);
+    g_clear_pointer(&launch->time_share, time_share_free);
     g_free(launch->executions);
     g_free(launch);
+}
+
+void launch_note_block_start(GpuLaunch *launch, Cycle now, Cycle known_until)
+{
+    if (launch->blocks_started == 0)
+        time_share_skip(launch->time_share, now - launch->dispatch_from);
+    else if (launch->blocks_done == launch->blocks_started && launch->last_block_end <= known_until)
+        time_share_skip(launch->time_share, now - launch->last_block_end);
+}
+
+Cycle launch_resident_until(const GpuLaunch *launch, Cycle now)
+{
+    return launch->blocks_done == launch->blocks_started ? launch->last_block_end : now;
+}
+
+/* Also adds each op's details to its line's report. */
+static void make_profile(const GpuLaunch *launch, const Config *config, Cycle now,
+                         LineReport *reports, LaunchProfile *profile)
+{
+    TimeParts *time = &profile->time;
+    Cycle after_blocks = launch->blocks_done == launch->blocks ? now - launch->last_block_end : 0;
+    time->drain = after_blocks - MIN(after_blocks, launch->end_latency);
+    time->launch_overhead =
+        MIN(now, launch->dispatch_from) - launch->start + after_blocks - time->drain;
+
+    const LaunchCounters *counters = launch->info.counters;
+    g_autofree Details *ops = g_new0(Details, counters->op_count);
+    time_share_finish(launch->time_share, launch_resident_until(launch, now), ops, profile);
+    Cycle working = time->warp_start + time->cold_code + time->lines + time->drain;
+    time->queued = now - launch->start - time->launch_overhead - working;
+
+    unit_use_report(&(LaunchActivity){counters, launch->info.timed, working, launch->total_active},
+                    config, ops, profile);
+    profile->blocks = launch->block_summary;
+    for (uint32_t op = 0; op < counters->op_count; op++)
+        details_add(&reports[launch->prepared->line_of_op[op]].details, &ops[op]);
 }
 
 /* Fills in a report for each line that ran, and their sum. Returns how many. */
@@ -66,7 +113,8 @@ static uint32_t report_lines(const GpuLaunch *launch, LineReport *reports, Count
                                         line->source ? line->source->line : 0,
                                         line->inlined_at,
                                         executions,
-                                        reports[i].counts};
+                                        reports[i].counts,
+                                        reports[i].details};
     }
     return count;
 }
@@ -92,6 +140,11 @@ void launch_record(const GpuLaunch *launch, const Config *config, Recorder *reco
         .sm_active_cycles = launch->longest_active,
         .lines = lines,
     };
+    LaunchProfile profile = {0};
+    if (request->timed) {
+        make_profile(launch, config, now, lines, &profile);
+        report.profile = &profile;
+    }
     report.line_count = report_lines(launch, lines, &report.counts);
     if (launch->total_active)
         report.occupancy_pct = 100.0 * (double)counts_warp_cycles(&report.counts) /

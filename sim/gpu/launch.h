@@ -4,6 +4,7 @@
 #include "sim/gpu/launch_request.h"
 #include "sim/gpu/occupancy.h"
 #include "sim/gpu/prepared_kernel.h"
+#include "sim/gpu/time_share.h"
 #include "sim/sm/sm.h"
 
 #include <assert.h>
@@ -18,10 +19,13 @@ typedef struct gpu_launch {
 
     uint64_t blocks, blocks_started, blocks_done;
     Cycle start, dispatch_from, last_block_end;
+    Cycle end_latency;                  /* the least time from its last block's end to its own */
     Cycle end;                          /* NEVER until it is known */
     uint64_t *executions;               /* how many threads executed each op */
     Cycle longest_active, total_active; /* the most and the sum of the SMs' active cycles */
     struct functional_run *functional;  /* if it runs without timing, else NULL */
+    TimeShare *time_share;              /* if it runs with timing, else NULL */
+    BlockSummary block_summary;
 } GpuLaunch;
 
 static_assert(offsetof(GpuLaunch, info) == 0, "launch_of casts one to the other");
@@ -30,6 +34,13 @@ static_assert(offsetof(GpuLaunch, info) == 0, "launch_of casts one to the other"
 GpuLaunch *launch_new(const LaunchRequest *request, const PreparedKernel *prepared,
                       const Config *config, uint64_t index, unsigned threads, Cycle now);
 void launch_free(GpuLaunch *launch);
+
+/* Call this just before a block is counted as started. `known_until` is a cycle up to which the
+ * ends of all blocks are known, wherever the simulation has paused. */
+void launch_note_block_start(GpuLaunch *launch, Cycle now, Cycle known_until);
+
+/* The end of the last cycle before `now` in which it may have had a warp resident. */
+Cycle launch_resident_until(const GpuLaunch *launch, Cycle now);
 
 /* Gives the recorder the launch's counters as they stand at `now`. */
 void launch_record(const GpuLaunch *launch, const Config *config, Recorder *recorder, Cycle now);

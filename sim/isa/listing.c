@@ -13,6 +13,11 @@ static const char *const unit_names[UNIT_COUNT] = {
     [UNIT_CONTROL] = "control",
 };
 
+const char *unit_name(Unit unit)
+{
+    return unit_names[unit];
+}
+
 static const char *const special_names[] = {
     "tid.x",           "tid.y",           "tid.z",           "ctaid.x",
     "ctaid.y",         "ctaid.z",         "clusterid.x",     "clusterid.y",

@@ -3,5 +3,8 @@
 
 #include "sim/isa/kernel.h"
 
+/* The unit's name in lower case, or "+" for UNIT_NONE. */
+const char *unit_name(Unit unit);
+
 /* The kernel's operations, one a line. The caller frees the text. */
 char *kernel_listing(const Kernel *kernel);

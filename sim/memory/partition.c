@@ -49,6 +49,7 @@ Partition *partition_new(const Interconnect *interconnect, unsigned channel, Cyc
         slice->sender.id = (uint16_t)(config->sm_count + slice->id);
         slice->requests = switch_mailbox(interconnect->to_memory, request_mailbox(slice->id));
         slice->fills = switch_mailbox(interconnect->to_memory, fill_mailbox(slice->id));
+        slice->blockages = fifo_of(interconnect->slab, sizeof(Blockage));
         slice->requests->event_time = slice->fills->event_time = event_time;
         cache_init(&slice->cache, interconnect->slab, slice_bytes(config), config->l2_ways,
                    replacement_named(config->l2_policy), sizeof(Request));
@@ -58,8 +59,10 @@ Partition *partition_new(const Interconnect *interconnect, unsigned channel, Cyc
 
 void partition_free(Partition *partition)
 {
-    for (unsigned i = 0; i < partition->group.slice_count; i++)
+    for (unsigned i = 0; i < partition->group.slice_count; i++) {
         cache_clear(&partition->slices[i].cache);
+        fifo_clear(&partition->slices[i].blockages);
+    }
     fifo_clear(&partition->arriving);
     dram_free(partition->group.dram);
     slab_give_back(partition->group.interconnect->slab, partition,
@@ -99,12 +102,13 @@ static Cycle run_cycle(Partition *partition, Cycle now)
     partition->group.now = now;
     while (next_data(partition) <= now) {
         const DramData *data = fifo_pop(&partition->arriving);
-        slice_fill(&partition->group, &first[data->slice - first->id], data->mshr, data->sectors);
+        slice_fill(&partition->group, &first[data->slice - first->id], data->mshr, data->sectors,
+                   true);
     }
     for (L2Slice *slice = first; slice < end; slice++) {
         while (mailbox_next(slice->fills) <= now) {
             const Request *copy = mailbox_take(slice->fills);
-            slice_fill(&partition->group, slice, copy->tag, copy->sectors);
+            slice_fill(&partition->group, slice, copy->tag, copy->sectors, copy->from_dram);
         }
         while (next_service(partition, slice) <= now)
             slice_serve(&partition->group, slice);

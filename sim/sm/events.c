@@ -195,7 +195,7 @@ static void time_flow(Sm *sm, WarpSlot *slot, const Instruction *instruction, co
     if (effect->diverged || effect->switched)
         delay += config->divergence_latency;
     if (effect->reconverged) {
-        count_event(sink, COUNT_WARP_INSTRUCTIONS, 1);
+        count_event(warp_sink(sm, slot, instruction->index), COUNT_WARP_INSTRUCTIONS, 1);
         count_event(sink, COUNT_LANES_1_4 + (slot->lanes - 1) / 4, 1);
         slot->counted_until++;
         delay = MAX(delay, 1) + 1;

@@ -51,6 +51,8 @@ void await_fetch(Sm *sm, WarpSlot *slot, Cycle now)
     Cycle there = all_there - MIN(all_there, beyond);
     if (there > MAX(now, ready_cycle(slot->hold))) {
         warp_settle(sm, slot, now);
+        slot->kernel->shard->usage[slot->next->index].cold_code +=
+            there - MAX(now + 1, ready_cycle(slot->hold));
         slot->hold = ready_at(there, COUNT_STALL_BRANCH);
         slot->hold_op = slot->next->index;
     }

@@ -35,8 +35,10 @@ void prefetch_sm(Sm *sm, unsigned worker)
 
     FOR_EACH_BIT (number, likely)
         host_prefetch(&sm->slots[number], offsetof(WarpSlot, copies));
-    FOR_EACH_BIT (number, sm->blocks_in_use)
+    FOR_EACH_BIT (number, sm->blocks_in_use) {
         host_prefetch(sm->blocks[number], offsetof(Block, barriers[1]));
+        host_prefetch(&sm->blocks[number]->counts, BLOCK_COUNTERS * sizeof(uint64_t));
+    }
     host_prefetch(sm->subcores[0].scheduler_state, HOST_LINE);
     host_prefetch(sm->core.journal, HOST_LINE);
     host_prefetch(sm->lsu.loads.items, has_replies ? sm->lsu.loads.count * sizeof(PendingLoad) : 0);

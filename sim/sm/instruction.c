@@ -276,6 +276,10 @@ TimedKernel *timed_kernel_new(const Code *code, const Config *config)
     timed->instructions = g_new(Instruction, kernel->op_count);
     timed->scoreboard_size = kernel->predicate_count + kernel->register_count;
 
+    timed->producer_shift = 0;
+    while (producer_of(timed, kernel->op_count) >> PRODUCER_BITS)
+        timed->producer_shift++;
+
     find_registers_ahead(timed, code);
 
     GArray *entries = g_array_new(false, false, sizeof(ScoreboardIndex));
@@ -286,6 +290,7 @@ TimedKernel *timed_kernel_new(const Code *code, const Config *config)
         uint32_t start = entries->len;
         Instruction instruction = describe(code, config, &kernel->ops[first], &kernel->ops[last]);
         instruction.place = count++;
+        instruction.producer = (uint16_t)producer_of(timed, last);
         list_entries(&instruction, kernel, &kernel->ops[first], entries);
         for (; first <= last; first++) {
             timed->instructions[first] = instruction;

@@ -15,6 +15,9 @@ enum {
     USUAL_WRITES = 2,
 };
 
+/* A scoreboard names the instruction that a register waits for in this many bits. */
+enum { PRODUCER_BITS = 15 };
+
 typedef struct instruction {
     /* The scoreboard entries that it reads and writes. Each list is padded to USUAL_WAITS or
      * USUAL_WRITES, so that most instructions need no loop. */
@@ -27,6 +30,7 @@ typedef struct instruction {
     uint16_t latency, interval; /* until its result, and until its pipeline is free */
     uint32_t index;             /* of its op */
     uint32_t place;             /* its position among the kernel's machine instructions */
+    uint16_t producer;          /* its name in a scoreboard: see producer_of */
 
     const Op *op;
     uint64_t constant_address; /* of an operand in constant memory, or 0 */
@@ -46,7 +50,14 @@ typedef struct timed_kernel {
     uint32_t register_shift;
     ScoreboardIndex *entries; /* the storage of all the lists */
     uint32_t scoreboard_size; /* its entries */
+    uint32_t producer_shift;
 } TimedKernel;
 
 TimedKernel *timed_kernel_new(const Code *code, const Config *config);
 void timed_kernel_free(TimedKernel *timed);
+
+/* 0 stands for no instruction. In a kernel with too many ops, neighbours share a number. */
+static inline uint32_t producer_of(const TimedKernel *timed, uint32_t op)
+{
+    return (op >> timed->producer_shift) + 1;
+}

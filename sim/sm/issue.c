@@ -6,6 +6,7 @@
  */
 #include "sim/base/invariant.h"
 #include "sim/exec/simt.h"
+#include "sim/sm/block_profile.h"
 #include "sim/sm/events.h"
 #include "sim/sm/host_prefetch.h"
 #include "sim/sm/residents.h"
@@ -20,9 +21,11 @@ static inline void issue(Sm *sm, Subcore *subcore, WarpSlot *slot, Cycle now)
 {
     const Instruction *instruction = slot->next;
     ResidentKernel *kernel = slot->kernel;
-    CounterSink sink = {&sm->sample.counts, kernel->rows + instruction->index};
-    settle_wait(sm, slot, sink, settle_hold(sm, slot, now), now);
+    CounterSink own = warp_sink(sm, slot, instruction->index), sink = {&sm->sample.counts, own.row};
+    settle_wait(sm, slot, own, settle_hold(sm, slot, now), now);
     slot->counted_until = now + 1;
+    if (G_UNLIKELY(now >= slot->next_position))
+        profile_note_position(sm, slot, now);
 
     Unit unit = instruction->unit;
     subcore->ready[unit] &= ~slot_bit(sm, slot);
@@ -32,7 +35,7 @@ static inline void issue(Sm *sm, Subcore *subcore, WarpSlot *slot, Cycle now)
     set_results(slot, instruction, ready_at(now + instruction->latency, instruction->stall));
 
     unsigned lanes = slot->lanes;
-    count_event(sink, COUNT_WARP_INSTRUCTIONS, 1);
+    count_event(own, COUNT_WARP_INSTRUCTIONS, 1);
     count_event(sink, COUNT_THREAD_INSTRUCTIONS, lanes);
     count_event(sink, COUNT_LANES_1_4 + (lanes - 1) / 4, 1);
     kernel->executions[instruction->index] += lanes;
@@ -168,7 +171,9 @@ uint64_t sm_run(Sm *sm, unsigned worker, Cycle until)
     prefetch_sm(sm, worker);
     for (unsigned i = 0; i < sm->kernels->len; i++) {
         ResidentKernel *kernel = sm->kernels->pdata[i];
-        kernel->rows = kernel->info->counters->shards[worker].rows;
+        kernel->shard = &kernel->counters->shards[worker];
+        kernel->rows = kernel->shard->rows;
+        kernel->awaited = kernel->shard->awaited;
         kernel->has_run = true;
     }
     sm->worker = worker;

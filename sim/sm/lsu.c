@@ -54,6 +54,7 @@ static Cycle take(Lsu *lsu, LsuTransaction *transaction, Ticks duration, uint32_
                   Counter stall)
 {
     Cycle start = port_take(&lsu->passes, transaction->now, duration);
+    origin_usage(transaction->origin, lsu->l1.worker)->lsu_ticks += duration;
     transaction->left = MAX(port_free_at(&lsu->passes), start + 1);
     Cycle ready = start + latency + (transaction->left - start - 1) * lsu->config->pass_latency;
     if (ready >= transaction->ready) {
@@ -115,9 +116,26 @@ static uint32_t open_load(Lsu *lsu, LsuTransaction *transaction, uint32_t latenc
                                                           .stall = (uint8_t)stall,
                                                           .copy_group = -1,
                                                           .latency = (uint16_t)latency,
-                                                          .instruction = transaction->instruction};
+                                                          .issued = transaction->now,
+                                                          .instruction = transaction->instruction,
+                                                          .counters = transaction->origin.counters};
     }
     return transaction->load;
+}
+
+static OpUsage *usage_of(const Lsu *lsu, const PendingLoad *load)
+{
+    return origin_usage((RequestOrigin){load->counters, load->instruction->index}, lsu->l1.worker);
+}
+
+/* Counts a load that is complete, against the level that served its last sector. */
+static void count_load(const Lsu *lsu, const PendingLoad *load, MemoryLevel level)
+{
+    if (load->stall != COUNT_STALL_MEMORY)
+        return;
+    OpUsage *usage = usage_of(lsu, load);
+    usage->loads[level]++;
+    usage->load_cycles += load->ready - load->issued;
 }
 
 static void close_load(Lsu *lsu, LsuTransaction *transaction)
@@ -127,6 +145,7 @@ static void close_load(Lsu *lsu, LsuTransaction *transaction)
     PendingLoad *load = lsu_load(lsu, transaction->load);
     load->ready = transaction->ready;
     if (load->outstanding == 0) {
+        count_load(lsu, load, LEVEL_L1);
         pool_give_back(&lsu->loads, transaction->load);
         transaction->load = 0;
     }
@@ -407,9 +426,12 @@ bool lsu_note_reply(Lsu *lsu, uint32_t number, Cycle now, PendingLoad *finished)
     PendingLoad *load = lsu_load(lsu, number);
     if (--load->outstanding)
         return false;
-    if (load->stall == COUNT_STALL_MEMORY)
+    if (load->stall == COUNT_STALL_MEMORY) {
         port_take(&lsu->passes, now, lsu->replay_ticks);
+        usage_of(lsu, load)->lsu_ticks += lsu->replay_ticks;
+    }
     load->ready = MAX(load->ready, now + load->latency);
+    count_load(lsu, load, lsu->l1.reply_level);
     *finished = *load;
     pool_give_back(&lsu->loads, number);
     return true;

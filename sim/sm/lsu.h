@@ -19,8 +19,10 @@ typedef struct pending_load {
     uint8_t stall;     /* the Counter that is the stall reason for waiting for it */
     int8_t copy_group; /* of an asynchronous copy, else -1 */
     uint16_t latency;  /* from the last reply to its result */
-    Cycle ready;       /* the earliest that its result can be */
+    Cycle issued;
+    Cycle ready; /* the earliest that its result can be */
     const Instruction *instruction;
+    LaunchCounters *counters;
 } PendingLoad;
 
 typedef struct lsu {

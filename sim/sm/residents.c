@@ -2,6 +2,7 @@
 #include "sim/sm/residents.h"
 
 #include "sim/exec/block.h"
+#include "sim/sm/block_profile.h"
 #include "sim/sm/scoreboard.h"
 #include "sim/sm/stalls.h"
 
@@ -78,6 +79,9 @@ static void start_warp(Sm *sm, unsigned block, Warp *warp, Cycle now)
     sm->warmed &= ~slot_bit(sm, slot);
     slot->hold = ready_at(start - 1 + sm->config->warp_start_latency, COUNT_STALL_BRANCH);
     slot->hold_op = timed->instructions[warp->pc].index;
+    kernel->shard->usage[slot->hold_op].warp_start += sm->config->warp_start_latency - 1;
+    kernel->shard->resident_warps++;
+    profile_start_warp(slot, ready_cycle(slot->hold));
     warp->slot = (uint8_t)slot_number(sm, slot);
     sm->ages[warp->slot] = sm->warps_started++;
     sm->resident |= slot_bit(sm, slot);
@@ -105,6 +109,7 @@ void start_block(Sm *sm, const BlockArrival *arrival)
     const Grid *grid = kernel->info->grid;
     resident->kernel = kernel;
     resident->warps_left = grid->warps_per_block;
+    profile_start_block(resident, arrival);
     block_start(&resident->block, grid, &sm->core, arrival->block, kernel->executions);
     for (uint32_t i = 0; i < grid->warps_per_block; i++)
         start_warp(sm, number, resident->block.warps[i], arrival->time);
@@ -115,15 +120,18 @@ void retire_warp(Sm *sm, WarpSlot *slot, Cycle now)
     slot->hold = ready_at(now, ready_stall(slot->hold));
     warp_settle(sm, slot, now);
     sm->resident &= ~slot_bit(sm, slot);
-    if (--sm->blocks[slot->block]->warps_left)
+    slot->kernel->shard->resident_warps--;
+    if (--sm->blocks[slot->block]->warps_left) {
+        sm->blocks[slot->block]->last_warp_end = now;
         return;
+    }
 
     ResidentKernel *kernel = slot->kernel;
     sm->blocks_in_use &= ~(UINT64_C(1) << slot->block);
     sm->sample.blocks_completed++;
     if (--kernel->blocks == 0)
         kernel->active_cycles += now - kernel->since;
-    *(FinishedBlock *)fifo_push(&sm->finished) = (FinishedBlock){kernel->info, now};
+    *(FinishedBlock *)fifo_push(&sm->finished) = profile_finish_block(sm, slot, now);
 }
 
 bool sm_take_finished(Sm *sm, FinishedBlock *block)

@@ -17,6 +17,7 @@ void warp_recheck_operands(Sm *sm, WarpSlot *slot, Cycle now);
 static inline void set_results(WarpSlot *slot, const Instruction *instruction, ReadyTime ready)
 {
     const ScoreboardIndex *writes = instruction->writes;
+    ready |= instruction->producer;
     slot->scoreboard[writes[0]] = slot->scoreboard[writes[1]] = ready;
     for (unsigned i = USUAL_WRITES; i < instruction->write_count; i++)
         slot->scoreboard[writes[i]] = ready;

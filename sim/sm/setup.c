@@ -4,6 +4,7 @@
 #include "sim/exec/block.h"
 #include "sim/exec/diagnose.h"
 #include "sim/exec/spin.h"
+#include "sim/sm/block_profile.h"
 #include "sim/sm/events.h"
 #include "sim/sm/scheduler.h"
 #include "sim/sm/stalls.h"
@@ -105,6 +106,8 @@ SmSample *sm_sample(Sm *sm, Cycle now)
         return NULL;
     sm->has_run = true;
     sm_settle(sm, now);
+    FOR_EACH_BIT (number, sm->blocks_in_use)
+        profile_sample_block(sm, sm->blocks[number]);
     SmSample *sample = &sm->sample;
     sample->resident_blocks = (uint32_t)__builtin_popcountll(sm->blocks_in_use);
     sample->warp_cycles = counts_warp_cycles(&sample->counts);

@@ -17,6 +17,9 @@
 
 typedef struct sm Sm;
 
+/* No SM may run past this cycle, since its scoreboards could not hold the times. */
+#define LAST_CYCLE (UINT64_C(1) << 42)
+
 /* A launch, as its SMs see it. */
 typedef struct launch_info {
     const Grid *grid;
@@ -31,7 +34,9 @@ typedef struct launch_info {
 typedef struct resident_kernel {
     LaunchInfo *info;
     LaunchCounters *counters; /* the launch's */
-    Counts *rows;             /* of those, in the shard of the thread that is running the SM */
+    CounterShard *shard;      /* of those, for the thread that is running the SM */
+    Counts *rows;             /* the shard's */
+    uint64_t *awaited;        /* likewise */
     uint32_t blocks;          /* resident */
     Cycle since;              /* when `blocks` last rose from zero */
     Cycle active_cycles;      /* with a block resident, before `since` */
@@ -43,9 +48,17 @@ typedef struct resident_kernel {
     uint64_t executions[]; /* how many threads executed each op */
 } ResidentKernel;
 
+enum { MAX_POSITIONS = 16 };
+
 typedef struct finished_block {
     LaunchInfo *info;
-    Cycle time;
+    uint64_t number; /* in the grid */
+    Cycle start, time;
+    uint64_t instructions;
+    Counter main_stall;
+    Cycle last_warp_cycles; /* for which its last warp ran after the others had ended */
+    /* The ops that this warp was at, at evenly spaced times of its life. There is at least one. */
+    uint32_t position_count, positions[MAX_POSITIONS];
 } FinishedBlock;
 
 bool sm_check_config(const Config *config, GError **error);

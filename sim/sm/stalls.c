@@ -7,8 +7,6 @@ void warp_settle(Sm *sm, WarpSlot *slot, Cycle now)
         return;
     Cycle from = settle_hold(sm, slot, now);
     if (from < now)
-        settle_wait(sm, slot,
-                    (CounterSink){&sm->sample.counts, slot->kernel->rows + slot->next->index}, from,
-                    now);
+        settle_wait(sm, slot, warp_sink(sm, slot, slot->next->index), from, now);
     slot->counted_until = now;
 }

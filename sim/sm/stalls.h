@@ -2,7 +2,8 @@
  *
  * Nothing is counted cycle by cycle. A warp's wait has up to three parts, in this order: its hold,
  * the wait for its operands, and the time for which it is ready but not issued. Settling a warp
- * adds each part, up to the present, to its counter as one span.
+ * adds each part, up to the present, to its counter as one span. The wait for operands is also
+ * counted against the instruction that produces the last of them.
  */
 #pragma once
 
@@ -33,15 +34,16 @@ static inline Cycle count_stall_until(CounterSink sink, ReadyTime due, Cycle fro
 
 static inline Cycle settle_hold(Sm *sm, WarpSlot *slot, Cycle now)
 {
-    CounterSink sink = {&sm->sample.counts, slot->kernel->rows + slot->hold_op};
-    return count_stall_until(sink, slot->hold, slot->counted_until, now);
+    return count_stall_until(warp_sink(sm, slot, slot->hold_op), slot->hold, slot->counted_until,
+                             now);
 }
 
 /* Counts the wait for operands, and then splits the time that the warp was ready: its pipeline was
  * busy, or the scheduler picked another warp. */
 static inline void settle_wait(Sm *sm, WarpSlot *slot, CounterSink sink, Cycle from, Cycle now)
 {
-    Cycle ready_for = now - count_stall_until(sink, slot->operands, from, now);
+    Cycle ready = count_stall_until(sink, slot->operands, from, now), ready_for = now - ready;
+    slot->kernel->awaited[ready_producer(slot->operands)] += ready - from;
     Cycle busy_when_ready = busy_cycles(sm, slot, now),
           busy = MIN(busy_when_ready - slot->busy_when_ready, ready_for);
     slot->busy_when_ready = busy_when_ready;

@@ -9,30 +9,38 @@
 
 enum { MAX_SUBCORES = 8, MAX_BLOCKS = 64, COPY_GROUPS = 8 };
 
-/* The cycle at which something is ready, with the stall reason for waiting until then in the low
- * byte. So MAX of two gives the later cycle together with its reason. */
+/* From the top: the cycle at which something is ready, the stall reason for waiting until then, and
+ * the Instruction.producer that is waited for. So MAX of two gives the later cycle with its cause.
+ */
 typedef uint64_t ReadyTime;
-#define PENDING (UINT64_C(1) << 54) /* stands for a cycle that is not known yet */
+enum { STALL_BITS = 5, CAUSE_BITS = STALL_BITS + PRODUCER_BITS };
+#define PENDING (2 * LAST_CYCLE) /* stands for a cycle that is not known yet */
 
-static_assert(COUNTER_COUNT <= 256,
-              "a ReadyTime, an Instruction and a PendingLoad hold one in a byte");
+static_assert(COUNT_STALL_NOT_SELECTED < 1 << STALL_BITS && PENDING < UINT64_MAX >> CAUSE_BITS,
+              "each fits its part of a ReadyTime");
+static_assert(COUNTER_COUNT <= 256, "an Instruction and a PendingLoad hold one in a byte");
 static_assert(UNIT_COUNT <= 32 && MAX_SUBCORES <= 32 && MAX_BLOCKS <= 64 &&
                   MAX_SLOTS <= 8 * sizeof(SlotMask),
               "each has a bit in a mask");
 
 static inline ReadyTime ready_at(Cycle cycle, Counter stall)
 {
-    return cycle << 8 | stall;
+    return cycle << CAUSE_BITS | (uint64_t)stall << PRODUCER_BITS;
 }
 
 static inline Cycle ready_cycle(ReadyTime due)
 {
-    return due >> 8;
+    return due >> CAUSE_BITS;
 }
 
 static inline Counter ready_stall(ReadyTime due)
 {
-    return (Counter)(due & 0xff);
+    return (Counter)((due >> PRODUCER_BITS) % (1 << STALL_BITS));
+}
+
+static inline unsigned ready_producer(ReadyTime due)
+{
+    return due % (1 << PRODUCER_BITS);
 }
 
 /* What holds a warp, when the end of its hold is not known in advance. */
@@ -62,6 +70,8 @@ typedef struct warp_slot {
     uint32_t fetched;       /* how many instructions it knows its SM to have fetched */
     uint32_t loads, writes; /* that await a reply */
     uint16_t scoreboard_capacity;
+    uint8_t position_count, position_shift; /* see block_profile.h */
+    Cycle next_position;
     Warp *warp;
     const Instruction *instructions;
     const Lanes *registers;
@@ -87,10 +97,17 @@ typedef struct subcore {
     void *scheduler_state;
 } Subcore;
 
+enum { BLOCK_COUNTERS = COUNT_STALL_NOT_SELECTED + 1 };
+
 typedef struct resident_block {
     Block block;
     ResidentKernel *kernel;
     uint32_t warps_left;
+    uint64_t number;
+    Cycle start, last_warp_end;
+    /* Its instructions and stalls: those not yet added to the SM's sample, and those that are. */
+    alignas(64) Counts counts;
+    uint64_t sampled[BLOCK_COUNTERS];
 } ResidentBlock;
 
 typedef struct block_arrival {
@@ -129,12 +146,19 @@ struct sm {
     ResidentBlock *blocks[MAX_BLOCKS];
     Fifo arrivals, finished;
     GPtrArray *kernels;
-    WarpSlot slots[MAX_SLOTS]; /* last, since only those in use are prefetched */
+    WarpSlot slots[MAX_SLOTS]; /* from here on, only those in use are prefetched */
+    uint32_t positions[MAX_SLOTS][MAX_POSITIONS]; /* of each slot's warp */
 };
 
 static inline unsigned slot_number(const Sm *sm, const WarpSlot *slot)
 {
     return (unsigned)(slot - sm->slots);
+}
+
+/* Where a warp's instructions and stalls at an op are counted. It is for no other counters. */
+static inline CounterSink warp_sink(const Sm *sm, const WarpSlot *slot, uint32_t op)
+{
+    return (CounterSink){&sm->blocks[slot->block]->counts, slot->kernel->rows + op};
 }
 
 static inline SlotMask slot_bit(const Sm *sm, const WarpSlot *slot)

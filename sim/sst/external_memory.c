@@ -72,7 +72,7 @@ static void post_answer(ExternalMemory *memory, unsigned worker, const Request *
 static void accept(ExternalMemory *memory, unsigned worker, Request *request)
 {
     if (request->route == ROUTE_CONSTANT || request->route == ROUTE_CODE) {
-        request->served = (uint32_t)request->time;
+        request_note_arrival(request, request->time);
         post_answer(memory, worker, request,
                     request->time + memory->system.interconnect.config->constant_far_latency);
         return;
@@ -176,7 +176,7 @@ static bool offer(ExternalMemory *memory, uint32_t number)
                                   .size = SECTOR_BYTES,
                                   .sm = request->sm,
                                   .access = accesses[request->kind]};
-        request->served = (uint32_t)(link->cycle - 1);
+        request_note_arrival(request, link->cycle - 1);
         pending->unsent ^= 1 << sector;
         pending->unanswered ^= 1 << sector;
         if (!link->send(link->user, &offered)) {

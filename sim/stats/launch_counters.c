@@ -3,21 +3,28 @@
 
 #include <glib.h>
 
-LaunchCounters *launch_counters_new(uint32_t op_count, uint32_t shard_count)
+LaunchCounters *launch_counters_new(uint32_t op_count, uint32_t slice_count, uint32_t shard_count)
 {
     LaunchCounters *counters = g_aligned_alloc0(
         1, sizeof(LaunchCounters) + shard_count * sizeof(CounterShard), alignof(LaunchCounters));
     counters->op_count = op_count;
     counters->shard_count = shard_count;
     for (uint32_t shard = 0; shard < shard_count; shard++)
-        counters->shards[shard].rows = g_new0(Counts, op_count);
+        counters->shards[shard] = (CounterShard){.rows = g_new0(Counts, op_count),
+                                                 .usage = g_new0(OpUsage, op_count),
+                                                 .awaited = g_new0(uint64_t, op_count + 1),
+                                                 .slices = g_new0(SliceUsage, slice_count)};
     return counters;
 }
 
 void launch_counters_free(LaunchCounters *counters)
 {
-    for (uint32_t shard = 0; shard < counters->shard_count; shard++)
+    for (uint32_t shard = 0; shard < counters->shard_count; shard++) {
         g_free(counters->shards[shard].rows);
+        g_free(counters->shards[shard].usage);
+        g_free(counters->shards[shard].awaited);
+        g_free(counters->shards[shard].slices);
+    }
     g_aligned_free(counters);
 }
 
@@ -25,6 +32,14 @@ void launch_counters_sum_op(const LaunchCounters *counters, uint32_t op, Counts 
 {
     for (uint32_t shard = 0; shard < counters->shard_count; shard++)
         counts_add(sum, &counters->shards[shard].rows[op]);
+}
+
+int64_t launch_counters_resident_warps(const LaunchCounters *counters)
+{
+    int64_t warps = 0;
+    for (uint32_t shard = 0; shard < counters->shard_count; shard++)
+        warps += counters->shards[shard].resident_warps;
+    return warps;
 }
 
 Cycle launch_counters_idle_since(const LaunchCounters *counters)

@@ -12,13 +12,35 @@
 #include <assert.h>
 #include <stdalign.h>
 
+/* The level of memory that served a load. */
+typedef enum { LEVEL_L1, LEVEL_L2, LEVEL_DRAM, LEVEL_HOST, LEVEL_COUNT } MemoryLevel;
+
+/* What is counted for an operation alone, and not for the interval log. Ticks are those of port.h.
+ */
+typedef struct op_usage {
+    uint64_t warp_start, cold_code; /* the parts of its stall_branch that have these causes */
+    uint64_t write_cycles;
+    uint64_t loads[LEVEL_COUNT], load_cycles;
+    uint64_t lsu_ticks, l2_ticks, atomic_ticks;
+} OpUsage;
+
+typedef struct slice_usage {
+    uint64_t ticks, atomic_ticks;
+} SliceUsage;
+
 typedef struct counter_shard {
     alignas(64) Counts *rows; /* one for each operation */
     int64_t in_flight;        /* memory requests that this thread made, less those it finished */
     Cycle last_activity;      /* when it last finished one */
+    int64_t resident_warps;   /* warps that this thread started, less those it retired */
+    OpUsage *usage;           /* one for each operation */
+    uint64_t *awaited;        /* warp cycles spent waiting for each Instruction.producer */
+    SliceUsage *slices;       /* one for each slice of L2 */
+    uint64_t send_ticks, receive_ticks; /* of the SMs' ports to the interconnect */
+    uint64_t credit_cycles[2];          /* for which requests held each kind of L1's credits */
 } CounterShard;
 
-static_assert(sizeof(CounterShard) == 64, "each shard has a host cache line to itself");
+static_assert(sizeof(CounterShard) % 64 == 0, "no two shards share a host cache line");
 
 typedef struct launch_counters {
     uint32_t op_count, shard_count;
@@ -30,11 +52,13 @@ typedef struct counter_sink {
     Counts *unit, *row;
 } CounterSink;
 
-LaunchCounters *launch_counters_new(uint32_t op_count, uint32_t shard_count);
+LaunchCounters *launch_counters_new(uint32_t op_count, uint32_t slice_count, uint32_t shard_count);
 void launch_counters_free(LaunchCounters *counters);
 
 /* Adds one operation's counts, from every shard, to `sum`. */
 void launch_counters_sum_op(const LaunchCounters *counters, uint32_t op, Counts *sum);
+
+int64_t launch_counters_resident_warps(const LaunchCounters *counters);
 
 /* When the launch's last memory request finished, or NEVER while it has requests in flight. */
 Cycle launch_counters_idle_since(const LaunchCounters *counters);

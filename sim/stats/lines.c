@@ -45,6 +45,7 @@ void lines_add(Lines *lines, const LaunchReport *launch)
         if (sum) {
             sum->line.executions += row.line.executions;
             counts_add(&sum->line.counts, &row.line.counts);
+            details_add(&sum->line.details, &row.line.details);
         } else {
             sum = g_memdup2(&row, sizeof row);
             g_tree_insert(lines->rows, sum, sum);
@@ -57,6 +58,7 @@ static void append_header(GString *text)
     g_string_append(text, "kernel,ptx_line,file,line,inlined_at,executions");
     for (unsigned i = 0; i < COUNTER_COUNT; i++)
         g_string_append(g_string_append_c(text, ','), COUNTERS[i].name);
+    details_format_header(text);
     g_string_append_c(text, '\n');
 }
 
@@ -70,6 +72,7 @@ static void append_row(GString *text, const char *kernel, const LineReport *line
     text_number(text, ',', line->executions);
     for (unsigned i = 0; i < COUNTER_COUNT; i++)
         text_number(text, ',', line->counts.of[i]);
+    details_format(&line->details, text);
     g_string_append_c(text, '\n');
 }
 

@@ -31,6 +31,7 @@ struct manifest {
     json_t *sources, *warnings;
     Counts totals;
     Cycle total_cycles;
+    Cycle first_start, last_end; /* of all launches and copies */
 };
 
 static void append_key(GString *text, const char *key)
@@ -136,6 +137,7 @@ Manifest *manifest_new(Folder *folder, const Config *config, const char *const *
 {
     Manifest *manifest = g_new0(Manifest, 1);
     manifest->config = config;
+    manifest->first_start = NEVER;
     char *draft;
     manifest->file = file_create_draft(folder, MANIFEST_FILE, &draft);
     manifest->held_spool = file_create_spool(folder, MANIFEST_FILE);
@@ -182,6 +184,8 @@ static void append_launch(GString *text, const Config *config, const LaunchRepor
     append_string(text, "occupancy_limit", launch->occupancy_limit);
     append_number(text, "blocks_per_sm", launch->blocks_per_sm);
     append_counts(text, &launch->counts);
+    if (launch->profile)
+        profile_format(launch->profile, text);
     g_string_append_c(text, '}');
 }
 
@@ -228,8 +232,15 @@ static void release_launches(Manifest *manifest, bool all)
     }
 }
 
+static void note_span(Manifest *manifest, Cycle start, Cycle cycles)
+{
+    manifest->first_start = MIN(manifest->first_start, start);
+    manifest->last_end = MAX(manifest->last_end, start + cycles);
+}
+
 void manifest_add_launch(Manifest *manifest, const LaunchReport *launch)
 {
+    note_span(manifest, launch->start_cycle, launch->cycles);
     counts_add(&manifest->totals, &launch->counts);
     manifest->total_cycles += launch->cycles;
     if (launch->index > manifest->next_index) {
@@ -251,6 +262,7 @@ void manifest_add_copy(Manifest *manifest, const CopyReport *copy)
         [COPY_DEVICE_TO_DEVICE] = "device_to_device",
         [COPY_MEMSET] = "memset",
     };
+    note_span(manifest, copy->start_cycle, copy->cycles);
     GString *text = manifest->text;
     g_string_printf(text, "%s\n{\"kind\": \"%s\"", manifest->copy_spool.size ? "," : "",
                     KINDS[copy->kind]);
@@ -311,7 +323,9 @@ void manifest_finish(Manifest *manifest, const char *failure)
     text_number(g_string_append(text, "\n],\n\"totals\": {\"cycles\":"), ' ',
                 manifest->total_cycles);
     append_counts(text, &manifest->totals);
-    g_string_append(text, "},");
+    text_number(g_string_append(text, "},\n\"elapsed_cycles\":"), ' ',
+                manifest->last_end - MIN(manifest->first_start, manifest->last_end));
+    g_string_append_c(text, ',');
     append_sources_and_warnings(manifest);
     append_status(text, failure);
     write_text(manifest, 0);

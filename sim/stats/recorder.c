@@ -162,6 +162,11 @@ void recorder_watch_launches(Recorder *recorder, LaunchWatcher *watcher, void *u
     recorder->watcher_user = user;
 }
 
+void recorder_add_block(Recorder *recorder, const BlockReport *block)
+{
+    writer_add_block(recorder->writer, block);
+}
+
 void recorder_add_copy(Recorder *recorder, const CopyReport *copy)
 {
     manifest_add_copy(recorder->manifest, copy);

@@ -3,8 +3,8 @@
  * Only one thread may call it at a time. It copies all that it is given, except the config, which
  * must outlive it. Names, paths and causes may be any bytes: the recorder converts them to UTF-8.
  *
- * Its memory does not grow with the number of samples, launches or copies. After each call, a
- * viewer can open the folder: run.json is up to date, and a background thread writes the other
+ * Its memory does not grow with the number of samples, launches, blocks or copies. After each call,
+ * a viewer can open the folder: run.json is up to date, and a background thread writes the other
  * files shortly afterwards.
  */
 #pragma once
@@ -40,6 +40,7 @@ void recorder_add_source(Recorder *recorder, const char *path);
 
 void recorder_add_sample(Recorder *recorder, const Sample *sample);
 void recorder_add_launch(Recorder *recorder, const LaunchReport *launch);
+void recorder_add_block(Recorder *recorder, const BlockReport *block);
 void recorder_add_copy(Recorder *recorder, const CopyReport *copy);
 
 /* Adds those of `warnings` that the run does not have yet. They are written when it finishes. */

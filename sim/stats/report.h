@@ -1,7 +1,7 @@
-/* report.h: what the simulator hands to the recorder about a finished launch or copy. */
+/* report.h: what the simulator hands to the recorder about a finished launch, block or copy. */
 #pragma once
 
-#include "sim/stats/counters.h"
+#include "sim/stats/profile.h"
 
 #include <stdbool.h>
 
@@ -12,6 +12,7 @@ typedef struct line_report {
     const char *inlined_at; /* as in lines.csv */
     uint64_t executions;
     Counts counts;
+    Details details;
 } LineReport;
 
 typedef struct launch_report {
@@ -27,7 +28,19 @@ typedef struct launch_report {
     Counts counts;
     const LineReport *lines; /* ascending, each line once */
     uint32_t line_count;
+    const LaunchProfile *profile; /* NULL unless it is timed */
 } LaunchReport;
+
+/* A row of blocks.csv.gz. */
+typedef struct block_report {
+    uint64_t launch;
+    uint32_t index[3], sm;
+    Cycle start_cycle, end_cycle;
+    uint64_t warp_instructions;
+    Cycle last_warp_cycles; /* for which its last warp ran after the others had ended */
+    uint32_t last_warp_ptx_line;
+    Counter main_stall;
+} BlockReport;
 
 typedef enum {
     COPY_HOST_TO_HOST,

@@ -7,6 +7,7 @@
 #define INTERVALS_FILE "intervals.log.gz"
 #define LINES_FILE "lines.csv"
 #define LAUNCH_LINES_FILE "launch_lines.csv.gz"
+#define BLOCKS_FILE "blocks.csv.gz"
 #define PTX_FILE "program.ptx"
 #define SOURCES_FOLDER "sources"
 

@@ -6,10 +6,10 @@
 /* Where a request spends its time between leaving the warp and getting its reply. */
 typedef enum {
     STAGE_L1,      /* the load/store unit, L1 and its miss queue */
-    STAGE_REQUEST, /* the crossbar to L2, and the queue there */
-    STAGE_L2,
-    STAGE_MEMORY, /* after an L2 miss: the other half of L2, DRAM or the host */
-    STAGE_REPLY,  /* the crossbar back */
+    STAGE_REQUEST, /* address translation, and the crossbar to L2 */
+    STAGE_L2,      /* with the queue of a busy slice */
+    STAGE_MEMORY,  /* the other half of L2, the host, or DRAM and the queue that it backs up */
+    STAGE_REPLY,   /* the crossbar back */
     STAGE_COUNT
 } Stage;
 

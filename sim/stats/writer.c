@@ -2,6 +2,7 @@
 #include "sim/stats/writer.h"
 
 #include "sim/base/bits.h"
+#include "sim/stats/blocks.h"
 #include "sim/stats/interval_log.h"
 #include "sim/stats/lines.h"
 #include "sim/stats/run_files.h"
@@ -11,17 +12,21 @@
 
 enum { JOB_COUNT = 16 };
 
+/* A batch of blocks is handed over when it is full, or when a launch ends and it has enough rows to
+ * be worth a gzip member. */
+enum { MOST_BLOCKS = 4096, FEWEST_BLOCKS = 256 };
+
 /* lines.csv is rewritten whole each time. To bound that cost, the next rewrite waits
  * LINES_PAUSE_FACTOR times as long as the last one took. */
 enum { LINES_PAUSE_FACTOR = 50, LINES_MIN_PAUSE_US = 50000 };
 
-typedef enum { JOB_SAMPLE, JOB_LAUNCH, JOB_STOP } WriteJobKind;
+typedef enum { JOB_SAMPLE, JOB_LAUNCH, JOB_BLOCKS, JOB_STOP } WriteJobKind;
 
 typedef struct write_job {
     WriteJobKind kind;
     Sample sample;
     LaunchReport launch;
-    char *store; /* copies of the arrays that `sample` or `launch` points to */
+    char *store; /* copies of the arrays that `sample` or `launch` points to; or BlockReports */
     size_t used, capacity;
 } WriteJob;
 
@@ -29,6 +34,8 @@ struct log_writer {
     const Config *config;
     pthread_t thread;
     WriteJob jobs[JOB_COUNT];
+    BlockReport blocks[MOST_BLOCKS]; /* the batch that the caller is filling */
+    size_t block_count;
 
     /* POSIX's rather than GLib's, which ThreadSanitizer cannot see. */
     pthread_mutex_t lock;
@@ -37,7 +44,7 @@ struct log_writer {
 
     /* Only the writer thread uses these. */
     Folder *folder;
-    OutputFile log, launch_lines;
+    OutputFile log, launch_lines, block_rows;
     Gzip *gzip;
     GString *text;
     IntervalLog *intervals;
@@ -98,6 +105,9 @@ static void do_job(LogWriter *writer, const WriteJob *job)
         write_member(writer, &writer->launch_lines);
         lines_add(writer->lines, &job->launch);
         writer->lines_stale = true;
+    } else if (job->kind == JOB_BLOCKS) {
+        blocks_format((const void *)job->store, job->used / sizeof(BlockReport), writer->text);
+        write_member(writer, &writer->block_rows);
     } else if (writer->lines_stale) {
         write_lines(writer);
     }
@@ -146,6 +156,7 @@ LogWriter *writer_new(Folder *folder, const Config *config)
     writer->folder = folder;
     writer->log = file_create(folder, INTERVALS_FILE);
     writer->launch_lines = file_create(folder, LAUNCH_LINES_FILE);
+    writer->block_rows = file_create(folder, BLOCKS_FILE);
     writer->gzip = gzip_new();
     writer->text = g_string_new(NULL);
     writer->intervals = interval_log_new(config);
@@ -153,6 +164,8 @@ LogWriter *writer_new(Folder *folder, const Config *config)
 
     lines_format_launch_header(writer->text);
     write_member(writer, &writer->launch_lines);
+    blocks_format_header(writer->text);
+    write_member(writer, &writer->block_rows);
     write_lines(writer);
     writer->lines_due_us = 0;
     start_thread(writer);
@@ -196,7 +209,8 @@ static void *copy_into_job(WriteJob *job, const void *data, size_t size)
 /* sample_size counts these without padding, which holds only if stored_size adds none. */
 static_assert(sizeof(void *) % G_MEM_ALIGN == 0 && sizeof(SmSample) % G_MEM_ALIGN == 0 &&
                   sizeof(Counts) % G_MEM_ALIGN == 0 && sizeof(ChannelSample) % G_MEM_ALIGN == 0 &&
-                  sizeof(LineCount) % G_MEM_ALIGN == 0 && sizeof(LineReport) % G_MEM_ALIGN == 0,
+                  sizeof(LineCount) % G_MEM_ALIGN == 0 && sizeof(LineReport) % G_MEM_ALIGN == 0 &&
+                  sizeof(BlockReport) % G_MEM_ALIGN == 0,
               "what a job stores must be a multiple of the store's alignment");
 
 static size_t sample_size(const Config *config, const Sample *sample)
@@ -243,8 +257,25 @@ void writer_add_sample(LogWriter *writer, const Sample *sample)
     advance(writer, &writer->filled);
 }
 
+static void hand_over_blocks(LogWriter *writer, size_t fewest)
+{
+    if (writer->block_count < fewest)
+        return;
+    size_t size = writer->block_count * sizeof(BlockReport);
+    copy_into_job(take_job(writer, JOB_BLOCKS, size), writer->blocks, size);
+    writer->block_count = 0;
+    advance(writer, &writer->filled);
+}
+
+void writer_add_block(LogWriter *writer, const BlockReport *block)
+{
+    writer->blocks[writer->block_count++] = *block;
+    hand_over_blocks(writer, MOST_BLOCKS);
+}
+
 void writer_add_launch(LogWriter *writer, const LaunchReport *launch)
 {
+    hand_over_blocks(writer, FEWEST_BLOCKS);
     size_t size = launch->line_count * sizeof(LineReport);
     WriteJob *job = take_job(writer, JOB_LAUNCH, size);
     job->launch = (LaunchReport){.index = launch->index,
@@ -256,11 +287,13 @@ void writer_add_launch(LogWriter *writer, const LaunchReport *launch)
 
 void writer_finish(LogWriter *writer)
 {
+    hand_over_blocks(writer, 1);
     take_job(writer, JOB_STOP, 0);
     advance(writer, &writer->filled);
     pthread_join(writer->thread, NULL);
     file_close(&writer->log);
     file_close(&writer->launch_lines);
+    file_close(&writer->block_rows);
     for (unsigned i = 0; i < JOB_COUNT; i++)
         g_free(writer->jobs[i].store);
     gzip_free(writer->gzip);

@@ -1,4 +1,4 @@
-/* writer.h: the thread that formats, compresses and writes the interval log and the line tables.
+/* writer.h: the thread that formats, compresses and writes the interval log and the CSV tables.
  *
  * The caller pays for a copy of what it hands over. It waits only if the thread has fallen a fixed
  * number of samples behind, so memory stays bounded.
@@ -18,6 +18,9 @@ void writer_add_sample(LogWriter *writer, const Sample *sample);
 
 /* The strings of `launch` are not copied, and must outlive the writer. */
 void writer_add_launch(LogWriter *writer, const LaunchReport *launch);
+
+/* Blocks are written in batches, so the latest few may appear only with a later launch. */
+void writer_add_block(LogWriter *writer, const BlockReport *block);
 
 /* Writes all that is waiting, and frees the writer. */
 void writer_finish(LogWriter *writer);

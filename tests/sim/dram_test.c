@@ -23,7 +23,7 @@ static Served serve(const Place *places, unsigned count)
         formatted("dram.clock=1980 dram.bus_width=64 dram.tRFC=0 dram.sector_latency=0 dram.tCL=%d "
                   "dram.tRCD=%d dram.tRP=%d dram.tRAS=%d dram.tRRD=%d dram.latency=%d",
                   T_CL, T_RCD, T_RP, T_RAS, T_RRD, LATENCY));
-    LaunchCounters *counters = launch_counters_new(1, 1);
+    LaunchCounters *counters = launch_counters_new(1, 1, 1);
     Dram *dram = dram_new(rig->config, NULL, 0);
     for (unsigned i = 0; i < count; i++)
         dram_add(dram, 0, false, places[i].bank, places[i].row,

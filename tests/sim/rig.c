@@ -164,10 +164,24 @@ double rig_figure(Rig *rig, int launch, const char *key)
     return json_number_value(figure);
 }
 
-char *rig_log(Rig *rig)
+double rig_part(Rig *rig, int launch, const char *object, const char *key)
 {
     end_run(rig);
-    gzFile file = gzopen(formatted("%s/intervals.log.gz", rig->folder), "r");
+    json_t *launches = json_object_get(rig->manifest, "launches");
+    json_t *parts = json_object_get(json_array_get(launches, (size_t)launch), object);
+    g_assert_true(json_is_object(parts));
+    return json_number_value(json_object_get(parts, key));
+}
+
+char *rig_log(Rig *rig)
+{
+    return rig_file(rig, "intervals.log.gz");
+}
+
+char *rig_file(Rig *rig, const char *name)
+{
+    end_run(rig);
+    gzFile file = gzopen(formatted("%s/%s", rig->folder, name), "r");
     g_assert_nonnull(file);
     GString *text = g_string_new(NULL);
     char piece[1 << 16];

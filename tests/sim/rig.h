@@ -50,5 +50,10 @@ Cycle rig_run(Rig *rig, const char *body, uint32_t blocks, uint32_t threads);
 double rig_figure(Rig *rig, int launch, const char *key);
 char *rig_log(Rig *rig);
 
+/* Likewise: a figure within an object of a launch, which is 0 if it is left out; and the text of
+ * any file of the run, compressed or not, which the caller frees. */
+double rig_part(Rig *rig, int launch, const char *object, const char *key);
+char *rig_file(Rig *rig, const char *name);
+
 /* `text`, `count` times over. It lasts until the test ends. */
 const char *repeated(const char *text, unsigned count);

@@ -122,7 +122,8 @@ static void schedule(L1 *l1, Request *request, Cycle ready)
     l1->credits[reply_has_data(request)]--;
     request->sm = l1->sender.id;
     request->sequence = l1->sender.sent++;
-    request->left_l1 = request->served = (uint32_t)start;
+    request->left_l1 = (uint32_t)start;
+    origin_shard(request->origin, l1->worker)->send_ticks += flits * l1->out_ticks;
     if (interconnect->translates && request->route != ROUTE_CODE)
         start += translate(l1, request);
     request->time = start + (request->translation ? 1 : interconnect->config->crossbar_latency);
@@ -262,10 +263,10 @@ static void count_latency(L1 *l1, const Request *reply, Cycle now)
     latency->requests++;
     latency->cycles[STAGE_L1] +=
         reply->left_l1 - reply->issued + (has_data ? config->l1_latency : 0);
-    latency->cycles[STAGE_REQUEST] += reply->served - reply->left_l1;
-    uint32_t beyond = (uint32_t)reply->time - reply->served;
+    latency->cycles[STAGE_REQUEST] += reply->travel;
+    uint32_t beyond = (uint32_t)reply->time - reply->left_l1 - reply->travel;
     uint32_t crossbar = MIN(beyond, config->crossbar_latency);
-    uint32_t slice = MIN(beyond - crossbar, config->l2_latency);
+    uint32_t slice = MIN(beyond - crossbar, config->l2_latency + reply->l2_queue);
     latency->cycles[STAGE_L2] += slice;
     latency->cycles[STAGE_MEMORY] += beyond - crossbar - slice;
     latency->cycles[STAGE_REPLY] += crossbar + now - reply->time;
@@ -288,11 +289,21 @@ void l1_take_reply(L1 *l1, Cycle now)
     bool has_data = reply_has_data(reply);
     INVARIANT(reply->time <= now && reply->sm == l1->sender.id,
               "SM %u took a reply early, or another SM's", l1->sender.id);
-    if (has_data)
-        port_take(&l1->in, now, sector_count(reply->sectors) * l1->in_ticks);
-    shard_finish_request(origin_shard(reply->origin, l1->worker), now);
-    if (reply->line >= PHYSICAL_HOST / LINE_BYTES)
+    CounterShard *shard = origin_shard(reply->origin, l1->worker);
+    if (has_data) {
+        Ticks duration = sector_count(reply->sectors) * l1->in_ticks;
+        port_take(&l1->in, now, duration);
+        shard->receive_ticks += duration;
+    } else {
+        shard->usage[reply->origin.op].write_cycles += (uint32_t)now - reply->issued;
+    }
+    shard->credit_cycles[has_data] += (uint32_t)now - reply->left_l1;
+    shard_finish_request(shard, now);
+    l1->reply_level = reply->from_dram ? LEVEL_DRAM : LEVEL_L2;
+    if (reply->line >= PHYSICAL_HOST / LINE_BYTES) {
+        l1->reply_level = LEVEL_HOST;
         count_host_traffic(l1, reply);
+    }
     if (reply->translation)
         fill_tlbs(l1, reply);
 

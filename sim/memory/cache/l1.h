@@ -36,6 +36,7 @@ typedef struct l1 {
     Cache caches[2]; /* L1 and the constant cache, indexed by Route */
     SmSample *sample;
     L1DoneFn *done;
+    MemoryLevel reply_level; /* what served the reply that `done` is being told of */
     void *user;
     /* Hashed by line: the latest partial write's position in the queue, plus `departures`. */
     uint16_t last_partial_writes[PARTIAL_WRITE_SLOTS];

@@ -14,16 +14,18 @@ static Request *send_across(SliceGroup *group, L2Slice *slice, unsigned mailbox,
     return sent;
 }
 
-static void reply(SliceGroup *group, L2Slice *slice, const Request *request)
+static void reply(SliceGroup *group, L2Slice *slice, const Request *request, bool from_dram)
 {
     const Config *config = group->config;
     if (request->forwarded && request->kind == REQUEST_READ) {
         send_across(group, slice, fill_mailbox(request->sender - config->sm_count), request,
-                    sector_count(request->sectors));
+                    sector_count(request->sectors))
+            ->from_dram = from_dram;
         return;
     }
     interconnect_reply(group->interconnect, group->worker, &slice->sender,
-                       group->now + (request->forwarded ? config->l2_link_latency : 0), request);
+                       group->now + (request->forwarded ? config->l2_link_latency : 0), request)
+        ->from_dram = from_dram;
 }
 
 static void ask_dram(SliceGroup *group, bool is_write, uint32_t position,
@@ -116,7 +118,7 @@ static void reply_when_present(SliceGroup *group, L2Slice *slice, CacheLine *ent
     if (awaited)
         *(Request *)cache_add_target(&slice->cache, entry, awaited) = *request;
     else
-        reply(group, slice, request);
+        reply(group, slice, request, false);
 }
 
 static bool is_data(const Request *request)
@@ -185,7 +187,7 @@ static void serve_write(SliceGroup *group, L2Slice *slice, const Request *reques
         entry->gaps = gaps;
         make_dirty(group, slice, entry, request, home);
         entry->valid |= request->sectors;
-        reply(group, slice, request);
+        reply(group, slice, request, false);
     } else {
         entry->valid |= request->gaps ? 0 : request->sectors;
         send_across(group, slice, request_mailbox(home.slice), request,
@@ -234,15 +236,51 @@ static Ticks service_time(const SliceGroup *group, const L2Slice *slice, const R
     return MAX(group->request_ticks, time);
 }
 
+/* The cycles for which a request that is served now has waited for the slice itself. The rest of
+ * its wait is DRAM's fault. Requests are served in the order of their arrival. */
+static Cycle queueing_time(L2Slice *slice, Cycle arrival, Cycle now)
+{
+    Cycle could_start = MAX(arrival, port_free_at(&slice->service));
+    if (now > could_start) {
+        *(Blockage *)fifo_push(&slice->blockages) = (Blockage){could_start, now};
+        slice->blocked_cycles += now - could_start;
+    }
+    while (slice->blockages.count) {
+        const Blockage *first = fifo_at(&slice->blockages, 0);
+        if (first->end > arrival)
+            return now - MIN(arrival, first->start) - slice->blocked_cycles;
+        slice->blocked_cycles -= first->end - first->start;
+        fifo_pop(&slice->blockages);
+    }
+    return now - arrival;
+}
+
+static void count_service(const SliceGroup *group, const L2Slice *slice, const Request *request,
+                          Ticks duration, bool at_home)
+{
+    bool is_atomic = request->kind == REQUEST_ATOMIC || request->kind == REQUEST_REDUCTION;
+    CounterShard *shard = origin_shard(request->origin, group->worker);
+    OpUsage *usage = &shard->usage[request->origin.op];
+    usage->l2_ticks += duration;
+    shard->slices[slice->id].ticks += duration;
+    if (is_atomic && at_home) {
+        usage->atomic_ticks += duration;
+        shard->slices[slice->id].atomic_ticks += duration;
+    }
+}
+
 void slice_serve(SliceGroup *group, L2Slice *slice)
 {
     Request *request = mailbox_take(slice->requests);
     LineHome home = home_of(&group->interconnect->map, request->line);
-    port_take(&slice->service, group->now,
-              service_time(group, slice, request, home.slice == slice->id));
+    Cycle queued = request->l2_queue + queueing_time(slice, request->time, group->now);
+    request->l2_queue = (uint32_t)MIN(queued, (1u << L2_QUEUE_BITS) - 1);
+    Ticks duration = service_time(group, slice, request, home.slice == slice->id);
+    port_take(&slice->service, group->now, duration);
+    count_service(group, slice, request, duration, home.slice == slice->id);
     slice->last_line = request->line;
     if (!request->forwarded)
-        request->served = (uint32_t)group->now;
+        request_note_arrival(request, request->time);
 
     CounterSink sink = origin_sink(request->origin, group->worker, &slice->counts);
     slice->counted = true;
@@ -257,9 +295,9 @@ void slice_serve(SliceGroup *group, L2Slice *slice)
         serve_atomic(group, slice, request, home, sink);
 }
 
-void slice_fill(SliceGroup *group, L2Slice *slice, uint32_t mshr, Sectors sectors)
+void slice_fill(SliceGroup *group, L2Slice *slice, uint32_t mshr, Sectors sectors, bool from_dram)
 {
     uint32_t targets = cache_fill(&slice->cache, mshr, sectors);
     for (const Request *request; (request = cache_next_target(&slice->cache, &targets));)
-        reply(group, slice, request);
+        reply(group, slice, request, from_dram);
 }

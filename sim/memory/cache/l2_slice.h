@@ -7,9 +7,15 @@
  */
 #pragma once
 
+#include "sim/base/fifo.h"
 #include "sim/memory/cache/cache.h"
 #include "sim/memory/dram/dram.h"
 #include "sim/memory/network/interconnect.h"
+
+/* A span in which a slice had a request to serve, but DRAM's queue had no room. */
+typedef struct blockage {
+    Cycle start, end;
+} Blockage;
 
 typedef struct l2_slice {
     unsigned id;
@@ -17,9 +23,11 @@ typedef struct l2_slice {
     Port service, link; /* its own pipeline, and its link to its twin */
     Sender sender;
     Cache cache;
-    uint32_t last_line; /* the line of its last request */
-    uint32_t served;    /* requests in this phase, to guide host prefetching */
-    bool counted;       /* whether `counts` has anything in this sample */
+    uint32_t last_line;   /* the line of its last request */
+    uint32_t served;      /* requests in this phase, to guide host prefetching */
+    bool counted;         /* whether `counts` has anything in this sample */
+    Fifo blockages;       /* those that a waiting request may have been through */
+    Cycle blocked_cycles; /* their total length */
     Counts counts;
 } L2Slice;
 
@@ -42,7 +50,7 @@ void slice_serve(SliceGroup *group, L2Slice *slice);
 
 /* Notes that some sectors of an MSHR have arrived, from DRAM or from the slice's twin, and replies
  * to the requests that waited for them. */
-void slice_fill(SliceGroup *group, L2Slice *slice, uint32_t mshr, Sectors sectors);
+void slice_fill(SliceGroup *group, L2Slice *slice, uint32_t mshr, Sectors sectors, bool from_dram);
 
 /* The key that chooses a line's set. A slice's own lines count up from 0 and its copies down from
  * the top, so both fill the sets evenly. */

@@ -86,10 +86,10 @@ static inline unsigned slice_mailbox_for(const Interconnect *interconnect, unsig
 }
 
 /* Sends an SM the reply to its request, which a slice of the SM's own partition starts on at `now`.
- */
-static inline void interconnect_reply(const Interconnect *interconnect, unsigned worker,
-                                      Sender *sender, Cycle now, const Request *request)
+ * Returns the reply, as switch_send does. */
+static inline Request *interconnect_reply(const Interconnect *interconnect, unsigned worker,
+                                          Sender *sender, Cycle now, const Request *request)
 {
     Cycle arrival = now + l2_reply_time(interconnect->config);
-    switch_send(interconnect->to_sms, worker, request->sm, sender, arrival, request);
+    return switch_send(interconnect->to_sms, worker, request->sm, sender, arrival, request);
 }

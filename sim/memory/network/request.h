@@ -39,7 +39,7 @@ typedef struct request_origin {
 /* Which level translated a request's page. */
 typedef enum { TRANSLATED_BY_SM, TRANSLATED_BY_MMU, TRANSLATED_BY_WALK } PageSource;
 
-enum { SM_ID_BITS = 13 };
+enum { SM_ID_BITS = 13, TRAVEL_BITS = 13, L2_QUEUE_BITS = 18 };
 
 /* Kept small, since it is copied at every hop. */
 typedef struct request {
@@ -69,9 +69,11 @@ typedef struct request {
             uint16_t gaps; /* how many words of a write's sectors it leaves unwritten */
         };
     };
-    /* For the latency counters: the low 32 bits of the cycles at which it was issued, left L1 and
-     * was served by L2. */
-    uint32_t issued, left_l1, served;
+    /* For the latency counters: the low 32 bits of the cycles at which it was issued and left L1;
+     * the cycles that it then took to reach L2; and those for which it waited for a busy slice. */
+    uint32_t issued, left_l1;
+    uint32_t travel : TRAVEL_BITS, l2_queue : L2_QUEUE_BITS;
+    uint32_t from_dram : 1; /* its reply had to wait for DRAM */
 } Request;
 
 static_assert(sizeof(RequestOrigin) == 12 && sizeof(Request) == 48,
@@ -95,9 +97,21 @@ static inline bool reply_has_data(const Request *request)
     return request->kind == REQUEST_READ || request->kind == REQUEST_ATOMIC;
 }
 
+/* Notes when a request reached L2. What its field cannot hold counts as time in memory. */
+static inline void request_note_arrival(Request *request, Cycle time)
+{
+    uint32_t cycles = (uint32_t)time - request->left_l1, most = (1u << TRAVEL_BITS) - 1;
+    request->travel = cycles < most ? cycles : most;
+}
+
 static inline CounterShard *origin_shard(RequestOrigin origin, unsigned worker)
 {
     return &origin.counters->shards[worker];
+}
+
+static inline OpUsage *origin_usage(RequestOrigin origin, unsigned worker)
+{
+    return &origin_shard(origin, worker)->usage[origin.op];
 }
 
 static inline CounterSink origin_sink(RequestOrigin origin, unsigned worker, Counts *unit)
