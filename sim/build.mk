@@ -1,7 +1,7 @@
 # warpsim, and the libraries that stand in for CUDA's.
 
 SIM_PACKAGES := glib-2.0 zlib libzstd liblz4 jansson
-X86 := $(filter x86_64%,$(shell $(CC) -dumpmachine))
+X86 := $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null))
 
 # sim/exec/vector/ is compiled once for each instruction set; exec picks one at run time.
 VECTOR_PATHS := plain $(if $(X86),avx2 avx512)
@@ -40,7 +40,7 @@ HOT_SOURCES := $(filter-out $(foreach kind,arith vector tensor texture decode,si
 	sim/gpu/functional.c sim/base/slab.c
 
 # gcc's SLP vectoriser pairs scalar moves, which makes loads wait for narrower stores before them.
-ifeq ($(SANITIZE)$(findstring clang,$(shell $(CC) --version)),)
+ifeq ($(SANITIZE)$(findstring clang,$(shell $(CC) --version 2>/dev/null)),)
 HOT_OBJECTS := $(call objects,$(HOT_SOURCES))
 SIM_OBJECTS := $(filter-out $(HOT_OBJECTS),$(SIM_OBJECTS)) $(BUILD)/obj/sim/hot.o
 $(HOT_OBJECTS): FLAGS += -flto -fno-tree-slp-vectorize --param=max-inline-insns-auto=60
