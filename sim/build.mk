@@ -55,12 +55,13 @@ $(BUILD)/bin/warpsim: $(call objects,$(call sources,sim/cli)) $(BUILD)/obj/libsi
 	$(LINK) $(call pkg_libs,$(SIM_PACKAGES))
 
 # One library serves as both CUDA runtimes and as the driver, so that a process has one simulator.
+# sim/api/redirect.c says why it is initialised first, which a sanitizer's library must be instead.
 CUDA_LIBRARY := $(BUILD)/lib/warpsim/libwarpsim-cuda.so
 CUDA_NAMES := $(addprefix $(dir $(CUDA_LIBRARY)),libcudart.so.12 libcudart.so.13 libcuda.so.1 libcuda.so)
 
 $(CUDA_LIBRARY): $(call objects,$(call sources,sim/api)) $(BUILD)/obj/libsim.a sim/api/exports.map
 	$(LINK) -shared -Wl,--version-script=sim/api/exports.map,--no-undefined,-Bsymbolic,-z,nodelete \
-		$(call pkg_libs,$(SIM_PACKAGES))
+		$(if $(SANITIZE),,-z initfirst) $(call pkg_libs,$(SIM_PACKAGES))
 
 $(CUDA_NAMES): | $(CUDA_LIBRARY)
 	@ln -sf $(notdir $(CUDA_LIBRARY)) $@

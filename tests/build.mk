@@ -5,7 +5,8 @@
 TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/*/*_test.c)))
 TEST_CUDA := $(filter-out $(BUILD)/cuda/samples/validation/%, \
 	$(call cuda_programs,samples/*/*.cu tests/cuda/*.cu)) \
-	$(addsuffix .shared,$(call cuda_programs,tests/cuda/conformance/*.cu))
+	$(addsuffix .shared,$(call cuda_programs,tests/cuda/conformance/*.cu)) \
+	$(addprefix $(BUILD)/cuda/tests/cuda/driver/,scenes ptx_forms five.o)
 GOLDEN_TEST := $(BUILD)/tests/programs/golden_test
 test_helpers = $(call objects,$(filter-out %_test.c %_main.c,$(call sources,tests/support tests/$(1))))
 
@@ -45,6 +46,15 @@ $(BUILD)/cuda/%.o: %.cu tests/cuda/conformance/report.h
 $(BUILD)/cuda/%.static $(BUILD)/cuda/%.shared: $(BUILD)/cuda/%.o
 	@$(NVCC) --no-device-link -cudart static -o $(basename $<).static $<
 	@$(NVCC) --no-device-link -cudart shared -o $(basename $<).shared $<
+
+# These use only the driver API. The toolkit need not have a libcuda, so they link to warpsim's.
+$(BUILD)/cuda/tests/cuda/driver/%: tests/cuda/driver/%.cpp tests/cuda/driver/driver.h \
+	sim/api/driver/revisions.def | $(CUDA_NAMES)
+	@mkdir -p $(@D)
+	@echo '  NVCC  $<'
+	@$(NVCC) -cudart none --no-device-link -o $@ $< -L$(dir $(CUDA_LIBRARY)) -lcuda -ldl
+
+$(BUILD)/cuda/tests/cuda/driver/five.o: NVCC_FLAGS += -rdc=true
 
 # ---- Fuzzing -------------------------------------------------------------------------------------
 

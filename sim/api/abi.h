@@ -38,9 +38,10 @@ typedef struct pool_properties {
     int allocation_type, handle_types;
     MemoryLocation location;
     void *security_attributes;
-    unsigned char rest[64];
+    size_t max_size;
+    unsigned char rest[56];
 } PoolProperties;
-ASSERT_CUDA_LAYOUT(PoolProperties, 88, rest, 24);
+ASSERT_CUDA_LAYOUT(PoolProperties, 88, rest, 32);
 
 /* cudaPitchedPtr. */
 typedef struct pitched_pointer {
@@ -75,6 +76,15 @@ typedef struct peer_copy_3d {
 } PeerCopy3D;
 ASSERT_CUDA_LAYOUT(PeerCopy3D, 168, extent, 144);
 
+/* cudaMemcpyAttributes. */
+enum { SOURCE_READ_DURING_CALL = 2 };
+typedef struct copy_attributes {
+    int source_order;
+    MemoryLocation from_hint, to_hint;
+    unsigned flags;
+} CopyAttributes;
+ASSERT_CUDA_LAYOUT(CopyAttributes, 24, flags, 20);
+
 /* cudaFuncAttributes. */
 typedef struct function_attributes {
     size_t shared_bytes, constant_bytes, local_bytes;
@@ -86,17 +96,26 @@ ASSERT_CUDA_LAYOUT(FunctionAttributes, 144, rest, 52);
 
 /* cudaLaunchAttribute and CUlaunchAttribute. */
 enum {
+    LAUNCH_ACCESS_POLICY = 1,
     LAUNCH_COOPERATIVE = 2,
     LAUNCH_CLUSTER_SIZE = 4,
+    LAUNCH_PROGRAMMATIC_SERIALIZATION = 6,
     LAUNCH_PROGRAMMATIC_EVENT = 7,
     LAUNCH_PRIORITY = 8,
     LAUNCH_MEMORY_DOMAIN = 10, /* the last that a stream can have */
     LAUNCH_COMPLETION_EVENT = 12,
+    LAUNCH_DEVICE_UPDATABLE = 13,
+    LAUNCH_CARVEOUT = 14,
+    LAUNCH_LAST_KNOWN = 16,
 };
 typedef union launch_value {
     int number;
     Dim3 size;
     struct event *event;
+    struct {
+        const void *start;
+        size_t size;
+    } window;
     char bytes[64];
 } LaunchValue;
 typedef struct launch_attribute {
@@ -197,6 +216,13 @@ ASSERT_CUDA_LAYOUT(UpdateReport, 24, from_node, 16);
 
 /* ---- The driver API ---- */
 
+/* CUctxCreateParams, as far as its execution affinities. */
+typedef struct context_parameters {
+    const void *affinities;
+    int affinity_count;
+} ContextParameters;
+ASSERT_CUDA_LAYOUT(ContextParameters, 16, affinity_count, 8);
+
 /* CUDA_MEMCPY2D. */
 typedef struct driver_end_2d {
     size_t x, y;
@@ -261,7 +287,13 @@ typedef struct driver_resource {
 ASSERT_CUDA_LAYOUT(DriverResource, 48, pitch, 40);
 
 /* CUDA_TEXTURE_DESC. */
-enum { SAMPLE_AS_INTEGER = 1, SAMPLE_NORMALIZED_COORDINATES = 2, SAMPLE_SRGB = 0x10 };
+enum {
+    SAMPLE_AS_INTEGER = 1,
+    SAMPLE_NORMALIZED_COORDINATES = 2,
+    SAMPLE_SRGB = 0x10,
+    SAMPLE_EXACT_TRILINEAR = 0x20,
+    SAMPLE_SEAMLESS_CUBEMAP = 0x40
+};
 typedef struct driver_sampling {
     int address_modes[3];
     int filter;

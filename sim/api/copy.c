@@ -205,22 +205,28 @@ RUNTIME_TRANSFERS(cudaMemcpy3DPeer, (const PeerCopy3D *copy), submit_peer_3d, co
 
 /* Pageable sources are read during the call, which satisfies every cudaMemcpySrcAccessOrder. */
 static Status submit_batch(Context *context, void *const *to, const void *const *from,
-                           const size_t *sizes, size_t count, Stream *stream)
+                           const size_t *sizes, size_t count, const CopyAttributes *attributes,
+                           size_t attribute_count, Stream *stream)
 {
     if (!to || !from || !sizes || !stream || stream == STREAM_LEGACY)
         return STATUS_INVALID_VALUE;
     for (size_t i = 0; i < count; i++)
         TRY(submit_flat(context, rows_end(to[i], sizes[i]), rows_end(from[i], sizes[i]), sizes[i],
                         DIRECTION_ANY, stream, ASYNCHRONOUS));
+    /* The other attributes are hints for managed memory, and for the choice of a copy engine. */
+    for (size_t i = 0; attributes && i < attribute_count; i++)
+        if (attributes[i].source_order == SOURCE_READ_DURING_CALL)
+            return stream_synchronize(context, stream);
     return STATUS_OK;
 }
 
 #define BATCH(name, ...)                                                                           \
     RUNTIME_ASYNC(name,                                                                            \
                   (void *const *to, const void *const *from, const size_t *sizes, size_t count,    \
-                   void *attributes G_GNUC_UNUSED, size_t *starts G_GNUC_UNUSED,                   \
-                   size_t attribute_count G_GNUC_UNUSED, __VA_ARGS__),                             \
-                  submit_batch(context, to, from, sizes, count, STREAM(stream)))
+                   const CopyAttributes *attributes, size_t *starts G_GNUC_UNUSED,                 \
+                   size_t attribute_count, __VA_ARGS__),                                           \
+                  submit_batch(context, to, from, sizes, count, attributes, attribute_count,       \
+                               STREAM(stream)))
 
 VERSIONS_OF(cudaMemcpyBatchAsync)
 VERSIONS_OF(cudaMemcpyBatchAsync_ptsz)

@@ -1,4 +1,6 @@
 /* device.c: the entry points that choose, describe, configure and wait for the device. */
+#include "sim/api/device.h"
+
 #include "sim/api/entry.h"
 #include "sim/runtime/attributes.h"
 #include "sim/runtime/runtime.h"
@@ -6,7 +8,7 @@
 #define PCI_BUS_ID "0000:01:00.0"
 
 enum { SCHEDULE_MASK = 7, DEVICE_MAP_HOST = 8, DEVICE_FLAG_MASK = 0xff, FOUR_BYTE_BANKS = 1 };
-enum { MAX_LINEAR_TEXTURE_ATTRIBUTE = 69 };
+enum { MAX_LINEAR_TEXTURE_ATTRIBUTE = 69, FLAGS_ARE_VALID = 1 };
 
 VERSIONS_OF(cudaRuntimeGetVersion)
 RUNTIME_QUERY(abi12_cudaRuntimeGetVersion, (int *version), GIVE(version, CUDA_12_VERSION))
@@ -19,7 +21,6 @@ BOTH(QUERY, cudaDriverGetVersion, cuDriverGetVersion, (int *version),
 BOTH(QUERY, cudaGetDeviceCount, cuDeviceGetCount, (int *count), GIVE(count, 1))
 RUNTIME_QUERY(cudaGetDevice, (int *device), GIVE(device, 0))
 RUNTIME_API(cudaSetDevice, (int device), check_device(device))
-RUNTIME_API(cudaInitDevice, (int device), check_device(device))
 RUNTIME_QUERY(cudaChooseDevice, (int *device), GIVE(device, 0))
 RUNTIME_QUERY(cudaSetValidDevices, (const int *devices, int count),
               count > 0 && devices ? check_device(devices[count - 1]) : STATUS_OK)
@@ -94,19 +95,33 @@ BOTH(API, cudaDeviceGetStreamPriorityRange, cuCtxGetStreamPriorityRange,
 
 /* ---- Configuring ---- */
 
-static Status set_flags(Context *context, unsigned flags)
+Status check_device_flags(unsigned flags)
 {
     unsigned schedule = flags & SCHEDULE_MASK;
     /* `x & (x - 1)` clears the lowest set bit, so this allows at most one scheduling flag. */
-    if (flags > DEVICE_FLAG_MASK || schedule & (schedule - 1))
-        return STATUS_INVALID_VALUE;
-    context->device_flags = flags;
+    return flags > DEVICE_FLAG_MASK || schedule & (schedule - 1) ? STATUS_INVALID_VALUE : STATUS_OK;
+}
+
+static unsigned *current_flags(Context *context)
+{
+    unsigned *own = handle_find(context, HANDLE_DRIVER_CONTEXT, context->owner);
+    return own ? own : &context->device_flags;
+}
+
+static Status set_flags(Context *context, unsigned flags)
+{
+    TRY(check_device_flags(flags));
+    *current_flags(context) = flags;
     return STATUS_OK;
 }
 
+RUNTIME_API(cudaInitDevice, (int device, unsigned device_flags, unsigned flags),
+            THEN(check_device(device),
+                 flags &FLAGS_ARE_VALID ? set_flags(context, device_flags) : STATUS_OK))
 BOTH(API, cudaSetDeviceFlags, cuCtxSetFlags, (unsigned flags), set_flags(context, flags))
-BOTH(API, cudaGetDeviceFlags, cuCtxGetFlags, (unsigned *flags),
-     GIVE(flags, context->device_flags | DEVICE_MAP_HOST))
+RUNTIME_API(cudaGetDeviceFlags, (unsigned *flags),
+            GIVE(flags, *current_flags(context) | DEVICE_MAP_HOST))
+DRIVER_API(cuCtxGetFlags, (unsigned *flags), GIVE(flags, *current_flags(context)))
 
 /* CUDA 12 still has the cudaThread... names that these functions had before CUDA 4. */
 #define WITH_OLD_NAME(name, driver_name, ...)                                                      \
@@ -131,5 +146,5 @@ BOTH(API, cudaCtxResetPersistingL2Cache, cuCtxResetPersistingL2Cache, (void), ST
 BOTH(API, cudaProfilerStart, cuProfilerStart, (void), STATUS_OK)
 BOTH(API, cudaProfilerStop, cuProfilerStop, (void), STATUS_OK)
 
-RUNTIME_QUERY(cudaDeviceReset, (void), runtime_reset(context))
-RUNTIME_QUERY(cudaThreadExit, (void), runtime_reset(context))
+RUNTIME_QUERY(cudaDeviceReset, (void), runtime_destroy_context(context, context))
+RUNTIME_QUERY(cudaThreadExit, (void), runtime_destroy_context(context, context))

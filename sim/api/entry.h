@@ -56,6 +56,9 @@ static_assert(sizeof(Status) == sizeof(int) && sizeof(WorkKind) == sizeof(int) &
 #define BOTH(kind, runtime_name, driver_name, ...)                                                 \
     RUNTIME_##kind(runtime_name, __VA_ARGS__) DRIVER_##kind(driver_name, __VA_ARGS__)
 
+/* Defines a driver function whose first two revisions have the same parameters. */
+#define WITH_V2(define, name, ...) define(name, __VA_ARGS__) define(name##_v2, __VA_ARGS__)
+
 /* Where CUDA 12 and 13 mean different things by one name, abi12_NAME and abi13_NAME are exported as
  * its two symbol versions. exports.map hides those names themselves. */
 #define VERSIONS_OF(name)                                                                          \

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { INSTANTIATE_ERROR = 1, MOVE_REFERENCES = 1 };
+enum { INSTANTIATE_ERROR = 1, INSTANTIATE_FOR_DEVICE = 4, MOVE_REFERENCES = 1 };
 
 static Status destroy_graph(Context *context, Graph *graph)
 {
@@ -53,7 +53,16 @@ BOTH(API, cudaGraphNodeFindInClone, cuGraphNodeFindInClone,
 BOTH(API, cudaGraphNodeGetType, cuGraphNodeGetType, (Node * node, WorkKind *kind),
      THEN(check_node(context, node), GIVE(kind, node->work.kind)))
 
-/* ---- Nodes and edges. Every edge is a full dependency, whatever its EdgeData. ---- */
+/* ---- Nodes and edges ---- */
+
+Status accept_edge_data(const EdgeData *data, size_t count)
+{
+    for (size_t i = 0; data && i < count; i++)
+        if (memcmp(&data[i], &(EdgeData){0}, sizeof *data) != 0)
+            console_warn_of_program(
+                "cudaGraphEdgeData is ignored: a node starts only when those before it have ended");
+    return STATUS_OK;
+}
 
 /* If `place` is NULL, returns the number of nodes in `count`. Otherwise fills `place` with as many
  * nodes as fit, padded with NULL. */
@@ -127,10 +136,9 @@ REVISED_API(cudaGraphNodeGetDependentNodes,
     RUNTIME_API(                                                                                   \
         abi12_##name, (Graph * graph, Node * *from, Node * *to, size_t count),                     \
         THEN(check_graph(context, graph), graph_set_edges(graph, from, to, count, present)))       \
-    REVISED_API(                                                                                   \
-        name,                                                                                      \
-        (Graph * graph, Node * *from, Node * *to, EdgeData * data G_GNUC_UNUSED, size_t count),    \
-        THEN(check_graph(context, graph), graph_set_edges(graph, from, to, count, present)))
+    REVISED_API(name, (Graph * graph, Node * *from, Node * *to, EdgeData * data, size_t count),    \
+                THEN(THEN(check_graph(context, graph), accept_edge_data(data, count)),             \
+                     graph_set_edges(graph, from, to, count, present)))
 
 EDGE_SETTER(cudaGraphAddDependencies, true)
 EDGE_SETTER(cudaGraphRemoveDependencies, false)
@@ -193,6 +201,9 @@ static Status instantiate(const Context *context, GraphExec **exec, const Graph 
                           unsigned long long flags)
 {
     TRY(check_graph(context, graph));
+    if (flags & INSTANTIATE_FOR_DEVICE)
+        console_warn_of_program(
+            "cudaGraphInstantiateFlagDeviceLaunch is ignored: only the host can launch a graph");
     return graph_exec_new(graph, flags, exec);
 }
 
@@ -217,6 +228,26 @@ static Status update(const Context *context, GraphExec *exec, const Graph *graph
     return report->result == UPDATE_DONE ? STATUS_OK : STATUS_GRAPH_EXEC_UPDATE_FAILURE;
 }
 
+/* The form of these two before CUDA 12, whose results are not in a struct. */
+static Status instantiate_with_log(const Context *context, GraphExec **exec, const Graph *graph,
+                                   Node **bad_node, char *log, size_t log_size)
+{
+    GIVE_IF_WANTED(bad_node, NULL);
+    if (log_size > 0)
+        GIVE_IF_WANTED(log, '\0');
+    return instantiate(context, exec, graph, 0);
+}
+
+static Status update_without_report(const Context *context, GraphExec *exec, const Graph *graph,
+                                    Node **bad_node, int *result)
+{
+    UpdateReport report = {0};
+    Status status = update(context, exec, graph, &report);
+    GIVE_IF_WANTED(bad_node, report.node);
+    GIVE_IF_WANTED(result, report.result);
+    return status;
+}
+
 static Status set_enabled(Node *node, bool enabled)
 {
     if (node->work.kind > WORK_MEMSET)
@@ -239,6 +270,11 @@ BOTH(API, cudaGraphExecGetFlags, cuGraphExecGetFlags, (GraphExec * exec, unsigne
      THEN(check_exec(context, exec), GIVE(flags, exec->flags)))
 BOTH(API, cudaGraphExecUpdate, cuGraphExecUpdate_v2,
      (GraphExec * exec, Graph *graph, UpdateReport *report), update(context, exec, graph, report))
+WITH_V2(DRIVER_API, cuGraphInstantiate,
+        (GraphExec * *exec, Graph *graph, Node **bad_node, char *log, size_t log_size),
+        instantiate_with_log(context, exec, graph, bad_node, log, log_size))
+DRIVER_API(cuGraphExecUpdate, (GraphExec * exec, Graph *graph, Node **bad_node, int *result),
+           update_without_report(context, exec, graph, bad_node, result))
 BOTH(ASYNC, cudaGraphUpload, cuGraphUpload, (GraphExec * exec), check_exec(context, exec))
 BOTH(ASYNC, cudaGraphLaunch, cuGraphLaunch, (GraphExec * exec, Stream *stream),
      THEN(check_exec(context, exec), graph_exec_launch(exec, STREAM(stream))))

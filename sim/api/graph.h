@@ -2,6 +2,7 @@
  * "invalid handle". */
 #pragma once
 
+#include "sim/api/abi.h"
 #include "sim/runtime/queue/graph_exec.h"
 
 static inline Status check_graph(const Context *context, const Graph *graph)
@@ -27,3 +28,7 @@ static inline Status find_in_exec(const Context *context, const GraphExec *exec,
     *node = graph_find_copy(exec->graph, *node);
     return *node ? STATUS_OK : STATUS_INVALID_VALUE;
 }
+
+/* Every edge is a full dependency, so this warns if one of these asks for less. `data` may be NULL.
+ */
+Status accept_edge_data(const EdgeData *data, size_t count);

@@ -90,7 +90,8 @@ static Status any_work(Context *context, AnyNode *node, Work *work)
     case -1:
         return STATUS_INVALID_VALUE;
     default:
-        console_warn("cudaGraphAddNode: conditional and semaphore nodes are not supported");
+        console_warn_of_program(
+            "cudaGraphAddNode: conditional and semaphore nodes are not supported");
         return STATUS_NOT_SUPPORTED;
     }
 }
@@ -102,6 +103,9 @@ static Status set(const Context *context, const GraphExec *exec, Node *node, Wor
         work->launch.cooperative = node->work.launch.cooperative;
         work->launch.has_priority = node->work.launch.has_priority;
         work->launch.priority = node->work.launch.priority;
+        work->launch.has_carveout = node->work.launch.has_carveout;
+        if (work->launch.has_carveout)
+            work->launch.carveout_pct = node->work.launch.carveout_pct;
     }
     return node_set_work(node, work);
 }
@@ -163,9 +167,9 @@ RUNTIME_API(cudaGraphAddEmptyNode,
 
 ADDER(abi12_cudaGraphAddNode, (AnyNode * any), any_work, any)
 REVISED_API(cudaGraphAddNode,
-            (Node * *node, Graph *graph, Node *const *dependencies,
-             const EdgeData *data G_GNUC_UNUSED, size_t count, AnyNode *any),
-            THEN(any_work(context, any, &call.work),
+            (Node * *node, Graph *graph, Node *const *dependencies, const EdgeData *data,
+             size_t count, AnyNode *any),
+            THEN(THEN(accept_edge_data(data, count), any_work(context, any, &call.work)),
                  add(context, graph, &call.work, dependencies, count, node)))
 SETTERS(NodeSetParams, (AnyNode * any), any_work, any)
 

@@ -4,17 +4,48 @@
 #include "sim/api/entry.h"
 #include "sim/api/registry.h"
 
+/* The attributes that are neither here nor set below say how the host waits, or concern NVLink or a
+ * newer GPU. */
+void launch_warn_if_ignored(int id, const LaunchValue *value)
+{
+    if (id == LAUNCH_ACCESS_POLICY && value->window.size > 0)
+        console_warn_of_program(
+            "cudaLaunchAttributeAccessPolicyWindow is ignored: L2 treats all data alike");
+    else if (id == LAUNCH_PROGRAMMATIC_SERIALIZATION && value->number)
+        console_warn_of_program(
+            "cudaLaunchAttributeProgrammaticStreamSerialization is ignored: a kernel "
+            "starts only when the one before it has ended");
+    else if ((id == LAUNCH_PROGRAMMATIC_EVENT || id == LAUNCH_COMPLETION_EVENT) && value->event)
+        console_warn_of_program(
+            "the early trigger of cudaLaunchAttribute%sEvent is ignored: the event "
+            "happens when its kernel ends",
+            id == LAUNCH_PROGRAMMATIC_EVENT ? "Programmatic" : "LaunchCompletion");
+    else if (id == LAUNCH_MEMORY_DOMAIN && value->number)
+        console_warn_of_program(
+            "cudaLaunchAttributeMemSyncDomain is ignored: all fences are in one domain");
+    else if (id == LAUNCH_DEVICE_UPDATABLE && value->number)
+        console_warn_of_program("cudaLaunchAttributeDeviceUpdatableKernelNode is ignored");
+    else if (id > LAUNCH_LAST_KNOWN)
+        console_warn_of_program("launch attribute number %d is unknown, and is ignored", id);
+}
+
 Status launch_set_attribute(Launch *launch, int id, const LaunchValue *value)
 {
     if (!value)
         return STATUS_INVALID_VALUE;
-    if (id == LAUNCH_COOPERATIVE) {
+    launch_warn_if_ignored(id, value);
+    if (id == LAUNCH_CARVEOUT) {
+        if (value->number < -1 || value->number > 100)
+            return STATUS_INVALID_VALUE;
+        launch->has_carveout = true;
+        launch->carveout_pct = value->number;
+    } else if (id == LAUNCH_COOPERATIVE) {
         launch->cooperative = value->number;
     } else if (id == LAUNCH_PRIORITY) {
         launch->has_priority = true;
         launch->priority = CLAMP(value->number, HIGHEST_PRIORITY, 0);
     } else if (id == LAUNCH_CLUSTER_SIZE && dim3_volume(value->size) > 1) {
-        console_warn("thread block clusters are not supported");
+        console_warn_of_program("thread block clusters are not supported");
         return STATUS_NOT_SUPPORTED;
     }
     return STATUS_OK;
@@ -24,6 +55,7 @@ LaunchValue launch_get_attribute(const Launch *launch, int id)
 {
     return (LaunchValue){.number = id == LAUNCH_COOPERATIVE ? launch->cooperative
                                    : id == LAUNCH_PRIORITY  ? launch->priority
+                                   : id == LAUNCH_CARVEOUT  ? launch->carveout_pct
                                                             : 0};
 }
 

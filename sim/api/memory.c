@@ -7,7 +7,10 @@
 
 enum {
     HOST_MAPPED = 2,
+    HOST_WRITE_COMBINED = 4,
     HOST_FLAG_MASK = 7,
+    REGISTER_IO_MEMORY = 4,
+    REGISTER_READ_ONLY = 8,
     REGISTER_FLAG_MASK = 15,
     ATTACH_GLOBAL = 1,
     ATTACH_HOST = 2
@@ -59,14 +62,36 @@ static Status get_device_pointer(const Context *context, void **on_device, void 
                                                               : STATUS_INVALID_VALUE;
 }
 
+static Status allocate_on_host(Context *context, void **pointer, size_t size, unsigned flags)
+{
+    TRY(check_flags(flags, HOST_FLAG_MASK));
+    if (flags & HOST_WRITE_COMBINED)
+        console_warn_of_program(
+            "cudaHostAllocWriteCombined is ignored: it is timed as other pinned memory");
+    return memory_allocate(context, MEMORY_PINNED, size, flags, pointer);
+}
+
+static Status register_on_host(Context *context, void *pointer, size_t size, unsigned flags)
+{
+    TRY(check_flags(flags, REGISTER_FLAG_MASK));
+    if (flags & REGISTER_IO_MEMORY)
+        console_warn_of_program(
+            "cudaHostRegisterIoMemory is ignored: it is timed as the host's own memory");
+    if (flags & REGISTER_READ_ONLY)
+        console_warn_of_program(
+            "cudaHostRegisterReadOnly is ignored: a kernel's write is not a fault");
+    return memory_register(context, pointer, size, flags);
+}
+
 BOTH(API, cudaMallocHost, cuMemAllocHost_v2, (void **pointer, size_t size),
      memory_allocate(context, MEMORY_PINNED, size, 0, pointer))
 BOTH(API, cudaHostAlloc, cuMemHostAlloc, (void **pointer, size_t size, unsigned flags),
-     flags <= HOST_FLAG_MASK ? memory_allocate(context, MEMORY_PINNED, size, flags, pointer)
-                             : STATUS_INVALID_VALUE)
+     allocate_on_host(context, pointer, size, flags))
 BOTH(API, cudaFreeHost, cuMemFreeHost, (void *pointer), memory_release(context, pointer, true))
 BOTH(API, cudaHostRegister, cuMemHostRegister_v2, (void *pointer, size_t size, unsigned flags),
-     THEN(check_flags(flags, REGISTER_FLAG_MASK), memory_register(context, pointer, size, flags)))
+     register_on_host(context, pointer, size, flags))
+DRIVER_API(cuMemHostRegister, (void *pointer, size_t size, unsigned flags),
+           register_on_host(context, pointer, size, flags))
 BOTH(API, cudaHostUnregister, cuMemHostUnregister, (void *pointer),
      memory_unregister(context, pointer))
 BOTH(API, cudaHostGetDevicePointer, cuMemHostGetDevicePointer_v2,
@@ -176,6 +201,9 @@ static Status create_pool(Context *context, MemoryPool **pool, const PoolPropert
         return STATUS_INVALID_VALUE;
     if (properties->handle_types != 0)
         return STATUS_NOT_SUPPORTED;
+    if (properties->max_size)
+        console_warn_of_program(
+            "cudaMemPoolProps.maxSize is ignored: the pool can take all of the memory");
     if (properties->location.type != LOCATION_DEVICE)
         return GIVE(pool, memory_pool_new(context, MEMORY_PINNED));
     return properties->location.id == 0 ? GIVE(pool, memory_pool_new(context, MEMORY_DEVICE))

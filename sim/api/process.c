@@ -113,9 +113,12 @@ Status call_begin(Call *call, CallFlags flags)
     process.calls++;
     enter(call);
     TRY(process.unavailable);
+    Context *context = call->context;
+    Caller *caller = this_caller();
+    context->owner = caller->contexts ? caller->contexts->data : context;
     if (!(flags & (CALL_DRIVER | CALL_QUERY)))
-        call->context->primary_in_use = this_caller()->has_used_runtime = true;
-    return flags & CALL_QUERY ? STATUS_OK : call->context->sticky;
+        context->primary_in_use = context->runtime_has_primary = caller->has_used_runtime = true;
+    return flags & CALL_QUERY ? STATUS_OK : context->sticky;
 }
 
 Status call_end(Call *call, Status status)
@@ -212,6 +215,16 @@ static void disown_after_fork(void)
     process.unavailable = STATUS_NOT_INITIALIZED;
 }
 
+/* The driver's environment variables that change how kernels run. */
+static void warn_of_environment(void)
+{
+    static const char *const names[] = {"CUDA_LAUNCH_BLOCKING", "CUDA_DEVICE_MAX_CONNECTIONS",
+                                        "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE", "CUDA_FORCE_PTX_JIT"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (g_getenv(names[i]) && g_ascii_strtoull(g_getenv(names[i]), NULL, 10) != 0)
+            console_warn_of_program("the environment variable %s is ignored", names[i]);
+}
+
 static void start(void)
 {
     GError *error = NULL;
@@ -225,6 +238,7 @@ static void start(void)
         give_up(error);
     }
     process.context->stopping = leave_status;
+    warn_of_environment();
     if (settings->record)
         observer_attach(process.context);
     process.locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);

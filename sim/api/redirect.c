@@ -4,8 +4,12 @@
  * the symbol table names every entry point, so we overwrite the start of each with a jump to ours.
  * This must be done before the object's constructors register its kernels, and so possibly before
  * any library's, ours included: nothing here uses more than the C library.
+ *
+ * dlsym on a library's handle also passes a preloaded library by. For NVRTC, whose functions we
+ * still call, we change the addresses in its dynamic symbol table instead.
  */
 #include "sim/api/entry.h"
+#include "sim/api/nvrtc.h"
 #include "sim/runtime/loader/elf_file.h"
 
 #include <dlfcn.h>
@@ -41,17 +45,19 @@ typedef struct linked_runtime {
     ElfSymbols symbols;
     uint64_t start;      /* where its entry points begin; 0 if there is no runtime */
     const char *version; /* the symbol version that the shared runtime of that CUDA would have */
+    bool is_shared; /* the object is NVIDIA's shared runtime, and has no code of the program's */
 } LinkedRuntime;
 
-static LinkedRuntime find_runtime(ElfSymbols symbols)
+static LinkedRuntime find_runtime(ElfSymbols symbols, bool is_shared)
 {
-    LinkedRuntime runtime = {symbols, 0, "libcudart.so.13"};
+    LinkedRuntime runtime = {symbols, 0, "libcudart.so.13", is_shared};
     for (size_t i = 0; i < symbols.count; i++) {
         Elf64_Sym symbol;
         const char *name = entry_point(&symbols, i, &symbol);
         if (name && strcmp(name, "__cudaRegisterFatBinary") == 0)
             runtime.start = symbol.st_value;
-        if (name && strcmp(name, "cudaThreadSynchronize") == 0)
+        /* A program may define the better-known names that CUDA 13 dropped, but not this one. */
+        if (name && strcmp(name, "cudaSignalExternalSemaphoresAsync_v2_ptsz") == 0)
             runtime.version = "libcudart.so.12";
     }
     return runtime;
@@ -59,13 +65,16 @@ static LinkedRuntime find_runtime(ElfSymbols symbols)
 
 /* The name of an entry point that can be overwritten, or NULL. A function that is shorter than the
  * jump still can if it is aligned, since padding then follows it. The program's own code comes
- * before the runtime's, and can have static functions of the same names, which must stay: CUDA 12
- * wraps cudaLaunchKernel_ptsz in a cudaLaunchKernel. */
+ * before the runtime's, and can have functions of the same names, which must stay: CUDA 12
+ * wraps cudaLaunchKernel_ptsz in a static cudaLaunchKernel. */
 static const char *replaceable(const LinkedRuntime *runtime, size_t index, Elf64_Sym *symbol)
 {
     const char *name = entry_point(&runtime->symbols, index, symbol);
     bool fits = symbol->st_size >= JUMP_BYTES || symbol->st_value % FUNCTION_ALIGNMENT == 0;
-    bool is_own = ELF64_ST_BIND(symbol->st_info) == STB_LOCAL && symbol->st_value < runtime->start;
+    bool is_like_own =
+        ELF64_ST_BIND(symbol->st_info) == STB_LOCAL ||
+        (!runtime->is_shared && ELF64_ST_VISIBILITY(symbol->st_other) == STV_DEFAULT);
+    bool is_own = is_like_own && symbol->st_value < runtime->start;
     return name && fits && !is_own && strncmp(name, "__cudart", 8) != 0 ? name : NULL;
 }
 
@@ -111,26 +120,73 @@ static bool redirect_all(const struct link_map *object, const LinkedRuntime *run
     return protect(object, runtime, PROT_READ | PROT_EXEC);
 }
 
-static void redirect_object(const struct link_map *object)
+/* The protection with which the loader mapped an address of the file; 0 if it is not loaded. */
+static int protection_at(Span file, uint64_t address)
 {
-    const char *path = *object->l_name ? object->l_name : "/proc/self/exe";
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    Elf64_Ehdr header = {0};
+    Elf64_Phdr segment;
+    span_read(file, 0, &header, sizeof header);
+    for (size_t i = 0; i < header.e_phnum && span_read(file, header.e_phoff + i * sizeof segment,
+                                                       &segment, sizeof segment);
+         i++)
+        if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_memsz)
+            return PROT_READ | (segment.p_flags & PF_W ? PROT_WRITE : 0) |
+                   (segment.p_flags & PF_X ? PROT_EXEC : 0);
+    return 0;
+}
+
+/* Given a function that an object exports, returns the one to export in its place, or NULL. */
+typedef void *Rebinder(const char *name, void *function);
+
+/* Changes what the loader will find in an object from now on. */
+static void rebind_exports(const struct link_map *object, Span file, Rebinder *rebinder)
+{
+    ElfSymbols symbols = elf_symbols(file, SHT_DYNSYM);
+    int protection = protection_at(file, symbols.address);
+    for (size_t i = 0; protection && i < symbols.count; i++) {
+        Elf64_Sym symbol;
+        const char *name = elf_symbol(&symbols, i, &symbol);
+        void *ours = symbol.st_shndx == SHN_UNDEF
+                         ? NULL
+                         : rebinder(name, (void *)(object->l_addr + symbol.st_value));
+        Elf64_Addr *value = &((Elf64_Sym *)(object->l_addr + symbols.address))[i].st_value;
+        char *page = (char *)value - (uintptr_t)value % sysconf(_SC_PAGESIZE);
+        if (ours && mprotect(page, 1, protection | PROT_WRITE) == 0) {
+            *value = (uintptr_t)ours - object->l_addr;
+            mprotect(page, 1, protection);
+        }
+    }
+}
+
+/* The object's file, which the caller unmaps; or an empty span. */
+static Span map_file(const struct link_map *object)
+{
+    int descriptor =
+        open(*object->l_name ? object->l_name : "/proc/self/exe", O_RDONLY | O_CLOEXEC);
     struct stat status;
     void *bytes = descriptor >= 0 && fstat(descriptor, &status) == 0
                       ? mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0)
                       : MAP_FAILED;
     close(descriptor);
-    if (bytes == MAP_FAILED)
+    return bytes == MAP_FAILED ? (Span){NULL, 0} : (Span){bytes, status.st_size};
+}
+
+static void redirect_object(const struct link_map *object)
+{
+    Span file = map_file(object);
+    if (!file.data)
         return;
-    Span file = {bytes, status.st_size};
+    if (strstr(object->l_name, "/libnvrtc"))
+        rebind_exports(object, file, nvrtc_wrap);
     /* A program can load NVIDIA's shared runtime by its path, bypassing ours. That library has only
      * a dynamic symbol table. */
-    ElfSymbols symbols = elf_symbols(file, strstr(path, "/libcudart.") ? SHT_DYNSYM : SHT_SYMTAB);
-    LinkedRuntime runtime = find_runtime(symbols);
+    bool is_shared = strstr(object->l_name, "/libcudart.");
+    LinkedRuntime runtime =
+        find_runtime(elf_symbols(file, is_shared ? SHT_DYNSYM : SHT_SYMTAB), is_shared);
     if (runtime.start && !redirect_all(object, &runtime))
-        dprintf(STDERR_FILENO, "warpsim: %s: its CUDA runtime cannot be replaced: %s\n", path,
-                strerror(errno));
-    munmap(bytes, status.st_size);
+        dprintf(STDERR_FILENO, "warpsim: %s: its CUDA runtime cannot be replaced: %s\n",
+                *object->l_name ? object->l_name : "the program", strerror(errno));
+    munmap((void *)file.data, file.size);
 }
 
 static const struct link_map *object_at(const void *address)
@@ -153,9 +209,45 @@ void __tsan_init(void);
 #define START_SANITIZER() ((void)0)
 #endif
 
+__attribute__((no_sanitize("address", "thread"))) void __gmon_start__(void);
+static const char hook_name[] = "__gmon_start__";
+
+static bool defines_hook(ElfSymbols symbols)
+{
+    Elf64_Sym symbol;
+    for (size_t i = 0; i < symbols.count; i++)
+        if (strcmp(elf_symbol(&symbols, i, &symbol), hook_name) == 0)
+            return symbol.st_shndx != SHN_UNDEF;
+    return false;
+}
+
+static void *our_hook(const char *name, void *theirs G_GNUC_UNUSED)
+{
+    return strcmp(name, hook_name) == 0 ? (void *)__gmon_start__ : NULL;
+}
+
+/* A program that is built with -pg defines the hook below itself, so neither it nor its libraries
+ * call ours. Only this library does, and it is linked to be initialised before the others. */
+static void redirect_profiled_program(const struct link_map *self)
+{
+    const struct link_map *program = self;
+    while (program->l_prev)
+        program = program->l_prev;
+    Span file = map_file(program);
+    if (!file.data)
+        return;
+    if (defines_hook(elf_symbols(file, SHT_SYMTAB)) ||
+        defines_hook(elf_symbols(file, SHT_DYNSYM))) {
+        rebind_exports(program, file, our_hook);
+        for (const struct link_map *object = program; object; object = object->l_next)
+            if (object != self)
+                redirect_object(object);
+    }
+    munmap((void *)file.data, file.size);
+}
+
 /* Every program and library, also one from dlopen, calls this profiling hook just before its
  * constructors if anything defines it. It is the only export that is not CUDA's. */
-__attribute__((no_sanitize("address", "thread"))) void __gmon_start__(void);
 EXPORTED(void, __gmon_start__, (void))
 {
     START_SANITIZER();
@@ -163,5 +255,7 @@ EXPORTED(void, __gmon_start__, (void))
     const struct link_map *object = object_at(__builtin_return_address(0));
     if (object && object != object_at(jump_code))
         redirect_object(object);
+    else if (object)
+        redirect_profiled_program(object);
     errno = saved;
 }

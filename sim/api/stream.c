@@ -1,5 +1,7 @@
 /* stream.c: the entry points for streams, their capture, events and host functions. */
 #include "sim/api/entry.h"
+#include "sim/api/graph.h"
+#include "sim/api/launch.h"
 
 enum { FLAG_EXTERNAL = 1, SET_CAPTURE_DEPENDENCIES = 1 };
 
@@ -13,6 +15,7 @@ BOTH(API, cudaStreamCreateWithPriority, cuStreamCreateWithPriority,
      (Stream * *stream, unsigned flags, int priority),
      stream_create(context, flags, priority, stream))
 BOTH(API, cudaStreamDestroy, cuStreamDestroy_v2, (Stream * stream), stream_destroy(context, stream))
+DRIVER_API(cuStreamDestroy, (Stream * stream), stream_destroy(context, stream))
 
 BOTH(ASYNC, cudaStreamSynchronize, cuStreamSynchronize, (Stream * stream),
      stream_synchronize(context, STREAM(stream)))
@@ -42,6 +45,7 @@ static Status set_attribute(Stream *stream, int id, const LaunchValue *value)
 {
     if (!value)
         return STATUS_INVALID_VALUE;
+    launch_warn_if_ignored(id, value);
     if (id == LAUNCH_PRIORITY)
         stream->priority = CLAMP(value->number, HIGHEST_PRIORITY, 0);
     if (!stream->attributes)
@@ -93,6 +97,7 @@ BOTH(API, cudaEventCreateWithFlags, cuEventCreate, (Event * *event, unsigned fla
      event_create(context, flags, event))
 BOTH(API, cudaEventDestroy, cuEventDestroy_v2, (Event * event),
      handle_remove(context, HANDLE_EVENT, event))
+DRIVER_API(cuEventDestroy, (Event * event), handle_remove(context, HANDLE_EVENT, event))
 BOTH(ASYNC, cudaEventRecord, cuEventRecord, (Event * event, Stream *stream),
      event_record(context, event, STREAM(stream), false))
 BOTH(ASYNC, cudaEventRecordWithFlags, cuEventRecordWithFlags,
@@ -141,11 +146,14 @@ static Status get_capture_info(const Stream *stream, CaptureState *state, unsign
 
 BOTH(ASYNC, cudaStreamBeginCapture, cuStreamBeginCapture_v2, (Stream * stream, CaptureMode mode),
      stream_begin_capture(context, STREAM(stream), mode, NULL, NULL, 0))
+DRIVER_ASYNC(cuStreamBeginCapture, (Stream * stream),
+             stream_begin_capture(context, STREAM(stream), CAPTURE_GLOBAL, NULL, NULL, 0))
 BOTH(ASYNC, cudaStreamBeginCaptureToGraph, cuStreamBeginCaptureToGraph,
-     (Stream * stream, Graph *graph, Node *const *dependencies,
-      const EdgeData *edge_data G_GNUC_UNUSED, size_t count, CaptureMode mode),
+     (Stream * stream, Graph *graph, Node *const *dependencies, const EdgeData *edge_data,
+      size_t count, CaptureMode mode),
      handle_find(context, HANDLE_GRAPH, graph) && !graph->owned
-         ? stream_begin_capture(context, STREAM(stream), mode, graph, dependencies, count)
+         ? THEN(accept_edge_data(edge_data, count),
+                stream_begin_capture(context, STREAM(stream), mode, graph, dependencies, count))
          : STATUS_INVALID_VALUE)
 BOTH(ASYNC, cudaStreamEndCapture, cuStreamEndCapture, (Stream * stream, Graph **graph),
      WITH_STREAM(capture_end(context, &stream->branch, graph)))
@@ -157,9 +165,9 @@ BOTH(ASYNC, cudaStreamIsCapturing, cuStreamIsCapturing, (Stream * stream, Captur
 
 VERSIONS_OF(cudaStreamGetCaptureInfo)
 VERSIONS_OF(cudaStreamGetCaptureInfo_ptsz)
-RUNTIME_ASYNC(abi12_cudaStreamGetCaptureInfo,
-              (Stream * stream, CaptureState *state, unsigned long long *id),
-              WITH_STREAM(get_capture_info(stream, state, id, NULL, NULL, NULL, NULL)))
+BOTH(ASYNC, abi12_cudaStreamGetCaptureInfo, cuStreamGetCaptureInfo,
+     (Stream * stream, CaptureState *state, unsigned long long *id),
+     WITH_STREAM(get_capture_info(stream, state, id, NULL, NULL, NULL, NULL)))
 BOTH(ASYNC, cudaStreamGetCaptureInfo_v2, cuStreamGetCaptureInfo_v2,
      (Stream * stream, CaptureState *state, unsigned long long *id, Graph **graph,
       Node ***dependencies, size_t *count),
@@ -181,7 +189,8 @@ RUNTIME_ASYNC(abi12_cudaStreamUpdateCaptureDependencies,
               WITH_STREAM(capture_update_dependencies(&stream->branch, nodes, count,
                                                       flags == SET_CAPTURE_DEPENDENCIES)))
 REVISED_ASYNC(cudaStreamUpdateCaptureDependencies,
-              (Stream * stream, Node *const *nodes, const EdgeData *edge_data G_GNUC_UNUSED,
-               size_t count, unsigned flags),
-              WITH_STREAM(capture_update_dependencies(&stream->branch, nodes, count,
-                                                      flags == SET_CAPTURE_DEPENDENCIES)))
+              (Stream * stream, Node *const *nodes, const EdgeData *edge_data, size_t count,
+               unsigned flags),
+              WITH_STREAM(THEN(accept_edge_data(edge_data, count),
+                               capture_update_dependencies(&stream->branch, nodes, count,
+                                                           flags == SET_CAPTURE_DEPENDENCIES))))

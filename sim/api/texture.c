@@ -36,11 +36,12 @@ RUNTIME_API(cudaMallocMipmappedArray,
             (Mipmap * *mipmap, const ChannelFormat *format, Extent extent, unsigned levels,
              unsigned flags),
             mipmap_create(context, format, extent, levels, flags, mipmap))
-RUNTIME_API(cudaFreeMipmappedArray, (Mipmap * mipmap), mipmap_destroy(context, mipmap))
-RUNTIME_API(cudaGetMipmappedArrayLevel, (CudaArray * *array, Mipmap *mipmap, unsigned level),
-            THEN(handle_check(context, HANDLE_MIPMAP, mipmap),
-                 level < mipmap->level_count ? GIVE(array, mipmap->levels[level])
-                                             : STATUS_INVALID_VALUE))
+BOTH(API, cudaFreeMipmappedArray, cuMipmappedArrayDestroy, (Mipmap * mipmap),
+     mipmap_destroy(context, mipmap))
+BOTH(API, cudaGetMipmappedArrayLevel, cuMipmappedArrayGetLevel,
+     (CudaArray * *array, Mipmap *mipmap, unsigned level),
+     THEN(handle_check(context, HANDLE_MIPMAP, mipmap),
+          level < mipmap->level_count ? GIVE(array, mipmap->levels[level]) : STATUS_INVALID_VALUE))
 
 static Status describe_object(const Context *context, uint64_t handle, Resource *resource,
                               Sampling *sampling)
@@ -52,7 +53,7 @@ static Status describe_object(const Context *context, uint64_t handle, Resource 
 
 static Status refuse_view(void)
 {
-    console_warn("cudaCreateTextureObject: resource views are not supported");
+    console_warn_of_program("cudaCreateTextureObject: resource views are not supported");
     return STATUS_NOT_SUPPORTED;
 }
 

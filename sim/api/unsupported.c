@@ -5,7 +5,7 @@
 static Status refuse(const char *name, atomic_flag *warned)
 {
     if (!atomic_flag_test_and_set(warned))
-        console_warn("%s is not supported", name);
+        console_warn_of_program("%s is not supported", name);
     return STATUS_NOT_SUPPORTED;
 }
 

@@ -3,6 +3,7 @@
 
 #include "sim/base/error.h"
 #include "sim/cli/child.h"
+#include "sim/runtime/loader/toolkit.h"
 
 #include <unistd.h>
 
@@ -11,13 +12,7 @@ enum { OLDEST_ARCHITECTURE = 75, NEWEST_ARCHITECTURE = 90 };
 
 char *compiler_find(void)
 {
-    /* The last is where `make` installs one if there is none. */
-    g_autofree char *own = g_build_filename(g_get_user_data_dir(), "warpscope/cuda/bin/nvcc", NULL);
-    const char *candidates[] = {g_getenv("NVCC"), "nvcc", "/usr/local/cuda/bin/nvcc", own};
-    char *path = NULL;
-    for (size_t i = 0; !path && i < G_N_ELEMENTS(candidates); i++)
-        path = candidates[i] ? g_find_program_in_path(candidates[i]) : NULL;
-    return path;
+    return toolkit_find("nvcc");
 }
 
 bool compiler_run(const char *nvcc, const char *source, unsigned compute_capability,

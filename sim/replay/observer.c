@@ -395,6 +395,7 @@ static void finishing(void *user)
         context_open_device(context);
     const char *stop = context->stop ? context->stop->message : NULL;
     add_now(observer, &(Record){RECORD_END, .faulted = context->first_failure != NULL,
+                                .warnings = console_program_warnings(),
                                 .cause = stop ? g_strndup(stop, strcspn(stop, "\n")) : NULL});
     GError *error = NULL;
     if (!recording_writer_close(observer->writer, &error))

@@ -391,6 +391,9 @@ void player_play(Context *context, Recording *recording, ResultCheck *check)
                                              .copying = copying,
                                              .copied = copied,
                                              .ending = ending}};
+    g_auto(GStrv) warnings = g_strsplit(recording_warnings(recording), WARNING_SEPARATOR, -1);
+    for (char **warning = warnings; *warning; warning++)
+        console_warn_of_program("%s", *warning);
     hooks_install(context, &hooks, &player);
     context->source_reader = (SourceReader){recording_source, recording};
     GError *error = NULL;

@@ -27,7 +27,7 @@ struct recording {
     GHashTable *effects;     /* by task */
     GHashTable *resumed;     /* a set of tasks */
     GHashTable *sources;     /* Blobs, by path */
-    char *command;
+    char *command, *warnings;
     int64_t last_task;
     unsigned effect_count;
     bool ended, faulted;
@@ -246,6 +246,7 @@ static bool index_record(void *user, Record *record, GError **error)
     case RECORD_END:
         recording->ended = true;
         recording->faulted = record->faulted;
+        recording->warnings = g_steal_pointer(&record->warnings);
         return !record->cause ||
                fail_input(error, "the recorded run was not finished: %s", record->cause);
     case RECORD_SOURCE:
@@ -330,6 +331,7 @@ void recording_free(Recording *recording)
     g_hash_table_unref(recording->resumed);
     g_hash_table_unref(recording->sources);
     g_free(recording->command);
+    g_free(recording->warnings);
     g_free(recording);
 }
 
@@ -349,6 +351,11 @@ char **recording_command(const Recording *recording)
     if (recording->command)
         g_shell_parse_argv(recording->command, NULL, &words, NULL);
     return words;
+}
+
+const char *recording_warnings(const Recording *recording)
+{
+    return recording->warnings ? recording->warnings : "";
 }
 
 bool recording_faulted(const Recording *recording)

@@ -42,6 +42,9 @@ GBytes *recording_file(const Recording *recording);
 /* The command that was recorded, or NULL. The caller frees it. */
 char **recording_command(const Recording *recording);
 
+/* What console_program_warnings gave in the recorded run. */
+const char *recording_warnings(const Recording *recording);
+
 /* Whether a kernel faulted in the recorded run. */
 bool recording_faulted(const Recording *recording);
 

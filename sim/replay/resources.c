@@ -177,6 +177,11 @@ bool resources_load(ReplayResources *resources, const Record *record, bool *occu
 {
     if (find_module(resources, record, NULL))
         return fail_input(error, "module %" PRId64 " is loaded already", record->module);
+    unsigned architecture = resources->context->config->compute_capability;
+    if (record->architecture && record->architecture != architecture)
+        console_warn("registers per thread, and so occupancy, are as recorded for sm_%" PRId64
+                     ", and may differ for sm_%u",
+                     record->architecture, architecture);
     DeviceCode *code = code_from_record(resources->recording, record, error);
     if (!code)
         return false;

@@ -35,9 +35,6 @@ Context *runtime_start(const Settings *settings, GError **error)
     g_autofree Context *context = g_new(Context, 1);
     if (!context_init(context, settings, error))
         return NULL;
-    context->sources =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
-                              (GDestroyNotify)device_code_free);
     context->timeline = timeline_new(context);
     if (settings->as_gpgpusim)
         context->report = gpgpusim_report_new(context->config);
@@ -51,7 +48,7 @@ Status runtime_reset(Context *context)
     if (context->stop)
         return context->sticky;
     for (HandleKind kind = 0; kind < HANDLE_MODULE; kind++)
-        handle_remove_all(context, kind);
+        handle_remove_all(context, kind, NULL);
     GHashTableIter threads;
     g_hash_table_iter_init(&threads, context->threads);
     for (void *thread; g_hash_table_iter_next(&threads, NULL, &thread);)
@@ -64,6 +61,20 @@ Status runtime_reset(Context *context)
         module_reset(modules->pdata[i]);
     set_defaults(context);
     CALL_HOOK(context, hooks, reset);
+    return STATUS_OK;
+}
+
+Status runtime_destroy_context(Context *context, const void *handle)
+{
+    bool is_primary = handle == context;
+    context->primary_in_use &= !is_primary;
+    bool is_last =
+        !context->primary_in_use && g_hash_table_size(context->handles[HANDLE_DRIVER_CONTEXT]) == 0;
+    timeline_drain(context->timeline);
+    if (is_last || (is_primary && context->sticky))
+        return runtime_reset(context);
+    for (HandleKind kind = HANDLE_TEXTURE; kind <= HANDLE_BUFFER; kind++)
+        handle_remove_all(context, kind, handle);
     return STATUS_OK;
 }
 
@@ -81,6 +92,11 @@ Status runtime_set_limit(Context *context, Limit limit, size_t value)
     TRY(runtime_get_limit(context, limit, &old));
     if ((limit == LIMIT_STACK && value > MAX_STACK_BYTES) || context->fixed_limits >> limit & 1)
         return STATUS_INVALID_VALUE;
+    if (limit == LIMIT_L2_FETCH && value != old)
+        console_warn_of_program("cudaLimitMaxL2FetchGranularity is ignored");
+    if (limit == LIMIT_PERSISTING_L2 && value > 0)
+        console_warn_of_program(
+            "cudaLimitPersistingL2CacheSize is ignored: no part of L2 is set aside");
     /* A launch reads the limits when it starts, so those that are queued must run first. */
     TRY(timeline_drain(context->timeline));
     size_t unit = limit == LIMIT_STACK ? STACK_ALIGNMENT : limit == LIMIT_HEAP ? HEAP_ALIGNMENT : 1;

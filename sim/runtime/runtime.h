@@ -15,6 +15,10 @@ Context *runtime_start(const Settings *settings, GError **error);
  * clears a sticky error. The simulated clock and the run continue. */
 Status runtime_reset(Context *context);
 
+/* Frees the memory of a CUDA context, whose handle must be gone already unless it is the primary
+ * one. Contexts share everything else, so that is reset only with the last of them. */
+Status runtime_destroy_context(Context *context, const void *handle);
+
 Status runtime_get_limit(const Context *context, Limit limit, size_t *value);
 Status runtime_set_limit(Context *context, Limit limit, size_t value);
 

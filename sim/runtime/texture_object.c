@@ -78,6 +78,17 @@ static Status describe_sampling(const Sampling *sampling, Image *image)
     return STATUS_OK;
 }
 
+static void warn_of_ignored(const Resource *resource, const Sampling *sampling)
+{
+    if (sampling->seamless_cubemap && sampling->filter == FILTER_LINEAR)
+        console_warn_of_program(
+            "a texture's seamlessCubemap is ignored: a fetch blends texels of one face only");
+    if (sampling->max_anisotropy > 1)
+        console_warn_of_program("a texture's maxAnisotropy is ignored: filtering is isotropic");
+    if (sampling->disable_trilinear_optimization && resource->type == RESOURCE_MIPMAP)
+        console_warn_of_program("a texture's disableTrilinearOptimization is ignored");
+}
+
 static void free_object(void *data)
 {
     TextureObject *object = data;
@@ -93,6 +104,7 @@ Status texture_object_create(Context *context, const Resource *resource, const S
     Image image = {.magic = IMAGE_MAGIC};
     TRY(describe_memory(context, resource, &image));
     TRY(describe_sampling(sampling, &image));
+    warn_of_ignored(resource, sampling);
     const Allocation *allocation =
         address_space_allocate(context->space, MEMORY_VARIABLE, sizeof image, "a texture object");
     if (!allocation)

@@ -6,10 +6,10 @@
 
 static void check_program(const char *program, const char *path)
 {
-    /* Without a PATH, warpsim does not ask ptxas for each kernel's registers. */
+    /* Asking ptxas for each kernel's registers would take minutes. */
     const Outcome *outcome =
-        run_command("env", "PATH=/nonexistent", WARPSIM, "run", "--functional", "--threads", "1",
-                    "-o", scratch_path("run"), program, NULL);
+        run_command("env", "PTXAS=", WARPSIM, "run", "--functional", "--threads", "1", "-o",
+                    scratch_path("run"), program, NULL);
     assert_status(outcome, 0);
     assert_matches_hardware(path, outcome->out);
 }

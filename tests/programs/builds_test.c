@@ -7,6 +7,7 @@
 #define MAIN " tests/cuda/builds/main.cu"
 #define PART " tests/cuda/builds/part.cu"
 #define MODULE " tests/cuda/builds/module.cu"
+#define REGISTERS " tests/cuda/builds/registers.cu"
 #define DRIVER " tests/cuda/builds/driver.cpp -cudart none -L" BUILD_DIR "/lib/warpsim -lcuda"
 /* The toolkit's libraries need not be on the loader's search path. The old kind of tag, DT_RPATH,
  * also serves the library that NVRTC itself loads. */
@@ -71,6 +72,55 @@ static void test_no_ptx(void)
                    "there is no PTX", "-arch=sm_90");
 }
 
+/* All the warnings of a run, a line each. */
+static const char *warnings_of(Run run)
+{
+    const json_t *warnings = json_object_get(run.manifest, "warnings");
+    const char *text = "";
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        text = formatted("%s%s\n", text, json_string_value(json_array_get(warnings, i)));
+    return text;
+}
+
+/* An H100 gives the kernel 32 registers, and the cubin for sm_75 has 56. */
+static void test_registers(void)
+{
+    const char *program = build("program", "-arch=sm_75" REGISTERS);
+    const char *right = "32 registers, __CUDA_ARCH__ 750\n";
+    g_assert_cmpstr(warnings_of(assert_prints(program, NULL, right)), ==, "");
+    assert_prints(build("program", "-arch=sm_75 -rdc=true" REGISTERS PART), NULL, right);
+
+    Run guess = simulate("env", "PTXAS=", program, NULL);
+    assert_contains(warnings_of(guess), "are a guess");
+    assert_contains(warnings_of(guess), "taken from code for sm_75: there is no ptxas");
+    Run failed = simulate("env", "PTXAS=false", program, NULL);
+    assert_contains(warnings_of(failed), "ptxas failed");
+    Run hidden = simulate("env", "PATH=/nonexistent", program, NULL);
+    g_assert_cmpstr(hidden.outcome->out, ==, right);
+}
+
+/* An H100 would run this program's cubin, and print 800. */
+static void test_other_architecture(void)
+{
+    const char *program = build("program", "-gencode arch=compute_80,code=sm_90 "
+                                           "-gencode arch=compute_86,code=compute_86" REGISTERS);
+    Run run = assert_prints(program, NULL, "32 registers, __CUDA_ARCH__ 860\n");
+    assert_contains(warnings_of(run), "its PTX for compute_86 is simulated, where the GPU would "
+                                      "run machine code from compute_80");
+    run = simulate("--gpu", "a100", program, NULL);
+    assert_contains(warnings_of(run), "a GPU of sm_80 could not load it");
+    g_assert_null(strstr(warnings_of(run), "guess"));
+}
+
+static void test_profiled_and_shimmed(void)
+{
+    const char *program = build("program", "-arch=sm_90 -DSHIM -Xcompiler -pg" REGISTERS);
+    const char *profile = formatted("GMON_OUT_PREFIX=%s", scratch_path("gmon"));
+    Run run = simulate("env", profile, program, NULL);
+    assert_status(run.outcome, 0);
+    g_assert_cmpstr(run.outcome->out, ==, "shim\n32 registers, __CUDA_ARCH__ 900\n");
+}
+
 static void test_relocatable_and_debug(void)
 {
     assert_prints(build("program", "-arch=sm_80 -rdc=true" MAIN PART), NULL, TOGETHER);
@@ -97,6 +147,16 @@ static void test_libraries(void)
     assert_prints(build("linked", formatted("%s -Xlinker --no-as-needed,%s", object, library)),
                   NULL, TOGETHER);
     assert_prints(build("loading", formatted("-cudart shared %s", object)), library, TOGETHER);
+
+    /* -pg gives a program the hook by which warpsim otherwise learns of each library. */
+    const char *profile = formatted("GMON_OUT_PREFIX=%s", scratch_path("gmon"));
+    const char *loading = build("loading", formatted("-Xcompiler -pg %s", object));
+    g_assert_cmpstr(simulate("env", profile, loading, library, NULL).outcome->out, ==, TOGETHER);
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+    const char *linked =
+        build("linked", formatted("-Xcompiler -pg %s -Xlinker --no-as-needed,%s", object, library));
+    g_assert_cmpstr(simulate("env", profile, linked, NULL).outcome->out, ==, TOGETHER);
+#endif
 }
 
 static void test_sanitized_program(void)
@@ -171,6 +231,9 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/builds/plain-and-stripped", test_plain_and_stripped);
     g_test_add_func("/builds/no-ptx", test_no_ptx);
+    g_test_add_func("/builds/registers", test_registers);
+    g_test_add_func("/builds/other-architecture", test_other_architecture);
+    g_test_add_func("/builds/profiled-and-shimmed", test_profiled_and_shimmed);
     g_test_add_func("/builds/relocatable-and-debug", test_relocatable_and_debug);
     g_test_add_func("/builds/per-thread-streams-and-cache-options",
                     test_per_thread_streams_and_cache_options);

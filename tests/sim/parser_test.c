@@ -68,6 +68,9 @@ static void test_unsupported(void)
     static const char *const cases[][2] = {
         {".version 8.0\n.address_size 32", "a.ptx:2: only 64-bit addresses"},
         {KERNEL("frobnicate.b32 %r0;"), "a.ptx:5: frobnicate.b32: no such instruction"},
+        {HEADER ".global .texref t;\n.entry k() { .reg .b32 r; txq.width.b32 r, [t]; }",
+         "a.ptx:5: t: texture and surface references are not supported"},
+        {KERNEL(".local .b32 many<5000>;"), "a.ptx:5: many<N> may declare at most 4096"},
         {KERNEL("filler;"), "a.ptx:5: filler: no such instruction"},
         {KERNEL("add.quickly.s32 %r0, 1, 2;"), "a.ptx:5: add.quickly.s32: the modifier .quickly"},
         {KERNEL("wgmma.fence.sync.aligned;"), "a.ptx:5: wgmma.fence.sync.aligned needs warpgroup"},
@@ -160,7 +163,7 @@ static void test_declarations(void)
     g_assert_cmpuint(entry->min_blocks, ==, 2);
 
     int16_t grid[4] = {0};
-    const int16_t expected[] = {-1, 0, 16, 8};
+    const int16_t expected[] = {-1, 16, 8, 0}; /* as ptxas lays out a short row */
     variable_initialize(program_find_variable(program, "grid"), grid);
     g_assert_cmpmem(grid, program_find_variable(program, "grid")->size, expected, sizeof expected);
     uint64_t pointer = 0;

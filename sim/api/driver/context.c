@@ -1,8 +1,10 @@
 /* context.c: the driver API's devices and contexts.
  *
  * Every CUcontext stands for the process's one Context, so they all see the same memory, modules
- * and streams. The primary context's handle is that Context's address.
+ * and streams, though each frees its own memory. The primary context's handle is that Context's
+ * address.
  */
+#include "sim/api/device.h"
 #include "sim/api/entry.h"
 #include "sim/runtime/attributes.h"
 #include "sim/runtime/runtime.h"
@@ -67,8 +69,8 @@ static Status get_device(Context *context, int *device)
     return current(context) ? GIVE(device, 0) : STATUS_INVALID_CONTEXT;
 }
 
-DRIVER_QUERY(cuCtxPushCurrent_v2, (void *handle), push(context, handle))
-DRIVER_QUERY(cuCtxPopCurrent_v2, (void **handle), pop(context, handle))
+WITH_V2(DRIVER_QUERY, cuCtxPushCurrent, (void *handle), push(context, handle))
+WITH_V2(DRIVER_QUERY, cuCtxPopCurrent, (void **handle), pop(context, handle))
 DRIVER_QUERY(cuCtxSetCurrent, (void *handle), set_current(context, handle))
 DRIVER_QUERY(cuCtxGetCurrent, (void **handle), GIVE(handle, current(context)))
 DRIVER_QUERY(cuCtxGetDevice, (int *device), get_device(context, device))
@@ -77,57 +79,73 @@ DRIVER_QUERY(cuCtxGetApiVersion, (void *handle G_GNUC_UNUSED, unsigned *version)
              GIVE(version, API_VERSION))
 DRIVER_ASYNC(cuStreamGetCtx, (Stream * stream, void **handle),
              THEN(stream_find(context, STREAM(stream), &stream), GIVE(handle, current(context))))
+DRIVER_ASYNC(cuStreamGetCtx_v2, (Stream * stream, void **handle, void **green),
+             THEN(stream_find(context, STREAM(stream), &stream),
+                  (GIVE_IF_WANTED(green, NULL), GIVE(handle, current(context)))))
 DRIVER_API(cuCtxSynchronize_v2, (void), streams_synchronize_all(context))
 
 /* ---- Making and destroying them ---- */
 
-static Status create(Context *context, void **handle, int device)
+/* The object behind the handle of a context other than the primary one is its flags. */
+static Status create(Context *context, void **handle, unsigned flags, int device,
+                     ContextParameters parameters)
 {
     TRY(check_device(device));
-    TRY(GIVE(handle, g_malloc(1)));
+    TRY(check_device_flags(flags));
+    TRY(GIVE(handle, g_memdup2(&flags, sizeof flags)));
+    if (parameters.affinities && parameters.affinity_count > 0)
+        console_warn_of_program(
+            "cuCtxCreate: execution affinity is ignored, so kernels use every SM");
     handle_add(context, HANDLE_DRIVER_CONTEXT, *handle, *handle, g_free);
     return push(context, *handle);
 }
 
-/* All contexts share their resources, so those are freed only when the last context is
- * destroyed. */
 static Status destroy(Context *context, void *handle)
 {
     if (handle_remove(context, HANDLE_DRIVER_CONTEXT, handle) != STATUS_OK)
         return STATUS_INVALID_CONTEXT;
     this_caller()->contexts = g_slist_remove_all(this_caller()->contexts, handle);
-    g_autoptr(GPtrArray) others = handle_objects(context, HANDLE_DRIVER_CONTEXT);
-    if (others->len == 0 && !context->primary_in_use)
-        return runtime_reset(context);
-    timeline_drain(context->timeline);
-    return STATUS_OK;
+    return runtime_destroy_context(context, handle);
 }
 
 static Status retain_primary(Context *context, void **handle, int device)
 {
     TRY(check_device(device));
+    TRY(GIVE(handle, context));
     context->primary_in_use = true;
-    return GIVE(handle, context);
+    context->primary_retains++;
+    return STATUS_OK;
 }
 
-DRIVER_QUERY(cuCtxCreate_v2, (void **handle, unsigned flags G_GNUC_UNUSED, int device),
-             create(context, handle, device))
+static Status release_primary(Context *context, int device)
+{
+    TRY(check_device(device));
+    if (context->primary_retains == 0)
+        return context->runtime_has_primary ? STATUS_OK : STATUS_INVALID_CONTEXT;
+    if (--context->primary_retains > 0 || context->runtime_has_primary)
+        return STATUS_OK;
+    return runtime_destroy_context(context, context);
+}
+
+WITH_V2(DRIVER_QUERY, cuCtxCreate, (void **handle, unsigned flags, int device),
+        create(context, handle, flags, device, (ContextParameters){0}))
 DRIVER_QUERY(cuCtxCreate_v3,
-             (void **handle, void *affinities G_GNUC_UNUSED, int count G_GNUC_UNUSED,
-              unsigned flags G_GNUC_UNUSED, int device),
-             create(context, handle, device))
+             (void **handle, const void *affinities, int count, unsigned flags, int device),
+             create(context, handle, flags, device, (ContextParameters){affinities, count}))
 DRIVER_QUERY(cuCtxCreate_v4,
-             (void **handle, void *parameters G_GNUC_UNUSED, unsigned flags G_GNUC_UNUSED,
-              int device),
-             create(context, handle, device))
-DRIVER_QUERY(cuCtxDestroy_v2, (void *handle), destroy(context, handle))
+             (void **handle, const ContextParameters *parameters, unsigned flags, int device),
+             create(context, handle, flags, device,
+                    parameters ? *parameters : (ContextParameters){0}))
+WITH_V2(DRIVER_QUERY, cuCtxDestroy, (void *handle), destroy(context, handle))
 
 DRIVER_QUERY(cuDevicePrimaryCtxRetain, (void **handle, int device),
              retain_primary(context, handle, device))
-DRIVER_QUERY(cuDevicePrimaryCtxRelease_v2, (int device), check_device(device))
-DRIVER_QUERY(cuDevicePrimaryCtxSetFlags_v2, (int device), check_device(device))
-DRIVER_QUERY(cuDevicePrimaryCtxReset_v2, (int device),
-             THEN(check_device(device), runtime_reset(context)))
+WITH_V2(DRIVER_QUERY, cuDevicePrimaryCtxRelease, (int device), release_primary(context, device))
+WITH_V2(DRIVER_QUERY, cuDevicePrimaryCtxSetFlags, (int device, unsigned flags),
+        THEN(THEN(check_device(device), check_device_flags(flags)),
+             (context->device_flags = flags, STATUS_OK)))
+WITH_V2(DRIVER_QUERY, cuDevicePrimaryCtxReset, (int device),
+        THEN(check_device(device), runtime_destroy_context(context, context)))
 DRIVER_QUERY(cuDevicePrimaryCtxGetState, (int device, unsigned *flags, int *active),
              THEN(THEN(check_device(device), GIVE(flags, context->device_flags)),
                   GIVE(active, context->primary_in_use)))

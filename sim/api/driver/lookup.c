@@ -4,57 +4,65 @@
 #include "sim/base/error.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { FLAG_PER_THREAD = 2, NOT_FOUND = 1, NEWEST_REVISION = 4 };
+/* As CUdriverProcAddress_flags and CUdriverProcAddressQueryResult. */
+enum { FLAG_PER_THREAD = 2, FLAG_MASK = 3 };
+enum { FOUND, NOT_FOUND, VERSION_TOO_OLD };
 
-/* Whether this revision of a function existed in the CUDA version that the program was built for.
- * Revisions that are not listed date from before CUDA 12. */
-static bool is_known_to(const char *symbol, int version)
+/* Minor releases keep the functions of the major one, so programs from any CUDA 13 can ask. */
+enum { CUDA_14_VERSION = 14000 };
+enum { MAX_REVISIONS = 4, FIRST_PER_THREAD_VERSION = 7000 };
+
+typedef struct driver_function {
+    const char *name;
+    int versions[MAX_REVISIONS]; /* that brought each revision; 0 after the last */
+} DriverFunction;
+
+static const DriverFunction functions[] = {
+#define FUNCTION(name, ...) {#name, {__VA_ARGS__}},
+#include "sim/api/driver/revisions.def"
+#undef FUNCTION
+};
+
+static int compare_names(const void *name, const void *function)
 {
-    static const struct {
-        const char *symbol;
-        int since;
-    } recent[] = {
-        {"cuCtxCreate_v4", 12050},
-        {"cuCtxGetDevice_v2", 13000},
-        {"cuCtxSynchronize_v2", 13000},
-        {"cuStreamGetCtx_v2", 12050},
-        {"cuMemAdvise_v2", 12020},
-        {"cuMemPrefetchAsync_v2", 12020},
-        {"cuStreamGetCaptureInfo_v3", 12030},
-        {"cuGetProcAddress_v2", 12000},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(recent); i++)
-        if (g_str_equal(symbol, recent[i].symbol))
-            return version >= recent[i].since;
-    return true;
+    return strcmp(name, ((const DriverFunction *)function)->name);
 }
 
+/* Looks in this library alone: the program may have stubs of the same names. */
 static void *find_variant(const char *symbol, bool per_thread)
 {
     static const char *const suffixes[] = {"_ptsz", "_ptds", ""};
+    Dl_info place;
+    void *library =
+        dladdr(functions, &place) ? dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     void *function = NULL;
     for (size_t i = per_thread ? 0 : 2; !function && i < G_N_ELEMENTS(suffixes); i++) {
         g_autofree char *variant = g_strconcat(symbol, suffixes[i], NULL);
-        function = dlsym(RTLD_DEFAULT, variant);
+        function = dlsym(library ? library : RTLD_DEFAULT, variant);
     }
+    dlerror();
     return function;
 }
 
 static Status look_up(const char *name, void **function, int version, uint64_t flags, int *result)
 {
-    if (!name || !function)
+    if (!name || !function || version >= CUDA_14_VERSION || flags > FLAG_MASK)
         return STATUS_INVALID_VALUE;
-    *function = NULL;
-    for (int revision = NEWEST_REVISION; !*function && revision > 0; revision--) {
-        g_autofree char *symbol =
-            revision > 1 ? g_strdup_printf("%s_v%d", name, revision) : g_strdup(name);
-        if (g_str_has_prefix(name, "cu") && is_known_to(symbol, version))
-            *function = find_variant(symbol, flags == FLAG_PER_THREAD);
-    }
-    dlerror();
-    GIVE_IF_WANTED(result, *function ? 0 : NOT_FOUND);
+    const DriverFunction *known =
+        bsearch(name, functions, G_N_ELEMENTS(functions), sizeof *functions, compare_names);
+    int revision = 0;
+    while (known && revision < MAX_REVISIONS && known->versions[revision] &&
+           known->versions[revision] <= version)
+        revision++;
+    g_autofree char *symbol =
+        revision > 1 ? g_strdup_printf("%s_v%d", name, revision) : g_strdup(name);
+    *function = revision ? find_variant(symbol, flags == FLAG_PER_THREAD) : NULL;
+    if (*function && version < FIRST_PER_THREAD_VERSION && *function != find_variant(symbol, false))
+        *function = NULL;
+    GIVE_IF_WANTED(result, *function ? FOUND : known ? VERSION_TOO_OLD : NOT_FOUND);
     return STATUS_OK;
 }
 
@@ -73,9 +81,14 @@ EXPORTED(Status, cuGetProcAddress_v2,
 #define DEFAULT_FLAGS(flags)                                                                       \
     ((flags) == 0 && call.flags & CALL_PER_THREAD ? FLAG_PER_THREAD : (flags))
 
-RUNTIME_ASYNC(cudaGetDriverEntryPoint,
+VERSIONS_OF(cudaGetDriverEntryPoint)
+VERSIONS_OF(cudaGetDriverEntryPoint_ptsz)
+RUNTIME_ASYNC(abi12_cudaGetDriverEntryPoint,
               (const char *name, void **function, uint64_t flags, int *result),
               look_up(name, function, CUDA_12_VERSION, DEFAULT_FLAGS(flags), result))
+RUNTIME_ASYNC(abi13_cudaGetDriverEntryPoint,
+              (const char *name, void **function, uint64_t flags, int *result),
+              look_up(name, function, CUDA_13_VERSION, DEFAULT_FLAGS(flags), result))
 RUNTIME_ASYNC(cudaGetDriverEntryPointByVersion,
               (const char *name, void **function, int version, uint64_t flags, int *result),
               look_up(name, function, version, DEFAULT_FLAGS(flags), result))

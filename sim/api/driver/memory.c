@@ -155,9 +155,23 @@ static Status create_array(Context *context, CudaArray **array, DriverArray3D sh
     return array_create(context, &format, shape.extent, shape.flags, array);
 }
 
+static Status create_mipmap(Context *context, Mipmap **mipmap, DriverArray3D shape, unsigned levels)
+{
+    ChannelFormat format = channel_format(shape.format);
+    return mipmap_create(context, &format, shape.extent, levels, shape.flags, mipmap);
+}
+
+static Status refuse_view(void)
+{
+    console_warn_of_program("cuTexObjectCreate: resource views are not supported");
+    return STATUS_NOT_SUPPORTED;
+}
+
 static Resource resource_of(const Context *context, const DriverResource *given)
 {
-    const CudaArray *array = handle_find(context, HANDLE_ARRAY, given->memory);
+    const Mipmap *mipmap = handle_find(context, HANDLE_MIPMAP, given->memory);
+    const CudaArray *array =
+        mipmap ? mipmap->levels[0] : handle_find(context, HANDLE_ARRAY, given->memory);
     return (Resource){
         given->type,  given->memory, array ? array->format : channel_format(given->format),
         given->width, given->height, given->pitch};
@@ -172,6 +186,13 @@ static Status create_texture(Context *context, uint64_t *handle, Resource resour
         .read_normalized = can_normalize && !(given->flags & SAMPLE_AS_INTEGER),
         .srgb = given->flags & SAMPLE_SRGB,
         .normalized_coordinates = given->flags & SAMPLE_NORMALIZED_COORDINATES,
+        .max_anisotropy = given->max_anisotropy,
+        .mip_filter = given->mip_filter,
+        .mip_bias = given->mip_bias,
+        .min_mip = given->min_mip,
+        .max_mip = given->max_mip,
+        .disable_trilinear_optimization = !!(given->flags & SAMPLE_EXACT_TRILINEAR),
+        .seamless_cubemap = !!(given->flags & SAMPLE_SEAMLESS_CUBEMAP),
     };
     memcpy(sampling.address_modes, given->address_modes, sizeof sampling.address_modes);
     memcpy(sampling.border, given->border, sizeof sampling.border);
@@ -184,11 +205,13 @@ DRIVER_API(cuArrayCreate_v2, (CudaArray * *array, const DriverArray2D *shape),
                  : STATUS_INVALID_VALUE)
 DRIVER_API(cuArray3DCreate_v2, (CudaArray * *array, const DriverArray3D *shape),
            shape ? create_array(context, array, *shape) : STATUS_INVALID_VALUE)
+DRIVER_API(cuMipmappedArrayCreate, (Mipmap * *mipmap, const DriverArray3D *shape, unsigned levels),
+           shape ? create_mipmap(context, mipmap, *shape, levels) : STATUS_INVALID_VALUE)
 DRIVER_API(cuTexObjectCreate,
            (uint64_t * handle, const DriverResource *resource, const DriverSampling *sampling,
             const void *view),
            !resource || !sampling ? STATUS_INVALID_VALUE
-           : view                 ? STATUS_NOT_SUPPORTED
+           : view                 ? refuse_view()
                   : create_texture(context, handle, resource_of(context, resource), sampling))
 DRIVER_API(cuSurfObjectCreate, (uint64_t * handle, const DriverResource *resource),
            resource ? surface_object_create(context,

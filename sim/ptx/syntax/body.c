@@ -14,6 +14,8 @@ void body_declare(PtxParser *parser, PtxSymbol *symbol)
     symbol->scope = parser->scope;
     symbol->definition = symbol;
     symbol->local_index = function->local_count;
+    bool is_storage = symbol->kind == SYMBOL_REGISTER || symbol->kind == SYMBOL_VARIABLE;
+    symbol->first_statement = is_storage ? parser->statement_count : 0;
     function->local_count +=
         symbol->kind == SYMBOL_REGISTER ? MAX(symbol->range, 1) * symbol->vector : 1;
     if (function->local_count > MAX_LOCALS)
@@ -48,6 +50,25 @@ void body_label(PtxParser *parser, TextSpan name)
     label->line = name.line;
     body_declare(parser, label);
     add_statement(parser, label->line)->label = label;
+}
+
+ExprList body_add_target(PtxParser *parser, ExprList list, const char *name, uint64_t range)
+{
+    if (range == 0)
+        return expr_append(parser, list, expr_name(parser, name));
+    if (range > MAX_NUMBERED)
+        parser_fail(parser, "%s<N> may name at most %d labels", name, MAX_NUMBERED);
+    for (uint32_t i = 0; i < range && !parser->error; i++)
+        list = expr_append(parser, list, expr_name(parser, numbered_name(parser, name, i)));
+    return list;
+}
+
+void body_prototype(PtxParser *parser, const char *name, PtxSymbol *results, PtxSymbol *parameters)
+{
+    PtxSymbol *symbol = symbol_new(parser, SYMBOL_PROTOTYPE, name);
+    symbol->results = symbols_reversed(results);
+    symbol->parameters = symbols_reversed(parameters);
+    body_declare(parser, symbol);
 }
 
 void body_targets(PtxParser *parser, const char *name, ExprList targets)
@@ -108,6 +129,12 @@ void body_instruction(PtxParser *parser, Expr *guard, const char *mnemonic, Expr
     parser->no_unroll = false;
 }
 
+/* Until a register or a variable is declared, its name has the meaning that it had outside. */
+static PtxSymbol *if_declared(const PtxParser *parser, PtxSymbol *symbol)
+{
+    return symbol && symbol->first_statement <= parser->resolving ? symbol : NULL;
+}
+
 /* Finds a register such as %r7 that a range such as %r<8> declared. The range's own name may end in
  * digits, so each split of the name into a prefix and a number is tried. */
 static PtxSymbol *find_in_range(PtxParser *parser, const Scope *scope, Expr *expr)
@@ -122,7 +149,7 @@ static PtxSymbol *find_in_range(PtxParser *parser, const Scope *scope, Expr *exp
     for (; split < length; split++) {
         prefix[split] = '\0';
         PtxSymbol key = {.variable.symbol = prefix, .scope = scope, .range = 1};
-        PtxSymbol *symbol = g_hash_table_lookup(parser->locals, &key);
+        PtxSymbol *symbol = if_declared(parser, g_hash_table_lookup(parser->locals, &key));
         uint64_t index = g_ascii_strtoull(expr->name + split, NULL, 10);
         if (symbol && index < symbol->range) {
             expr->index = (uint32_t)index;
@@ -138,7 +165,7 @@ static PtxSymbol *find(PtxParser *parser, const Scope *scope, Expr *expr)
     for (; scope; scope = scope->parent) {
         PtxSymbol key = {.variable.symbol = expr->name, .scope = scope};
         PtxSymbol *symbol = find_in_range(parser, scope, expr);
-        symbol = symbol ? symbol : g_hash_table_lookup(parser->locals, &key);
+        symbol = symbol ? symbol : if_declared(parser, g_hash_table_lookup(parser->locals, &key));
         if (symbol)
             return symbol;
     }
@@ -160,9 +187,14 @@ static void resolve(PtxParser *parser, const Scope *scope, uint32_t line, Expr *
             parser_fail_at(parser, line, PTX_ERROR_INVALID, "%s is not declared", expr->name);
         return;
     }
+    if (symbol->is_opaque)
+        parser_fail_at(parser, line, PTX_ERROR_UNSUPPORTED,
+                       "%s: texture and surface references are not supported: use objects",
+                       expr->name);
     symbol->address_taken |= use == USE_VALUE;
     parser->function->calls_pointers |=
-        use == USE_CALL && (symbol->kind == SYMBOL_PROTOTYPE || symbol->kind == SYMBOL_TARGETS);
+        use == USE_CALL &&
+        (symbol->kind == SYMBOL_PROTOTYPE || symbol->kind == SYMBOL_TARGETS || symbol->relocations);
     Space space = symbol->variable.space;
     if (symbol->function || space == SPACE_SHARED || space == SPACE_LOCAL) {
         Reference *reference = ARENA_NEW(&parser->module->arena, Reference, 1);
@@ -192,7 +224,7 @@ void body_resolve_names(PtxParser *parser)
         resolve(parser, list->scope, list->line, list->targets, USE_VALUE);
     }
     for (const Statement *statement = parser->function->statements; statement;
-         statement = statement->next)
+         statement = statement->next, parser->resolving++)
         if (statement->mnemonic)
             resolve_statement(parser, statement);
 }

@@ -6,6 +6,9 @@
 void body_declare(PtxParser *parser, PtxSymbol *symbol);
 void body_open_scope(PtxParser *parser);
 void body_label(PtxParser *parser, TextSpan name);
+/* Appends a name, or with a `range` of N, the names NAME0 to NAME(N-1). */
+ExprList body_add_target(PtxParser *parser, ExprList list, const char *name, uint64_t range);
+void body_prototype(PtxParser *parser, const char *name, PtxSymbol *results, PtxSymbol *parameters);
 void body_targets(PtxParser *parser, const char *name, ExprList targets);
 void body_pragma(PtxParser *parser, const char *text);
 void body_location(PtxParser *parser, LocDirective location, const LocDirective *inlined_at);

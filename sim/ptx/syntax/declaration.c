@@ -64,29 +64,32 @@ void declare_alias(PtxParser *parser, const char *alias, const char *aliasee)
     symbol->definition = symbol;
 }
 
+void declare_start(PtxParser *parser)
+{
+    parser->after_ptr = false;
+    parser->pattern = (PtxSymbol){.vector = 1};
+}
+
 void declare_storage(PtxParser *parser, const char *word)
 {
     Space space = space_named(word);
-    parser->after_ptr = false;
-    parser->pattern =
-        (PtxSymbol){.kind = space == SPACE_GENERIC ? SYMBOL_REGISTER : SYMBOL_VARIABLE,
-                    .variable.space = space,
-                    .vector = 1};
+    parser->pattern.kind = space == SPACE_GENERIC ? SYMBOL_REGISTER : SYMBOL_VARIABLE;
+    parser->pattern.variable.space = space;
 }
 
 void declare_attribute(PtxParser *parser, const char *word)
 {
     PtxSymbol *pattern = &parser->pattern;
-    if (type_named(word) != TYPE_NONE)
-        pattern->type = type_named(word);
+    bool is_opaque = g_str_has_suffix(word, "ref");
+    pattern->is_opaque |= is_opaque;
+    if (type_named(word) != TYPE_NONE || is_opaque)
+        pattern->type = is_opaque ? TYPE_B64 : type_named(word);
     else if (g_str_equal(word, "v2") || g_str_equal(word, "v4") || g_str_equal(word, "v8"))
         pattern->vector = word[1] - '0';
     else if (g_str_equal(word, "managed"))
         pattern->variable.managed = true;
     else if (g_str_equal(word, "ptr"))
         parser->after_ptr = true;
-    else if (g_str_has_suffix(word, "ref"))
-        refuse(parser, ".%s is not supported: use texture and surface objects", word);
     else if (!parser->after_ptr || space_named(word) == SPACE_GENERIC)
         parser_fail(parser, ".%s is no type", word);
 }
@@ -110,12 +113,13 @@ void declare_name(PtxParser *parser, const char *name, uint64_t range)
     PtxSymbol *symbol = parser->declared = symbol_new(parser, parser->pattern.kind, name);
     if (symbol->type == TYPE_NONE)
         parser_fail(parser, "%s has no type", name);
-    if (range > MAX_RANGE || (range > 0 && symbol->kind != SYMBOL_REGISTER))
-        refuse(parser, "%s<N> may only declare registers, at most %d", name, MAX_RANGE);
-    symbol->range = (uint32_t)MIN(range, MAX_RANGE);
+    uint32_t most = symbol->kind == SYMBOL_REGISTER ? MAX_RANGE : MAX_NUMBERED;
+    if (range > most)
+        refuse(parser, "%s<N> may declare at most %u names", name, most);
+    symbol->range = (uint32_t)MIN(range, most);
     symbol->variable.size = element_bytes(symbol) * symbol->vector;
     symbol->variable.alignment = MAX(symbol->variable.alignment, symbol->variable.size);
-    parser->dimension_count = parser->initial_depth = 0;
+    parser->dimension_count = parser->initial_depth = parser->initial_rows = 0;
 }
 
 void declare_dimension(PtxParser *parser, uint64_t length)
@@ -171,26 +175,34 @@ void declare_initial(PtxParser *parser, Expr element)
     memcpy(bytes + offset, &bits, MIN(size, sizeof bits));
 }
 
+/* `member = value`, in the initial value of a texture reference. */
+void declare_member(PtxParser *parser)
+{
+    if (!parser->declared->is_opaque)
+        parser_fail(parser, "%s has no members", symbol_name(parser->declared));
+}
+
 void declare_row_start(PtxParser *parser)
 {
     parser->initial_depth++;
 }
 
-/* An inner row that is short is filled with zeros. */
+/* ptxas does not fill a short row with zeros: the next row's values follow at once. The rows only
+ * count towards the size of an array whose first dimension is left out. */
 void declare_row_end(PtxParser *parser)
 {
-    const PtxSymbol *symbol = parser->declared;
-    if (--parser->initial_depth == 0)
+    PtxSymbol *symbol = parser->declared;
+    parser->initial_rows += --parser->initial_depth == 1;
+    if (parser->initial_depth > 0 || symbol->variable.size > 0)
         return;
-    uint64_t row = element_bytes(symbol) * symbol->vector;
-    for (unsigned i = parser->initial_depth; i < parser->dimension_count; i++)
-        row = MIN(row * MIN(parser->dimensions[i], MAX_INITIAL_BYTES), MAX_INITIAL_BYTES + 1);
-    grow_initial(parser, round_up(initial_bytes(symbol), MAX(row, 1)));
+    uint64_t size = (uint64_t)parser->initial_rows * element_bytes(symbol) * symbol->vector;
+    for (unsigned i = 1; i < parser->dimension_count; i++)
+        size = MIN(size, MAX_INITIAL_BYTES + 1) * MIN(parser->dimensions[i], MAX_INITIAL_BYTES + 1);
+    grow_initial(parser, MAX(size, initial_bytes(symbol)));
 }
 
-void declare_variable(PtxParser *parser)
+static void add_variable(PtxParser *parser, PtxSymbol *symbol)
 {
-    PtxSymbol *symbol = parser->declared;
     Space space = symbol->variable.space;
     bool is_static = space == SPACE_GLOBAL || space == SPACE_CONST;
     symbol->variable.size = MAX(symbol->variable.size, initial_bytes(symbol));
@@ -207,6 +219,24 @@ void declare_variable(PtxParser *parser)
         parser_fail(parser, "%s must be declared in a function", symbol_name(symbol));
 }
 
+void declare_variable(PtxParser *parser)
+{
+    PtxSymbol *symbol = parser->declared;
+    if (symbol->kind == SYMBOL_REGISTER || symbol->range == 0) {
+        add_variable(parser, symbol);
+        return;
+    }
+    if (symbol->initial)
+        parser_fail(parser, "%s<N> cannot have an initial value", symbol_name(symbol));
+    for (uint32_t i = 0; i < symbol->range && !parser->error; i++) {
+        PtxSymbol *one = ARENA_NEW(&parser->module->arena, PtxSymbol, 1);
+        *one = *symbol;
+        one->variable.symbol = numbered_name(parser, symbol_name(symbol), i);
+        one->range = 0;
+        add_variable(parser, one);
+    }
+}
+
 PtxSymbol *declare_parameter(PtxParser *parser, PtxSymbol *earlier)
 {
     PtxSymbol *symbol = parser->declared;
@@ -214,18 +244,6 @@ PtxSymbol *declare_parameter(PtxParser *parser, PtxSymbol *earlier)
         parser_fail(parser, "a parameter must be .param or .reg");
     symbol->next = earlier;
     return symbol;
-}
-
-static PtxSymbol *reversed(PtxSymbol *list)
-{
-    PtxSymbol *result = NULL;
-    while (list) {
-        PtxSymbol *next = list->next;
-        list->next = result;
-        result = list;
-        list = next;
-    }
-    return result;
 }
 
 /* Lays out a kernel's parameters. The address of each is its offset among the launch's
@@ -258,8 +276,8 @@ void declare_function(PtxParser *parser, bool is_kernel, PtxSymbol *results, con
     *function = (PtxFunction){.entry = {.symbol = name, .ptx_target = parser->module->target},
                               .symbol = symbol_new(parser, SYMBOL_FUNCTION, name),
                               .is_kernel = is_kernel,
-                              .results = reversed(results),
-                              .parameters = reversed(parameters)};
+                              .results = symbols_reversed(results),
+                              .parameters = symbols_reversed(parameters)};
     function->symbol->function = function;
     parser->declared = function->symbol;
     parser->no_unroll = false;

@@ -19,6 +19,7 @@ typedef struct entry {
     uint32_t min_blocks;          /* .minnctapersm */
     uint32_t max_registers;       /* .maxnreg */
     uint32_t ptx_target;          /* the module's .target: 90 for sm_90 */
+    uint32_t text;                /* which of the program's texts it is in, from 0 */
 } Entry;
 
 /* A variable in global or constant memory. */

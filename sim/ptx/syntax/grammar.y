@@ -63,7 +63,7 @@ static const char *join_words(PtxParser *parser, const char *first, const char *
 %type <location> location
 %type <expr> operand vector expr
 %type <guard> guard
-%type <list> operands exprs integers
+%type <list> operands exprs integers names
 %type <symbols> signature parameters
 
 %right '?'
@@ -126,6 +126,8 @@ linkage
 function
     : ENTRY WORD signature          { declare_function(parser, true, NULL, $2.text, $3); }
     | FUNC signature WORD signature { declare_function(parser, false, $2, $3.text, $4); }
+    | FUNC ATTRIBUTE '(' unified ')' signature WORD signature
+        { declare_function(parser, false, $6, $7.text, $8); }
     ;
 
 signature
@@ -156,11 +158,22 @@ body
 declaration: storage variable | declaration ',' variable ;
 
 storage
-    : STORAGE               { declare_storage(parser, $1); }
+    : STORAGE             { declare_start(parser); declare_storage(parser, $1); }
+    | prefixes STORAGE    { declare_storage(parser, $2); }
     | storage dotted
-    | storage ALIGN INTEGER { declare_alignment(parser, $3.bits); }
-    | storage ATTRIBUTE '(' dotted ')'
+    | storage qualifier
     ;
+
+prefixes: { declare_start(parser); } qualifier | prefixes qualifier ;
+
+qualifier
+    : ALIGN INTEGER { declare_alignment(parser, $2.bits); }
+    | ATTRIBUTE '(' dotted ')'
+    | ATTRIBUTE '(' unified ')'
+    ;
+
+/* .unified(ID, ID) gives a name one address on the host and on the device, as all have here. */
+unified: DOTTED '(' integers ')' ;
 
 dotted
     : DOTTED  { declare_attribute(parser, $1); }
@@ -182,6 +195,7 @@ declarator
 initial
     : expr                   { declare_initial(parser, $1); }
     | row_start initials '}' { declare_row_end(parser); }
+    | WORD '=' expr          { declare_member(parser); }
     | row_start '}'          { declare_row_end(parser); }
     ;
 
@@ -197,14 +211,22 @@ statement
     | '{' { body_open_scope(parser); } statements '}' { parser->scope = parser->scope->parent; }
     | linkage declaration ';'
     | PRAGMA pragmas ';'
+    | TARGET targets
     | LOC location { body_location(parser, $2, NULL); }
     | LOC location ',' WORD function_name ',' WORD location { body_location(parser, $2, &$8); }
     | WORD ':'     { body_label(parser, $1); }
-    | WORD ':' TARGETS exprs ';' { body_targets(parser, $1.text, $4); }
+    | WORD ':' TARGETS names ';' { body_targets(parser, $1.text, $4); }
     | WORD ':' PROTOTYPE signature WORD signature prototype_tunings ';'
-        { body_declare(parser, symbol_new(parser, SYMBOL_PROTOTYPE, $1.text)); }
+        { body_prototype(parser, $1.text, $4, $6); }
     | mnemonic operands ';'       { body_instruction(parser, NULL, $1.text, $2, $1.line); }
     | guard mnemonic operands ';' { body_instruction(parser, $1, $2.text, $3, $2.line); }
+    ;
+
+names
+    : WORD                           { $$ = body_add_target(parser, (ExprList){0}, $1.text, 0); }
+    | WORD '<' INTEGER '>'           { $$ = body_add_target(parser, (ExprList){0}, $1.text, $3.bits); }
+    | names ',' WORD                 { $$ = body_add_target(parser, $1, $3.text, 0); }
+    | names ',' WORD '<' INTEGER '>' { $$ = body_add_target(parser, $1, $3.text, $5.bits); }
     ;
 
 location: INTEGER INTEGER INTEGER { $$ = (LocDirective){$1.bits, $2.bits, $3.bits}; } ;
@@ -233,8 +255,10 @@ operand
     : expr
     | vector
     | vector '|' WORD { $$ = expr_binary(parser, '|', $1, expr_name(parser, $3.text)); }
-    | '[' exprs ']'   { $$ = expr_group(EXPR_ADDRESS, $2); }
+    | '[' exprs ']' address_suffix { $$ = expr_group(EXPR_ADDRESS, $2); }
     ;
+
+address_suffix: %empty | DOTTED ; /* .unified */
 
 vector: '{' exprs '}' { $$ = expr_group(EXPR_VECTOR, $2); } ;
 

@@ -84,6 +84,7 @@ static bool collect(Program *program, PtxSymbol *symbol, GError **error)
         symbol->variable.address =
             FIRST_FUNCTION_ADDRESS + (uint64_t)FUNCTION_SPACING * program->functions->len;
         g_ptr_array_add(program->functions, symbol->function);
+        symbol->function->entry.text = symbol->module->index;
         if (symbol->function->is_kernel)
             g_ptr_array_add(program->entries, &symbol->function->entry);
         return true;
@@ -115,6 +116,7 @@ Program *program_new(const PtxText *modules, size_t count, GError **error)
         PtxModule *module = module_read(&modules[i], error);
         if (!module)
             return NULL;
+        module->index = (uint32_t)i;
         g_ptr_array_add(program->modules, module);
     }
     bool linked = visit_symbols(program, publish, error) && visit_symbols(program, bind, error) &&
@@ -133,6 +135,20 @@ void program_free(Program *program)
     g_hash_table_unref(program->public);
     g_hash_table_unref(program->first_named);
     g_free(program);
+}
+
+void ptx_list_names(const char *text, GHashTable *defined, GHashTable *declared)
+{
+    PtxModule *module = module_read(&(PtxText){"", text}, NULL);
+    if (!module)
+        return;
+    for (unsigned i = 0; i < module->symbols->len; i++) {
+        const PtxSymbol *symbol = module->symbols->pdata[i];
+        if (symbol->linkage != LINKAGE_PRIVATE)
+            g_hash_table_add(symbol->definition ? defined : declared,
+                             g_strdup(symbol_name(symbol)));
+    }
+    module_free(module);
 }
 
 const GPtrArray *program_entries(const Program *program)

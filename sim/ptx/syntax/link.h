@@ -15,6 +15,10 @@ Program *program_new(const PtxText *modules, size_t count, GError **error);
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 
+/* Adds copies of a text's public names to two sets: those that it defines, and those that it only
+ * declares. A text that cannot be read has none. */
+void ptx_list_names(const char *text, GHashTable *defined, GHashTable *declared);
+
 /* Every kernel (Entry *) and every variable (Variable *) that is defined, in the order of the text.
  * A weak symbol that lost to another definition is left out. */
 const GPtrArray *program_entries(const Program *program);

@@ -7,7 +7,8 @@
 
 #include "sim/ptx/syntax/syntax.h"
 
-enum { MAX_DIMENSIONS = 8 };
+/* MAX_NUMBERED is the largest N in NAME<N> for anything but registers. */
+enum { MAX_DIMENSIONS = 8, MAX_NUMBERED = 1 << 12 };
 
 typedef struct ptx_parser {
     PtxModule *module;
@@ -26,7 +27,7 @@ typedef struct ptx_parser {
     bool after_ptr;    /* after .ptr, attributes describe what the parameter points to */
     PtxSymbol *declared;
     uint64_t dimensions[MAX_DIMENSIONS];
-    unsigned dimension_count, initial_depth;
+    unsigned dimension_count, initial_depth, initial_rows;
 
     /* The function being read. */
     PtxFunction *function;
@@ -37,6 +38,7 @@ typedef struct ptx_parser {
     const SourcePosition *source;
     Statement **next_statement;
     uint32_t statement_count;
+    uint32_t resolving; /* the number of the statement whose names are being resolved, from 0 */
     bool no_unroll;
 } PtxParser;
 
@@ -54,6 +56,12 @@ typedef struct loc_directive {
     ptx_fail(&(parser)->error, code, (parser)->module->ptx.name, line, __VA_ARGS__)
 #define parser_fail(parser, ...)                                                                   \
     parser_fail_at(parser, (parser)->rest.line, PTX_ERROR_INVALID, __VA_ARGS__)
+
+/* The name that NAME<N> gives to one of its N. */
+const char *numbered_name(PtxParser *parser, const char *name, uint32_t number);
+
+/* Of a list of parameters, which the grammar builds from the last to the first. */
+PtxSymbol *symbols_reversed(PtxSymbol *list);
 
 /* A register or a variable takes its type and attributes from the declaration being read. */
 PtxSymbol *symbol_new(PtxParser *parser, SymbolKind kind, const char *name);

@@ -17,6 +17,7 @@
 #define COPY(skip, drop) arena_string(&yyextra->module->arena, yytext + (skip), yyleng - (skip) - (drop))
 #define NUMBER(token, ...) yylval->expr = (__VA_ARGS__); return token
 #define BITS(kind_) (Expr){.kind = (kind_), .bits = g_ascii_strtoull(yytext + 2, NULL, 16)}
+#define DECIMAL (Expr){.kind = EXPR_DOUBLE, .real = g_ascii_strtod(yytext, NULL)}
 %}
 
 %x SKIPPING
@@ -91,6 +92,7 @@ STRING   \"([^"\\\n]|\\.)*\"
 ".visible"        { yylval->linkage = LINKAGE_VISIBLE; return TOKEN_LINKAGE; }
 ".weak"|".common" { yylval->linkage = LINKAGE_WEAK; return TOKEN_LINKAGE; }
 "."(reg|global|shared|local|const|param) { yylval->text = COPY(1, 0); return TOKEN_STORAGE; }
+"."[0-9]+{EXPONENT}? { NUMBER(TOKEN_REAL, DECIMAL); }
 "."{PART}         { yylval->text = COPY(1, 0); return TOKEN_DOTTED; }
 
 "WARP_SZ" { NUMBER(TOKEN_INTEGER, (Expr){.kind = EXPR_INTEGER, .bits = WARP_SIZE}); }
@@ -111,9 +113,7 @@ STRING   \"([^"\\\n]|\\.)*\"
 [1-9][0-9]*U?       { NUMBER(TOKEN_INTEGER, expr_integer(parser, yytext, 10)); }
 0[fF][0-9a-fA-F]{8}  { NUMBER(TOKEN_REAL, BITS(EXPR_SINGLE)); }
 0[dD][0-9a-fA-F]{16} { NUMBER(TOKEN_REAL, BITS(EXPR_DOUBLE)); }
-[0-9]+"."[0-9]*{EXPONENT}?|[0-9]+{EXPONENT} {
-    NUMBER(TOKEN_REAL, (Expr){.kind = EXPR_DOUBLE, .real = g_ascii_strtod(yytext, NULL)});
-}
+[0-9]+"."[0-9]*{EXPONENT}?|[0-9]+{EXPONENT} { NUMBER(TOKEN_REAL, DECIMAL); }
 
 "<<" return TOKEN_SHIFT_LEFT;
 ">>" return TOKEN_SHIFT_RIGHT;

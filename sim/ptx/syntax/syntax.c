@@ -41,23 +41,21 @@ const Expr *expr_part(const Expr *expr, unsigned index)
 
 bool expr_bits(const Expr *expr, Type type, uint64_t *bits)
 {
-    union {
-        float real;
-        uint32_t bits;
-    } single = {.bits = (uint32_t)expr->bits};
-    Expr wide = *expr;
-
     if (expr->kind >= EXPR_NAME)
         return false;
     if (expr->kind == EXPR_INTEGER && type != TYPE_F32 && type != TYPE_F64) {
         *bits = expr->bits;
         return true;
     }
+    /* As ptxas does, this leaves the bits of a 0f constant as they are, even in a double. */
+    Expr wide = *expr;
+    union {
+        float real;
+        uint32_t bits;
+    } single = {.bits = (uint32_t)expr->bits};
     if (expr->kind == EXPR_INTEGER)
         wide.real = expr->is_unsigned ? (double)expr->bits : (double)(int64_t)expr->bits;
-    if (expr->kind == EXPR_SINGLE)
-        wide.real = single.real;
-    else
+    if (expr->kind != EXPR_SINGLE)
         single.real = (float)wide.real;
     *bits = type_bits(type) == 64 ? wide.bits : single.bits;
     return type_bits(type) == 64 || (type_bits(type) == 32 && type != TYPE_F16X2);

@@ -86,18 +86,21 @@ struct ptx_symbol {
      * number for each element that it declares, and this is the first. Any other symbol takes
      * one. */
     uint32_t local_index;
+    uint32_t first_statement; /* the number of the first that can see a function's own symbol */
 
     Type type;
     uint32_t vector;
     uint32_t range;     /* the N of %r<N>, or 0 */
     bool address_taken; /* it is used as a value, not only accessed or called */
+    bool is_opaque;     /* a .texref, .surfref or .samplerref, which may be declared but not used */
     GArray *initial;    /* bytes, or NULL */
     Relocation *relocations;
 
     PtxFunction *function;
-    Expr *targets;         /* a list; for an alias, the name that it stands for */
-    PtxSymbol *definition; /* what a module's symbol is linked to, or NULL */
-    PtxSymbol *next;       /* in a list of parameters */
+    Expr *targets;                   /* a list; for an alias, the name that it stands for */
+    PtxSymbol *definition;           /* what a module's symbol is linked to, or NULL */
+    PtxSymbol *results, *parameters; /* a prototype's */
+    PtxSymbol *next;                 /* in a list of parameters */
 };
 static_assert(offsetof(PtxSymbol, variable) == 0, "a Variable * is cast to its PtxSymbol *");
 
@@ -148,6 +151,7 @@ static_assert(offsetof(PtxFunction, entry) == 0, "an Entry * is cast to its PtxF
 struct ptx_module {
     PtxText ptx;
     Arena arena;
+    uint32_t index; /* among the program's modules */
     uint32_t target;
     GPtrArray *symbols;  /* in the order of the text */
     GHashTable *names;   /* the same, by name */
@@ -162,6 +166,12 @@ void module_free(PtxModule *module);
 static inline const char *symbol_name(const PtxSymbol *symbol)
 {
     return symbol->variable.symbol;
+}
+
+/* Whether this is a function's last parameter, declared as `.param .b8 name[]`. */
+static inline bool is_unsized_parameter(const PtxSymbol *symbol)
+{
+    return symbol->variable.space == SPACE_PARAM && symbol->variable.size == 0;
 }
 
 /* Part number `index` of a vector, list, address or pair; NULL if it has no more. */

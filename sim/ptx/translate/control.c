@@ -100,15 +100,14 @@ static uint64_t signature_words(const PtxSymbol *list)
 {
     uint64_t count = 0;
     for (; list; list = list->next)
-        count += (list->variable.size + 3) / 4;
+        count += symbol_words(list);
     return count;
 }
 
 static bool can_be_passed(PtxTranslator *t, const PtxSymbol *symbol)
 {
-    if (symbol->type == TYPE_PRED || (symbol->kind == SYMBOL_REGISTER && symbol->vector > 1))
-        return unsupported(t, "%s: predicates and vector registers cannot be passed",
-                           symbol_name(symbol));
+    if (symbol->type == TYPE_PRED)
+        return unsupported(t, "%s: a predicate cannot be passed", symbol_name(symbol));
     return symbol->variable.size <= 4 * MAX_CALL_WORDS ||
            unsupported(t, "%s is too large to pass", symbol_name(symbol));
 }
@@ -150,7 +149,8 @@ static void build_frame(PtxTranslator *t)
     const PtxSymbol *lists[] = {function->results, function->parameters};
     for (unsigned i = 0; i < G_N_ELEMENTS(lists) && !function->is_kernel; i++)
         for (const PtxSymbol *symbol = lists[i]; symbol; symbol = symbol->next)
-            if (symbol->kind == SYMBOL_VARIABLE && symbol->address_taken)
+            if (symbol->kind == SYMBOL_VARIABLE && symbol->address_taken &&
+                !is_unsized_parameter(symbol))
                 place_in_frame(t, symbol, &size, &alignment);
 
     size = round_up(size, STACK_ALIGNMENT);
@@ -253,16 +253,32 @@ static Type passed_type(const Expr *expr, const PtxSymbol *formal)
     return formal ? formal->type : expr->kind == EXPR_DOUBLE ? TYPE_F64 : TYPE_B32;
 }
 
-/* The parser strips the parentheses from a list of one constant, so `list` may be that constant. */
-static void read_arguments(PtxTranslator *t, const Expr *list, const PtxSymbol *formal,
-                           GArray *words)
+/* Copies an argument to the top of the stack, and returns the address after it. */
+static Value push_argument(PtxTranslator *t, const PtxSymbol *argument)
 {
-    bool is_list = list->kind == EXPR_LIST;
+    for (unsigned i = 0; i < symbol_words(argument); i++)
+        build(&t->builder, stack_access(OP_ST, 4 * (int32_t)i), NO_WORDS,
+              WORDS(t->stack_top, literal(t, 0), parameter_words(t, argument) + i));
+    t->builder.routine->allocates = true;
+    return add_words(t, t->stack_top,
+                     literal(t, (uint32_t)round_up(argument->variable.size, STACK_ALIGNMENT)));
+}
+
+/* Returns the stack pointer for the callee. `list` is NULL if there are no arguments. The parser
+ * strips the parentheses from a list of one constant, so it may also be that constant. */
+static Value read_arguments(PtxTranslator *t, const Expr *list, const PtxSymbol *formal,
+                            GArray *words)
+{
+    bool is_list = list && list->kind == EXPR_LIST;
+    Value stack = t->stack_top;
     for (const Expr *actual = is_list ? list->first : list; actual;
          actual = is_list ? actual->next : NULL) {
         if (actual->symbol && !can_be_passed(t, actual->symbol))
             break;
-        if (is_parameter(actual)) {
+        if (is_parameter(actual) && formal && is_unsized_parameter(formal)) {
+            g_array_append_val(words, t->stack_top);
+            stack = push_argument(t, actual->symbol);
+        } else if (is_parameter(actual)) {
             for (unsigned i = 0; i < symbol_words(actual->symbol); i++)
                 g_array_append_vals(words, &(Value){parameter_words(t, actual->symbol) + i}, 1);
         } else {
@@ -271,13 +287,36 @@ static void read_arguments(PtxTranslator *t, const Expr *list, const PtxSymbol *
         }
         formal = formal ? formal->next : NULL;
     }
+    if (formal && is_unsized_parameter(formal)) /* that argument may be left out */
+        g_array_append_val(words, t->stack_top);
+    return stack;
 }
 
-static uint32_t result_words(PtxTranslator *t, const Expr *results)
+/* The function whose signature a call has, given its target, or for a call through a pointer, its
+ * list or table of targets. NULL for a prototype. */
+static const PtxFunction *first_function(const PtxSymbol *symbol)
+{
+    if (symbol && symbol->kind == SYMBOL_TARGETS && symbol->targets->first)
+        symbol = symbol->targets->first->symbol;
+    else if (symbol && symbol->relocations)
+        symbol = symbol->relocations->address.symbol;
+    return symbol ? symbol->function : NULL;
+}
+
+static bool is_discarded(const Expr *result)
+{
+    return result->kind == EXPR_NAME && g_str_equal(result->name, "_");
+}
+
+static uint32_t result_words(PtxTranslator *t, const Expr *results, const PtxSymbol *formal)
 {
     uint32_t count = 0;
-    for (const Expr *result = results ? results->first : NULL; result; result = result->next) {
-        if (!result->symbol || !(is_parameter(result) || result->symbol->kind == SYMBOL_REGISTER))
+    for (const Expr *result = results ? results->first : NULL; result;
+         result = result->next, formal = formal ? formal->next : NULL) {
+        if (is_discarded(result) && formal)
+            count += can_be_passed(t, formal) ? symbol_words(formal) : 0;
+        else if (!result->symbol ||
+                 !(is_parameter(result) || result->symbol->kind == SYMBOL_REGISTER))
             invalid(t, "a call's result must be a register or a parameter");
         else if (can_be_passed(t, result->symbol))
             count += symbol_words(result->symbol);
@@ -285,9 +324,15 @@ static uint32_t result_words(PtxTranslator *t, const Expr *results)
     return count;
 }
 
-static void assign_results(PtxTranslator *t, const Expr *results, const Value *word)
+static void assign_results(PtxTranslator *t, const Expr *results, const PtxSymbol *formal,
+                           const Value *word)
 {
-    for (const Expr *result = results ? results->first : NULL; result; result = result->next) {
+    for (const Expr *result = results ? results->first : NULL; result;
+         result = result->next, formal = formal ? formal->next : NULL) {
+        if (is_discarded(result)) {
+            word += formal ? symbol_words(formal) : 0;
+            continue;
+        }
         Words value = NO_WORDS;
         for (unsigned i = 0; i < symbol_words(result->symbol); i++, word++) {
             if (is_parameter(result))
@@ -360,17 +405,23 @@ void translate_call(PtxTranslator *t)
     const Expr *results = operand(t, 0)->kind == EXPR_LIST ? operand(t, next++) : NULL;
     const Expr *target = operand(t, next++);
     const PtxFunction *named = target->symbol ? target->symbol->function : NULL;
+    bool has_arguments = next < operand_count(t) && operand(t, next)->kind != EXPR_NAME;
+    const Expr *list = has_arguments ? operand(t, next++) : NULL;
+    const PtxSymbol *signature = (named ? target : operand(t, next))->symbol;
+    const PtxFunction *model = first_function(signature);
+    const PtxSymbol *formal_results = model       ? model->results
+                                      : signature ? signature->results
+                                                  : NULL;
+    const PtxSymbol *formals = model ? model->parameters : signature ? signature->parameters : NULL;
     g_autoptr(GArray) arguments = g_array_new(false, false, sizeof(Value));
-    if (next < operand_count(t) && operand(t, next)->kind != EXPR_NAME)
-        read_arguments(t, operand(t, next++), named ? named->parameters : NULL, arguments);
-    if (!named)
-        operand(t, next);
+    Value stack = read_arguments(t, list, formals, arguments);
 
-    Instr *call = instr_new(routine, FORM(OP_CALL, TYPE_NONE), 1 + result_words(t, results),
-                            CALL_WORDS + arguments->len);
+    Instr *call =
+        instr_new(routine, FORM(OP_CALL, TYPE_NONE), 1 + result_words(t, results, formal_results),
+                  CALL_WORDS + arguments->len);
     if (t->error)
         return;
-    call->src[CALL_STACK] = t->stack_top;
+    call->src[CALL_STACK] = stack;
     for (unsigned i = 0; i < arguments->len; i++)
         call->src[CALL_WORDS + i] = g_array_index(arguments, Value, i);
     for (unsigned i = 0; i < call->dst_count; i++)
@@ -381,5 +432,5 @@ void translate_call(PtxTranslator *t)
     else
         find_callees(t, call, target);
     instr_insert(&t->builder, call);
-    assign_results(t, results, result);
+    assign_results(t, results, formal_results, result);
 }

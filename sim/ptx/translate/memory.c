@@ -30,18 +30,23 @@ void translate_fence(PtxTranslator *t)
     build_fence(t, order);
 }
 
-/* -dlcm and -dscm apply to global accesses that do not say how they are cached or ordered. */
-static void default_cache(PtxTranslator *t, Modifier cache)
+/* -dlcm and -dscm apply to global accesses that do not say how they are cached or ordered. -flcm
+ * and -fscm, for which `forced` is set, also replace a cache operator. */
+static void default_cache(PtxTranslator *t, Modifier cache, bool forced)
 {
-    static const Modifier explicit[] = {MOD_CA,      MOD_CG,      MOD_CS,       MOD_LU,
-                                        MOD_CV,      MOD_WB,      MOD_VOLATILE, MOD_RELAXED,
-                                        MOD_ACQUIRE, MOD_RELEASE, MOD_WT};
+    static const Modifier orders[] = {MOD_VOLATILE, MOD_RELAXED, MOD_ACQUIRE, MOD_RELEASE};
+    static const Modifier operators[] = {MOD_CA, MOD_CG, MOD_CS, MOD_LU, MOD_CV, MOD_WB, MOD_WT};
     if (cache == MODIFIER_COUNT ||
         (t->form.space != SPACE_GLOBAL && t->form.space != SPACE_GENERIC))
         return;
-    for (unsigned i = 0; i < G_N_ELEMENTS(explicit); i++)
-        if (op_has(&t->form, explicit[i]))
+    for (unsigned i = 0; i < G_N_ELEMENTS(orders); i++)
+        if (op_has(&t->form, orders[i]))
             return;
+    for (unsigned i = 0; i < G_N_ELEMENTS(operators); i++) {
+        if (op_has(&t->form, operators[i]) && !forced)
+            return;
+        t->form = without(t->form, operators[i]);
+    }
     t->form = with(t->form, cache);
 }
 
@@ -57,7 +62,8 @@ static const Expr *parameter_in_variables(PtxTranslator *t, const Expr *address)
     if (t->function->is_kernel &&
         (!is_named || symbol->local_index < t->function->entry.parameter_count))
         return NULL;
-    if (!is_named || g_hash_table_contains(t->frame_offsets, symbol)) {
+    if (!is_named || is_unsized_parameter(symbol) ||
+        g_hash_table_contains(t->frame_offsets, symbol)) {
         t->form.space = SPACE_LOCAL;
         return NULL;
     }
@@ -121,7 +127,8 @@ void translate_load(PtxTranslator *t)
     }
     if (g_str_equal(t->mnemonic->instruction->name, "ldu"))
         t->form = with(t->form, MOD_NC);
-    default_cache(t, t->builder.routine->lowering->options->load_cache);
+    const LowerOptions *options = t->builder.routine->lowering->options;
+    default_cache(t, options->load_cache, options->forces_load_cache);
     Words src = read_address(t, address, t->form.space, &t->form.offset);
     Words value = new_result(t, result, type);
     build(&t->builder, t->form, value, src);
@@ -143,7 +150,8 @@ void translate_store(PtxTranslator *t)
         store_parameter(t, parameter, data);
         return;
     }
-    default_cache(t, t->builder.routine->lowering->options->store_cache);
+    const LowerOptions *options = t->builder.routine->lowering->options;
+    default_cache(t, options->store_cache, options->forces_store_cache);
     Words src = read_address(t, address, t->form.space, &t->form.offset);
     append(t, &src, data);
     fence_for(t, MOD_RELEASE);
@@ -204,11 +212,18 @@ static Value is_in_constant(PtxTranslator *t, Words address)
 
 void translate_is_space(PtxTranslator *t)
 {
-    Words address = read_operand(t, operand(t, 1), TYPE_B64);
+    const Expr *source = operand(t, 1);
+    bool is_short = source->symbol && source->symbol->kind == SYMBOL_REGISTER &&
+                    type_words(source->symbol->type) == 1;
+    Words address = is_short ? WORDS(read_scalar(t, source, TYPE_B32), literal(t, 0))
+                             : read_operand(t, source, TYPE_B64);
     Value high = address.at[1], result;
     if (t->form.space == SPACE_GLOBAL) {
         Value is_shared = is_in_window(t, high, SPACE_SHARED);
-        result = negated(either(t, is_shared, is_in_window(t, high, SPACE_LOCAL)));
+        Value is_private = either(t, is_shared, is_in_window(t, high, SPACE_LOCAL));
+        Value is_constant = is_in_constant(t, address);
+        result =
+            negated(is_constant == VALUE_FALSE ? is_private : either(t, is_private, is_constant));
     } else if (t->form.space == SPACE_CONST) {
         result = is_in_constant(t, address);
     } else {

@@ -52,7 +52,10 @@ unsigned element_count(const Expr *expr)
 {
     if (expr->kind == EXPR_VECTOR)
         return expr->count;
-    return names_register(expr) && !expr->suffix ? expr->symbol->vector : 1;
+    if (expr->kind != EXPR_NAME || expr->suffix)
+        return 1;
+    return expr->symbol ? (names_register(expr) ? expr->symbol->vector : 1)
+                        : special_elements(expr->name);
 }
 
 /* The first of a symbol's `count` consecutive variables, which are made on first use. */
@@ -69,7 +72,11 @@ static Value local_variables(PtxTranslator *t, uint32_t local_index, unsigned co
 
 unsigned symbol_words(const PtxSymbol *symbol)
 {
-    return (unsigned)((symbol->variable.size + 3) / 4);
+    if (symbol->kind == SYMBOL_REGISTER)
+        return symbol->vector * type_words(symbol->type);
+    return is_unsized_parameter(symbol)
+               ? 1
+               : (unsigned)MIN((symbol->variable.size + 3) / 4, UINT32_MAX);
 }
 
 Value parameter_words(PtxTranslator *t, const PtxSymbol *symbol)
@@ -90,8 +97,9 @@ static Value register_element(PtxTranslator *t, const Expr *expr, unsigned eleme
         invalid(t, "%s has no element .%s", expr->name, expr->suffix);
         element = 0;
     }
-    return local_variables(t, symbol->local_index + expr->index * symbol->vector + element,
-                           type_words(symbol->type), symbol->type == TYPE_PRED);
+    Value first = local_variables(t, symbol->local_index + expr->index * symbol->vector,
+                                  symbol_words(symbol), symbol->type == TYPE_PRED);
+    return first + element * type_words(symbol->type);
 }
 
 static bool check_register(PtxTranslator *t, const Expr *expr, Type type)
@@ -128,6 +136,10 @@ static Words symbol_address(PtxTranslator *t, const PtxSymbol *symbol, uint64_t 
         Value sum = build_word(&t->builder, FORM(OP_ADD, TYPE_S32), WORDS(t->frame, distance));
         return WORDS(sum, literal(t, 0));
     }
+    if (is_unsized_parameter(symbol) && !t->function->is_kernel) {
+        Words sum = WORDS(parameter_words(t, symbol), literal(t, (uint32_t)offset));
+        return WORDS(build_word(&t->builder, FORM(OP_ADD, TYPE_S32), sum), literal(t, 0));
+    }
     if (!symbol->definition)
         translator_fail(t, PTX_ERROR_LINK, "%s is not defined", symbol_name(symbol));
     else if (symbol->kind != SYMBOL_VARIABLE && symbol->kind != SYMBOL_FUNCTION)
@@ -155,7 +167,9 @@ static Words read_name(PtxTranslator *t, const Expr *expr, Type type, unsigned e
 {
     Words words = names_register(expr) ? read_register(t, expr, type, element)
                   : expr->symbol       ? symbol_address(t, expr->symbol, expr->bits)
-                                       : read_special(t, expr);
+                                       : read_special(t, expr, element);
+    if (expr->symbol && expr->symbol->variable.space == SPACE_CONST && type_bits(type) < 64)
+        t->shortens_constant_addresses = true;
     bool is_predicate = words.at[0] & VALUE_PREDICATE;
     if (is_predicate != (type == TYPE_PRED) || (expr->negated && !is_predicate)) {
         invalid(t, "%s cannot take %s as this operand", t->statement->mnemonic, expr->name);
@@ -230,6 +244,32 @@ Words generic_address(PtxTranslator *t, Words address, Space space, bool is_reve
     return address;
 }
 
+/* On hardware, a constant's address fits 32 bits. Here it is a generic one, so if it has been cut
+ * to its low word, this finds the high one again: that of the variable which it points into. */
+static Value constant_high_word(PtxTranslator *t, Value low)
+{
+    const GPtrArray *variables = program_variables(t->program);
+    Value high = literal(t, 0);
+    uint64_t usual = 0;
+    for (unsigned i = 0; i < variables->len; i++) {
+        const Variable *variable = variables->pdata[i];
+        uint64_t own = variable->address >> 32;
+        if (variable->space != SPACE_CONST || own == usual)
+            continue;
+        if (usual == 0) {
+            high = literal(t, (uint32_t)(usual = own));
+            continue;
+        }
+        Value offset = build_word(&t->builder, FORM(OP_SUB, TYPE_S32),
+                                  WORDS(low, literal(t, (uint32_t)variable->address)));
+        Value is_inside = build_compare(&t->builder, MOD_LT, TYPE_U32,
+                                        WORDS(offset, literal(t, (uint32_t)variable->size)));
+        high = build_word(&t->builder, FORM(OP_SELP, TYPE_B32),
+                          WORDS(literal(t, (uint32_t)own), high, is_inside));
+    }
+    return high;
+}
+
 Words read_address(PtxTranslator *t, const Expr *expr, Space space, int32_t *offset)
 {
     if (expr->kind != EXPR_ADDRESS || expr->count != 1)
@@ -247,6 +287,9 @@ Words read_address(PtxTranslator *t, const Expr *expr, Space space, int32_t *off
     Words address = zero_extended(t, read_element(t, &base, type, 0), TYPE_B64);
     if (space_has_window(space))
         address.at[1] = literal(t, 0);
+    if (space == SPACE_CONST && names_register(&base) &&
+        (type == TYPE_B32 || t->shortens_constant_addresses))
+        address.at[1] = constant_high_word(t, address.at[0]);
     if (space == SPACE_GENERIC && base.kind == EXPR_NAME && base.symbol)
         return generic_address(t, address, base.symbol->variable.space, false);
     return address;

@@ -26,7 +26,8 @@ Words new_result(PtxTranslator *t, const Expr *expr, Type type);
 /* Assigns `value` to the operand `expr`, which may be `_`. Read every source before calling it. */
 void assign(PtxTranslator *t, const Expr *expr, Type type, Words value);
 
-/* The first of the consecutive variables that hold a function's or a call's parameter. */
+/* The first of the consecutive variables that hold a function's or a call's parameter. For a
+ * parameter of no declared size, that is the local address of the caller's copy. */
 Value parameter_words(PtxTranslator *t, const PtxSymbol *symbol);
 unsigned symbol_words(const PtxSymbol *symbol);
 

@@ -11,7 +11,8 @@ typedef enum {
     FROM_LAUNCH,  /* `detail` is a ConstantKind */
     FROM_LITERAL, /* `detail` itself */
     FROM_FALSE,
-    FROM_TOTAL_SHARED, /* `detail` says whether the reserved bytes count too */
+    FROM_TOTAL_SHARED,
+    FROM_AGGREGATE_SHARED,
     FROM_RESERVED_SHARED,
 } SpecialOrigin;
 
@@ -46,7 +47,7 @@ static const SpecialRegister specials[] = {
     {"%globaltimer_hi", FROM_TIMER_HIGH, SPECIAL_GLOBALTIMER, false},
     {"%dynamic_smem_size", FROM_LAUNCH, CONSTANT_DYNAMIC_SHARED, false},
     {"%total_smem_size", FROM_TOTAL_SHARED, 0, false},
-    {"%aggr_smem_size", FROM_TOTAL_SHARED, true, false},
+    {"%aggr_smem_size", FROM_AGGREGATE_SHARED, 0, false},
     {"%reserved_smem_offset_begin", FROM_LITERAL, 0, false},
     {"%reserved_smem_offset_0", FROM_LITERAL, 0, false},
     {"%reserved_smem_offset_1", FROM_LITERAL, 64, false},
@@ -65,6 +66,15 @@ static const SpecialRegister specials[] = {
 static Words launch_constant(PtxTranslator *t, ConstantKind kind, uint64_t value)
 {
     return WORDS(constant_value(t->builder.routine, (Constant){kind, TYPE_U32, value}));
+}
+
+/* The block's own shared memory, in whole units of allocation. */
+static Words allocated_shared(PtxTranslator *t)
+{
+    uint32_t unit = t->builder.routine->lowering->options->compute_capability >= 80 ? 128 : 256;
+    Words raised = launch_constant(t, CONSTANT_DYNAMIC_SHARED, t->kernel->shared_bytes + unit - 1);
+    return WORDS(
+        build_word(&t->builder, FORM(OP_AND, TYPE_B32), WORDS(raised.at[0], literal(t, -unit))));
 }
 
 static Words read_known(PtxTranslator *t, const SpecialRegister *special, unsigned axis)
@@ -87,8 +97,10 @@ static Words read_known(PtxTranslator *t, const SpecialRegister *special, unsign
     case FROM_LITERAL:
         return WORDS(literal(t, special->detail));
     case FROM_TOTAL_SHARED:
+        return allocated_shared(t);
+    case FROM_AGGREGATE_SHARED:
         return launch_constant(t, CONSTANT_DYNAMIC_SHARED,
-                               t->kernel->shared_bytes + special->detail * t->kernel->shared_start);
+                               t->kernel->shared_start + t->kernel->shared_bytes);
     case FROM_RESERVED_SHARED:
         return WORDS(literal(t, t->kernel->shared_start));
     case FROM_FALSE:
@@ -97,14 +109,29 @@ static Words read_known(PtxTranslator *t, const SpecialRegister *special, unsign
     return WORDS(VALUE_FALSE);
 }
 
-Words read_special(PtxTranslator *t, const Expr *expr)
+static const SpecialRegister *find_special(const char *name)
 {
-    const char *suffix = expr->suffix;
-    bool has_axis = suffix && strlen(suffix) == 1 && strchr("xyz", *suffix);
     for (unsigned i = 0; i < G_N_ELEMENTS(specials); i++)
-        if (g_str_equal(specials[i].name, expr->name) &&
-            (specials[i].has_axes ? has_axis : !suffix))
-            return read_known(t, &specials[i], has_axis ? *suffix - 'x' : 0);
+        if (g_str_equal(specials[i].name, name))
+            return &specials[i];
+    return NULL;
+}
+
+unsigned special_elements(const char *name)
+{
+    const SpecialRegister *special = find_special(name);
+    return special && special->has_axes ? 4 : 1;
+}
+
+Words read_special(PtxTranslator *t, const Expr *expr, unsigned element)
+{
+    static const char components[] = "xyzwrgba";
+    const char *suffix = expr->suffix;
+    const char *letter = suffix && strlen(suffix) == 1 ? strchr(components, *suffix) : NULL;
+    const SpecialRegister *special = find_special(expr->name);
+    unsigned axis = letter ? (letter - components) % 4 : element;
+    if (special && (!suffix || (letter && special->has_axes)))
+        return axis == 3 ? WORDS(literal(t, 0)) : read_known(t, special, axis);
 
     guint64 number;
     if (g_str_has_prefix(expr->name, "%envreg") &&

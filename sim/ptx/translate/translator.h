@@ -38,9 +38,10 @@ typedef struct ptx_translator {
     /* The kernel. */
     Program *program;
     const Kernel *kernel;
-    GHashTable *mnemonics;        /* by their text */
-    GHashTable *shared_addresses; /* by PtxSymbol */
-    GHashTable *routines;         /* by PtxFunction */
+    GHashTable *mnemonics;            /* by their text */
+    GHashTable *shared_addresses;     /* by PtxSymbol */
+    bool shortens_constant_addresses; /* it has moved one to a register of under 64 bits */
+    GHashTable *routines;             /* by PtxFunction */
 
     /* The function. */
     const PtxFunction *function;

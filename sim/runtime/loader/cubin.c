@@ -1,10 +1,8 @@
-/* cubin.c: reads the records of a cubin's .nv.info section, and runs ptxas. */
+/* cubin.c: reads a cubin's ELF header, and the records of its .nv.info section. */
 #include "sim/runtime/loader/cubin.h"
 
 #include <assert.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { FORMAT_SIZED = 4, ATTRIBUTE_FRAME = 0x11, ATTRIBUTE_REGISTERS = 0x2f };
 
@@ -13,6 +11,52 @@ typedef struct info_record {
     uint16_t value; /* in FORMAT_SIZED, the number of bytes that follow */
 } InfoRecord;
 static_assert(sizeof(InfoRecord) == 4, "InfoRecord must keep the layout of the .nv.info section");
+
+/* ELF leaves the section types from SHT_LOUSER to applications. The rest is "WS". */
+#define SECTION_SOURCE (SHT_LOUSER + 0x5753u)
+
+/* The ABI version of CUDA 13's cubins, which moved the fields of e_flags. */
+enum { NEW_ABI = 8 };
+
+static Elf64_Ehdr header_of(Span file)
+{
+    Elf64_Ehdr header = {0};
+    if (elf_is(file))
+        span_read(file, 0, &header, sizeof header);
+    return header;
+}
+
+bool cubin_is(Span file)
+{
+    return header_of(file).e_machine == EM_CUDA;
+}
+
+unsigned cubin_architecture(GBytes *cubin)
+{
+    Elf64_Ehdr header = header_of(span_of_bytes(cubin));
+    return header.e_flags >> (header.e_ident[EI_ABIVERSION] >= NEW_ABI ? 8 : 0) & 0xff;
+}
+
+unsigned cubin_virtual_architecture(GBytes *cubin)
+{
+    /* The note has a header, "NVIDIA Corp" and a 16-bit version before the architecture. */
+    enum { NOTE_OFFSET = sizeof(Elf64_Nhdr) + sizeof "NVIDIA Corp" + sizeof(uint16_t) };
+    Span file = span_of_bytes(cubin);
+    Elf64_Ehdr header = header_of(file);
+    uint16_t architecture = 0;
+    if (header.e_ident[EI_ABIVERSION] < NEW_ABI)
+        architecture = header.e_flags >> 16 & 0xff;
+    else
+        span_read(elf_section(file, ".note.nv.cuinfo"), NOTE_OFFSET, &architecture,
+                  sizeof architecture);
+    return architecture ? architecture : cubin_architecture(cubin);
+}
+
+bool cubin_runs_on(GBytes *cubin, unsigned compute_capability)
+{
+    unsigned architecture = cubin_architecture(cubin);
+    return architecture / 10 == compute_capability / 10 && architecture <= compute_capability;
+}
 
 static uint32_t kernel_attribute(GBytes *cubin, const char *symbol, unsigned attribute)
 {
@@ -48,49 +92,32 @@ uint32_t cubin_local_bytes(GBytes *cubin, const char *symbol)
     return kernel_attribute(cubin, symbol, ATTRIBUTE_FRAME);
 }
 
-/* The path by which a child process opens one of this process's descriptors. */
-static char *path_of(int file)
+GBytes *cubin_with_source(Span cubin, Span source)
 {
-    return g_strdup_printf("/proc/%d/fd/%d", getpid(), file);
+    static const uint8_t padding[sizeof(uint64_t)];
+    Elf64_Ehdr header = {0};
+    span_read(cubin, 0, &header, sizeof header);
+    Span sections = span_part(cubin, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
+    GString *file = g_string_new_len((const char *)cubin.data, (gssize)cubin.size);
+    if (!sections.size || header.e_shnum + 1 >= SHN_LORESERVE)
+        return g_string_free_to_bytes(file);
+
+    g_string_append_len(file, (const char *)padding, (gssize)(-file->len % sizeof padding));
+    Elf64_Shdr added = {.sh_type = SECTION_SOURCE,
+                        .sh_offset = file->len,
+                        .sh_size = source.size,
+                        .sh_addralign = sizeof padding};
+    g_string_append_len(file, (const char *)source.data, (gssize)source.size);
+    g_string_append_len(file, (const char *)padding, (gssize)(-file->len % sizeof padding));
+    header.e_shoff = file->len;
+    header.e_shnum++;
+    g_string_append_len(file, (const char *)sections.data, (gssize)sections.size);
+    g_string_append_len(file, (const char *)&added, sizeof added);
+    memcpy(file->str, &header, sizeof header);
+    return g_string_free_to_bytes(file);
 }
 
-static GBytes *run_ptxas(const DeviceCode *code, const char *symbol, unsigned architecture,
-                         int input, int output)
+Span cubin_source(Span cubin)
 {
-    g_autofree char *input_path = path_of(input);
-    g_autofree char *output_path = path_of(output);
-    g_autofree char *quoted_symbol = g_shell_quote(symbol);
-    g_autofree char *line =
-        g_strdup_printf("ptxas -arch sm_%u -e %s %s %s %s -o %s", architecture, quoted_symbol,
-                        code->debug ? "-g" : "", code->options->str, input_path, output_path);
-    g_auto(GStrv) command = NULL;
-    if (!g_shell_parse_argv(line, NULL, &command, NULL))
-        return NULL;
-
-    /* ptxas's exit status is not needed: when it fails, it writes no cubin. */
-    g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "LD_PRELOAD");
-    g_spawn_sync(NULL, command, environment,
-                 G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
-                 NULL, NULL, NULL, NULL, NULL, NULL);
-    char *contents;
-    size_t size;
-    if (!g_file_get_contents(output_path, &contents, &size, NULL))
-        return NULL;
-    return g_bytes_new_take(contents, size);
-}
-
-GBytes *cubin_assemble(const DeviceCode *code, const char *symbol, unsigned architecture)
-{
-    g_autofree char *assembler = g_find_program_in_path("ptxas");
-    if (!assembler || code->ptx->len != 1 || code->untrusted)
-        return NULL;
-    const char *text = code->ptx->pdata[0];
-    ssize_t length = (ssize_t)strlen(text);
-    int input = memfd_create("ptx", MFD_CLOEXEC), output = memfd_create("cubin", MFD_CLOEXEC);
-    GBytes *cubin = NULL;
-    if (input >= 0 && output >= 0 && write(input, text, length) == length)
-        cubin = run_ptxas(code, symbol, architecture, input, output);
-    close(input);
-    close(output);
-    return cubin;
+    return elf_section_of_type(cubin, SECTION_SOURCE);
 }

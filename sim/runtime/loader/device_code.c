@@ -2,6 +2,7 @@
 #include "sim/runtime/loader/device_code.h"
 
 #include "sim/base/error.h"
+#include "sim/runtime/loader/cubin.h"
 #include "sim/runtime/loader/fatbin.h"
 
 #include <lz4.h>
@@ -32,6 +33,34 @@ void device_code_free(DeviceCode *code)
     g_free(code);
 }
 
+void device_code_add_text(DeviceCode *code, char *text, const char *options)
+{
+    g_autofree char *line = g_strdelimit(g_strdup(options), "\n", ' ');
+    g_string_append_printf(code->options, code->ptx->len ? "\n%s" : "%s", line);
+    g_ptr_array_add(code->ptx, text);
+}
+
+void device_code_take_texts(DeviceCode *code, DeviceCode *more, const char *options)
+{
+    for (unsigned i = 0; i < more->ptx->len; i++) {
+        g_autofree char *own = device_code_options(more, i);
+        g_autofree char *all = g_strjoin(" ", own, options, NULL);
+        device_code_add_text(code, g_steal_pointer(&more->ptx->pdata[i]), all);
+    }
+    g_ptr_array_set_size(more->ptx, 0);
+    g_string_truncate(more->options, 0);
+    code->debug |= more->debug;
+    code->ptx_is_specific |= more->ptx_is_specific;
+}
+
+char *device_code_options(const DeviceCode *code, unsigned index)
+{
+    const char *line = code->options->str;
+    for (; index > 0 && strchr(line, '\n'); index--)
+        line = strchr(line, '\n') + 1;
+    return g_strndup(line, strcspn(line, "\n"));
+}
+
 static bool starts_with(Span image, uint32_t magic)
 {
     /* strncmp stops at the end of a short text whose size is not known. It still compares all four
@@ -53,6 +82,21 @@ Span device_code_image(const void *image)
     return (Span){image, elf_is(unbounded) ? elf_size(image) : strlen(image)};
 }
 
+Span device_code_next_fatbin(Span *section)
+{
+    static const uint32_t magic = FATBIN_MAGIC;
+    const uint8_t *start =
+        section->size ? memmem(section->data, section->size, &magic, sizeof magic) : NULL;
+    if (!start)
+        return (Span){NULL, 0};
+    Span fatbin = {start, section->size - (size_t)(start - section->data)};
+    size_t rest = fatbin.size;
+    if (rest >= sizeof(FatbinHeader))
+        fatbin.size = CLAMP(device_code_image(start).size, sizeof(FatbinHeader), rest);
+    *section = (Span){start + fatbin.size, rest - fatbin.size};
+    return fatbin;
+}
+
 static bool damaged(const char *cause, GError **error)
 {
     g_set_error(error, RUNTIME_ERROR, RUNTIME_ERROR_INPUT, "the fatbin is damaged: %s", cause);
@@ -71,10 +115,11 @@ static int64_t preference(const FatbinEntryHeader *header, unsigned compute_capa
     return 2 * architecture;
 }
 
-static bool choose_entry(Span fatbin, unsigned kind, unsigned compute_capability, FatbinEntry *best,
-                         GError **error)
+/* Appends the FatbinEntry of the given kind that the GPU would use, if there is one; or else all
+ * those that our linker joined. */
+static bool choose_entries(Span fatbin, unsigned kind, unsigned compute_capability, GArray *chosen,
+                           GError **error)
 {
-    *best = (FatbinEntry){0};
     FatbinHeader header;
     if (!span_read(fatbin, 0, &header, sizeof header) || header.magic != FATBIN_MAGIC)
         return damaged("it has no header", error);
@@ -92,9 +137,13 @@ static bool choose_entry(Span fatbin, unsigned kind, unsigned compute_capability
             span_part(entries, offset, entry.header.header_bytes + entry.header.payload_bytes);
         if (!entry.bytes.data)
             return damaged("an entry is cut short", error);
-        if (entry.header.kind == kind &&
-            (!best->bytes.data || preference(&entry.header, compute_capability) >
-                                      preference(&best->header, compute_capability)))
+        if (entry.header.kind != kind)
+            continue;
+        FatbinEntry *best = (FatbinEntry *)chosen->data;
+        if (chosen->len == 0 || entry.header.flags & FATBIN_LINKED_TEXT)
+            g_array_append_val(chosen, entry);
+        else if (preference(&entry.header, compute_capability) >
+                 preference(&best->header, compute_capability))
             *best = entry;
     }
     return true;
@@ -139,29 +188,32 @@ static char *options_of(const FatbinEntry *entry)
 
 static bool add_ptx(DeviceCode *code, Span fatbin, unsigned compute_capability, GError **error)
 {
-    FatbinEntry entry;
-    if (!choose_entry(fatbin, FATBIN_PTX, compute_capability, &entry, error))
+    g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(FatbinEntry));
+    if (!choose_entries(fatbin, FATBIN_PTX, compute_capability, chosen, error))
         return false;
-    if (!entry.bytes.data)
-        return true;
-    g_autoptr(GBytes) text = payload(&entry, error);
-    if (!text)
-        return false;
-    g_ptr_array_add(code->ptx, text_of(span_of_bytes(text)));
-    g_autofree char *options = options_of(&entry);
-    g_string_append_printf(code->options, "%s ", options);
-    code->debug |= (entry.header.flags & FATBIN_DEBUG) != 0;
+    for (unsigned i = 0; i < chosen->len; i++) {
+        const FatbinEntry *entry = &g_array_index(chosen, FatbinEntry, i);
+        g_autoptr(GBytes) text = payload(entry, error);
+        if (!text)
+            return false;
+        g_autofree char *options = options_of(entry);
+        device_code_add_text(code, text_of(span_of_bytes(text)), options);
+        code->debug |= (entry->header.flags & FATBIN_DEBUG) != 0;
+        code->ptx_is_specific |= (entry->header.flags & FATBIN_ARCH_SPECIFIC) != 0;
+    }
     return true;
 }
 
 static bool add_cubin(DeviceCode *code, Span fatbin, unsigned compute_capability, GError **error)
 {
-    FatbinEntry entry;
-    if (!choose_entry(fatbin, FATBIN_CUBIN, compute_capability, &entry, error))
+    g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(FatbinEntry));
+    if (!choose_entries(fatbin, FATBIN_CUBIN, compute_capability, chosen, error))
         return false;
-    if (!entry.bytes.data || code->cubin)
+    if (chosen->len == 0 || code->cubin)
         return true;
-    code->cubin = payload(&entry, error);
+    const FatbinEntry *entry = (const FatbinEntry *)chosen->data;
+    code->cubin = payload(entry, error);
+    code->cubin_is_specific = entry->header.flags & FATBIN_ARCH_SPECIFIC;
     return code->cubin;
 }
 
@@ -179,16 +231,37 @@ static bool add_wrapper(DeviceCode *code, const FatbinWrapper *wrapper, unsigned
     return true;
 }
 
+static bool add_fatbin(DeviceCode *code, Span fatbin, unsigned compute_capability, GError **error)
+{
+    return add_cubin(code, fatbin, compute_capability, error) &&
+           add_ptx(code, fatbin, compute_capability, error);
+}
+
+/* An object file has its fatbins in one section if it was built with -rdc, and else in another. */
+static bool add_object(DeviceCode *code, Span file, unsigned compute_capability, GError **error)
+{
+    Span section = elf_section(file, "__nv_relfatbin");
+    section = section.data ? section : elf_section(file, ".nv_fatbin");
+    for (Span fatbin; (fatbin = device_code_next_fatbin(&section)).data;)
+        if (!add_fatbin(code, fatbin, compute_capability, error))
+            return false;
+    return true;
+}
+
 bool device_code_add(DeviceCode *code, Span image, unsigned compute_capability, GError **error)
 {
     if (starts_with(image, FATBIN_MAGIC))
-        return add_cubin(code, image, compute_capability, error) &&
-               add_ptx(code, image, compute_capability, error);
-    if (!elf_is(image))
-        g_ptr_array_add(code->ptx, text_of(image));
-    else if (!code->cubin)
+        return add_fatbin(code, image, compute_capability, error);
+    if (!elf_is(image)) {
+        device_code_add_text(code, text_of(image), "");
+        return true;
+    }
+    if (!cubin_is(image))
+        return add_object(code, image, compute_capability, error);
+    if (!code->cubin)
         code->cubin = g_bytes_new(image.data, image.size);
-    return true;
+    Span source = cubin_source(image);
+    return !source.data || add_ptx(code, source, compute_capability, error);
 }
 
 bool device_code_add_loaded(DeviceCode *code, const void *image, unsigned compute_capability,
@@ -208,14 +281,14 @@ static void append_padded(GString *bytes, const void *data, size_t size)
     while (bytes->len % sizeof(uint64_t));
 }
 
-static void append_entry(GString *fatbin, FatbinEntryHeader header, const GString *options,
+static void append_entry(GString *fatbin, FatbinEntryHeader header, const char *options,
                          Span payload)
 {
     size_t start = fatbin->len;
-    const uint32_t place[2] = {sizeof header + sizeof place, options->len};
+    const uint32_t place[2] = {sizeof header + sizeof place, strlen(options)};
     g_string_set_size(fatbin, start + sizeof header);
     g_string_append_len(fatbin, (const char *)place, sizeof place);
-    append_padded(fatbin, options->str, options->len);
+    append_padded(fatbin, options, strlen(options));
     header.options = sizeof header;
     header.header_bytes = fatbin->len - start;
     append_padded(fatbin, payload.data, payload.size);
@@ -228,11 +301,15 @@ GBytes *device_code_to_fatbin(const DeviceCode *code, unsigned compute_capabilit
     GString *fatbin = g_string_set_size(g_string_new(NULL), sizeof(FatbinHeader));
     FatbinEntryHeader entry = {FATBIN_PTX, .version = 0x101, .architecture = compute_capability,
                                .flags = code->debug ? FATBIN_DEBUG : 0};
-    const char *text = code->ptx->pdata[0];
-    append_entry(fatbin, entry, code->options, (Span){(const uint8_t *)text, strlen(text)});
+    entry.flags |= code->ptx->len > 1 ? FATBIN_LINKED_TEXT : 0;
+    for (unsigned i = 0; i < code->ptx->len; i++) {
+        const char *text = code->ptx->pdata[i];
+        g_autofree char *options = device_code_options(code, i);
+        append_entry(fatbin, entry, options, (Span){(const uint8_t *)text, strlen(text)});
+    }
     entry.kind = FATBIN_CUBIN;
     if (code->cubin && g_bytes_get_size(code->cubin))
-        append_entry(fatbin, entry, code->options, span_of_bytes(code->cubin));
+        append_entry(fatbin, entry, "", span_of_bytes(code->cubin));
     FatbinHeader header = {FATBIN_MAGIC, 1, sizeof header, fatbin->len - sizeof header};
     memcpy(fatbin->str, &header, sizeof header);
     return g_string_free_to_bytes(fatbin);

@@ -58,6 +58,15 @@ Span elf_section(Span file, const char *name)
     return (Span){NULL, 0};
 }
 
+Span elf_section_of_type(Span file, uint32_t type)
+{
+    Elf64_Shdr section;
+    for (size_t i = 0; read_section(file, i, &section); i++)
+        if (section.sh_type == type)
+            return contents(file, i);
+    return (Span){NULL, 0};
+}
+
 ElfSymbols elf_symbols(Span file, uint32_t type)
 {
     Elf64_Shdr section;
@@ -65,7 +74,7 @@ ElfSymbols elf_symbols(Span file, uint32_t type)
         if (section.sh_type == type) {
             Span table = contents(file, i);
             return (ElfSymbols){table, contents(file, section.sh_link),
-                                table.size / sizeof(Elf64_Sym)};
+                                table.size / sizeof(Elf64_Sym), section.sh_addr};
         }
     }
     return (ElfSymbols){0};

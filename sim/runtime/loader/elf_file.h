@@ -12,6 +12,7 @@
 typedef struct elf_symbols {
     Span table, names;
     size_t count;
+    uint64_t address; /* of a dynamic table once it is loaded, from the start of its object */
 } ElfSymbols;
 
 bool elf_is(Span file);
@@ -21,6 +22,9 @@ size_t elf_size(const void *start);
 
 /* The contents of the section with this name. */
 Span elf_section(Span file, const char *name);
+
+/* The contents of the first section of this type. */
+Span elf_section_of_type(Span file, uint32_t type);
 
 /* The symbol table whose section has this type: SHT_SYMTAB or SHT_DYNSYM. */
 ElfSymbols elf_symbols(Span file, uint32_t type);

@@ -16,29 +16,13 @@ static bool refuse(const char *cause, GError **error)
     return false;
 }
 
-/* Returns the section's next fatbin, skipping any padding, and advances the section past it. The
- * result is empty if there are no more. */
-static Span take_fatbin(Span *section)
-{
-    const uint8_t *start =
-        section->size ? memmem(section->data, section->size, &magic, sizeof magic) : NULL;
-    if (!start)
-        return (Span){NULL, 0};
-    Span fatbin = {start, section->size - (size_t)(start - section->data)};
-    size_t rest = fatbin.size;
-    if (rest >= sizeof(FatbinHeader))
-        fatbin.size = CLAMP(device_code_image(start).size, sizeof(FatbinHeader), rest);
-    *section = (Span){start + fatbin.size, rest - fatbin.size};
-    return fatbin;
-}
-
 /* With -rdc, the PTX of all source files is in the `unlinked` section, and makes one module. That
  * module's cubin is the fatbin in `whole` that has no PTX. */
 static bool add_sections(GPtrArray *modules, Span whole, Span unlinked, unsigned compute_capability,
                          GError **error)
 {
     g_autoptr(DeviceCode) linked = device_code_new();
-    for (Span fatbin; (fatbin = take_fatbin(&whole)).data;) {
+    for (Span fatbin; (fatbin = device_code_next_fatbin(&whole)).data;) {
         g_autoptr(DeviceCode) code = device_code_new();
         if (!device_code_add(code, fatbin, compute_capability, error))
             return false;
@@ -47,7 +31,7 @@ static bool add_sections(GPtrArray *modules, Span whole, Span unlinked, unsigned
         else if (!linked->cubin)
             linked->cubin = g_steal_pointer(&code->cubin);
     }
-    for (Span fatbin; (fatbin = take_fatbin(&unlinked)).data;)
+    for (Span fatbin; (fatbin = device_code_next_fatbin(&unlinked)).data;)
         if (!device_code_add(linked, fatbin, compute_capability, error))
             return false;
     if (linked->ptx->len > 0)

@@ -20,6 +20,9 @@ enum {
     FATBIN_ZSTD = 0x8000,
     FATBIN_ARCH_SPECIFIC = 0x100000, /* runs on this one architecture only, as sm_90a does */
 };
+/* A flag of our own: this PTX is to be linked with the other entries that have the flag, and is no
+ * alternative to them. */
+#define FATBIN_LINKED_TEXT (UINT64_C(1) << 62)
 
 /* What nvcc's generated code passes to __cudaRegisterFatBinary. */
 typedef struct fatbin_wrapper {

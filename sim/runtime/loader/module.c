@@ -3,8 +3,10 @@
 #include "sim/runtime/loader/module.h"
 
 #include "sim/base/error.h"
+#include "sim/runtime/loader/assembler.h"
 #include "sim/runtime/loader/cubin.h"
 #include "sim/runtime/loader/demangle.h"
+#include "sim/runtime/loader/ptxas_options.h"
 
 #include <string.h>
 
@@ -14,52 +16,26 @@ struct module {
     char *name;
     Program *program;
     GHashTable *functions; /* by their Entry */
+    /* What ptxas and nvlink made of the whole module, or why they failed; both NULL until then. */
+    GBytes *linked_cubin;
+    GError *link_failure;
 };
 
-/* The value that ptxas was given for an option, under either of its names; or NULL. */
-static const char *option_value(char *const *words, const char *short_name, const char *long_name)
+static LowerOptions lower_options(const Module *module, const Entry *entry)
 {
-    const char *value = NULL;
-    for (; *words; words++) {
-        const char *name = *words + strspn(*words, "-");
-        size_t length = strcspn(name, "=");
-        g_autofree char *key = g_strndup(name, length);
-        if (name != *words && (g_str_equal(key, short_name) || g_str_equal(key, long_name)))
-            value = name[length] ? name + length + 1 : words[1];
-    }
-    return value;
-}
-
-static Modifier cache_operator(const char *name)
-{
-    static const struct {
-        const char *name;
-        Modifier modifier;
-    } operators[] = {{"ca", MOD_CA}, {"cg", MOD_CG}, {"cs", MOD_CS}, {"lu", MOD_LU},
-                     {"cv", MOD_CV}, {"wb", MOD_WB}, {"wt", MOD_WT}};
-    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++)
-        if (g_strcmp0(name, operators[i].name) == 0)
-            return operators[i].modifier;
-    return MODIFIER_COUNT;
-}
-
-static LowerOptions lower_options(const Module *module)
-{
-    g_auto(GStrv) words = g_strsplit(module->code->options->str, " ", -1);
-    const char *max_registers = option_value(words, "maxrregcount", "maxrregcount");
-    bool unoptimized = g_strv_contains((const char *const *)words, "-O0") ||
-                       g_strcmp0(option_value(words, "O", "opt-level"), "0") == 0;
     const Config *config = module->context->config;
-    return (LowerOptions){
-        .optimize = !module->code->debug && !unoptimized,
-        .contract = g_strcmp0(option_value(words, "fmad", "fmad"), "false") != 0,
+    LowerOptions options = {
+        .optimize = !module->code->debug,
+        .contract = true,
         .high_windows = module->code->high_windows,
-        .load_cache = cache_operator(option_value(words, "dlcm", "def-load-cache")),
-        .store_cache = cache_operator(option_value(words, "dscm", "def-store-cache")),
+        .load_cache = MODIFIER_COUNT,
+        .store_cache = MODIFIER_COUNT,
         .compute_capability = config->compute_capability,
         .reserved_shared = config->shared_reserved,
-        .max_registers = max_registers ? g_ascii_strtoull(max_registers, NULL, 10) : 0,
     };
+    g_autofree char *line = device_code_options(module->code, entry->text);
+    ptxas_options_read(line, &options);
+    return options;
 }
 
 static char *text_name(const Module *module, unsigned index)
@@ -178,6 +154,8 @@ static void clear_module(void *data)
         program_free(module->program);
     }
     device_code_free(module->code);
+    g_bytes_unref(module->linked_cubin);
+    g_clear_error(&module->link_failure);
     g_free(module->name);
 }
 
@@ -282,21 +260,89 @@ uint64_t module_constant_bytes(const Module *module)
     return bytes;
 }
 
-/* ptxas's register count for a kernel, or 0 if it is unknown and the lowering must estimate it. */
-static unsigned hardware_registers(const Module *module, const Entry *entry)
+/* The machine code that the GPU would run for a kernel, or NULL with the cause. */
+static GBytes *hardware_cubin(Module *module, const Entry *entry, GError **error)
 {
-    if (module->code->cubin)
-        return cubin_registers(module->code->cubin, entry->symbol);
-    unsigned architecture = MAX(module->context->config->compute_capability, entry->ptx_target);
-    g_autoptr(GBytes) cubin = cubin_assemble(module->code, entry->symbol, architecture);
-    return cubin ? cubin_registers(cubin, entry->symbol) : 0;
+    const DeviceCode *code = module->code;
+    unsigned architecture = module->context->config->compute_capability;
+    if (code->cubin && cubin_runs_on(code->cubin, architecture) &&
+        cubin_registers(code->cubin, entry->symbol))
+        return g_bytes_ref(code->cubin);
+    if (!assembler_links(code))
+        return assembler_run(code, entry->symbol, architecture, error);
+    if (!module->linked_cubin && !module->link_failure)
+        module->linked_cubin =
+            assembler_run(code, entry->symbol, architecture, &module->link_failure);
+    if (module->linked_cubin)
+        return g_bytes_ref(module->linked_cubin);
+    g_propagate_error(error, g_error_copy(module->link_failure));
+    return NULL;
+}
+
+/* Failing that, machine code for another GPU is a better guide than our own estimate. */
+static GBytes *substitute_cubin(const Module *module, const Entry *entry)
+{
+    enum { OLDEST_ARCHITECTURE = 75 }; /* that CUDA 13's ptxas knows */
+    const DeviceCode *code = module->code;
+    if (code->cubin && cubin_registers(code->cubin, entry->symbol))
+        return g_bytes_ref(code->cubin);
+    unsigned architecture = MAX(entry->ptx_target, OLDEST_ARCHITECTURE);
+    return architecture > module->context->config->compute_capability
+               ? assembler_run(code, entry->symbol, architecture, NULL)
+               : NULL;
+}
+
+/* Sets the function's registers and frame, which stay 0 if lowering must estimate them. If they may
+ * not be the hardware's, this returns a warning, which the caller frees. */
+static char *find_registers(Function *function)
+{
+    Module *module = function->module;
+    const Entry *entry = function->entry;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) cubin = hardware_cubin(module, entry, &error);
+    if (!cubin)
+        cubin = substitute_cubin(module, entry);
+    function->registers = cubin ? cubin_registers(cubin, entry->symbol) : 0;
+    function->frame_bytes = cubin ? cubin_local_bytes(cubin, entry->symbol) : 0;
+    if (function->registers && !error)
+        return NULL;
+
+    g_autofree char *file = g_path_get_basename(module->name);
+    g_autofree char *guess = function->registers ? g_strdup_printf("taken from code for sm_%u",
+                                                                   cubin_architecture(cubin))
+                                                 : g_strdup("estimated");
+    return g_strdup_printf("%s: registers per thread, and so occupancy, are a guess. There is no "
+                           "machine code for sm_%u, so they are %s: %s",
+                           file, module->context->config->compute_capability, guess,
+                           error ? error->message : "ptxas gave no count");
+}
+
+/* Warns if the PTX that runs here was compiled with another __CUDA_ARCH__ than the code that the
+ * GPU would run. */
+static void check_architecture(const Module *module, const Entry *entry)
+{
+    const DeviceCode *code = module->code;
+    unsigned gpu = module->context->config->compute_capability;
+    g_autofree char *file = g_path_get_basename(module->name);
+    if (code->cubin && cubin_runs_on(code->cubin, gpu)) {
+        unsigned native = cubin_virtual_architecture(code->cubin);
+        const char *suffix = code->cubin_is_specific ? "a" : "";
+        if (native != entry->ptx_target || (code->cubin_is_specific && !code->ptx_is_specific))
+            console_warn_of_program(
+                "%s: its PTX for compute_%u is simulated, where the GPU would run machine "
+                "code from compute_%u%s. Code that tests __CUDA_ARCH__ may differ: add "
+                "-gencode arch=compute_%u%s,code=compute_%u%s",
+                file, entry->ptx_target, native, suffix, native, suffix, native, suffix);
+    } else if (entry->ptx_target > gpu) {
+        console_warn("%s: its PTX for compute_%u is simulated, though a GPU of sm_%u could not "
+                     "load it. Code that tests __CUDA_ARCH__ may differ",
+                     file, entry->ptx_target, gpu);
+    }
 }
 
 uint32_t function_local_bytes(const Function *function)
 {
-    GBytes *cubin = function->module->code->cubin;
-    return cubin ? cubin_local_bytes(cubin, function->entry->symbol)
-                 : function->kernel->local_bytes;
+    return function->registers ? function->frame_bytes : function->kernel->local_bytes;
 }
 
 /* CUDA sizes the heap and printf's buffer when it first launches a kernel that could use them. */
@@ -317,17 +363,18 @@ Status function_prepare(Function *function)
     if (function->kernel)
         return STATUS_OK;
     Module *module = function->module;
-    LowerOptions options = lower_options(module);
-    if (!function->registers) {
-        function->registers = hardware_registers(module, function->entry);
-        function->frame_bytes = module->code->cubin ? function_local_bytes(function) : 0;
-    }
+    LowerOptions options = lower_options(module, function->entry);
+    g_autofree char *doubt = function->registers ? NULL : find_registers(function);
     options.frame_bytes = function->frame_bytes;
     options.registers = function->registers;
     GError *error = NULL;
     function->kernel = program_lower(module->program, function->entry, &options, &error);
     if (!function->kernel)
         return reject(module, error);
+    check_architecture(module, function->entry);
+    if (doubt)
+        console_warn_of_program("%s", doubt);
+    function->max_threads = options.max_threads;
     function->limits_used = limits_used(function->kernel);
     function->name = demangle_kernel(function->entry->symbol);
     return STATUS_OK;

@@ -23,6 +23,7 @@ typedef struct function {
     /* ptxas's register count, or 0. function_prepare looks it up unless a replay has set it. */
     unsigned registers;
     uint32_t frame_bytes;      /* ptxas's local memory per thread, or 0; set with `registers` */
+    uint32_t max_threads;      /* ptxas's -maxntid, or 0; set by function_prepare */
     bool warned_of_bad_launch; /* an invalid launch is reported only once */
     const void *host_stub;     /* the address by which the runtime API names it, or NULL */
 } Function;
@@ -60,7 +61,7 @@ const Program *module_program(const Module *module);
 
 uint64_t module_constant_bytes(const Module *module);
 
-/* The local memory per thread of a prepared function: the hardware's if the module has a cubin, and
+/* The local memory per thread of a prepared function: ptxas's if that is known, and
  * otherwise that of our own lowering. */
 uint32_t function_local_bytes(const Function *function);
 

@@ -65,6 +65,8 @@ Status advice_give(const Context *context, const void *pointer, size_t size, uns
     bool sets = advice % 2;
     if (hint == USED_BY_GPU || (hint == PREFERRED && sets))
         TRY(check_place(place));
+    console_warn_of_program(
+        "cudaMemAdvise is ignored: managed memory is always timed as device memory");
     if (hint == USED_BY_GPU && place == CPU_DEVICE)
         hint = USED_BY_CPU;
     return set_hint(context, pointer, size, hint,
@@ -74,6 +76,7 @@ Status advice_give(const Context *context, const void *pointer, size_t size, uns
 Status advice_note_prefetch(const Context *context, const void *pointer, size_t size, int place)
 {
     TRY(check_place(place));
+    console_warn_of_program("cudaMemPrefetchAsync is ignored: managed memory never migrates");
     return set_hint(context, pointer, size, PREFETCHED, place - NO_DEVICE);
 }
 

@@ -3,6 +3,12 @@
 
 enum { MAX_ARRAY_SIDE = 1 << 17, CUBE_FACES = 6 };
 
+/* The cudaChannelFormatKinds from this one on are for video, normalised or compressed texels. */
+enum { FIRST_SPECIAL_KIND = 4 };
+/* cudaArraySparse and cudaArrayDeferredMapping, whose memory comes from virtual memory management.
+ */
+enum { ARRAY_UNMAPPED = 0x40 | 0x80 };
+
 unsigned format_channels(ChannelFormat format)
 {
     int bits = format.bits[0];
@@ -41,6 +47,13 @@ Status array_create(Context *context, const ChannelFormat *format, Extent extent
 {
     if (!created || !format || !is_valid_shape(extent, flags))
         return STATUS_INVALID_VALUE;
+    if (format->kind >= FIRST_SPECIAL_KIND || flags & ARRAY_UNMAPPED) {
+        console_warn_of_program("arrays %s are not supported",
+                                flags & ARRAY_UNMAPPED
+                                    ? "that are sparse or mapped later"
+                                    : "of normalised, block-compressed or video formats");
+        return STATUS_NOT_SUPPORTED;
+    }
     size_t element_bytes = format_channels(*format) * format->bits[0] / 8;
     if (element_bytes == 0)
         return STATUS_INVALID_CHANNEL_DESCRIPTOR;

@@ -40,8 +40,10 @@ void buffer_publish(Buffer *buffer)
         return;
     buffer_ref(buffer);
     handle_add(buffer->context, HANDLE_BUFFER, buffer_pointer(buffer), buffer, withdraw);
-    if (buffer->pool)
+    if (buffer->pool) {
+        handle_disown(buffer->context, HANDLE_BUFFER, buffer_pointer(buffer));
         memory_pool_count_allocation(buffer->pool, buffer->allocation->size);
+    }
 }
 
 const Buffer *memory_host_buffer(const Context *context, const void *pointer)

@@ -16,6 +16,7 @@ enum { UPDATE_MICROSECONDS = 250000, DEFAULT_COLUMNS = 80, MAX_WARNINGS = 1000 }
 static struct {
     GMutex lock;
     char *texts[MAX_WARNINGS + 1]; /* ends with NULL */
+    bool of_program[MAX_WARNINGS];
     unsigned count;
 } warnings;
 
@@ -38,11 +39,12 @@ void console_say(const char *format, ...)
 }
 
 /* The text to print, or NULL if it has been printed or there have been too many. */
-static const char *keep_warning(const char *text)
+static const char *keep_warning(const char *text, bool of_program)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&warnings.lock);
     if (warnings.count == MAX_WARNINGS || g_strv_contains((const char **)warnings.texts, text))
         return NULL;
+    warnings.of_program[warnings.count] = of_program;
     bool is_last = warnings.count == MAX_WARNINGS - 1;
     return warnings.texts[warnings.count++] =
                g_strdup(is_last ? "there are more warnings, which are left out" : text);
@@ -59,17 +61,41 @@ static void pass_to_parent(const char *text)
     close(file);
 }
 
-void console_warn(const char *format, ...)
+G_GNUC_PRINTF(2, 0) static void warn(bool of_program, const char *format, va_list arguments)
 {
-    va_list arguments;
-    va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    const char *text = keep_warning(g_strchomp(message));
+    const char *text = keep_warning(g_strchomp(message), of_program);
     if (text) {
         pass_to_parent(text);
         console_say("%s", text);
     }
+}
+
+void console_warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    warn(false, format, arguments);
+    va_end(arguments);
+}
+
+void console_warn_of_program(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    warn(true, format, arguments);
+    va_end(arguments);
+}
+
+char *console_program_warnings(void)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&warnings.lock);
+    GString *all = g_string_new(NULL);
+    for (unsigned i = 0; i < warnings.count; i++)
+        if (warnings.of_program[i])
+            g_string_append_printf(all, "%s%s", all->len ? WARNING_SEPARATOR : "",
+                                   warnings.texts[i]);
+    return g_string_free(all, FALSE);
 }
 
 GStrv console_warnings(void)

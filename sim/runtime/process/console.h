@@ -21,6 +21,14 @@ void console_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
  * thread may call this at any time, with or without a run folder. */
 void console_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* The same, for a warning about what the program asked of CUDA or how it was built. A recording
+ * keeps these for its replays, which see neither. */
+void console_warn_of_program(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Those warnings so far, with this between them. The caller frees the text. */
+#define WARNING_SEPARATOR "\n\n"
+char *console_program_warnings(void);
+
 /* This process's warnings so far, in order. The caller frees them. */
 GStrv console_warnings(void);
 

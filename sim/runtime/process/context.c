@@ -12,6 +12,7 @@
 typedef struct handle {
     void *object;
     GDestroyNotify destroy;
+    const void *owner; /* see Context.owner; or NULL */
 } Handle;
 
 bool context_init(Context *context, const Settings *settings, GError **error)
@@ -197,7 +198,7 @@ Status context_fail(Context *context, GError *error)
 void handle_add(Context *context, HandleKind kind, const void *handle, void *object,
                 GDestroyNotify destroy)
 {
-    Handle entry = {object, destroy};
+    Handle entry = {object, destroy, context->owner};
     g_hash_table_insert(context->handles[kind], (void *)handle, g_memdup2(&entry, sizeof entry));
 }
 
@@ -222,6 +223,11 @@ Status handle_remove(Context *context, HandleKind kind, const void *handle)
     return STATUS_OK;
 }
 
+void handle_disown(Context *context, HandleKind kind, const void *handle)
+{
+    ((Handle *)g_hash_table_lookup(context->handles[kind], handle))->owner = NULL;
+}
+
 GPtrArray *handle_objects(const Context *context, HandleKind kind)
 {
     GPtrArray *objects = g_ptr_array_new();
@@ -232,13 +238,13 @@ GPtrArray *handle_objects(const Context *context, HandleKind kind)
     return objects;
 }
 
-void handle_remove_all(Context *context, HandleKind kind)
+void handle_remove_all(Context *context, HandleKind kind, const void *owner)
 {
     unsigned count;
     g_autofree void **handles = g_hash_table_get_keys_as_array(context->handles[kind], &count);
     for (unsigned i = 0; i < count; i++) {
         const Handle *entry = g_hash_table_lookup(context->handles[kind], handles[i]);
-        if (entry && entry->destroy)
+        if (entry && entry->destroy && (!owner || entry->owner == owner))
             handle_remove(context, kind, handles[i]);
     }
 }

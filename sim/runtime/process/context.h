@@ -109,12 +109,16 @@ typedef struct context {
     struct streams *streams;
     struct memory_pools *pools;
     GPtrArray *captures; /* the stream captures in progress */
-    GHashTable *sources; /* the DeviceCode behind each cubin that was compiled in this process */
-    uint64_t serial;     /* the last number given to a capture, a graph node or a link */
+    uint64_t serial;     /* the last number given to a capture or a graph node */
 
     size_t limits[LIMIT_COUNT];
     unsigned fixed_limits; /* a bit for each that a launched kernel depends on, until a reset */
-    bool primary_in_use;   /* by the runtime API, or retained through the driver API */
+    /* The handle of the CUDA context that the call in progress works in, which owns what it makes.
+     * The primary context's handle is this struct's address. */
+    const void *owner;
+    bool primary_in_use;      /* it has been used or retained since it was last destroyed */
+    bool runtime_has_primary; /* the runtime API holds a reference to it */
+    unsigned primary_retains; /* the references that the driver API holds */
     unsigned device_flags;
     CachePreference cache_preference;
 } Context;
@@ -162,8 +166,12 @@ Status handle_check(const Context *context, HandleKind kind, const void *handle)
 /* Invalidates the handle, and destroys its object. */
 Status handle_remove(Context *context, HandleKind kind, const void *handle);
 
+/* Makes a handle outlive the CUDA context that it was made in. */
+void handle_disown(Context *context, HandleKind kind, const void *handle);
+
 /* The objects of one kind, in no fixed order. The caller frees the array. */
 GPtrArray *handle_objects(const Context *context, HandleKind kind);
 
-/* Removes every handle of one kind, except those whose object another one owns. */
-void handle_remove_all(Context *context, HandleKind kind);
+/* Removes every handle of one kind, except those whose object another one owns. If `owner` is not
+ * NULL, only those that were made in that CUDA context are removed. */
+void handle_remove_all(Context *context, HandleKind kind, const void *owner);

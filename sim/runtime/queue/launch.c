@@ -33,17 +33,19 @@ static uint32_t resident_blocks(const Context *context, const Function *function
                                   : occupancy.blocks_per_sm;
 }
 
-static uint32_t declared_max_threads(const Entry *entry)
+static uint32_t declared_max_threads(const Function *function)
 {
+    const Entry *entry = function->entry;
     const uint32_t *required = entry->required_threads;
     if (required[0])
         return required[0] * MAX(required[1], 1) * MAX(required[2], 1);
-    return entry->max_threads ? MIN(entry->max_threads, MAX_BLOCK_THREADS) : MAX_BLOCK_THREADS;
+    uint32_t most = entry->max_threads ? entry->max_threads : function->max_threads;
+    return most ? MIN(most, MAX_BLOCK_THREADS) : MAX_BLOCK_THREADS;
 }
 
 static uint32_t max_threads(const Context *context, const Function *function)
 {
-    uint32_t threads = declared_max_threads(function->entry);
+    uint32_t threads = declared_max_threads(function);
     while (threads > 0 && occupancy_for(context, function, threads, 0).blocks_per_sm == 0)
         threads = round_down(threads - 1, WARP_SIZE);
     return threads;
@@ -71,9 +73,8 @@ static Status check_shape(const Context *context, const Launch *launch)
         !within(launch->block, (Dim3){MAX_BLOCK_THREADS, MAX_BLOCK_THREADS, MAX_BLOCK_DEPTH}) ||
         threads > MAX_BLOCK_THREADS)
         return STATUS_INVALID_CONFIGURATION;
-    if (threads > declared_max_threads(function->entry) ||
-        (function->entry->required_threads[0] &&
-         threads != declared_max_threads(function->entry)) ||
+    if (threads > declared_max_threads(function) ||
+        (function->entry->required_threads[0] && threads != declared_max_threads(function)) ||
         launch->dynamic_shared_bytes > max_dynamic_shared(context, function))
         return STATUS_INVALID_VALUE;
 
@@ -126,7 +127,8 @@ Status launch_complete(const Context *context, Launch *launch, void *const *poin
         TRY(pointers ? gather_arguments(entry, pointers, arguments)
                      : read_extra(entry, extra, arguments));
     }
-    launch->carveout_pct = function_carveout(context, launch->function);
+    if (!launch->has_carveout)
+        launch->carveout_pct = function_carveout(context, launch->function);
     launch->arguments = g_bytes_new_take(g_steal_pointer(&arguments), entry->argument_bytes);
     return STATUS_OK;
 }

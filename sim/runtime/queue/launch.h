@@ -37,7 +37,8 @@ typedef struct launch {
     bool has_priority; /* if not, the launch has its stream's priority */
     int priority;
     GBytes *arguments;
-    int carveout_pct; /* as function_carveout gave it at the time of the call */
+    bool has_carveout; /* if not, the launch has what function_carveout gave at the call */
+    int carveout_pct;
 } Launch;
 
 /* Checks a launch whose function and shape are set, and copies its arguments in. They come from

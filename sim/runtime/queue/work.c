@@ -49,7 +49,7 @@ static void warn_of_bad_launch(const Launch *launch, Status status)
                             ? "its grid or block is empty or too large"
                             : status_strings(status).text;
     Dim3 grid = launch->grid, block = launch->block;
-    console_warn(
+    console_warn_of_program(
         "a launch of %s was refused: %s\n  grid (%u,%u,%u), block (%u,%u,%u), %u registers "
         "a thread, %zu bytes of shared memory",
         function->name, cause, grid.x, grid.y, grid.z, block.x, block.y, block.z,

@@ -1,13 +1,22 @@
-/* fatbin.c: a fatbin or a cubin, as cuModuleLoad takes it from a file. */
+/* fatbin.c: a fatbin, a cubin, an object file or a library, as cuLinkAddFile takes it. */
 #include "sim/runtime/loader/cubin.h"
+#include "sim/runtime/loader/library.h"
+#include "sim/runtime/loader/ptxas_options.h"
 #include "tests/fuzz/fuzz.h"
 
 void fuzz_one(const uint8_t *data, size_t size)
 {
     g_autoptr(DeviceCode) code = device_code_new();
+    g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func((GDestroyNotify)device_code_free);
     g_autoptr(GError) error = NULL;
-    bool added = device_code_add(code, (Span){data, size}, 90, &error);
+    Span file = {data, size};
+    bool added = library_is(file) ? library_read(file, 90, members, &error)
+                                  : device_code_add(code, file, 90, &error);
     g_assert_true(added == !error);
-    if (added && code->cubin)
+    library_link(code, members);
+    ptxas_options_read(code->options->str, &(LowerOptions){0});
+    if (added && code->cubin) {
         cubin_registers(code->cubin, "fill");
+        cubin_virtual_architecture(code->cubin);
+    }
 }
