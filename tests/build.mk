@@ -37,6 +37,9 @@ $(BUILD)/tests/instructions/record: $(call objects, \
 	$(LINK) $(call pkg_libs,glib-2.0 zlib)
 $(BUILD)/tests/instructions/program_test: | $(BUILD)/tests/instructions/record
 
+# Messages give the lines of this program's calls.
+$(BUILD)/cuda/tests/cuda/checks: NVCC_FLAGS += -g
+
 # A conformance program is compiled once, and linked with each of the two runtimes.
 $(BUILD)/cuda/%.o: %.cu tests/cuda/conformance/report.h
 	@mkdir -p $(@D)

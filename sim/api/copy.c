@@ -4,6 +4,7 @@
 #include "sim/api/entry.h"
 #include "sim/api/registry.h"
 #include "sim/runtime/memory/array.h"
+#include "sim/runtime/memory/refusal.h"
 
 Status copy_1d_work(const Context *context, void *to, const void *from, size_t size,
                     Direction direction, Work *work)
@@ -17,10 +18,13 @@ Status copy_end_region(const Context *context, const CopyEnd *end, Extent corner
 {
     const PitchedPointer *memory = &end->memory;
     if (end->array)
-        return memory->pointer ? STATUS_INVALID_VALUE
+        return memory->pointer ? refuse_call(context, STATUS_INVALID_VALUE,
+                                             "one end of the copy has both an array and a pointer")
                                : array_region(context, end->array, corner, extent, region);
     if (extent.z > 1 && corner.y + extent.y > memory->height)
-        return STATUS_INVALID_VALUE;
+        return refuse_call(context, STATUS_INVALID_VALUE,
+                           "it reaches row %zu of slices that have %zu", corner.y + extent.y,
+                           memory->height);
     size_t slice_pitch = memory->pitch * memory->height;
     size_t offset = corner.x + corner.y * memory->pitch + corner.z * slice_pitch;
     *region =
@@ -52,7 +56,7 @@ static Status count_in_bytes(const Context *context, CopyEnd *end, size_t *eleme
 Status copy_3d_work(const Context *context, const Copy3D *given, Work *work)
 {
     if (!given)
-        return STATUS_INVALID_VALUE;
+        return refuse_call(context, STATUS_INVALID_VALUE, "the copy's description is null");
     Copy3D copy = *given;
     size_t element_bytes = 1;
     TRY(count_in_bytes(context, &copy.to, &element_bytes));
@@ -65,12 +69,21 @@ Status copy_symbol_work(Context *context, bool to_symbol, const void *symbol, si
                         const void *memory, size_t size, Direction direction, Work *work)
 {
     const Variable *variable;
-    TRY(registry_variable(context, symbol, &variable));
+    Status status = registry_variable(context, symbol, &variable);
+    if (status == STATUS_INVALID_SYMBOL)
+        return refuse_call(
+            context, status,
+            "the symbol is no __device__ or __constant__ variable; pass the variable "
+            "itself, not its name or address");
+    TRY(status);
     if (size > 0 && (offset > variable->size || size > variable->size - offset))
-        return STATUS_INVALID_VALUE;
+        return refuse_call(context, STATUS_INVALID_VALUE,
+                           "%zu bytes at offset %zu do not fit in a variable of %zu", size, offset,
+                           (size_t)variable->size);
     if (direction == DIRECTION_HOST_TO_HOST ||
         direction == (to_symbol ? DIRECTION_DEVICE_TO_HOST : DIRECTION_HOST_TO_DEVICE))
-        return STATUS_INVALID_MEMCPY_DIRECTION;
+        return refuse_call(context, STATUS_INVALID_MEMCPY_DIRECTION,
+                           "its direction puts the variable on the host");
     void *place = host_pointer(variable->address + offset);
     return to_symbol ? copy_1d_work(context, place, memory, size, direction, work)
                      : copy_1d_work(context, (void *)memory, place, size, direction, work);
@@ -124,7 +137,8 @@ static Status submit_rows(Context *context, CopyEnd to, CopyEnd from, Extent ext
                           Direction direction, Stream *stream, SyncMode sync_mode)
 {
     if (extent.y == 1 && extent.x > MIN(to.memory.pitch, from.memory.pitch))
-        return STATUS_INVALID_VALUE;
+        return refuse_call(context, STATUS_INVALID_VALUE,
+                           "a row of %zu bytes is wider than a pitch", extent.x);
     return copy_submit(context, to, from, extent, direction, stream, sync_mode);
 }
 
@@ -209,7 +223,8 @@ static Status submit_batch(Context *context, void *const *to, const void *const 
                            size_t attribute_count, Stream *stream)
 {
     if (!to || !from || !sizes || !stream || stream == STREAM_LEGACY)
-        return STATUS_INVALID_VALUE;
+        return refuse_call(context, STATUS_INVALID_VALUE,
+                           "a list is null, or the stream is the legacy default one");
     for (size_t i = 0; i < count; i++)
         TRY(submit_flat(context, rows_end(to[i], sizes[i]), rows_end(from[i], sizes[i]), sizes[i],
                         DIRECTION_ANY, stream, ASYNCHRONOUS));

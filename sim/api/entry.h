@@ -29,6 +29,7 @@ static_assert(sizeof(Status) == sizeof(int) && sizeof(WorkKind) == sizeof(int) &
     {                                                                                              \
         Call call;                                                                                 \
         Status outcome = call_begin(&call, call_flags);                                            \
+        call_note_site(&call, #name, __builtin_return_address(0));                                 \
         Context *context G_GNUC_UNUSED = call.context;                                             \
         return call_end(&call, outcome != STATUS_OK ? outcome : (__VA_ARGS__));                    \
     }

@@ -2,6 +2,7 @@
 #include "sim/api/process.h"
 
 #include "sim/base/error.h"
+#include "sim/exec/memory/allocation_text.h"
 #include "sim/replay/observer.h"
 #include "sim/runtime/process/run_folder.h"
 #include "sim/runtime/process/standalone.h"
@@ -121,6 +122,15 @@ Status call_begin(Call *call, CallFlags flags)
     return flags & CALL_QUERY ? STATUS_OK : context->sticky;
 }
 
+void call_note_site(const Call *call, const char *name, const void *caller)
+{
+    if (!call->context)
+        return;
+    /* See VERSIONS_OF. */
+    call->context->callee = g_str_has_prefix(name, "abi") ? strchr(name, '_') + 1 : name;
+    call->context->caller = caller;
+}
+
 Status call_end(Call *call, Status status)
 {
     if (call->context) {
@@ -207,6 +217,34 @@ static void catch_signal(int number)
                   NULL);
 }
 
+/* The program has touched memory that is not mapped, and will die of it once this returns. Nothing
+ * here is safe in a signal handler, but it only runs for memory that CUDA freed. */
+static void explain_segmentation_fault(int number, siginfo_t *fault, void *unused G_GNUC_UNUSED)
+{
+    uint64_t address = (uintptr_t)fault->si_addr;
+    const Allocation *freed =
+        fault->si_code > 0 ? address_space_find_freed(process.context->space, address) : NULL;
+    if (freed) {
+        g_autoptr(GString) text = g_string_new("use after free: the host's code touched memory ");
+        append_place_in(text, freed, address);
+        append_history(text, freed);
+        console_warn("%s", text->str);
+    }
+    signal(number, SIG_DFL);
+    if (fault->si_code <= 0) /* it was sent, so no instruction will raise it again */
+        raise(number);
+}
+
+static void catch_segmentation_fault(void)
+{
+    struct sigaction action;
+    if (sigaction(SIGSEGV, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+        sigaction(
+            SIGSEGV,
+            &(struct sigaction){.sa_sigaction = explain_segmentation_fault, .sa_flags = SA_SIGINFO},
+            NULL);
+}
+
 /* As with NVIDIA's driver, a child cannot use the GPU once its parent has. */
 static void disown_after_fork(void)
 {
@@ -245,5 +283,6 @@ static void start(void)
     pthread_atfork(NULL, NULL, disown_after_fork);
     catch_signal(SIGINT);
     catch_signal(SIGTERM);
+    catch_segmentation_fault();
     context_start_thread(watch, NULL);
 }

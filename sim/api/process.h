@@ -33,6 +33,9 @@ typedef struct call {
 Status call_begin(Call *call, CallFlags flags);
 Status call_end(Call *call, Status status);
 
+/* Says which entry point was called and where it returns to, for messages. */
+void call_note_site(const Call *call, const char *name, const void *caller);
+
 typedef struct caller {
     Status last_error;
     bool has_used_runtime; /* which makes the primary context current */

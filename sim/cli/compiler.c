@@ -21,7 +21,7 @@ bool compiler_run(const char *nvcc, const char *source, unsigned compute_capabil
     g_autofree char *architecture = g_strdup_printf(
         "-arch=sm_%u", CLAMP(compute_capability, OLDEST_ARCHITECTURE, NEWEST_ARCHITECTURE));
     const char *command[] = {
-        nvcc, "-O2",      "-std=c++17", architecture, "-lineinfo", "--extended-lambda",
+        nvcc, "-O2",      "-std=c++17", architecture, "-lineinfo", "-g", "--extended-lambda",
         "-o", executable, source,       NULL};
     g_autofree char *folder = g_path_get_dirname(executable);
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", folder, TRUE);

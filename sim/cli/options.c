@@ -61,6 +61,8 @@ static bool parse_arguments(GOptionContext *parser, char ***arguments, RawOption
          "Empty the caches before each launch, as Nsight Compute does", NULL},
         {"functional", 0, 0, G_OPTION_ARG_NONE, &settings->functional,
          "Compute results and count instructions, without timing", NULL},
+        {"check", 0, 0, G_OPTION_ARG_NONE, &settings->check,
+         "Find races and reads of unset memory, without timing; exit 1 if there are any", NULL},
         {"record", 0, 0, G_OPTION_ARG_NONE, &settings->record,
          "Keep the calls, PTX and data in the run folder, for `warpsim replay`", NULL},
         {"time-only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->time_only,
@@ -78,6 +80,9 @@ static bool parse_arguments(GOptionContext *parser, char ***arguments, RawOption
     if (!*operands)
         return fail_input(error, "there is nothing to run; see `%s --help`", g_get_prgname());
     settings->command = g_strdupv(operands);
+    if (settings->check && settings->time_only)
+        return fail_input(error, "--check runs without timing, so it cannot go with --time-only");
+    settings->functional |= settings->check;
     if (!settings->time_only)
         settings->time_only = g_new0(char *, 1);
     return true;

@@ -186,7 +186,8 @@ static int simulate(Context *context, Input *input, bool allows_differences)
         console_say("results that depend on timing, as with races, floating-point atomics or "
                     "clocks, can differ on another GPU; --allow-differences accepts that");
     bool was_to_fault = input->recording && recording_faulted(input->recording);
-    return differs || (faulted && !was_to_fault) ? EXIT_FAILURE : EXIT_SUCCESS;
+    bool has_problems = context->checker && context->checker->problems.count;
+    return differs || has_problems || (faulted && !was_to_fault) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 typedef struct sst_choice {

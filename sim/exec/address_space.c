@@ -35,7 +35,8 @@ static_assert(PHYSICAL_REGISTERED < PHYSICAL_END,
 enum { KIND_COUNT = MEMORY_HEAP + 1 };
 
 struct address_space {
-    GTree *allocations; /* by address */
+    GTree *allocations, *freed; /* by address; no two of either overlap */
+    SparseBitmap *unset;        /* or NULL */
     FreeList *device_pages, *heap_pages, *pinned_pages, *registered_physical;
     FreeList *shared_pages[KIND_COUNT]; /* what is left of the pages of small allocations */
     uint64_t used[KIND_COUNT];
@@ -82,6 +83,13 @@ static int compare_addresses(const void *a, const void *b, void *unused G_GNUC_U
     return (left->address > right->address) - (left->address < right->address);
 }
 
+static void free_allocation(void *data)
+{
+    Allocation *allocation = data;
+    g_free(allocation->history);
+    g_free(allocation);
+}
+
 static FreeList *list_of(uint64_t start, uint64_t end)
 {
     FreeList *list = free_list_new();
@@ -96,7 +104,8 @@ AddressSpace *address_space_new(uint64_t device_bytes)
     if (!map(ARENA, ARENA_PAGE))
         return NULL;
     AddressSpace *space = g_new0(AddressSpace, 1);
-    space->allocations = g_tree_new_full(compare_addresses, NULL, g_free, NULL);
+    space->allocations = g_tree_new_full(compare_addresses, NULL, free_allocation, NULL);
+    space->freed = g_tree_new_full(compare_addresses, NULL, free_allocation, NULL);
     space->device_pages = list_of(ARENA + ARENA_PAGE, HEAP_ARENA);
     space->heap_pages = list_of(HEAP_ARENA, PINNED_ARENA);
     space->pinned_pages = list_of(PINNED_ARENA, ARENA_END);
@@ -111,6 +120,8 @@ void address_space_free(AddressSpace *space)
 {
     munmap(host_pointer(ARENA), ARENA_END - ARENA);
     g_tree_unref(space->allocations);
+    g_tree_unref(space->freed);
+    g_clear_pointer(&space->unset, sparse_bitmap_free);
     free_list_free(space->device_pages);
     free_list_free(space->heap_pages);
     free_list_free(space->pinned_pages);
@@ -148,8 +159,28 @@ static bool take_part_of_page(AddressSpace *space, MemoryKind kind, uint64_t siz
     return true;
 }
 
+/* Orders an allocation against a range, with which it is equal if they overlap. */
+static int locate(const void *candidate, const void *wanted)
+{
+    const Allocation *allocation = candidate, *range = wanted;
+    if (range->address < allocation->address)
+        return allocation->address - range->address < range->size ? 0 : -1;
+    return range->address - allocation->address >= allocation->size;
+}
+
+static void mark_unset(AddressSpace *space, const Allocation *allocation, bool is_unset)
+{
+    if (space->unset)
+        sparse_bitmap_fill(space->unset, allocation->physical,
+                           allocation->physical + allocation->size, is_unset);
+}
+
 static const Allocation *insert(AddressSpace *space, Allocation allocation)
 {
+    for (void *old; (old = g_tree_search(space->freed, locate, &allocation));)
+        g_tree_remove(space->freed, old);
+    if (allocation.kind == MEMORY_DEVICE || allocation.kind == MEMORY_HEAP)
+        mark_unset(space, &allocation, true);
     Allocation *kept = g_memdup2(&allocation, sizeof allocation);
     g_tree_insert(space->allocations, kept, kept);
     space->used[kept->kind] += kept->size;
@@ -184,7 +215,8 @@ static const Allocation *insert_in_arena(AddressSpace *space, MemoryKind kind, u
 {
     uint64_t physical =
         kind == MEMORY_PINNED ? address - PINNED_ARENA + PHYSICAL_HOST : address - ARENA;
-    return insert(space, (Allocation){address, size, physical, kind, name, host_pointer(address)});
+    return insert(space,
+                  (Allocation){address, size, physical, kind, name, host_pointer(address), NULL});
 }
 
 const Allocation *address_space_allocate(AddressSpace *space, MemoryKind kind, uint64_t size,
@@ -258,7 +290,7 @@ const Allocation *address_space_stand_in(AddressSpace *space, uint64_t address, 
     if (!free_list_take(space->registered_physical, registered_span(size), &physical))
         return NULL;
     return insert(space, (Allocation){address, size, physical + address % HOST_PAGE,
-                                      MEMORY_REGISTERED, NULL, memory});
+                                      MEMORY_REGISTERED, NULL, memory, NULL});
 }
 
 void address_space_release(AddressSpace *space, const Allocation *allocation)
@@ -279,21 +311,41 @@ void address_space_release(AddressSpace *space, const Allocation *allocation)
     }
     space->used[kind] -= allocation->size;
     space->device_room_used -= device_room(kind, allocation->size);
-    g_tree_remove(space->allocations, allocation);
+    mark_unset(space, allocation, false);
+    if (kind == MEMORY_REGISTERED || kind == MEMORY_VARIABLE) {
+        g_tree_remove(space->allocations, allocation);
+    } else {
+        g_tree_steal(space->allocations, allocation);
+        g_tree_insert(space->freed, (void *)allocation, (void *)allocation);
+    }
 }
 
-static int locate(const void *candidate, const void *wanted)
+AllocationHistory *address_space_history(AddressSpace *space, const Allocation *allocation)
 {
-    const Allocation *allocation = candidate;
-    uint64_t address = *(const uint64_t *)wanted;
-    if (address < allocation->address)
-        return -1;
-    return address - allocation->address >= allocation->size;
+    Allocation *own = g_tree_lookup(space->allocations, allocation);
+    if (!own->history)
+        own->history = g_new0(AllocationHistory, 1);
+    return own->history;
+}
+
+const Allocation *address_space_find_freed(const AddressSpace *space, uint64_t address)
+{
+    return g_tree_search(space->freed, locate, &(Allocation){.address = address, .size = 1});
+}
+
+void address_space_track_unset(AddressSpace *space)
+{
+    space->unset = sparse_bitmap_new(PHYSICAL_END);
+}
+
+SparseBitmap *address_space_unset(const AddressSpace *space)
+{
+    return space->unset;
 }
 
 const Allocation *address_space_find(const AddressSpace *space, uint64_t address)
 {
-    return g_tree_search(space->allocations, locate, &address);
+    return g_tree_search(space->allocations, locate, &(Allocation){.address = address, .size = 1});
 }
 
 const Allocation *address_space_nearest(const AddressSpace *space, uint64_t address)

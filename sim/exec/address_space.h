@@ -11,6 +11,9 @@
  */
 #pragma once
 
+#include "sim/base/call_site.h"
+#include "sim/base/sparse_bitmap.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -31,12 +34,18 @@ typedef enum {
     MEMORY_HEAP,       /* from a kernel's malloc */
 } MemoryKind;
 
+/* The program's calls that made and freed an allocation, as far as they are known. */
+typedef struct allocation_history {
+    CallSite allocated, freed;
+} AllocationHistory;
+
 typedef struct allocation {
     uint64_t address, size;
     uint64_t physical;
     MemoryKind kind;
-    const char *name; /* a variable's, for messages; else NULL */
-    void *memory;     /* its bytes: at `address`, except after address_space_stand_in */
+    const char *name;           /* a variable's, for messages; else NULL */
+    void *memory;               /* its bytes: at `address`, except after address_space_stand_in */
+    AllocationHistory *history; /* or NULL */
 } Allocation;
 
 typedef struct address_space AddressSpace;
@@ -81,6 +90,17 @@ const MemoryWatcher *address_space_watcher(const AddressSpace *space);
 
 /* The allocation that holds `address`, or NULL. */
 const Allocation *address_space_find(const AddressSpace *space, uint64_t address);
+
+/* The history of a live allocation, for the runtime to fill in. It is made when first asked for. */
+AllocationHistory *address_space_history(AddressSpace *space, const Allocation *allocation);
+
+/* The freed allocation that held `address`, if none of its addresses is in use again; or NULL. */
+const Allocation *address_space_find_freed(const AddressSpace *space, uint64_t address);
+
+/* For --check: from the first call on, the second gives a bit for each physical address. Allocating
+ * device or heap memory sets its bits, and whoever writes the bytes must clear them. */
+void address_space_track_unset(AddressSpace *space);
+SparseBitmap *address_space_unset(const AddressSpace *space);
 
 /* The allocation closest to `address`, or NULL if there are none. */
 const Allocation *address_space_nearest(const AddressSpace *space, uint64_t address);

@@ -20,8 +20,7 @@ Dim3 thread_of(const Warp *warp, unsigned lane)
     return dim3_place(warp->block->grid->block_size, warp->index * WARP_SIZE + lane);
 }
 
-/* The source line and its call sites, or the PTX line if there is no line information. */
-static void append_place(GString *text, const Kernel *kernel, const Op *op)
+void append_place(GString *text, const Kernel *kernel, const Op *op)
 {
     const PtxLine *line = &kernel->lines[op->line];
     if (!line->source)

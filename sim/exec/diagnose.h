@@ -10,6 +10,10 @@ const char *memory_name(Space space);
 /* A lane's threadIdx. */
 Dim3 thread_of(const Warp *warp, unsigned lane);
 
+/* Appends an op's source line and its call sites, or its PTX line if there is no line information.
+ */
+void append_place(GString *text, const Kernel *kernel, const Op *op);
+
 /* The message that diagnose gives for `cause`. The caller frees it. */
 char *describe_fault(const Warp *warp, const Step *step, unsigned lane, const char *cause);
 

@@ -19,22 +19,34 @@ static LaneMask members_of(const Op *op, const Registers *registers, const Excha
 
 /* As PTX defines shfl: bits 0 to 4 of the control word clamp the source lane, and bits 8 to 12 mark
  * the bits of a lane's number that name its segment of the warp. */
+static inline int source_lane(const Op *op, int lane, uint32_t operand, uint32_t control)
+{
+    bool up = op_has(op, MOD_UP), down = op_has(op, MOD_DOWN), butterfly = op_has(op, MOD_BFLY);
+    int distance = (int)(operand & 31), segment = (int)(control >> 8 & 31);
+    int limit = (lane & segment) | ((int)(control & 31) & ~segment);
+    int source = up          ? lane - distance
+                 : down      ? lane + distance
+                 : butterfly ? lane ^ distance
+                             : (lane & segment) | (distance & ~segment);
+    return (up ? source >= limit : source <= limit) ? source : -1;
+}
+
+int shuffle_source(const Op *op, const Registers *registers, unsigned lane)
+{
+    return source_lane(op, (int)lane, read_word(registers, op->src[1])[lane],
+                       read_word(registers, op->src[2])[lane]);
+}
+
 static void shuffle(const Op *op, const Registers *registers, LaneMask lanes,
                     const ExchangeInputs *inputs)
 {
     const uint32_t *distances = read_word(registers, op->src[1]);
     const uint32_t *controls = read_word(registers, op->src[2]);
-    bool up = op_has(op, MOD_UP), down = op_has(op, MOD_DOWN), butterfly = op_has(op, MOD_BFLY);
     Lanes result;
     LaneMask valid = 0;
     for (int lane = 0; lane < WARP_SIZE; lane++) {
-        int distance = (int)(distances[lane] & 31), segment = (int)(controls[lane] >> 8 & 31);
-        int limit = (lane & segment) | ((int)(controls[lane] & 31) & ~segment);
-        int source = up          ? lane - distance
-                     : down      ? lane + distance
-                     : butterfly ? lane ^ distance
-                                 : (lane & segment) | (distance & ~segment);
-        bool inside = up ? source >= limit : source <= limit;
+        int source = source_lane(op, lane, distances[lane], controls[lane]);
+        bool inside = source >= 0;
         result.lane[lane] = inputs->low.lane[inside ? source : lane];
         valid |= (LaneMask)inside << lane;
     }

@@ -5,3 +5,6 @@
 
 /* Computes a shuffle, vote, match, reduction or election, once all its members have arrived. */
 void exchange(const Registers *registers, const SyncGroup *group);
+
+/* The lane whose value a shuffle gives to `lane`, or -1 if that is outside its segment. */
+int shuffle_source(const Op *op, const Registers *registers, unsigned lane);

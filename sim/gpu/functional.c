@@ -34,13 +34,16 @@ struct functional_run {
     bool admits_block;
 };
 
-FunctionalRun *functional_new(GpuLaunch *launch, Machine *machine, const Config *config)
+FunctionalRun *functional_new(GpuLaunch *launch, Machine *machine, const Config *config,
+                              Checker *checker)
 {
     FunctionalRun *functional = g_new(FunctionalRun, 1);
     uint64_t most_blocks = (uint64_t)launch->occupancy.blocks_per_sm * config->sm_count;
     *functional = (FunctionalRun){
         .launch = launch,
-        .core = {.machine = machine, .clock = launch->dispatch_from},
+        .core = {.machine = machine,
+                 .monitor = checker ? checker_start_launch(checker) : NULL,
+                 .clock = launch->dispatch_from},
         .runs = g_new0(RunCount, launch->info.counters->op_count),
         .most_blocks = MAX(1, most_blocks),
         .sm_count = config->sm_count,
@@ -65,6 +68,7 @@ void functional_free(FunctionalRun *functional)
 {
     g_queue_clear_full(&functional->running, free_block);
     g_queue_clear_full(&functional->spare, free_block);
+    g_clear_pointer(&functional->core.monitor, check_end_launch);
     g_clear_error(&functional->core.fault);
     g_free(functional->core.warning);
     g_free(functional->runs);
@@ -86,6 +90,7 @@ static void spend(FunctionalRun *functional, uint64_t warp_cycles)
 static void run_quantum(FunctionalRun *functional, Warp *warp)
 {
     const Machine *machine = functional->core.machine;
+    Monitor *monitor = functional->core.monitor;
     uint32_t last_poll = warp->polls + QUANTUM_POLLS, batches = 0;
     uint64_t cycles = 0;
     Effect effect;
@@ -93,6 +98,8 @@ static void run_quantum(FunctionalRun *functional, Warp *warp)
         uint32_t pc = warp->pc;
         unsigned lanes = lane_count(warp->active);
         const Step *last = warp_advance(warp, &effect);
+        if (G_UNLIKELY(monitor))
+            check_step(monitor, warp, last, &effect);
         RunCount *run = &functional->runs[pc];
         run->threads += lanes;
         run->by_lanes[(lanes - 1) / 4]++;
@@ -149,6 +156,8 @@ static RunningBlock *start_block(FunctionalRun *functional)
                 launch->executions);
     for (uint32_t i = 0; i < launch->info.grid->warps_per_block; i++)
         running->block.warps[i]->slot = (uint8_t)i;
+    if (functional->core.monitor)
+        check_start_block(functional->core.monitor, &running->block);
     return running;
 }
 

@@ -5,11 +5,14 @@
  */
 #pragma once
 
+#include "sim/check/checker.h"
 #include "sim/gpu/launch.h"
 
 typedef struct functional_run FunctionalRun;
 
-FunctionalRun *functional_new(GpuLaunch *launch, Machine *machine, const Config *config);
+/* `checker` may be NULL. */
+FunctionalRun *functional_new(GpuLaunch *launch, Machine *machine, const Config *config,
+                              Checker *checker);
 void functional_free(FunctionalRun *functional);
 
 /* Runs for a few milliseconds of the host's time, or until it ends or faults. */

@@ -135,7 +135,8 @@ bool gpu_launch(Gpu *gpu, const LaunchRequest *request, GError **error)
                                    request->timed ? gpu->options.threads : 1, gpu->now);
     g_ptr_array_add(gpu->launches, launch);
     if (!request->timed) {
-        launch->functional = functional_new(launch, &gpu->machine, gpu->config);
+        launch->functional =
+            functional_new(launch, &gpu->machine, gpu->config, gpu->options.checker);
         return true;
     }
     launch->info.is_flushed = gpu->options.flush_caches && gpu->timed_count == 0;
@@ -218,12 +219,18 @@ static bool give_up(Gpu *gpu, FaultCode code, const char *cause, GError **error)
 /* Passes on a core's warning, or else its fault; false for a fault. */
 static bool take_diagnostic(Gpu *gpu, Core *core, GError **error)
 {
+    Checker *checker = gpu->options.checker;
     if (core->warning) {
-        if (!core->warned_of->warned && gpu->options.warn)
+        if (!core->warned_of->warned && checker)
+            problems_report(&checker->problems, core->warning);
+        else if (!core->warned_of->warned && gpu->options.warn)
             gpu->options.warn(gpu->options.user, core->warning);
         core->warned_of->warned = true;
         g_clear_pointer(&core->warning, g_free);
     } else if (core->fault) {
+        if (checker && (core->fault->code == FAULT_ILLEGAL_ADDRESS ||
+                        core->fault->code == FAULT_MISALIGNED_ADDRESS))
+            problems_report(&checker->problems, NULL);
         g_propagate_error(error, g_steal_pointer(&core->fault));
         return false;
     }

@@ -23,6 +23,7 @@ typedef struct gpu_options {
     const atomic_bool *interrupted; /* or NULL */
     MemoryMaker *make_memory;       /* NULL for our own. Called again after a fault */
     void *memory_user;
+    struct checker *checker; /* for --check, which follows only launches without timing; or NULL */
 
     /* Called on the thread that calls gpu_run; each may be NULL. */
     void (*print)(void *user, const char *text, size_t length); /* a kernel's printf */

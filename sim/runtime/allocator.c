@@ -2,10 +2,12 @@
 #include "sim/runtime/allocator.h"
 
 #include "sim/base/bits.h"
+#include "sim/runtime/memory/refusal.h"
 
 static Status make_buffer(Context *context, MemoryKind kind, size_t size, unsigned flags,
                           MemoryPool *pool, Buffer **buffer)
 {
+    CallSite site = current_call_site(context);
     const Allocation *allocation = address_space_allocate(context->space, kind, size, NULL);
     /* Stream-ordered frees that are still queued may make room. */
     if (!allocation && context->pools->current->attributes[POOL_USED] > 0) {
@@ -14,6 +16,7 @@ static Status make_buffer(Context *context, MemoryKind kind, size_t size, unsign
     }
     if (!allocation)
         return STATUS_OUT_OF_MEMORY;
+    address_space_history(context->space, allocation)->allocated = site;
     *buffer = buffer_new(context, allocation, flags, pool);
     return STATUS_OK;
 }
@@ -51,9 +54,14 @@ Status memory_allocate_pitched(Context *context, Extent extent, void **pointer, 
 static Status release(Context *context, void *pointer)
 {
     TRY(capture_check_unsafe(context));
+    CallSite site = current_call_site(context); /* other threads may call during the wait */
     TRY(timeline_drain(context->timeline));
     g_hash_table_remove(context->pools->graph_allocations, pointer);
-    return handle_remove(context, HANDLE_BUFFER, pointer) ? STATUS_INVALID_VALUE : STATUS_OK;
+    const Buffer *buffer = handle_find(context, HANDLE_BUFFER, pointer);
+    if (!buffer)
+        return refuse_free(context, pointer);
+    address_space_history(context->space, buffer->allocation)->freed = site;
+    return handle_remove(context, HANDLE_BUFFER, pointer);
 }
 
 Status memory_release(Context *context, void *pointer, bool on_host)
@@ -64,7 +72,7 @@ Status memory_release(Context *context, void *pointer, bool on_host)
     const Allocation *allocation = allocation_at(context, pointer);
     if (!allocation || allocation->kind == MEMORY_REGISTERED ||
         (allocation->kind == MEMORY_PINNED) != on_host)
-        return STATUS_INVALID_VALUE;
+        return refuse_free(context, pointer);
     return release(context, pointer);
 }
 
@@ -84,10 +92,11 @@ Status memory_register(Context *context, void *pointer, size_t size, unsigned fl
 Status memory_unregister(Context *context, void *pointer)
 {
     const Allocation *allocation = allocation_at(context, pointer);
-    if (pointer && !allocation)
-        return STATUS_HOST_MEMORY_NOT_REGISTERED;
     if (!allocation || allocation->kind != MEMORY_REGISTERED)
-        return STATUS_INVALID_VALUE;
+        return refuse_call(context,
+                           pointer && !allocation ? STATUS_HOST_MEMORY_NOT_REGISTERED
+                                                  : STATUS_INVALID_VALUE,
+                           "the memory is not registered");
     return release(context, pointer);
 }
 
@@ -130,7 +139,9 @@ static Status destroy_when_idle(Context *context, HandleKind kind, void *handle)
     if (!handle)
         return STATUS_OK;
     TRY(timeline_drain(context->timeline));
-    return handle_remove(context, kind, handle);
+    Status status = handle_remove(context, kind, handle);
+    return status ? refuse_call(context, status, "the array was freed already, or never made")
+                  : status;
 }
 
 Status array_destroy(Context *context, CudaArray *array)

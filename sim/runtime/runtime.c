@@ -104,6 +104,16 @@ Status runtime_set_limit(Context *context, Limit limit, size_t value)
     return STATUS_OK;
 }
 
+static void conclude_check(const Context *context)
+{
+    unsigned count = context->checker->problems.count;
+    if (count)
+        console_warn("--check found %u problem%s", count, count == 1 ? "" : "s");
+    else
+        console_say("--check found no problem%s",
+                    context->first_failure ? " before the failure" : "");
+}
+
 static void finish_folder(Context *context)
 {
     console_hide_progress(&context->console);
@@ -114,6 +124,8 @@ static void finish_folder(Context *context)
     g_autofree char *summary = recorder_summary(context->recorder);
     fflush(stdout);
     fputs(summary, stderr);
+    if (context->checker)
+        conclude_check(context);
     g_auto(GStrv) warnings = console_warnings();
     recorder_add_warnings(context->recorder, warnings);
     GError *error = NULL;

@@ -21,6 +21,19 @@ static void test_conformance(const void *stem)
     }
 }
 
+/* compute-sanitizer too finds races in cooperative groups' scan. api_launch makes bad accesses. */
+static void test_conformance_checked(const void *stem)
+{
+    static const char *const faulty[] = {"cooperative_groups", "api_launch", NULL};
+    Run run = simulate("--check", formatted(CUDA_DIR "%s.shared", (char *)stem), NULL);
+    if (run.outcome->status == EXIT_SKIP) {
+        g_test_skip("its library is not installed");
+        return;
+    }
+    assert_status(run.outcome, g_strv_contains(faulty, strrchr(stem, '/') + 1));
+    assert_matches_hardware(formatted("%s.expected", (char *)stem), run.outcome->out);
+}
+
 static void test_workload(const void *stem)
 {
     const char *program = formatted(CUDA_DIR "%s", (char *)stem);
@@ -34,6 +47,8 @@ static void test_workload(const void *stem)
     Run functional = simulate("--functional", program, "small", NULL);
     g_assert_cmpstr(functional.outcome->out, ==, verdict);
     g_assert_cmpuint(launch_count(functional.manifest), ==, launch_count(timed.manifest));
+
+    assert_status(simulate("--check", program, "small", NULL).outcome, 0);
 }
 
 static void test_abi(void)
@@ -88,6 +103,7 @@ int main(int argc, char **argv)
     g_test_add_func("/aligned-heap", test_aligned_heap);
     g_test_add_func("/every-symbol", test_every_symbol);
     add_each("/conformance", "tests/cuda/conformance/*.cu", test_conformance);
+    add_each("/checked", "tests/cuda/conformance/*.cu", test_conformance_checked);
     add_each("/workloads", "samples/workloads/*.cu", test_workload);
     return g_test_run();
 }

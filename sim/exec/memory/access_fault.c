@@ -2,6 +2,7 @@
 #include "sim/exec/memory/access_fault.h"
 
 #include "sim/exec/diagnose.h"
+#include "sim/exec/memory/allocation_text.h"
 
 /* More than any GPU's memory, so a wrong index cannot explain an address this far away. */
 #define FAR_BYTES (UINT64_C(1) << 40)
@@ -36,12 +37,18 @@ static GString *describe_access(const WarpAccess *access, const char *flaw, uint
                                 Space space)
 {
     bool is_wide = space == SPACE_GLOBAL || space == SPACE_CONST;
+    const AddressSpace *memory = access->warp->block->core->machine->memory;
+    const Allocation *freed = is_wide ? address_space_find_freed(memory, address) : NULL;
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s %s of %u bytes at %s address 0x%" PRIx64, flaw,
-                    access->writes ? "write" : "read", access->size, memory_name(space),
-                    is_wide ? address : (uint32_t)address);
-    if (is_wide)
-        append_nearest(text, access->warp->block->core->machine->memory, address);
+    g_string_printf(text, "%s %s of %u bytes at %s address 0x%" PRIx64,
+                    freed ? "use after free:" : flaw, access->writes ? "write" : "read",
+                    access->size, memory_name(space), is_wide ? address : (uint32_t)address);
+    if (freed) {
+        append_place_in(g_string_append(text, ", "), freed, address);
+        append_history(text, freed);
+    } else if (is_wide) {
+        append_nearest(text, memory, address);
+    }
     return text;
 }
 

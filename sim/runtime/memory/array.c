@@ -1,6 +1,8 @@
 /* array.c: an array's rows follow each other without padding. */
 #include "sim/runtime/memory/array.h"
 
+#include "sim/runtime/memory/refusal.h"
+
 enum { MAX_ARRAY_SIDE = 1 << 17, CUBE_FACES = 6 };
 
 /* The cudaChannelFormatKinds from this one on are for video, normalised or compressed texels. */
@@ -115,11 +117,14 @@ static bool fits(size_t start, size_t length, size_t size)
 Status array_region(const Context *context, const CudaArray *array, Extent corner, Extent extent,
                     CopyRegion *region)
 {
-    TRY(handle_check(context, HANDLE_ARRAY, array));
+    if (!handle_find(context, HANDLE_ARRAY, array))
+        return refuse_call(context, STATUS_INVALID_HANDLE, "the array was freed, or never made");
     const ImageLevel *level = &array->level;
     if (!fits(corner.x, extent.x, level->pitch) || !fits(corner.y, extent.y, level->height) ||
         !fits(corner.z, extent.z, level->depth))
-        return STATUS_INVALID_VALUE;
+        return refuse_call(context, STATUS_INVALID_VALUE,
+                           "it reaches outside an array of %u rows of %zu bytes, and %u slices",
+                           level->height, (size_t)level->pitch, level->depth);
     size_t slice_pitch = level->pitch * level->height;
     *region = (CopyRegion){
         host_pointer(level->address + corner.x + corner.y * level->pitch + corner.z * slice_pitch),

@@ -1,9 +1,12 @@
 /* transfer.c: checks where a transfer's ends lie, and moves its rows. */
 #include "sim/runtime/memory/transfer.h"
 
+#include "sim/check/global_shadow.h"
 #include "sim/gpu/workers.h"
 #include "sim/runtime/memory/buffer.h"
+#include "sim/runtime/memory/refusal.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static bool is_empty(Extent extent)
@@ -22,15 +25,31 @@ static uint64_t span_of(CopyRegion region, Extent extent)
     return fits ? span : UINT64_MAX;
 }
 
-static Status check_region(CopyRegion region, Extent extent, const Allocation *allocation,
-                           bool must_be_allocated)
+/* `what` is "the source" or "the destination". */
+static Status check_region(const Context *context, const char *what, CopyRegion region,
+                           Extent extent, bool must_be_allocated)
 {
     if (extent.y > 1 && extent.x > region.pitch)
-        return STATUS_INVALID_PITCH_VALUE;
-    if (!allocation)
-        return must_be_allocated || !region.start ? STATUS_INVALID_VALUE : STATUS_OK;
+        return refuse_call(context, STATUS_INVALID_PITCH_VALUE,
+                           "rows of %zu bytes are wider than the pitch of %s, %zu", extent.x, what,
+                           region.pitch);
+    const Allocation *allocation = allocation_at(context, region.start);
+    if (!allocation && (must_be_allocated || !region.start))
+        return refuse_pointer(context, STATUS_INVALID_VALUE, what, region.start,
+                              ", but must be on the device: is it the host's, or are arguments "
+                              "swapped?");
+    if (!allocation) {
+        warn_if_freed(context, what, region.start);
+        return STATUS_OK;
+    }
     uint64_t room = allocation->address + allocation->size - (uintptr_t)region.start;
-    return span_of(region, extent) <= room ? STATUS_OK : STATUS_INVALID_VALUE;
+    uint64_t span = span_of(region, extent);
+    if (span <= room)
+        return STATUS_OK;
+    return refuse_call(context, STATUS_INVALID_VALUE,
+                       "it spans %" PRIu64 " bytes, but %s has only %" PRIu64
+                       " left in its buffer of %" PRIu64,
+                       span, what, room, allocation->size);
 }
 
 static bool is_on_device(const Allocation *allocation)
@@ -42,7 +61,8 @@ Status transfer_copy(const Context *context, CopyRegion to, CopyRegion from, Ext
                      Direction direction, Transfer *transfer)
 {
     if (direction > DIRECTION_ANY)
-        return STATUS_INVALID_MEMCPY_DIRECTION;
+        return refuse_call(context, STATUS_INVALID_MEMCPY_DIRECTION, "%u is no cudaMemcpyKind",
+                           direction);
     const Allocation *target = allocation_at(context, to.start);
     const Allocation *source = allocation_at(context, from.start);
     static const CopyKind kinds[2][2] = {{COPY_HOST_TO_HOST, COPY_HOST_TO_DEVICE},
@@ -54,9 +74,12 @@ Status transfer_copy(const Context *context, CopyRegion to, CopyRegion from, Ext
                            .pageable = !target || !source};
     if (is_empty(extent))
         return STATUS_OK;
+    if (context->checker)
+        transfer->site = current_call_site(context);
     bool within_device = direction == DIRECTION_DEVICE_TO_DEVICE;
-    TRY(check_region(to, extent, target, within_device || direction == DIRECTION_HOST_TO_DEVICE));
-    return check_region(from, extent, source,
+    TRY(check_region(context, "the destination", to, extent,
+                     within_device || direction == DIRECTION_HOST_TO_DEVICE));
+    return check_region(context, "the source", from, extent,
                         within_device || direction == DIRECTION_DEVICE_TO_HOST);
 }
 
@@ -69,12 +92,17 @@ Status transfer_memset(const Context *context, CopyRegion to, Extent extent, uin
                            .value = value,
                            .value_bytes = value_bytes};
     if (value_bytes != 1 && value_bytes != 2 && value_bytes != 4)
-        return STATUS_INVALID_VALUE;
+        return refuse_call(context, STATUS_INVALID_VALUE, "a value has 1, 2 or 4 bytes, not %u",
+                           value_bytes);
     if (is_empty(extent))
         return STATUS_OK;
-    bool valid = (uintptr_t)to.start % value_bytes == 0 &&
-                 check_region(to, extent, allocation_at(context, to.start), true) == STATUS_OK;
-    return valid ? STATUS_OK : STATUS_INVALID_VALUE;
+    if ((uintptr_t)to.start % value_bytes != 0)
+        return refuse_call(context, STATUS_INVALID_VALUE,
+                           "the destination is not aligned to %u bytes", value_bytes);
+    if (extent.y > 1 && extent.x > to.pitch)
+        return refuse_call(context, STATUS_INVALID_VALUE,
+                           "rows of %zu bytes are wider than the pitch, %zu", extent.x, to.pitch);
+    return check_region(context, "the destination", to, extent, true);
 }
 
 uint64_t transfer_bytes(const Transfer *transfer)
@@ -148,6 +176,22 @@ static void write_row(const Transfer *transfer, char *to, size_t y, size_t z, un
     else
         for (size_t x = 0; x < size; x += transfer->value_bytes)
             memcpy(to + x, &value, transfer->value_bytes);
+}
+
+void transfer_check(const Transfer *transfer, Checker *checker)
+{
+    const CopyRegion *to = &transfer->to, *from = &transfer->from;
+    for (size_t z = 0; z < transfer->extent.z; z++) {
+        for (size_t y = 0; y < transfer->extent.y; y++) {
+            const char *row = to->start + y * to->pitch + z * to->slice_pitch;
+            if (transfer->kind == COPY_MEMSET)
+                global_shadow_set_range(checker->space, row, transfer->extent.x);
+            else
+                global_shadow_copy(&checker->problems, checker->space, row,
+                                   from->start + y * from->pitch + z * from->slice_pitch,
+                                   transfer->extent.x, &transfer->site);
+        }
+    }
 }
 
 void transfer_perform(const Transfer *transfer, unsigned threads)

@@ -26,6 +26,7 @@ typedef struct transfer {
     bool pageable; /* one end is ordinary host memory, which the program may reuse after the call */
     GBytes *staged; /* a private copy of the source, which `from` points into; or NULL */
     uint32_t value, value_bytes; /* what a memset writes, and that value's size */
+    CallSite site;               /* of a copy, for --check; else all zero */
 } Transfer;
 
 static inline CopyRegion region_rows(const void *start, size_t pitch)
@@ -49,6 +50,9 @@ bool transfer_is_visible(const Context *context, const Transfer *transfer);
 
 /* Copies the source into `staged` now, so that the program can reuse it. */
 void transfer_stage(Transfer *transfer);
+
+/* Tells --check what the transfer sets and reads. */
+void transfer_check(const Transfer *transfer, Checker *checker);
 
 /* Moves the bytes, on at most this many host threads. */
 void transfer_perform(const Transfer *transfer, unsigned threads);

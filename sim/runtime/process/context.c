@@ -8,12 +8,23 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 typedef struct handle {
     void *object;
     GDestroyNotify destroy;
     const void *owner; /* see Context.owner; or NULL */
 } Handle;
+
+/* The status is left at once, in case the program ends without our knowing. */
+static void report_problem(void *user, const char *message)
+{
+    Context *context = user;
+    console_hide_progress(&context->console);
+    if (message)
+        console_warn("%s", message);
+    run_folder_leave_status(context->settings->folder, EXIT_FAILURE);
+}
 
 bool context_init(Context *context, const Settings *settings, GError **error)
 {
@@ -30,6 +41,9 @@ bool context_init(Context *context, const Settings *settings, GError **error)
                     "the addresses of device memory are in use in this process");
         return false;
     }
+    if (settings->check)
+        context->checker = checker_new(context->space, report_problem, context);
+    context->refusals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     pthread_mutex_init(&context->lock, NULL);
     for (int kind = 0; kind < HANDLE_KIND_COUNT; kind++)
         context->handles[kind] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -148,6 +162,7 @@ bool context_open_device(Context *context)
         .interrupted = &context->interrupted,
         .make_memory = context->make_memory,
         .memory_user = context->memory_user,
+        .checker = context->checker,
         .print = print,
         .warn = warn,
         .progress = show_progress,

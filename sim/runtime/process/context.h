@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "sim/check/checker.h"
 #include "sim/gpu/gpu.h"
 #include "sim/runtime/process/console.h"
 #include "sim/runtime/process/livelock.h"
@@ -75,7 +76,13 @@ typedef struct context {
     atomic_uint lock_waiters;
     atomic_bool interrupted;
 
+    /* The function that the program is calling, and the address that it returns to; or NULL. */
+    const char *callee;
+    const void *caller;
+    GHashTable *refusals; /* the causes that memory/refusal.h has warned of */
+
     AddressSpace *space;
+    Checker *checker; /* NULL without --check */
     /* These are opened when the first work starts, so a process that only queries the device leaves
      * no run folder. */
     Gpu *gpu;

@@ -4,8 +4,8 @@
 #include "sim/config/load.h"
 
 /* The tuple's format for g_variant_new and g_variant_get, and its type. */
-#define FORMAT "(^ay^ay^aay^aayttuubbb)"
-#define TYPE G_VARIANT_TYPE("(ayayaayaayttuubbb)")
+#define FORMAT "(^ay^ay^aay^aayttuubbbb)"
+#define TYPE G_VARIANT_TYPE("(ayayaayaayttuubbbb)")
 
 void settings_free(Settings *settings)
 {
@@ -22,7 +22,7 @@ char *settings_pack(const Settings *settings)
     g_autoptr(GVariant) tuple = g_variant_ref_sink(g_variant_new(
         FORMAT, config, settings->folder, settings->command, settings->time_only,
         settings->interval, settings->max_cycles, settings->threads, settings->vector_path,
-        settings->flush_caches, settings->functional, settings->record));
+        settings->flush_caches, settings->functional, settings->record, settings->check));
     return g_variant_print(tuple, FALSE);
 }
 
@@ -38,7 +38,7 @@ Settings *settings_unpack(const char *packed, GError **error)
     g_variant_get(tuple, FORMAT, &config, &settings->folder, &settings->command,
                   &settings->time_only, &settings->interval, &settings->max_cycles,
                   &settings->threads, &settings->vector_path, &settings->flush_caches,
-                  &settings->functional, &settings->record);
+                  &settings->functional, &settings->record, &settings->check);
     settings->config = config_unpack(config, error);
     return settings->config ? g_steal_pointer(&settings) : NULL;
 }

@@ -17,7 +17,7 @@ typedef struct settings {
     uint64_t interval, max_cycles;
     uint32_t threads;
     VectorPath vector_path;
-    gboolean flush_caches, functional, record;
+    gboolean flush_caches, functional, record, check;
     bool as_gpgpusim; /* also report as GPGPU-Sim does; it is not packed */
 } Settings;
 

@@ -321,6 +321,8 @@ static void end_transfer(Timeline *timeline, Task *task)
     Context *context = timeline->context;
     Transfer *transfer = &task->work.transfer;
     CALL_HOOK(context, timeline_hooks, copying, task->number, transfer);
+    if (context->checker)
+        transfer_check(transfer, context->checker);
     transfer_perform(transfer, context->settings->threads);
     CALL_HOOK(context, timeline_hooks, copied, task->number, transfer);
     const Allocation *target = allocation_at(context, transfer->to.start);

@@ -1,6 +1,8 @@
 /* work.c: making work, and counting its references. */
 #include "sim/runtime/queue/work.h"
 
+#include "sim/runtime/memory/refusal.h"
+
 Work work_copy(const Work *work)
 {
     if (work->kind == WORK_LAUNCH) {
@@ -101,7 +103,8 @@ Status work_free(const Context *context, void *pointer, Work *work)
     const Allocation *allocation = allocation_at(context, pointer);
     if (!allocation || allocation->address != (uintptr_t)pointer ||
         allocation->kind == MEMORY_VARIABLE || allocation->kind == MEMORY_REGISTERED)
-        return STATUS_INVALID_VALUE;
+        return refuse_free(context, pointer);
+    address_space_history(context->space, allocation)->freed = current_call_site(context);
     *work = (Work){WORK_FREE, .pointer = pointer};
     return STATUS_OK;
 }
