@@ -32,7 +32,7 @@ static void test_install(void)
     /* Nothing is where the loader would take it for NVIDIA's. */
     g_assert_cmpstr(shell("find \"$0/lib\" -maxdepth 1 -name 'libcu*'", prefix), ==, "");
     assert_contains(shell("cat \"$0/share/man/man1/warpsim.1\"", prefix),
-                    ".TP\n.B \\-\\-flush\\-caches\nStart each launch cold");
+                    ".TP\n.B \\-\\-flush\\-caches\nEmpty the caches before each launch");
     assert_contains(shell("cat \"$0/share/man/man1/warpscope.1\"", prefix), ".SS diff\n");
     assert_main_job_runs(prefix);
 
