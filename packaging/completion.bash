@@ -24,6 +24,7 @@ _warp_words() {
     warpsim:--gpu | warpsim:gpus) "$program" gpus | awk 'NR > 1 { print $1 }' ;;
     warpsim:--set) "$program" gpus h100 | awk '$2 == "=" { print $1 "=" }' ;;
     warpsim:--vector-path) echo plain avx2 avx512 ;;
+    warpsim:--ideal) echo uncoalesced bank_conflicts atomics local_memory latency pipeline bandwidth occupancy launch_overhead ;;
     warpscope:--metric) _warp_metrics "$program" ;;
     warpscope:--format) echo csv json perfetto ;;
     warpscope:--form) echo sample rate total written ;;

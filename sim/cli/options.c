@@ -5,6 +5,7 @@
 #include "sim/cli/output.h"
 #include "sim/config/load.h"
 #include "sim/gpu/gpu.h"
+#include "sim/gpu/ideal_rule.h"
 #include "sim/runtime/process/selection.h"
 #include "sim/runtime/process/standalone.h"
 #include "sim/sweep/values.h"
@@ -67,6 +68,11 @@ static bool parse_arguments(GOptionContext *parser, char ***arguments, RawOption
          "Keep the calls, PTX and data in the run folder, for `warpsim replay`", NULL},
         {"time-only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->time_only,
          "Time only NAME, FIRST-LAST or NAME@FIRST-LAST; may be repeated", "LAUNCHES"},
+        {"explain", 0, 0, G_OPTION_ARG_NONE, &settings->explain,
+         "Also measure what each suspected fault costs, by simulating without it", NULL},
+        {"ideal", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->ideals,
+         "Simulate with one thing made free, such as uncoalesced; may be repeated",
+         "KIND[@FILE:LINE]"},
         {"max-cycles", 0, 0, G_OPTION_ARG_FILENAME, &raw->max_cycles,
          "Stop the program when its kernels have run this long", "CYCLES"},
         {"vector-path", 0, 0, G_OPTION_ARG_FILENAME, &raw->vector_path,
@@ -85,6 +91,8 @@ static bool parse_arguments(GOptionContext *parser, char ***arguments, RawOption
     settings->functional |= settings->check;
     if (!settings->time_only)
         settings->time_only = g_new0(char *, 1);
+    if (!settings->ideals)
+        settings->ideals = g_new0(char *, 1);
     return true;
 }
 
@@ -132,6 +140,15 @@ static bool load_config(const RawOptions *raw, Settings *settings, GError **erro
     return gpu_check_config(settings->config, error);
 }
 
+static bool check_experiments(const Settings *settings, GError **error)
+{
+    if ((settings->functional || settings->check) && (settings->explain || *settings->ideals))
+        return fail_input(error, "%s needs timing, which --functional and --check turn off",
+                          settings->explain ? "--explain" : "--ideal");
+    g_autoptr(GPtrArray) rules = ideal_rules_new();
+    return ideal_rules_add(rules, (const char *const *)settings->ideals, error);
+}
+
 Settings *options_parse(GOptionContext *parser, char ***arguments, GError **error)
 {
     g_auto(RawOptions) raw = {0};
@@ -147,7 +164,7 @@ Settings *options_parse(GOptionContext *parser, char ***arguments, GError **erro
         return NULL;
     settings->threads = threads;
     g_autoptr(Selection) selection = selection_new(settings->time_only, error);
-    if (!selection)
+    if (!selection || !check_experiments(settings, error))
         return NULL;
     settings->folder = output_choose(raw.output, settings->command[0], raw.overwrite, error);
     return settings->folder ? g_steal_pointer(&settings) : NULL;

@@ -251,6 +251,10 @@ int command_replay(char ***arguments, GError **error)
     g_autoptr(SstProcess) process = NULL;
     if (!settings || !open_input(&input, settings, error) || !prepare_sst(&sst, &process, error))
         return EXIT_USAGE;
+    if (process && settings->explain) {
+        fail_input(error, "--explain cannot take a snapshot of SST; use --ideal with --sst");
+        return EXIT_USAGE;
+    }
     Context *context = runtime_start(settings, error);
     if (!context || !output_open(settings, error))
         return EXIT_USAGE;

@@ -140,7 +140,8 @@ static bool fits(const Config *config, const SmUsage *usage, const GpuLaunch *la
     /* A warp's registers are all in one sub-core's file, so each file's remainder is lost. */
     uint32_t usable = config->sm_registers / config->sm_subcores / per_warp * per_warp;
     return usage->blocks == 0 ||
-           (usage->blocks < config->sm_blocks && usage->warps + need->warps <= config->sm_warps &&
+           (usage->blocks < MAX(config->sm_blocks, need->blocks_per_sm) &&
+            usage->warps + need->warps <= config->sm_warps &&
             usage->registers + need->registers <= usable * config->sm_subcores &&
             usage->shared_bytes + need->shared_bytes <= usage->carveout);
 }

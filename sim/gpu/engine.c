@@ -101,6 +101,19 @@ void engine_free(Engine *engine)
     g_free(engine);
 }
 
+void engine_isolate(Engine *engine)
+{
+    engine->thread_count = 1;
+    engine->is_shared = false;
+    block_log_free(engine->block_log);
+    engine->block_log = block_log_new(NULL);
+}
+
+Cycle engine_epoch(const Engine *engine)
+{
+    return engine->epoch;
+}
+
 void engine_wake(Engine *engine, Cycle now, bool flush_caches)
 {
     engine->grid_start = now;
@@ -111,6 +124,8 @@ void engine_wake(Engine *engine, Cycle now, bool flush_caches)
 
 void engine_add(Engine *engine, GpuLaunch *launch)
 {
+    launch->time_share =
+        time_share_new(launch->info.counters, launch->info.timed, launch->dispatch_from);
     g_ptr_array_add(engine->launches, launch);
     dispatcher_add(engine->dispatcher, launch);
 }

@@ -20,6 +20,11 @@ Engine *engine_new(const Config *config, Machine *machine, const GpuOptions *opt
                    Recorder *recorder);
 void engine_free(Engine *engine);
 
+/* Stops using other host threads and the recorder, which a forked process does not have. */
+void engine_isolate(Engine *engine);
+
+Cycle engine_epoch(const Engine *engine);
+
 /* Starts the grid of epochs anew at `now`. No launch may be running. */
 void engine_wake(Engine *engine, Cycle now, bool flush_caches);
 

@@ -4,6 +4,7 @@
 #include "sim/config/option.h"
 #include "sim/gpu/engine.h"
 #include "sim/gpu/functional.h"
+#include "sim/gpu/ideal_rule.h"
 
 #include <inttypes.h>
 
@@ -93,6 +94,11 @@ Cycle gpu_now(const Gpu *gpu)
     return gpu->now;
 }
 
+uint64_t gpu_launch_count(const Gpu *gpu)
+{
+    return gpu->launch_count;
+}
+
 static Engine *engine_of(Gpu *gpu)
 {
     if (!gpu->engine)
@@ -148,6 +154,8 @@ bool gpu_launch(Gpu *gpu, const LaunchRequest *request, GError **error)
         gpu->busy_since = gpu->sample_start = gpu->now;
         engine_wake(engine_of(gpu), gpu->now, gpu->options.flush_caches);
     }
+    if (gpu->options.ideals)
+        ideal_rules_apply(gpu->options.ideals, launch, gpu->config, engine_epoch(gpu->engine));
     engine_add(gpu->engine, launch);
     return true;
 }
@@ -269,7 +277,7 @@ static GpuLaunch *first_to_end(Gpu *gpu)
             Cycle quiet = launch_counters_idle_since(launch->info.counters);
             if (quiet != NEVER)
                 launch->end = MAX(launch->last_block_end + launch->end_latency,
-                                  quiet + gpu->config->launch_drain_cycles);
+                                  quiet + launch->drain_latency);
         }
         if (launch->end < (first ? first->end : NEVER))
             first = launch;
@@ -384,4 +392,27 @@ bool gpu_run(Gpu *gpu, Cycle until, void **finished, GError **error)
     if (until != NEVER)
         gpu->now = MAX(gpu->now, until);
     return true;
+}
+
+Cycle gpu_try_launch(Gpu *gpu, const LaunchRequest *request, const char *const *ideals, Cycle limit)
+{
+    const GpuOptions *usual = &gpu->options;
+    gpu->options = (GpuOptions){.threads = 1,
+                                .vector_path = usual->vector_path,
+                                .interval = usual->interval,
+                                .flush_caches = usual->flush_caches,
+                                .ideals = usual->ideals ? usual->ideals : ideal_rules_new()};
+    gpu->recorder = NULL;
+    gpu->machine.print = NULL;
+    address_space_watch(gpu->machine.memory, NULL);
+    if (gpu->engine)
+        engine_isolate(gpu->engine);
+
+    Cycle start = gpu->now;
+    if (!ideal_rules_add(gpu->options.ideals, ideals, NULL) || !gpu_launch(gpu, request, NULL))
+        return 0;
+    for (void *finished = NULL; finished != request->owner;)
+        if (!gpu_run(gpu, start + limit, &finished, NULL) || !finished)
+            return 0;
+    return gpu->now - start;
 }

@@ -24,6 +24,9 @@ void gpu_free(Gpu *gpu);
 
 Cycle gpu_now(const Gpu *gpu);
 
+/* How many launches have started, which is the index of the next. */
+uint64_t gpu_launch_count(const Gpu *gpu);
+
 /* Starts a launch now. Fails with FAULT_UNSUPPORTED if an instruction is not implemented. */
 bool gpu_launch(Gpu *gpu, const LaunchRequest *request, GError **error);
 
@@ -32,6 +35,12 @@ bool gpu_launch(Gpu *gpu, const LaunchRequest *request, GError **error);
  * On a KERNEL_FAULT, every running launch is recorded as far as it got and dropped, and the device
  * can be used again. Any other error is the recorder's. */
 bool gpu_run(Gpu *gpu, Cycle until, void **finished, GError **error);
+
+/* Only for a forked copy of the process, whose device is of no use afterwards. Runs a launch,
+ * beside those already running, with these further rules of ideal_rule.h, and reports to no one.
+ * Returns its cycles, or 0 if it failed or took more than `limit`. */
+Cycle gpu_try_launch(Gpu *gpu, const LaunchRequest *request, const char *const *ideals,
+                     Cycle limit);
 
 /* Tells the device that a copy or a memset has written this memory, through L2. */
 void gpu_note_write(Gpu *gpu, uint64_t address, uint64_t size);

@@ -37,14 +37,12 @@ GpuLaunch *launch_new(const LaunchRequest *request, const PreparedKernel *prepar
         .start = now,
         .dispatch_from = now + config->launch_start_cycles,
         .end_latency = config->launch_end_cycles,
+        .drain_latency = config->launch_drain_cycles,
         .end = NEVER,
         .executions = g_new0(uint64_t, kernel->op_count),
     };
     launch->carveout = occupancy_carveout(config, &launch->occupancy, request->carveout_pct);
     launch->block_summary.stride = divide_up(MAX(launch->blocks, 1), MOST_BLOCK_ROWS);
-    if (request->timed)
-        launch->time_share =
-            time_share_new(launch->info.counters, launch->info.timed, launch->dispatch_from);
     return launch;
 }
 
@@ -53,6 +51,7 @@ void launch_free(GpuLaunch *launch)
     grid_free((Grid *)launch->info.grid);
     launch_counters_free(launch->info.counters);
     g_clear_pointer(&launch->time_share, time_share_free);
+    g_free(launch->ideal_timing.instructions);
     g_free(launch->executions);
     g_free(launch);
 }

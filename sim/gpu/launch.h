@@ -19,13 +19,16 @@ typedef struct gpu_launch {
 
     uint64_t blocks, blocks_started, blocks_done;
     Cycle start, dispatch_from, last_block_end;
-    Cycle end_latency;                  /* the least time from its last block's end to its own */
-    Cycle end;                          /* NEVER until it is known */
-    uint64_t *executions;               /* how many threads executed each op */
+    Cycle end_latency,
+        drain_latency;    /* the least times from its last block and access to its end */
+    Cycle end;            /* NEVER until it is known */
+    uint64_t *executions; /* how many threads executed each op */
     Cycle longest_active, total_active; /* the most and the sum of the SMs' active cycles */
     struct functional_run *functional;  /* if it runs without timing, else NULL */
-    TimeShare *time_share;              /* if it runs with timing, else NULL */
+    TimeShare *time_share;              /* once it runs with timing, else NULL */
     BlockSummary block_summary;
+    TimedKernel ideal_timing; /* what `info` points to if --ideal changes any; it owns only its
+                                 instructions */
 } GpuLaunch;
 
 static_assert(offsetof(GpuLaunch, info) == 0, "launch_of casts one to the other");

@@ -20,6 +20,7 @@ typedef struct gpu_options {
      * resident warp counts as 8 cycles. */
     Cycle max_cycles;
     bool flush_caches;              /* when a launch finds the device idle */
+    GPtrArray *ideals;              /* see ideal_rule.h; or NULL */
     const atomic_bool *interrupted; /* or NULL */
     MemoryMaker *make_memory;       /* NULL for our own. Called again after a fault */
     void *memory_user;

@@ -3,6 +3,9 @@
 
 #include "sim/base/bits.h"
 #include "sim/base/error.h"
+#include "sim/base/text.h"
+#include "sim/explain/explainer.h"
+#include "sim/gpu/ideal_rule.h"
 #include "sim/runtime/hooks.h"
 #include "sim/runtime/queue/stream.h"
 #include "sim/stats/gpgpusim_report.h"
@@ -114,6 +117,32 @@ static void conclude_check(const Context *context)
                     context->first_failure ? " before the failure" : "");
 }
 
+static void record_ideals(Context *context)
+{
+    const char *unused = ideal_rules_unused(context->ideals);
+    if (unused && !context->stop)
+        console_warn("--ideal %s changed nothing: no timed launch has instructions on that line. "
+                     "Was the program built with -lineinfo?",
+                     unused);
+    json_t *rules = json_array();
+    for (char **rule = context->settings->ideals; *rule; rule++) {
+        g_autofree char *text = text_from_bytes(*rule);
+        json_array_append_new(rules, json_string(text));
+    }
+    recorder_add_member(context->recorder, "ideal", rules);
+}
+
+/* The launches of a failed run may have been cut short, so they are not explained. */
+static void explain(Context *context)
+{
+    g_autofree char *gains = context->first_failure ? NULL : explainer_run(context->explainer);
+    if (gains)
+        fputs(gains, stderr);
+    else
+        console_warn("--explain measured nothing, since the run failed");
+    g_clear_pointer(&context->explainer, explainer_free);
+}
+
 static void finish_folder(Context *context)
 {
     console_hide_progress(&context->console);
@@ -121,11 +150,16 @@ static void finish_folder(Context *context)
     if (unused && !context->stop)
         console_warn("--time-only %s chose no launch", unused);
 
+    if (context->ideals->len)
+        record_ideals(context);
+
     g_autofree char *summary = recorder_summary(context->recorder);
     fflush(stdout);
     fputs(summary, stderr);
     if (context->checker)
         conclude_check(context);
+    if (context->explainer)
+        explain(context);
     g_auto(GStrv) warnings = console_warnings();
     recorder_add_warnings(context->recorder, warnings);
     GError *error = NULL;

@@ -84,8 +84,8 @@ static void note_transaction(Sm *sm, WarpSlot *slot, const LsuTransaction *trans
 {
     slot->lsu_left = MAX(slot->lsu_left, transaction->left);
     slot->writes += transaction->writes;
-    if (transaction->load) {
-        slot->loads++;
+    slot->loads += transaction->load != 0;
+    if (transaction->load && !lsu_load(&sm->lsu, transaction->load)->is_detached) {
         set_results(slot, transaction->instruction,
                     ready_at(PENDING, lsu_load(&sm->lsu, transaction->load)->stall));
         slot->scoreboard[ENTRY_UNREAD] = 0;
@@ -120,7 +120,8 @@ static void time_access(Sm *sm, WarpSlot *slot, const Instruction *instruction,
     if (instruction->unit == UNIT_CONSTANT)
         pipe_occupy(&sm->subcores[slot->subcore].pipes[UNIT_CONSTANT], now,
                     MAX(transaction.left, now + instruction->interval));
-    if (effect->kind == EFFECT_ASYNC_COPY && transaction.load) {
+    if (effect->kind == EFFECT_ASYNC_COPY && transaction.load &&
+        !lsu_load(&sm->lsu, transaction.load)->is_detached) {
         lsu_load(&sm->lsu, transaction.load)->copy_group = (int8_t)slot->copy_group;
         slot->copies[slot->copy_group]++;
     }
@@ -192,6 +193,8 @@ static void time_flow(Sm *sm, WarpSlot *slot, const Instruction *instruction, co
     Cycle delay = warp->pc != instruction->index + 1  ? config->branch_latency
                   : instruction->unit == UNIT_CONTROL ? instruction->latency
                                                       : 0;
+    if (G_UNLIKELY(instruction->is_unrolled))
+        delay = 0;
     if (effect->diverged || effect->switched)
         delay += config->divergence_latency;
     if (effect->reconverged) {
@@ -234,7 +237,8 @@ void note_reply(void *user, bool has_data, uint32_t tag, Cycle now)
         slot->loads--;
         if (load.copy_group >= 0)
             slot->copies[load.copy_group]--;
-        set_results(slot, load.instruction, ready_at(load.ready, load.stall));
+        if (!load.is_detached)
+            set_results(slot, load.instruction, ready_at(load.ready, load.stall));
         if (slot->awaits != AWAITS_OPERANDS)
             recheck_release(sm, slot, now);
         else if (sm->unscheduled & slot_bit(sm, slot))

@@ -31,6 +31,7 @@ typedef struct instruction {
     uint32_t index;             /* of its op */
     uint32_t place;             /* its position among the kernel's machine instructions */
     uint16_t producer;          /* its name in a scoreboard: see producer_of */
+    uint8_t ideals;             /* a bit for each IdealKind that is free for it */
 
     const Op *op;
     uint64_t constant_address; /* of an operand in constant memory, or 0 */
@@ -39,6 +40,7 @@ typedef struct instruction {
     bool bypasses_l1 : 1, streams : 1;
     bool reads_thread_id : 1; /* which comes through the load/store unit */
     bool is_aggregated : 1;   /* an atomic whose lanes on one address are done as one */
+    bool is_unrolled : 1;     /* see ideal_unroll.h */
 } Instruction;
 
 typedef struct timed_kernel {

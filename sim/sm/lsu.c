@@ -4,6 +4,7 @@
 #include "sim/base/bits.h"
 #include "sim/memory/replacement.h"
 #include "sim/sm/banks.h"
+#include "sim/sm/ideal.h"
 
 #include <assert.h>
 
@@ -78,7 +79,11 @@ static void access_shared(Lsu *lsu, EffectKind kind, const Footprint *part,
                       : is_atomic && !transaction->instruction->is_aggregated ? SHARING_NONE
                                                                               : SHARING_STORE;
     Passes passes = bank_passes(part, sharing);
+    if (is_ideal(transaction->instruction, is_atomic ? IDEAL_ATOMICS : IDEAL_BANK_CONFLICTS))
+        passes = (Passes){.total = passes.total - passes.conflicts};
     Ticks each = TICKS_PER_CYCLE * (is_atomic ? lsu->config->shared_atomic_passes : 1);
+    if (is_atomic)
+        origin_usage(transaction->origin, lsu->l1.worker)->atomic_ticks += passes.total * each;
     take(lsu, transaction, passes.total * each, lsu->config->shared_latency, COUNT_STALL_SHARED);
 
     CounterSink sink = transaction->sink;
@@ -246,8 +251,15 @@ static void load_lines(Lsu *lsu, const Effect *effect, Space space, const LineSe
         request_for(transaction, REQUEST_READ, bypasses ? ROUTE_DIRECT : ROUTE_L1, start);
     request.tag = open_load(lsu, transaction, latency, COUNT_STALL_MEMORY);
 
+    if (is_ideal(transaction->instruction, IDEAL_LATENCY))
+        lsu_load(lsu, request.tag)->is_detached = !effect->deferred;
+
     unsigned hits = 0;
-    if (bypasses) {
+    if (is_ideal(transaction->instruction, IDEAL_BANDWIDTH) && !effect->deferred) {
+        hits = bypasses ? 0 : ideal_read(&lsu->l1, lines);
+        if (hits < totals.sectors && !is_ideal(transaction->instruction, IDEAL_LATENCY))
+            transaction->ready += config->crossbar_latency + l2_reply_time(config);
+    } else if (bypasses) {
         send_lines(lsu, lines, request);
         lsu_load(lsu, request.tag)->outstanding += lines->count;
     } else {
@@ -286,7 +298,8 @@ static void store_lines(Lsu *lsu, Space space, const LineSet *lines, bool whole_
         request.partial = !whole_words || sectors_covered(use->words) != request.sectors;
         request.gaps = (uint16_t)(sector_count(request.sectors) * SECTOR_WORDS -
                                   (unsigned)__builtin_popcount(use->words));
-        transaction->writes += l1_write(&lsu->l1, &request, !bypasses);
+        if (!is_ideal(transaction->instruction, IDEAL_BANDWIDTH))
+            transaction->writes += l1_write(&lsu->l1, &request, !bypasses);
     }
 
     CounterSink sink = transaction->sink;
@@ -380,6 +393,12 @@ void lsu_constant_operand(Lsu *lsu, uint64_t physical, LsuTransaction *transacti
 
 static void access_lines(Lsu *lsu, const Effect *effect, Space space, LsuTransaction *transaction)
 {
+    const Instruction *instruction = transaction->instruction;
+    if (is_ideal(instruction, IDEAL_LOCAL_MEMORY) && space == SPACE_LOCAL) {
+        transaction->stall = transaction->ready ? transaction->stall : COUNT_STALL_DEPENDENCY;
+        transaction->ready = MAX(transaction->ready, transaction->now + 1);
+        return;
+    }
     LineSet lines;
     line_set_empty(&lines);
     const Footprint *first = effect->parts;
@@ -389,13 +408,19 @@ static void access_lines(Lsu *lsu, const Effect *effect, Space space, LsuTransac
         else if (part->space == space)
             coalesce(&lines, part);
     }
+    if (is_ideal(instruction, IDEAL_UNCOALESCED) && space == SPACE_GLOBAL &&
+        effect->kind != EFFECT_TEXTURE)
+        ideal_coalesce(&lines, first->size);
     for (unsigned i = 0; i < lines.count; i++)
         cache_prefetch_set(&lsu->l1.caches[ROUTE_L1], lines.uses[i].line);
     if (space == SPACE_CONST)
         load_constants(lsu, &lines, first->size, transaction);
     else if (effect->kind == EFFECT_STORE)
         store_lines(lsu, space, &lines, first->size >= 4 || first->dense, transaction);
-    else if (effect->kind == EFFECT_ATOMIC || effect->kind == EFFECT_REDUCTION)
+    else if (effect->kind == EFFECT_REDUCTION && is_ideal(instruction, IDEAL_ATOMICS))
+        take(lsu, transaction, TICKS_PER_CYCLE, 1, COUNT_STALL_MEMORY);
+    else if (effect->kind == EFFECT_REDUCTION ||
+             (effect->kind == EFFECT_ATOMIC && !is_ideal(instruction, IDEAL_ATOMICS)))
         atomic_lines(lsu, effect, &lines, transaction);
     else
         load_lines(lsu, effect, space, &lines, transaction);

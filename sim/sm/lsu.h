@@ -18,6 +18,7 @@ typedef struct pending_load {
     uint8_t slot;
     uint8_t stall;     /* the Counter that is the stall reason for waiting for it */
     int8_t copy_group; /* of an asynchronous copy, else -1 */
+    bool is_detached;  /* its latency is ideal, so no register waits for it */
     uint16_t latency;  /* from the last reply to its result */
     Cycle issued;
     Cycle ready; /* the earliest that its result can be */

@@ -29,6 +29,7 @@ struct manifest {
     uint64_t next_index, launches_written;
     GSequence *held; /* HeldLaunch, by index */
     json_t *sources, *warnings;
+    GString *members; /* the further ones, as text */
     Counts totals;
     Cycle total_cycles;
     Cycle first_start, last_end; /* of all launches and copies */
@@ -144,6 +145,7 @@ Manifest *manifest_new(Folder *folder, const Config *config, const char *const *
     manifest->copy_spool = file_create_spool(folder, MANIFEST_FILE);
     manifest->held = g_sequence_new(g_free);
     manifest->sources = json_object();
+    manifest->members = g_string_new(NULL);
     manifest->warnings = json_array();
 
     GString *text = manifest->text = g_string_new(NULL);
@@ -296,6 +298,13 @@ void manifest_add_warnings(Manifest *manifest, char *const *warnings)
     add_new_strings(manifest->warnings, warnings);
 }
 
+void manifest_add_member(Manifest *manifest, const char *key, json_t *value)
+{
+    g_string_append_printf(manifest->members, "\n\"%s\": ", key);
+    json_append_value(manifest->members, value, 0);
+    g_string_append_c(manifest->members, ',');
+}
+
 /* Moves the copies from their spool to the body. Each chunk is cut after its last whole object, so
  * the file stays valid in between. */
 static void write_copies(Manifest *manifest)
@@ -325,7 +334,7 @@ void manifest_finish(Manifest *manifest, const char *failure)
     append_counts(text, &manifest->totals);
     text_number(g_string_append(text, "},\n\"elapsed_cycles\":"), ' ',
                 manifest->last_end - MIN(manifest->first_start, manifest->last_end));
-    g_string_append_c(text, ',');
+    g_string_append(g_string_append_c(text, ','), manifest->members->str);
     append_sources_and_warnings(manifest);
     append_status(text, failure);
     write_text(manifest, 0);
@@ -336,6 +345,7 @@ void manifest_finish(Manifest *manifest, const char *failure)
     file_close(&manifest->copy_spool);
     g_sequence_free(manifest->held);
     json_decref(manifest->sources);
+    g_string_free(manifest->members, true);
     json_decref(manifest->warnings);
     g_string_free(text, true);
     g_free(manifest);

@@ -10,6 +10,8 @@
 #include "sim/stats/folder.h"
 #include "sim/stats/report.h"
 
+#include <jansson.h>
+
 typedef struct manifest Manifest;
 
 Manifest *manifest_new(Folder *folder, const Config *config, const char *const *command,
@@ -22,6 +24,9 @@ void manifest_add_copy(Manifest *manifest, const CopyReport *copy);
 void manifest_add_source(Manifest *manifest, const char *path, const char *copy);
 
 void manifest_add_warnings(Manifest *manifest, char *const *warnings);
+
+/* Takes `value`, which is written at the end. */
+void manifest_add_member(Manifest *manifest, const char *key, json_t *value);
 
 /* Writes the copies, the totals and the status, and frees the manifest. */
 void manifest_finish(Manifest *manifest, const char *failure);

@@ -7,13 +7,17 @@
 #include "sim/stats/summary.h"
 #include "sim/stats/writer.h"
 
+typedef struct watcher {
+    LaunchWatcher *function;
+    void *user;
+} Watcher;
+
 struct recorder {
     Folder folder;
     Manifest *manifest;
     LogWriter *writer;
     Summary *summary;
-    LaunchWatcher *watcher; /* or NULL */
-    void *watcher_user;
+    GArray *watchers;
     GHashTable *names; /* the text of each kernel name and path, by its bytes */
 
     OutputFile ptx;
@@ -49,6 +53,7 @@ Recorder *recorder_new(const char *folder, const Config *config, const char *con
     recorder->manifest =
         manifest_new(&recorder->folder, config, (const char *const *)words, interval);
     recorder->summary = summary_new(config);
+    recorder->watchers = g_array_new(false, false, sizeof(Watcher));
     recorder->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     recorder->modules = string_table_new();
     recorder->source_reader.read = source_read_file;
@@ -152,14 +157,20 @@ void recorder_add_launch(Recorder *recorder, const LaunchReport *launch)
     writer_add_launch(recorder->writer, &as_text);
     manifest_add_launch(recorder->manifest, &as_text);
     summary_add(recorder->summary, &as_text);
-    if (recorder->watcher)
-        recorder->watcher(recorder->watcher_user, launch);
+    for (unsigned i = 0; i < recorder->watchers->len; i++) {
+        const Watcher *watcher = &g_array_index(recorder->watchers, Watcher, i);
+        watcher->function(watcher->user, launch);
+    }
 }
 
 void recorder_watch_launches(Recorder *recorder, LaunchWatcher *watcher, void *user)
 {
-    recorder->watcher = watcher;
-    recorder->watcher_user = user;
+    g_array_append_vals(recorder->watchers, &(Watcher){watcher, user}, 1);
+}
+
+void recorder_add_member(Recorder *recorder, const char *key, json_t *value)
+{
+    manifest_add_member(recorder->manifest, key, value);
 }
 
 void recorder_add_block(Recorder *recorder, const BlockReport *block)
@@ -207,6 +218,7 @@ bool recorder_finish(Recorder *recorder, const char *failure, GError **error)
         mark_failed(&recorder->folder, recorder->folder.failure->message);
 
     summary_free(recorder->summary);
+    g_array_unref(recorder->watchers);
     g_hash_table_unref(recorder->names);
     g_hash_table_unref(recorder->modules);
     g_hash_table_unref(recorder->source_paths);

@@ -14,6 +14,7 @@
 #include "sim/stats/sample.h"
 
 #include <glib.h>
+#include <jansson.h>
 
 typedef struct recorder Recorder;
 
@@ -46,9 +47,12 @@ void recorder_add_copy(Recorder *recorder, const CopyReport *copy);
 /* Adds those of `warnings` that the run does not have yet. They are written when it finishes. */
 void recorder_add_warnings(Recorder *recorder, char *const *warnings);
 
-/* Passes every launch that is added from now on to `watcher` as well. There is only one watcher. */
+/* Passes every launch that is added from now on to `watcher` as well. */
 typedef void LaunchWatcher(void *user, const LaunchReport *launch);
 void recorder_watch_launches(Recorder *recorder, LaunchWatcher *watcher, void *user);
+
+/* Gives run.json a further member once the run has ended. Takes `value`, whose text is UTF-8. */
+void recorder_add_member(Recorder *recorder, const char *key, json_t *value);
 
 /* Whether everything so far could be written. */
 bool recorder_check(Recorder *recorder, GError **error);

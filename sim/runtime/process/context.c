@@ -2,6 +2,8 @@
 #include "sim/runtime/process/context.h"
 
 #include "sim/base/error.h"
+#include "sim/explain/explainer.h"
+#include "sim/gpu/ideal_rule.h"
 #include "sim/runtime/process/run_folder.h"
 #include "sim/stats/gpgpusim_report.h"
 
@@ -33,7 +35,9 @@ bool context_init(Context *context, const Settings *settings, GError **error)
                          .console = console_open(),
                          .folder_lock = -1};
     context->selection = selection_new(settings->time_only, error);
-    if (!context->selection)
+    context->ideals = ideal_rules_new();
+    if (!context->selection ||
+        !ideal_rules_add(context->ideals, (const char *const *)settings->ideals, error))
         return false;
     context->space = address_space_new((uint64_t)context->config->memory_mib << 20);
     if (!context->space) {
@@ -159,6 +163,7 @@ bool context_open_device(Context *context)
         .interval = settings->interval,
         .max_cycles = settings->max_cycles,
         .flush_caches = settings->flush_caches,
+        .ideals = context->ideals,
         .interrupted = &context->interrupted,
         .make_memory = context->make_memory,
         .memory_user = context->memory_user,
@@ -170,6 +175,9 @@ bool context_open_device(Context *context)
         .user = context,
     };
     context->gpu = gpu_new(context->config, &options, context->space, context->recorder);
+    if (settings->explain)
+        context->explainer = explainer_new(context->gpu, context->config, &options, context->space,
+                                           context->recorder);
     return true;
 }
 

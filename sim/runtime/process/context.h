@@ -69,6 +69,7 @@ typedef struct context {
     const Settings *settings;
     const Config *config;
     Selection *selection;
+    GPtrArray *ideals; /* see ideal_rule.h */
     Console console;
     LivelockDetector livelock;
 
@@ -87,6 +88,7 @@ typedef struct context {
      * no run folder. */
     Gpu *gpu;
     Recorder *recorder;
+    struct explainer *explainer; /* with --explain, else NULL */
     char *folder;
     int folder_lock;
     SourceReader source_reader; /* all zero to read source files from their paths */

@@ -14,6 +14,8 @@ typedef struct settings {
     char *folder;     /* the run folder; absolute */
     char **command;   /* as the user gave it */
     char **time_only; /* see selection.h; empty to time every launch */
+    char **ideals;    /* see ideal_rule.h */
+    gboolean explain;
     uint64_t interval, max_cycles;
     uint32_t threads;
     VectorPath vector_path;

@@ -28,6 +28,7 @@ Settings *settings_default(Config *config)
     Settings *settings = g_new(Settings, 1);
     *settings = (Settings){.config = config,
                            .time_only = g_new0(char *, 1),
+                           .ideals = g_new0(char *, 1),
                            .interval = DEFAULT_INTERVAL,
                            .threads = 1,
                            .vector_path = vector_path_best()};

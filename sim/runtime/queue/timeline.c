@@ -2,6 +2,7 @@
  * is in one of three queues (launches, transfers and host functions) until it is done. */
 #include "sim/runtime/queue/timeline.h"
 
+#include "sim/explain/explainer.h"
 #include "sim/runtime/queue/copy_engines.h"
 
 #include <time.h>
@@ -295,6 +296,8 @@ static void start_launch(Timeline *timeline, Task *task)
         request.envregs[ENVREG_WORKSPACE_LOW] = (uint32_t)task->workspace->address;
     }
     g_queue_push_tail(&timeline->launches, task);
+    if (context->explainer)
+        explainer_note_launch(context->explainer, &request);
     GError *error = NULL;
     if (!gpu_launch(context->gpu, &request, &error))
         drop_device_work(timeline, error);
