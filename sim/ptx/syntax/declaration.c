@@ -198,7 +198,8 @@ void declare_row_end(PtxParser *parser)
     uint64_t size = (uint64_t)parser->initial_rows * element_bytes(symbol) * symbol->vector;
     for (unsigned i = 1; i < parser->dimension_count; i++)
         size = MIN(size, MAX_INITIAL_BYTES + 1) * MIN(parser->dimensions[i], MAX_INITIAL_BYTES + 1);
-    grow_initial(parser, MAX(size, initial_bytes(symbol)));
+    if (size > initial_bytes(symbol))
+        grow_initial(parser, size);
 }
 
 static void add_variable(PtxParser *parser, PtxSymbol *symbol)

@@ -48,7 +48,7 @@ static bool run_tool(const Assembly *assembly, const char *name, const char *arg
         return false;
     if (status == 0)
         return true;
-    g_auto(GStrv) parts = g_regex_split_simple("(?:error|fatal) +: (.*)", messages, 0, 0);
+    g_auto(GStrv) parts = g_regex_split_simple("(?:error|fatal) +: (.*)", messages, G_REGEX_RAW, 0);
     return fail_input(error, "%s failed: %s", name,
                       g_strv_length(parts) > 1 ? parts[1] : "it gave no cause");
 }

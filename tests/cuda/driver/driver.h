@@ -1,4 +1,5 @@
-// What the programs of this folder share. They use only the driver API, and have no device code but PTX.
+// What the programs of this folder share. They use only the driver API, and have no device code but
+// PTX.
 #pragma once
 
 #include <cstdio>
@@ -29,8 +30,10 @@ inline std::string ptx_with(const std::string &declarations, const std::string &
 {
     return ".version 8.8\n.target sm_90\n.address_size 64\n" + declarations +
            "\n.visible .entry k(.param .u64 out) {\n"
-           ".reg .b32 %r<9>; .reg .b64 %rd<9>; .reg .f32 %f<99>; .reg .f64 %fd<4>; .reg .pred %p<4>;\n"
-           "ld.param.u64 %rd1, [out]; mov.u32 %r1, 0; mov.u32 %r2, 0; mov.u32 %r3, 0; mov.u32 %r4, 0;\n" +
+           ".reg .b32 %r<9>; .reg .b64 %rd<9>; .reg .f32 %f<99>; .reg .f64 %fd<4>; .reg .pred "
+           "%p<4>;\n"
+           "ld.param.u64 %rd1, [out]; mov.u32 %r1, 0; mov.u32 %r2, 0; mov.u32 %r3, 0; mov.u32 %r4, "
+           "0;\n" +
            body + "\nst.global.v4.u32 [%rd1], {%r1, %r2, %r3, %r4};\n}\n";
 }
 
