@@ -1,6 +1,12 @@
 # CUDA programs, and the two ways to make the demo's run.
 
-NVCC_FLAGS := -O2 -std=c++17 -arch=sm_90 -lineinfo
+NVCC_TARGET := -arch=sm_90
+NVCC_FLAGS = -O2 -std=c++17 $(NVCC_TARGET) -lineinfo
+
+# wgmma and setmaxnreg need sm_90a.
+SM_90A := -arch=compute_90a -code=sm_90a,compute_90a
+$(BUILD)/cuda/samples/hopper/wgmma_%: NVCC_TARGET := $(SM_90A)
+$(BUILD)/cuda/samples/microbenchmarks/warpgroups: NVCC_TARGET := $(SM_90A)
 
 cuda_programs = $(patsubst %.cu,$(BUILD)/cuda/%,$(wildcard $(1)))
 

@@ -7,16 +7,17 @@
 constexpr int BATCH = 8;     // accesses in a round
 constexpr int REGION = 4608;  // bytes between them, more than any pattern spans
 
-// Lane l accesses byte (l / share % count) * stride.
+// Lane l accesses byte (l / share % count) * stride, plus `shift` for each time that this has wrapped.
 struct Pattern {
   const char* name;
-  int share, count, stride;
+  int share, count, stride, shift;
 };
 
 const unsigned* lane_offsets(const Pattern& pattern, int element_bytes = 1) {
   std::vector<unsigned> offsets(FULL_BLOCK);
   for (int i = 0; i < FULL_BLOCK; i++)
-    offsets[i] = i % WARP / pattern.share % pattern.count * pattern.stride * element_bytes;
+    offsets[i] = i % WARP / pattern.share % pattern.count * pattern.stride * element_bytes +
+                 i % WARP / pattern.share / pattern.count * pattern.shift;
   return to_device(offsets);
 }
 
@@ -206,6 +207,15 @@ void measure_l1() {
     MEASURE(std::string("l1.load128.") + pattern.name, "cycles",
             interval(load_l1<uint4>, zeros, lane_offsets(pattern, 16), 0));
   }
+  // Wide loads whose neighbouring lanes are in different lines, as down the columns of a tile.
+  for (int rows : {2, 4, 8, 16}) {
+    const std::string tail = ".down_" + std::to_string(rows) + "_lines";
+    MEASURE("l1.load64" + tail, "cycles", interval(load_l1<uint2>, zeros, lane_offsets({"", 1, rows, 128, 8}), 0));
+    MEASURE("l1.load128" + tail, "cycles", interval(load_l1<uint4>, zeros, lane_offsets({"", 1, rows, 128, 16}), 0));
+  }
+  MEASURE("l1.load128.down_8_skewed_lines", "cycles",
+          interval(load_l1<uint4>, zeros, lane_offsets({"", 1, 8, 144, 16}), 0));
+  MEASURE("l1.load128.repeat_8_lines", "cycles", interval(load_l1<uint4>, zeros, lane_offsets({"", 1, 8, 128}), 0));
   for (const Pattern& pattern : {patterns[0], patterns[2], patterns[4], patterns[10],
                                  Pattern{"32_sectors", 1, 32, 136}})
     MEASURE(std::string("l1.latency.") + pattern.name, "cycles",

@@ -1,6 +1,7 @@
 /* checker.c: says what each instruction means to the shadows and to the order among threads. */
 #include "sim/check/checker.h"
 
+#include "sim/isa/wgmma.h"
 #include "sim/check/global_shadow.h"
 #include "sim/check/member_masks.h"
 #include "sim/check/shared_shadow.h"
@@ -13,7 +14,8 @@ typedef struct block_check {
     const Block *block;
     Ordering *order;
     SharedShadow *shadow;
-    VectorClock barriers[BARRIER_COUNT];
+    /* The named barriers, then the one at which each warpgroup meets for wgmma. */
+    VectorClock barriers[BARRIER_COUNT + MAX_BLOCK_WARPS / WARPGROUP_WARPS];
     VectorClock bulk;      /* released by bulk copies, to whoever next passes an mbarrier */
     GHashTable *mbarriers; /* a VectorClock for each, by its address */
     uint8_t barrier_of[MAX_BLOCK_WARPS]; /* that each warp last arrived at */
@@ -130,7 +132,7 @@ static void on_collective(Monitor *monitor, const Warp *warp, const SyncGroup *g
         ordering_release(own->order, warp->index, &own->barriers[id]);
         if (op_has(op, MOD_ARRIVE))
             ordering_sync_lanes(own->order, warp, warp->alive);
-    } else if (op->opcode != OP_BAR_CLUSTER) {
+    } else if (op->opcode != OP_BAR_CLUSTER && !is_warpgroup_op(op)) {
         member_masks_check(&check->problems, &own->bypasses[warp->index], warp, group);
         if (op->opcode == OP_BAR_WARP)
             sync_warp(own, warp, group);
@@ -277,6 +279,10 @@ void check_step(Monitor *monitor, const Warp *warp, const Step *step, const Effe
     BlockCheck *own = block_check_of(check, warp->block);
     if (effect->part_count)
         access_memory(check, own, warp, step, effect);
+    if (step->op->opcode == OP_WGMMA || step->op->opcode == OP_SETMAXNREG) {
+        own->barrier_of[warp->index] = BARRIER_COUNT + warp->index / WARPGROUP_WARPS;
+        ordering_release(own->order, warp->index, &own->barriers[own->barrier_of[warp->index]]);
+    }
     if (effect->released)
         pass_barrier(own, effect->released);
     if (step->op->opcode == OP_FENCE)

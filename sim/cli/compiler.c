@@ -15,11 +15,20 @@ char *compiler_find(void)
     return toolkit_find("nvcc");
 }
 
+/* sm_90a is sm_90 with wgmma and setmaxnreg. Its shorthand, -arch=sm_90a, would compile for plain
+ * sm_90 too, and so refuse those. */
+static char *architecture_flag(unsigned compute_capability)
+{
+    if (compute_capability == 90)
+        return g_strdup("-gencode=arch=compute_90a,code=[sm_90a,compute_90a]");
+    return g_strdup_printf("-arch=sm_%u",
+                           CLAMP(compute_capability, OLDEST_ARCHITECTURE, NEWEST_ARCHITECTURE));
+}
+
 bool compiler_run(const char *nvcc, const char *source, unsigned compute_capability,
                   const char *executable, GError **error)
 {
-    g_autofree char *architecture = g_strdup_printf(
-        "-arch=sm_%u", CLAMP(compute_capability, OLDEST_ARCHITECTURE, NEWEST_ARCHITECTURE));
+    g_autofree char *architecture = architecture_flag(compute_capability);
     const char *command[] = {
         nvcc, "-O2",      "-std=c++17", architecture, "-lineinfo", "-g", "--extended-lambda",
         "-o", executable, source,       NULL};

@@ -69,7 +69,7 @@ void block_start(Block *block, const Grid *grid, Core *core, uint64_t number, ui
     block->live_warps = grid->warps_per_block;
     FOR_EACH_BIT (id, block->barriers_in_use)
         block->barriers[id] = (Barrier){0};
-    block->barriers_in_use = 0;
+    block->barriers_in_use = block->at_wgmma = block->at_setmaxnreg = 0;
 
     /* Each warp's predicates, state and registers lie together, in that order. Shared memory
      * follows the last warp. */

@@ -33,7 +33,12 @@ struct step {
     uint8_t size, piece;
     bool sign_extends;
     GatherFn *gather; /* NULL if the vector path has none */
-    AtomicFn *global_atomic, *shared_atomic;
+    union {
+        struct {
+            AtomicFn *global_atomic, *shared_atomic;
+        };
+        ActionFn *multiply; /* computes a warp's share of a wgmma */
+    };
 };
 
 typedef struct code {

@@ -4,6 +4,8 @@
 
 #include "sim/exec/barrier.h"
 #include "sim/exec/exchange.h"
+#include "sim/exec/warpgroup.h"
+#include "sim/isa/wgmma.h"
 
 static void complete(Warp *warp, const SyncGroup *group, Effect *effect)
 {
@@ -13,6 +15,8 @@ static void complete(Warp *warp, const SyncGroup *group, Effect *effect)
         monitor->collective(monitor, warp, group);
     if (opcode == OP_BAR)
         barrier_arrive(warp, group, effect);
+    else if (is_warpgroup_op(group->arrivals[0].step->op))
+        warpgroup_arrive(warp, group, effect);
     else if (opcode != OP_BAR_WARP)
         exchange(&warp->registers, group);
 }

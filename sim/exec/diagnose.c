@@ -112,6 +112,11 @@ static char *describe_warp(const Warp *warp)
     append_place(text, kernel, &kernel->ops[warp->pc - waits]);
     if (!waits && warp_spins(warp))
         g_string_append(text, " until a value in memory changes");
+    if (block->at_wgmma >> warp->index & 1)
+        g_string_append(text, " for the rest of its warpgroup to reach a wgmma");
+    if (block->at_setmaxnreg >> warp->index & 1)
+        g_string_append_printf(text, " for other warps to give up %d registers a thread",
+                               warp->registers_wanted);
     FOR_EACH_BIT (id, block->barriers_in_use) {
         const Barrier *barrier = &block->barriers[id];
         if (barrier->waiting >> warp->index & 1)

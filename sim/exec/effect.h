@@ -22,6 +22,7 @@ typedef enum {
     EFFECT_ASYNC_WAIT,
     EFFECT_FENCE,
     EFFECT_SLEEP,
+    EFFECT_WARPGROUP,   /* a wgmma, or its fence or groups */
     EFFECT_SYSTEM_CALL, /* its result is ready only once the journal is committed */
     EFFECT_FAULT,       /* see Core.fault */
 } EffectKind;

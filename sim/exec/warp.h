@@ -52,6 +52,10 @@ struct warp {
 
     uint32_t idle_iterations; /* of polling loops, since the warp last changed anything */
 
+    /* See warpgroup.h. Both are for each thread. */
+    int16_t extra_registers;  /* beyond those that it started with; negative if it gave some up */
+    int16_t registers_wanted; /* from the pool, while it waits at a setmaxnreg */
+
     LaneMask alive;         /* the lanes that have not exited */
     uint32_t polls_at_loop; /* `polls` at the last backward branch */
     uint32_t yield_counter; /* weighted loop iterations since the last yield */
@@ -80,7 +84,8 @@ struct block {
     uint64_t *executions; /* for each op, the lanes that a tally has counted */
     Dim3 index;
     uint32_t live_warps;
-    uint32_t barriers_in_use; /* a bit for each */
+    uint32_t barriers_in_use;         /* a bit for each */
+    uint32_t at_wgmma, at_setmaxnreg; /* a bit for each warp that waits there */
     Warp *warps[MAX_BLOCK_WARPS];
     Barrier barriers[BARRIER_COUNT];
 

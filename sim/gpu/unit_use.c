@@ -19,8 +19,8 @@ static Cycle whole_cycles(Ticks ticks)
     return (ticks + TICKS_PER_CYCLE / 2) / TICKS_PER_CYCLE;
 }
 
-static void add_pipeline(const LaunchActivity *activity, uint32_t op, Details *details,
-                         UseTotals *totals)
+static void add_pipeline(const LaunchActivity *activity, uint32_t op, unsigned subcores,
+                         Details *details, UseTotals *totals)
 {
     /* DETAIL_TIME, which is 0, stands for a pipeline without a column. */
     static const Detail columns[UNIT_COUNT] = {
@@ -31,6 +31,7 @@ static void add_pipeline(const LaunchActivity *activity, uint32_t op, Details *d
     };
     const Instruction *instruction = &activity->timed->instructions[op];
     uint64_t before = totals->counts.of[COUNT_WARP_INSTRUCTIONS];
+    uint64_t wgmma_before = totals->counts.of[COUNT_WGMMA_CYCLES];
     launch_counters_sum_op(activity->counters, op, &totals->counts);
     uint64_t issued = totals->counts.of[COUNT_WARP_INSTRUCTIONS] - before;
     Unit unit = instruction->unit == UNIT_NONE ? UNIT_CONTROL : instruction->unit;
@@ -38,6 +39,11 @@ static void add_pipeline(const LaunchActivity *activity, uint32_t op, Details *d
     totals->pipe_cycles[unit] += issued * instruction->interval;
     if (columns[unit])
         details->of[columns[unit]] = issued * instruction->interval;
+
+    /* A wgmma issues as a control instruction, and then takes every sub-core's tensor core. */
+    uint64_t wgmma_cycles = (totals->counts.of[COUNT_WGMMA_CYCLES] - wgmma_before) * subcores;
+    totals->pipe_cycles[UNIT_TENSOR] += wgmma_cycles;
+    details->of[DETAIL_TENSOR_CYCLES] += wgmma_cycles;
 }
 
 static void add_memory(const LaunchCounters *counters, uint32_t op, Details *details,
@@ -110,7 +116,7 @@ void unit_use_report(const LaunchActivity *activity, const Config *config, Detai
 {
     UseTotals totals = {0};
     for (uint32_t op = 0; op < activity->counters->op_count; op++) {
-        add_pipeline(activity, op, &ops[op], &totals);
+        add_pipeline(activity, op, config->sm_subcores, &ops[op], &totals);
         add_memory(activity->counters, op, &ops[op], &totals);
     }
 

@@ -29,7 +29,7 @@ static uint32_t register_limit(const Lowering *lowering)
 /* How many registers the instruction scheduler may keep live. */
 static uint32_t register_budget(const Lowering *lowering)
 {
-    uint32_t registers = lowering->options->registers;
+    uint32_t registers = MAX(lowering->options->registers, lowering->most_registers);
     if (registers == 0)
         registers = MIN(FULL_OCCUPANCY_REGISTERS, register_limit(lowering));
     return MAX(registers, MIN_HARDWARE_REGISTERS) - SPARE_REGISTERS;
@@ -37,6 +37,8 @@ static uint32_t register_budget(const Lowering *lowering)
 
 static uint32_t estimate_registers(const Lowering *lowering, const Kernel *kernel)
 {
+    if (lowering->entry_registers)
+        return lowering->entry_registers;
     uint32_t needed = kernel->register_count - FIRST_CALL_SLOT + SPARE_REGISTERS;
     return MIN(MAX(needed, MIN_HARDWARE_REGISTERS), register_limit(lowering));
 }

@@ -2,6 +2,7 @@
 #include "sim/sm/events.h"
 
 #include "sim/sm/scoreboard.h"
+#include "sim/sm/tensor_queue.h"
 
 static void hold(WarpSlot *slot, uint32_t op, Cycle until, Counter stall)
 {
@@ -35,6 +36,8 @@ static Cycle release_time(const Sm *sm, const WarpSlot *slot, Cycle now)
         return slot->loads || slot->writes ? NEVER : MAX(now + 1, slot->fence_ends);
     case AWAITS_COPIES:
         return copies_pending(slot) ? NEVER : now + config->shared_latency;
+    case AWAITS_WARPGROUP:
+        return slot->warp->state == WARP_AT_BARRIER ? NEVER : sm->tensor_queue->release;
     default:
         return ready_cycle(slot->hold);
     }
@@ -160,6 +163,10 @@ static void time_effect(Sm *sm, WarpSlot *slot, const Instruction *instruction,
                                                                    : config->fence_latency);
         await(slot, instruction, fence_awaits(instruction->op), COUNT_STALL_FENCE);
         break;
+    case EFFECT_WARPGROUP:
+        time_warpgroup(sm, slot, instruction, effect, now);
+        await(slot, instruction, AWAITS_WARPGROUP, COUNT_STALL_TENSOR);
+        break;
     case EFFECT_SLEEP:
         hold(slot, instruction->index,
              now + 1 + (uint64_t)effect->nanoseconds * config->clock_mhz / 1000, COUNT_STALL_SLEEP);
@@ -186,6 +193,8 @@ static void time_flow(Sm *sm, WarpSlot *slot, const Instruction *instruction, co
         return;
     }
     if (warp->state == WARP_AT_BARRIER || effect->released >> warp->index & 1) {
+        if (effect->kind == EFFECT_WARPGROUP)
+            return;
         port_take(&sm->barrier_unit, now, config->barrier_interval * TICKS_PER_CYCLE);
         await(slot, instruction, AWAITS_BARRIER, COUNT_STALL_BARRIER);
         return;

@@ -58,7 +58,7 @@ static IssueCost cost_of(const Op *op, const Config *config)
 
 static Counter flops_counter(const Op *op)
 {
-    if (op->unit == UNIT_TENSOR || op->opcode == OP_MMA)
+    if (op->unit == UNIT_TENSOR || op->opcode == OP_MMA || op->opcode == OP_WGMMA)
         return COUNT_TENSOR_FLOPS;
     switch (op->types[0]) {
     case TYPE_F64:
@@ -210,6 +210,9 @@ static Instruction describe(const Code *code, const Config *config, const Op *fi
         cost.latency += cost.interval * (config->imad_wide_passes - 1);
         cost.interval *= config->imad_wide_passes;
     }
+    /* The next wgmma may take its accumulators at once, and all else must wait for its group. */
+    if (last->opcode == OP_WGMMA)
+        cost.latency = config->uniform_interval;
     if (crosses_units(kernel, last))
         cost.latency += config->crossing_latency;
     Instruction instruction = {

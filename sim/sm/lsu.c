@@ -49,13 +49,27 @@ void lsu_take_replies(Lsu *lsu, Cycle now)
     update_gate(lsu, now);
 }
 
+/* How long work of `duration` takes beside wgmma, which goes first. */
+static Ticks share_banks(Lsu *lsu, Cycle now, Ticks duration)
+{
+    Cycle start = MAX(now, port_free_at(&lsu->passes));
+    if (start >= lsu->lent_until)
+        return duration;
+    Ticks overlap = MIN(duration, (lsu->lent_until - start) * TICKS_PER_CYCLE * TICKS_PER_CYCLE /
+                                      (TICKS_PER_CYCLE + lsu->lent_delay));
+    port_take(&lsu->banks, now, overlap);
+    return duration + overlap * lsu->lent_delay / TICKS_PER_CYCLE;
+}
+
 /* Occupies the unit for `duration`, and returns when that starts. `latency` is that of an
  * instruction with a single pass. */
 static Cycle take(Lsu *lsu, LsuTransaction *transaction, Ticks duration, uint32_t latency,
                   Counter stall)
 {
-    Cycle start = port_take(&lsu->passes, transaction->now, duration);
     origin_usage(transaction->origin, lsu->l1.worker)->lsu_ticks += duration;
+    if (G_UNLIKELY(transaction->now < lsu->lent_until))
+        duration = share_banks(lsu, transaction->now, duration);
+    Cycle start = port_take(&lsu->passes, transaction->now, duration);
     transaction->left = MAX(port_free_at(&lsu->passes), start + 1);
     Cycle ready = start + latency + (transaction->left - start - 1) * lsu->config->pass_latency;
     if (ready >= transaction->ready) {
@@ -231,6 +245,19 @@ static bool skips_l1(const Lsu *lsu, Space space, const LsuTransaction *transact
            (space == SPACE_GLOBAL && transaction->instruction->bypasses_l1);
 }
 
+/* As in shared memory, a load of 8 or 16 bytes goes through the banks half or a quarter of a warp
+ * at a time. So lines that conflict do so again in each of those. */
+static void serve_in_parts(LineTotals *totals, const Effect *effect)
+{
+    Passes passes = {0};
+    for (const Footprint *part = effect->parts; part < effect->parts + effect->part_count; part++) {
+        Passes own = part->space == SPACE_GLOBAL ? bank_passes(part, SHARING_STORE) : (Passes){0};
+        passes = own.total > passes.total ? own : passes;
+    }
+    totals->duration = MAX(totals->duration, (Ticks)passes.total * TICKS_PER_CYCLE);
+    totals->conflicts = MAX(totals->conflicts, passes.conflicts);
+}
+
 static void load_lines(Lsu *lsu, const Effect *effect, Space space, const LineSet *lines,
                        LsuTransaction *transaction)
 {
@@ -243,6 +270,9 @@ static void load_lines(Lsu *lsu, const Effect *effect, Space space, const LineSe
     totals.duration = MAX(totals.duration,
                           divide_up(lane_count(effect->lanes) * effect->parts[0].size, LINE_BYTES) *
                               TICKS_PER_CYCLE);
+    if (effect->parts[0].size > 4 && !effect->parts[0].dense && effect->kind == EFFECT_LOAD &&
+        space == SPACE_GLOBAL)
+        serve_in_parts(&totals, effect);
     if (is_texture)
         totals.duration = MAX(lines->count * lsu->tag_ticks,
                               lane_count(effect->lanes) * TICKS_PER_CYCLE / config->texture_lanes);

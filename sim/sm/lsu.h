@@ -31,6 +31,11 @@ typedef struct lsu {
     Port passes;
     Pipe gate; /* busy while the unit accepts no instruction */
     Ticks tag_ticks, replay_ticks;
+    /* Until `lent_until`, wgmma uses the banks too. They then do the work of `banks`, which is
+     * wgmma's and the unit's, and each of the unit's passes is `lent_delay` later. */
+    Cycle lent_until;
+    Port banks;
+    Ticks lent_delay;
     Pool loads;
     Cache constant_l1; /* the small first level, in front of L1's constant cache */
     L1 l1;

@@ -75,6 +75,7 @@ void sm_free(Sm *sm)
     slab_give_back(slab, sm->subcores[0].scheduler_state,
                    sm->config->sm_subcores * state_bytes(sm));
     lsu_clear(&sm->lsu);
+    g_free(sm->tensor_queue);
     fifo_clear(&sm->arrivals);
     fifo_clear(&sm->finished);
     g_ptr_array_unref(sm->kernels);

@@ -47,10 +47,11 @@ static inline unsigned ready_producer(ReadyTime due)
 typedef enum {
     AWAITS_OPERANDS, /* nothing else */
     AWAITS_BARRIER,
-    AWAITS_DRAIN,    /* its last loads, after it has exited */
-    AWAITS_LOADS,    /* at a fence within the block */
-    AWAITS_ACCESSES, /* its loads and stores, at a wider fence */
-    AWAITS_COPIES,   /* of cp.async */
+    AWAITS_DRAIN,     /* its last loads, after it has exited */
+    AWAITS_LOADS,     /* at a fence within the block */
+    AWAITS_ACCESSES,  /* its loads and stores, at a wider fence */
+    AWAITS_COPIES,    /* of cp.async */
+    AWAITS_WARPGROUP, /* at a wgmma, or for its groups */
 } Awaits;
 
 /* A resident warp. It cannot issue before `hold`, which a branch, a barrier or the like sets, nor
@@ -96,6 +97,22 @@ typedef struct subcore {
     SlotMask slots; /* the warp slots that belong to it */
     void *scheduler_state;
 } Subcore;
+
+/* The state of tensor_queue.h. Each ring is indexed by its `count`, which may wrap around. */
+enum { PRODUCT_GROUPS = 16, TENSOR_QUEUE_LIMIT = 32 };
+
+typedef struct product_groups {
+    Cycle latest;                /* when the warp's last wgmma has its results */
+    Cycle ready[PRODUCT_GROUPS]; /* the same for each of its latest groups */
+    uint32_t count;
+} ProductGroups;
+
+typedef struct tensor_queue {
+    Cycle release;                  /* of the warps that the last instruction let go on */
+    Cycle ends[TENSOR_QUEUE_LIMIT]; /* when each of the latest products leaves the tensor cores */
+    uint32_t count;
+    ProductGroups warps[MAX_SLOTS];
+} TensorQueue;
 
 enum { BLOCK_COUNTERS = COUNT_STALL_NOT_SELECTED + 1 };
 
@@ -148,6 +165,7 @@ struct sm {
     GPtrArray *kernels;
     WarpSlot slots[MAX_SLOTS]; /* from here on, only those in use are prefetched */
     uint32_t positions[MAX_SLOTS][MAX_POSITIONS]; /* of each slot's warp */
+    TensorQueue *tensor_queue;                    /* NULL until the first wgmma */
 };
 
 static inline unsigned slot_number(const Sm *sm, const WarpSlot *slot)

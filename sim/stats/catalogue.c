@@ -10,6 +10,7 @@ enum { L1_BYTES_PER_CYCLE = 128, SHARED_BYTES_PER_CYCLE = 128, FLOPS_PER_FMA = 2
 static json_t *peaks(const Config *config)
 {
     double sms = config->sm_count, subcores = sms * config->sm_subcores;
+    bool has_wgmma = config->compute_capability == 90;
     const struct {
         const char *name;
         double value;
@@ -22,7 +23,7 @@ static json_t *peaks(const Config *config)
         {"fp16_flops", subcores * config->fp16_lanes * 2 * FLOPS_PER_FMA},
         {"fp32_flops", subcores * config->fp32_lanes * FLOPS_PER_FMA},
         {"fp64_flops", subcores * config->fp64_lanes * FLOPS_PER_FMA},
-        {"tensor_flops", subcores * config->tensor_flops},
+        {"tensor_flops", subcores * MAX(config->tensor_flops, has_wgmma ? config->wgmma_flops : 0)},
     };
     json_t *peaks = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)

@@ -26,8 +26,8 @@ enum { SET_COUNT = G_N_ELEMENTS(KERNEL_SETS), DEFAULT_SETS = 2, CLOSE_PCT = 15 }
 static const SampleSet CHASE = {"chase", 1.5, 7};
 static const SampleSet MICROBENCHMARK_SET = {"microbenchmarks", 99, 999};
 
-static const char *const MICROBENCHMARKS[] = {"dispatch", "pipelines", "control", "sm_memory",
-                                              "device_memory"};
+static const char *const MICROBENCHMARKS[] = {"dispatch",  "pipelines",     "control",
+                                              "sm_memory", "device_memory", "warpgroups"};
 
 typedef struct job {
     char *name, *folder, *options, *command;

@@ -13,7 +13,8 @@ typedef struct writer {
 
 static bool is_in_registers(const Argument *argument)
 {
-    return argument->role != ROLE_IMMEDIATE && argument->role != ROLE_TILE;
+    return argument->role != ROLE_IMMEDIATE && argument->role != ROLE_TILE &&
+           argument->role != ROLE_DESCRIPTOR && argument->role != ROLE_EARLY;
 }
 
 static void write_prologue(Writer *writer, const char *symbol)
@@ -31,6 +32,10 @@ static void write_prologue(Writer *writer, const char *symbol)
                  argument->count);
     }
     EMIT(writer, "mov.u32 %%warp, %%ctaid.x;\nmov.u32 %%lane, %%tid.x;\n");
+    if (trial->block_warps > 1) {
+        EMIT(writer, "shr.u32 %%low, %%lane, 5;\nand.b32 %%lane, %%lane, 31;\n");
+        EMIT(writer, "mad.lo.u32 %%warp, %%warp, %u, %%low;\n", trial->block_warps);
+    }
     const char *const sides[] = {"input", "output"};
     const unsigned words[] = {trial->input_words, trial->output_words};
     for (unsigned i = 0; i < 2; i++) {
@@ -47,7 +52,8 @@ static void write_load(Writer *writer, unsigned i, unsigned element)
     unsigned bits = register_bits(writer->trial, argument);
     unsigned offset = writer->offsets[i] + element * (bits == 64 ? 2 : 1) * ROW_BYTES;
     if (bits == 16 || bits == 32) {
-        EMIT(writer, "ld.global.b%u %%a%u_%u, [%%lane_input+%u];\n", bits, i, element, offset);
+        EMIT(writer, "ld.global.b%u %%a%u_%u, [%%lane_input+%u];\n", bits,
+             argument->role == ROLE_ADDEND ? 0 : i, element, offset);
         if (argument->role == ROLE_CARRY)
             EMIT(writer, "add.cc.u32 %%low, %%a%u_0, 0xffffffff;\n", i);
         return;
@@ -86,7 +92,9 @@ static void write_operand(Writer *writer, unsigned i)
     const Trial *trial = writer->trial;
     const Argument *argument = &trial->arguments[i];
     if (argument->role == ROLE_IMMEDIATE) {
-        EMIT(writer, "%u", argument->number);
+        EMIT(writer, "%d", argument->number);
+    } else if (argument->role == ROLE_DESCRIPTOR) {
+        EMIT(writer, "%%descriptor%u", i);
     } else if (argument->role == ROLE_TILE) {
         EMIT(writer, "[%%%s]", i < trial->destination_count ? "output" : "input");
     } else if (trial->is_atomic && i == 1) {
@@ -105,7 +113,7 @@ static void write_instruction(Writer *writer)
     EMIT(writer, "%s", writer->trial->name);
     for (unsigned i = 0; i < writer->trial->argument_count; i++) {
         const Argument *argument = &writer->trial->arguments[i];
-        if (argument->role == ROLE_CARRY)
+        if (argument->role == ROLE_CARRY || argument->role == ROLE_ADDEND)
             continue;
         EMIT(writer, "%s", i == 0 ? " " : argument->joined ? "|" : ", ");
         write_operand(writer, i);
@@ -130,6 +138,40 @@ static void write_atomic(Writer *writer)
         EMIT(writer, "ld.volatile.%s.b%u %%a0_%u, [%%cell+%u];\n", space, bits, i, i * bits / 8);
 }
 
+/* Copies the argument's words to shared memory, at a multiple of 1,024 bytes, and describes them.
+ */
+static void write_descriptor(Writer *writer, unsigned i)
+{
+    const Argument *argument = &writer->trial->arguments[i];
+    unsigned pitch = writer->trial->block_warps * ROW_BYTES;
+    EMIT(writer, ".shared .align 1024 .b8 matrix%u[%u];\n", i, argument->count * pitch);
+    EMIT(writer, ".reg .b64 %%descriptor%u;\nmov.u64 %%descriptor%u, matrix%u;\n", i, i, i);
+    EMIT(writer, "mov.u32 %%low, %%tid.x;\nmad.wide.u32 %%cell, %%low, 4, %%descriptor%u;\n", i);
+    for (unsigned j = 0; j < argument->count; j++) {
+        EMIT(writer, "ld.global.b32 %%low, [%%lane_input+%u];\n",
+             writer->offsets[i] + j * ROW_BYTES);
+        EMIT(writer, "st.shared.b32 [%%cell+%u], %%low;\n", j * pitch);
+    }
+    EMIT(writer, "bfe.u64 %%descriptor%u, %%descriptor%u, 4, 14;\n", i, i);
+    EMIT(writer, "add.u64 %%descriptor%u, %%descriptor%u, 0x%" G_GINT64_MODIFIER "x;\n", i, i,
+         argument->descriptor);
+}
+
+static void write_wgmma(Writer *writer)
+{
+    const Trial *trial = writer->trial;
+    for (unsigned i = 0; i < trial->argument_count; i++) {
+        if (trial->arguments[i].role == ROLE_DESCRIPTOR)
+            write_descriptor(writer, i);
+        if (trial->arguments[i].role == ROLE_EARLY)
+            EMIT(writer, "mov.u32 %%low, %%ctaid.x;\nsetp.lt.u32 %%a%u_0, %%low, %u;\n", i,
+                 TRIAL_WARPS / trial->block_warps / 2);
+    }
+    EMIT(writer, "fence.proxy.async;\nbar.sync 0;\nwgmma.fence.sync.aligned;\n");
+    write_instruction(writer);
+    EMIT(writer, "wgmma.commit_group.sync.aligned;\nwgmma.wait_group.sync.aligned 0;\n");
+}
+
 void trial_append_kernel(const Trial *trial, const char *symbol, GString *ptx)
 {
     Writer writer = {.trial = trial, .ptx = ptx};
@@ -146,6 +188,8 @@ void trial_append_kernel(const Trial *trial, const char *symbol, GString *ptx)
     if (trial->is_atomic) {
         EMIT(&writer, ".shared .align %u .b8 cells[%u];\n", CELL_BYTES, WARP_SIZE * CELL_BYTES);
         write_atomic(&writer);
+    } else if (trial->block_warps > 1) {
+        write_wgmma(&writer);
     } else {
         write_instruction(&writer);
     }

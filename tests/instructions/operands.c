@@ -170,6 +170,17 @@ static bool is_packed(Type type)
            type == TYPE_E4M3X2 || type == TYPE_E5M2X2;
 }
 
+/* Eight groups of two indices, each of 2 bits. */
+static uint32_t metadata(Random *random, Role role)
+{
+    static const uint32_t groups[] = {0x4, 0xe, 0x8, 0x9, 0xc, 0xd, 0x1, 0x2, 0x3, 0x6, 0x7, 0xb};
+    int choices = role == ROLE_PAIRED ? 2 : role == ROLE_RISING ? 6 : 12;
+    uint32_t bits = 0;
+    for (unsigned shift = 0; shift < 32; shift += 4)
+        bits |= groups[between(random, 0, choices - 1)] << shift;
+    return bits;
+}
+
 /* A register's worth. What a narrow type leaves over is filled too, and must be ignored. */
 static uint64_t value(Random *random, const Argument *argument, Request request)
 {
@@ -178,6 +189,8 @@ static uint64_t value(Random *random, const Argument *argument, Request request)
     if (argument->role == ROLE_COUNT)
         return request.edge >= 0 ? counts[request.edge / 2]
                                  : between(random, -8, 8 << request.flavour % 4);
+    if (argument->role >= ROLE_RISING)
+        return metadata(random, argument->role);
     if (argument->role == ROLE_PLACE)
         return between(random, 0, 31);
     if (argument->role == ROLE_CARRY || argument->type == TYPE_PRED)
@@ -197,7 +210,8 @@ static uint64_t value(Random *random, const Argument *argument, Request request)
 static void fill_lane(const Trial *trial, unsigned warp, unsigned lane, Random *random,
                       uint32_t *word)
 {
-    Request request = {trial->is_matrix, -1, (trial->is_matrix ? warp : lane) % FLAVOURS};
+    Request request = {trial->is_matrix, -1,
+                       (trial->is_matrix ? warp / trial->block_warps : lane) % FLAVOURS};
     for (unsigned i = 0; i < trial->argument_count - trial->destination_count; i++) {
         const Argument *argument = &trial->arguments[trial->destination_count + i];
         if (!trial->is_matrix && warp % 2 == 0)
@@ -217,7 +231,7 @@ static void fill_lane(const Trial *trial, unsigned warp, unsigned lane, Random *
 
 uint32_t *trial_input(const Trial *trial)
 {
-    Random random = {g_str_hash(trial->name)};
+    Random random = {g_str_hash(trial->label)};
     uint32_t *input = g_new(uint32_t, TRIAL_LANES * trial->input_words);
     for (unsigned warp = 0; warp < TRIAL_WARPS; warp++)
         for (unsigned lane = 0; lane < WARP_SIZE; lane++)

@@ -1,8 +1,10 @@
 /* record_main.c: run every trial through CUDA's driver API, and print a line for each.
  *
- * On an H100 this makes the recording, forms.h100. Under warpsim it makes what is compared with
- * that. With a file's name, it also writes every trial's whole output there, for finding which
- * operands a checksum differs on.
+ *   record [--products] [FILE]
+ *
+ * On an H100 this makes the recording forms.h100, or products.h100. Under warpsim it makes what is
+ * compared with that. With a file's name, it also writes every trial's whole output there, for
+ * finding which operands a checksum differs on.
  */
 #include "tests/instructions/trial.h"
 
@@ -22,7 +24,9 @@ enum { BUFFER_BYTES = 4 << 20 };
 
 static void *load_kernel(void *driver, const Trial *trial)
 {
-    g_autoptr(GString) ptx = g_string_new(".version 8.7\n.target sm_90\n.address_size 64\n\n");
+    g_autoptr(GString) ptx = g_string_new(NULL);
+    g_string_printf(ptx, ".version 8.7\n.target sm_90%s\n.address_size 64\n\n",
+                    trial->block_warps > 1 ? "a" : "");
     trial_append_kernel(trial, "trial", ptx);
     void *module, *function;
     CUDA("cuModuleLoadData", (void **, const char *), &module, ptx->str);
@@ -40,7 +44,8 @@ static uint32_t *run_trial(void *driver, void *function, const Trial *trial, uin
     CUDA("cuMemcpyHtoD_v2", (uint64_t, void *, size_t), buffers[0], input, input_bytes);
     CUDA("cuMemcpyHtoD_v2", (uint64_t, void *, size_t), buffers[1], output, output_bytes);
     CUDA("cuLaunchKernel", (void *, int, int, int, int, int, int, int, void *, void **, void **),
-         function, TRIAL_WARPS, 1, 1, WARP_SIZE, 1, 1, 0, NULL, arguments, NULL);
+         function, TRIAL_WARPS / trial->block_warps, 1, 1, WARP_SIZE * trial->block_warps, 1, 1, 0,
+         NULL, arguments, NULL);
     CUDA("cuMemcpyDtoH_v2", (void *, uint64_t, size_t), output, buffers[1], output_bytes);
     return output;
 }
@@ -48,13 +53,14 @@ static uint32_t *run_trial(void *driver, void *function, const Trial *trial, uin
 int main(int argc, char **argv)
 {
     void *driver = dlopen("libcuda.so.1", RTLD_NOW);
-    FILE *raw = fopen(argc > 1 ? argv[1] : "/dev/null", "wb");
+    bool of_products = argc > 1 && g_str_equal(argv[1], "--products");
+    FILE *raw = fopen(argc > 1 + of_products ? argv[argc - 1] : "/dev/null", "wb");
     if (!driver || !raw) {
         g_printerr("%s\n", driver ? "cannot write the file of outputs" : dlerror());
         return 2;
     }
 
-    g_autoptr(GPtrArray) trials = trials_new();
+    g_autoptr(GPtrArray) trials = of_products ? product_trials_new() : trials_new();
     void *context;
     CUDA("cuInit", (unsigned), 0);
     CUDA("cuDevicePrimaryCtxRetain", (void **, int), &context, 0);

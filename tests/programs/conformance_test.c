@@ -104,6 +104,7 @@ int main(int argc, char **argv)
     g_test_add_func("/every-symbol", test_every_symbol);
     add_each("/conformance", "tests/cuda/conformance/*.cu", test_conformance);
     add_each("/checked", "tests/cuda/conformance/*.cu", test_conformance_checked);
+    add_each("/hopper", "samples/hopper/*.cu", test_workload);
     add_each("/workloads", "samples/workloads/*.cu", test_workload);
     return g_test_run();
 }

@@ -4,6 +4,7 @@
 #include "tests/support/command.h"
 
 #define HEADER ".version 8.0\n.target sm_90\n.address_size 64\n"
+#define WGMMA "wgmma.mma_async.sync.aligned."
 
 /* The text is on line 5. */
 #define KERNEL(text)                                                                               \
@@ -41,6 +42,14 @@ static void test_invalid(void)
         {HEADER "/* open\n\n", "a.ptx:4: this comment never ends"},
         {HEADER "\n.entry k() {\nret;", "a.ptx:5: this { is never closed"},
         {HEADER ".global .u32 x;\n.global .u32 x;", "a.ptx:5: x is already defined on line 4"},
+        {KERNEL(WGMMA "m64n8k16.f16.bf16.bf16 {%r0, %r1};"), "bf16 cannot have these types"},
+        {KERNEL(WGMMA "m64n8k8.f16.f16.f16 {%r0, %r1};"), "a shape that does not suit its type"},
+        {KERNEL(WGMMA "m64n8k16.f32.f16.f16 {%r0, %r1};"), "f16 needs 4 accumulators"},
+        {KERNEL(WGMMA "m64n8k16.f16.f16.f16 {%r0, %r1}, {%r2, %r3};"), "needs 4 registers for A"},
+        {KERNEL(WGMMA "m64n8k16.f16.f16.f16 {%r0, %r1}, %rd0, %rd1, 1, 2;"), "must be 1 or -1"},
+        {KERNEL("setmaxnreg.inc.sync.aligned.u32 100;"), "needs a multiple of 8 from 24 to 256"},
+        {KERNEL("mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 0, 0, 0, 0, 0, 2;"),
+         "f16 is too large"},
         {HEADER ".global .u8 x[2] = {1, 2, 3};", "a.ptx:4: too many initial values for x"},
         {HEADER ".global .align 3 .u8 x;", "a.ptx:4: an alignment must be a power of two"},
         {HEADER ".global .u32 x = 1 / 0;", "a.ptx:4: division by zero"},
@@ -73,7 +82,6 @@ static void test_unsupported(void)
         {KERNEL(".local .b32 many<5000>;"), "a.ptx:5: many<N> may declare at most 4096"},
         {KERNEL("filler;"), "a.ptx:5: filler: no such instruction"},
         {KERNEL("add.quickly.s32 %r0, 1, 2;"), "a.ptx:5: add.quickly.s32: the modifier .quickly"},
-        {KERNEL("wgmma.fence.sync.aligned;"), "a.ptx:5: wgmma.fence.sync.aligned needs warpgroup"},
         {KERNEL("barrier.cluster.arrive;"), "a.ptx:5: barrier.cluster.arrive needs thread block"},
         {HEADER ".entry k() .reqnctapercluster 2 {}", "a.ptx:4: k needs thread block clusters"},
     };

@@ -102,6 +102,7 @@ static const Kernel *lower(Rig *rig, const char *body)
     LowerOptions options = {.optimize = rig->optimize,
                             .contract = rig->contract,
                             .frame_bytes = rig->frame_bytes,
+                            .max_registers = rig->max_registers,
                             .load_cache = MODIFIER_COUNT,
                             .store_cache = MODIFIER_COUNT,
                             .compute_capability = rig->config->compute_capability,

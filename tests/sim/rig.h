@@ -19,7 +19,7 @@ typedef struct rig {
     GpuOptions options; /* may be changed until the first launch */
     bool timed;
     bool optimize, contract; /* how the next launch is lowered */
-    uint32_t frame_bytes;
+    uint32_t frame_bytes, max_registers;
     uint32_t *buffer;
     const char *folder;
     GString *printed, *warnings;

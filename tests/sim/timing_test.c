@@ -106,6 +106,23 @@ static void test_coalescing(void)
     }
 }
 
+/* Lanes go down 8 lines and then across. An H100 takes 16 passes for 8 bytes a lane, and 32 for 16.
+ */
+static void test_wide_loads_conflict_in_parts(void)
+{
+    g_autoptr(Rig) rig = rig_new("");
+    const char *const loads[] = {"v2.u32 {%r4, %r5}", "v4.u32 {%r4, %r5, %r6, %r7}"};
+    for (unsigned i = 0; i < 2; i++)
+        rig_run(rig,
+                formatted("and.b32 %%r2, %%r0, 7; mad.wide.u32 %%rd2, %%r2, 128, %%rd0;"
+                          "shr.u32 %%r2, %%r0, 3; mad.wide.u32 %%rd2, %%r2, %u, %%rd2;"
+                          "ld.volatile.global.%s, [%%rd2];",
+                          8u << i, loads[i]),
+                1, 32);
+    g_assert_cmpfloat(rig_figure(rig, 0, "l1_bank_conflicts"), ==, 16 - 2);
+    g_assert_cmpfloat(rig_figure(rig, 1, "l1_bank_conflicts"), ==, 32 - 4);
+}
+
 /* The buffer's first word points at itself. */
 static void test_load_latencies(void)
 {
@@ -376,6 +393,7 @@ int main(int argc, char **argv)
     g_test_add_func("/timing/bank-conflicts", test_bank_conflicts);
     g_test_add_func("/timing/conflict-takes-32-passes", test_conflict_takes_32_passes);
     g_test_add_func("/timing/coalescing", test_coalescing);
+    g_test_add_func("/timing/wide-loads-conflict-in-parts", test_wide_loads_conflict_in_parts);
     g_test_add_func("/timing/load-latencies", test_load_latencies);
     g_test_add_func("/timing/streaming-is-bound-by-dram", test_streaming_is_bound_by_dram);
     g_test_add_func("/timing/narrow-crossbar", test_narrow_crossbar_slows_a_stream);

@@ -2,7 +2,7 @@
 #include "sim/exec/decode/bind.h"
 
 #include "sim/exec/arith/form.h"
-#include "sim/exec/tensor/mma.h"
+#include "sim/exec/tensor/product.h"
 
 #include <glib.h>
 
@@ -13,6 +13,7 @@
 #undef SCALAR_TABLE
 
 extern const MmaRoutines mma_routines_plain, mma_routines_avx2, mma_routines_avx512;
+extern const ProductRoutines product_routines_plain, product_routines_avx2, product_routines_avx512;
 
 static_assert(VECTOR_PLAIN == 0 && VECTOR_AVX2 == 1 && VECTOR_AVX512 == 2,
               "IN_EACH_PATH lists the paths in this order");
@@ -58,9 +59,21 @@ static bool operands_match(const Form *form, const Op *op)
     return g_pattern_match_simple(form->operands, kinds);
 }
 
+static ProductRoutines product_routines_for(VectorPath path)
+{
+    return (ProductRoutines[]){IN_EACH_PATH(product_routines)}[path];
+}
+
+ActionFn *wgmma_bind(VectorPath path)
+{
+    return product_routines_for(path).wgmma;
+}
+
 ComputeFn *compute_bind(const Kernel *kernel, const Op *op, VectorPath path)
 {
     (void)kernel;
+    if (op->opcode == OP_MMA && op_has(op, MOD_SPARSE))
+        return sparse_mma_is_supported(op) ? product_routines_for(path).sparse_mma : NULL;
     if (op->opcode == OP_MMA || op->opcode == OP_MOVMATRIX) {
         const MmaRoutines routines[] = {IN_EACH_PATH(mma_routines)};
         return mma_bind(op, &routines[path]);

@@ -91,6 +91,8 @@ static bool bind(const Kernel *kernel, Step *step, VectorPath path)
     const Op *op = step->op;
     step->act = actions[op->opcode];
     step->gather = gather_for(path);
+    if (op->opcode == OP_WGMMA)
+        step->multiply = wgmma_bind(path);
     if (step->act)
         return bind_action(step);
     switch (op->opcode) {

@@ -1,18 +1,10 @@
-/* mma.c: matrix products, rounded as the H100's tensor cores round them.
- *
- * For each element of D, the K products are exact. They and C are aligned to the largest exponent
- * among them and cut off 25 bits below it. Their sum is exact too, and is then cut off to single
- * precision, or rounded to nearest for half. A product's exponent is the sum of its factors'.
- */
+/* mma.c: the dense matrix products of one warp. tensor_sum.h says how they are rounded. */
 #include "sim/exec/tensor/mma.h"
 
 #include "sim/exec/vector/halves.h"
-#include "sim/exec/vector/rounding.h"
+#include "sim/exec/vector/tensor_sum.h"
 
-/* Terms are never aligned to an exponent below LEAST_ALIGNMENT. NO_EXPONENT is so low that any
- * product with a zero stays below that. */
-enum { MAX_K = 16, KEPT_BITS = 25, LEAST_ALIGNMENT = -133, NO_EXPONENT = -1000 };
-enum { TILE_SIZE = TILE_ROWS * MMA_COLUMNS };
+enum { MAX_K = 16, TILE_SIZE = TILE_ROWS * MMA_COLUMNS };
 static_assert((int)TILE_SIZE == HALVES_PER_WARP, "EACH_HALF visits a tile, which is one register");
 static_assert(TILE_ROWS == 8 && MMA_COLUMNS == 8, "tiles are transposed, and indexed by k / 8");
 
@@ -33,14 +25,6 @@ typedef struct factors {
 typedef struct accumulator {
     Halves tiles[MMA_MAX_ROWS / TILE_ROWS];
 } Accumulator;
-
-/* A denormal has the exponent of the least normal number, and zero has none. */
-INLINE s32 exponent_of(f32 x, Type type)
-{
-    s32 exponent = (s32)((f32_bits(x) & F32_EXPONENT) >> 23) - 127,
-        least = type == TYPE_F16 ? -14 : -126;
-    return x == 0 ? NO_EXPONENT : GREATER(exponent, least);
-}
 
 static void fill_tile(Tile *restrict tile, const Halves *restrict values, Type type)
 {
@@ -82,7 +66,7 @@ static void read_tile(Halves *values, Type type, const Registers *registers, Ope
     else
         interleave(values, read_word(registers, first),
                    second ? read_word(registers, *second) : zeros.lane,
-                   type == TYPE_TF32 ? 0xffffe000 : UINT32_MAX);
+                   type == TYPE_TF32 ? TF32_BITS : UINT32_MAX);
 }
 
 static void read_accumulator(Accumulator *sums, const Op *op, const Registers *registers)
@@ -110,24 +94,6 @@ static void write_accumulator(const Accumulator *sums, const Op *op, const Regis
         write_word(registers, op->dst[2 * i], &even, mask);
         write_word(registers, op->dst[2 * i + 1], &odd, mask);
     }
-}
-
-/* 2^exponent, made by filling in a double's biased exponent field. */
-INLINE f64 two_to(s32 exponent)
-{
-    return f64_from_bits((u64)(exponent + 1023) << 52);
-}
-
-/* Rounds a sum to single precision: towards zero, by taking 1 from the bits of a nearest float that
- * is too large, though overflow gives infinity. For a half it rounds to odd instead, and 2^-25 or
- * less will become zero. A result of zero is always positive. */
-INLINE f32 shorten(f64 sum, bool for_half)
-{
-    f32 nearest = (f32)sum, error = sign_of(sum - nearest);
-    bool too_large = (fabs((f64)nearest) > fabs(sum)) & (fabs(sum) < 0x1p128);
-    f32 cut = f32_from_bits(f32_bits(nearest) - too_large);
-    f32 kept = for_half ? round_to_odd(nearest, error) : cut;
-    return fabsf(kept) <= (for_half ? 0x1p-25f : 0) ? 0 : kept;
 }
 
 /* Adds the products of the first `depth` tiles along K to one tile of sums. */

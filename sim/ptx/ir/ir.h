@@ -114,6 +114,8 @@ typedef struct lowering {
     const Entry *entry;
     const GPtrArray *variables; /* the program's */
     uint32_t shared_variables;  /* how many the kernel has */
+    /* With setmaxnreg, the registers that a thread starts with and the most it asks for; else 0. */
+    uint32_t entry_registers, most_registers;
     Arena arena;
     GArray *constants;
     GHashTable *constant_values;

@@ -13,7 +13,10 @@ InstructionHandler translate_load, translate_store, translate_atomic, translate_
     translate_wait_group, translate_mbarrier, translate_texture;
 
 /* matrix.c */
-InstructionHandler translate_mma, translate_wmma, translate_fragment;
+InstructionHandler translate_mma, translate_sparse_mma, translate_wmma, translate_fragment;
+
+/* warpgroup.c */
+InstructionHandler translate_wgmma, translate_wgmma_order, translate_set_registers;
 
 /* video.c */
 InstructionHandler translate_video;

@@ -396,3 +396,16 @@ void translate_mma(PtxTranslator *t)
         t->form = with(t->form, MOD_TRANS);
     translate_regular(t);
 }
+
+/* The metadata of a row takes one, two or all four lanes of its group, and the selector says which.
+ */
+void translate_sparse_mma(PtxTranslator *t)
+{
+    enum { SELECTOR = 5, K_PER_LANE = 16 };
+    Type type = t->form.types[1];
+    unsigned lanes = t->form.k * type_bits(type) / CLAMP(type_bits(type), 8, 16) / K_PER_LANE;
+    if ((uint64_t)read_literal(t, operand(t, SELECTOR)) * lanes >= LANES_PER_LINE)
+        invalid(t, "the sparsity selector of %s is too large", t->statement->mnemonic);
+    t->form = with(t->form, MOD_SPARSE);
+    translate_mma(t);
+}

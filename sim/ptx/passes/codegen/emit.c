@@ -197,6 +197,25 @@ static void emit_plain(Emitter *e, const Instr *instr)
     add_op(e, op, instr->fused ? UNIT_NONE : op.unit, instr->guard);
 }
 
+/* Its accumulators go into carriers: see wgmma.h. */
+static void emit_wgmma(Emitter *e, const Instr *instr)
+{
+    Instr product = *instr;
+    product.src_count -= product.dst_count;
+    product.dst_count = 0;
+    for (uint32_t first = 0; first < instr->dst_count; first += MAX_DESTINATIONS) {
+        uint32_t count = MIN(instr->dst_count - first, MAX_DESTINATIONS);
+        emit_plain(e, &(Instr){.op = FORM(OP_FILLER, TYPE_NONE),
+                               .dst = instr->dst + first,
+                               .src = instr->src + product.src_count + first,
+                               .dst_count = count,
+                               .src_count = count,
+                               .guard = instr->guard,
+                               .fused = true});
+    }
+    emit_plain(e, &product);
+}
+
 static void emit_instr(Emitter *e, const BasicBlock *block, Instr *instr)
 {
     uint32_t first_case = e->cases->len;
@@ -221,6 +240,9 @@ static void emit_instr(Emitter *e, const BasicBlock *block, Instr *instr)
         break;
     case OP_RETURN:
         emit_return(e, instr);
+        break;
+    case OP_WGMMA:
+        emit_wgmma(e, instr);
         break;
     default:
         emit_plain(e, instr);

@@ -161,6 +161,8 @@ static bool materialize_double(ConstantPlacer *p, Instr *instr, unsigned index, 
 static void place_operands(ConstantPlacer *p, Instr *instr)
 {
     bool can_embed = instr_effect(instr) == EFFECT_NONE;
+    bool reads_uniform =
+        instr->op.opcode == OP_WGMMA; /* its descriptors are in uniform registers */
     for (unsigned round = 0; round < 2; round++)
         for (unsigned i = 0; i < instr->src_count; i++) {
             const Constant *constant = constant_of(p->routine, instr->src[i]);
@@ -174,7 +176,7 @@ static void place_operands(ConstantPlacer *p, Instr *instr)
                 (is_literal && (constant->value == 0 || has_field_for(p->routine, instr, i))))
                 continue;
             if (!can_embed || (!is_literal && p->is_hopper))
-                materialize(p, instr, instr->src[i], !can_embed);
+                materialize(p, instr, instr->src[i], !can_embed && !reads_uniform);
             can_embed = false;
         }
 }

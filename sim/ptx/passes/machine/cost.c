@@ -1,6 +1,7 @@
 /* cost.c: expands each instruction into the machine instructions that it stands for, by costs.def.
  * The operation itself is the first and computes the result. Fillers take the time of the rest, and
  * delay that result. */
+#include "sim/isa/wgmma.h"
 #include "sim/ptx/passes/machine/filler.h"
 #include "sim/ptx/passes/machine/machine.h"
 
@@ -135,10 +136,13 @@ static const char *steps_of(const Routine *routine, const Instr *instr)
 
 static uint32_t flops_of(const Op *op)
 {
-    if (op->opcode == OP_MMA)
-        return is_float(op->types[0]) ? 2U * op->m * op->n * op->k / WARP_SIZE : 0;
     if (!is_float(op->types[0]))
         return 0;
+    if (op->opcode == OP_MMA || op->opcode == OP_WGMMA) {
+        uint32_t threads = op->opcode == OP_MMA ? WARP_SIZE : WARPGROUP_WARPS * WARP_SIZE;
+        /* A sparse product skips half of its multiply-adds. */
+        return (op_has(op, MOD_SPARSE) ? 1U : 2U) * op->m * op->n * op->k / threads;
+    }
     uint32_t lanes = is_in_class(op->types[0], CLASS_F16X2) ? 2 : 1;
     switch (op->opcode) {
     case OP_FMA:

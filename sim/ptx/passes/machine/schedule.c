@@ -149,11 +149,11 @@ static bool may_alias(const DagNode *load_node, const DagNode *other_node)
 }
 
 /* Whether no instruction at all may be moved across this one: a call, the block's last instruction,
- * a read of the clock, or a BSYNC. */
+ * a read of the clock, a BSYNC, or the wait before which wgmma's results may not be read. */
 static bool is_scheduling_barrier(const Instr *instr)
 {
     Opcode opcode = instr->op.opcode;
-    return opcode >= OP_CALL || !instr->next ||
+    return opcode >= OP_CALL || !instr->next || opcode == OP_WGMMA_WAIT_GROUP ||
            (opcode == OP_SPECIAL && instr_effect(instr) != EFFECT_NONE) ||
            (opcode == OP_FILLER && instr->op.unit == UNIT_CONTROL && instr == instr->block->first);
 }
