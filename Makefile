@@ -117,7 +117,7 @@ validate:
 bench:
 	@tools/install-deps sim viewer cuda
 	+@$(PARALLEL_MAKE) -s sim $(BENCH)/speed_bench \
-		$(call cuda_programs,samples/workloads/*.cu tests/bench/*.cu)
+		$(call cuda_programs,samples/workloads/*.cu samples/hopper/wgmma_*.cu tests/bench/*.cu)
 	@$(if $(GPGPUSIM),tools/time-gpgpusim $(GPGPUSIM) > $(BUILD)/gpgpusim.csv)
 	@$(BENCH)/speed_bench $(if $(RUNS),--runs $(RUNS)) \
 		$(if $(GPGPUSIM),--peer $(BUILD)/gpgpusim.csv) $(ONLY)

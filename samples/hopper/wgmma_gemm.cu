@@ -48,8 +48,10 @@ __global__ void wgmma_gemm(const __half* a, const __half* b, float* c, int n, in
 }
 
 int main(int argc, char** argv) {
-  const bool small = start_workload("wgmma_gemm", argc, argv);
-  const int m = small ? 128 : 1536, n = small ? 192 : 1408, depth = small ? 128 : 1280;
+  const bool cube = argc > 1 && std::strcmp(argv[1], "cube") == 0;  // The size that `make bench` times.
+  const bool small = start_workload("wgmma_gemm", argc - cube, argv + cube);
+  const int m = cube ? 2048 : small ? 128 : 1536, n = cube ? 2048 : small ? 192 : 1408;
+  const int depth = cube ? 2048 : small ? 128 : 1280;
 
   Rng rng(203);
   const std::vector<__half> a = random_as<__half>(rng, m * depth, -1, 1);

@@ -216,6 +216,19 @@ static void run_memory(Bench *bench)
     }
 }
 
+static void run_wgmma(Bench *bench)
+{
+    static const char *const PROGRAMS[] = {"wgmma_gemm"};
+    printf("\nwgmma: a 2,048-cubed f16 GEMM, one thread\n%-31s %9s %9s\n", "program", "seconds",
+           "CPU s");
+    for (size_t i = 0; i < G_N_ELEMENTS(PROGRAMS); i++) {
+        g_autofree char *command = g_strconcat(SAMPLES "/hopper/", PROGRAMS[i], " cube", NULL);
+        Timing timing;
+        time_variants(bench, command, (const char *[]){"--threads 1"}, 1, &timing);
+        printf("%-31s %9.2f %9.2f\n", PROGRAMS[i], timing.seconds, timing.cpu_seconds);
+    }
+}
+
 static bool is_named(const Bench *bench, const char *name)
 {
     return bench->names && g_strv_contains((const char *const *)bench->names, name);
@@ -255,7 +268,7 @@ int main(int argc, char **argv)
         workloads = choose_workloads(&bench, &error);
     for (size_t i = 0; i < G_N_ELEMENTS(PARTS); i++)
         parts += is_named(&bench, PARTS[i].name);
-    parts += is_named(&bench, "memory");
+    parts += is_named(&bench, "memory") + is_named(&bench, "wgmma");
     if (error || workloads + parts < (bench.names ? g_strv_length(bench.names) : 0)) {
         g_printerr("bench: %s\n", error ? error->message : "a name is no part and no workload");
         return 2;
@@ -269,6 +282,8 @@ int main(int argc, char **argv)
             run_part(&bench, &PARTS[i]);
     if (parts + workloads == 0 || is_named(&bench, "memory"))
         run_memory(&bench);
+    if (parts + workloads == 0 || is_named(&bench, "wgmma"))
+        run_wgmma(&bench);
     g_ptr_array_unref(bench.workloads);
     return bench.failed;
 }
