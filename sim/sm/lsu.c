@@ -271,7 +271,7 @@ static void load_lines(Lsu *lsu, const Effect *effect, Space space, const LineSe
                           divide_up(lane_count(effect->lanes) * effect->parts[0].size, LINE_BYTES) *
                               TICKS_PER_CYCLE);
     if (effect->parts[0].size > 4 && !effect->parts[0].dense && effect->kind == EFFECT_LOAD &&
-        space == SPACE_GLOBAL)
+        space == SPACE_GLOBAL && !is_ideal(transaction->instruction, IDEAL_UNCOALESCED))
         serve_in_parts(&totals, effect);
     if (is_texture)
         totals.duration = MAX(lines->count * lsu->tag_ticks,
