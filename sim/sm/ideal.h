@@ -6,8 +6,8 @@
 #pragma once
 
 #include "sim/memory/cache/l1.h"
-#include "sim/sm/coalesce.h"
 #include "sim/sm/instruction.h"
+#include "sim/sm/parts/coalesce.h"
 
 typedef enum {
 #define IDEAL(id, name) IDEAL_##id,

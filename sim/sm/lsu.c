@@ -3,8 +3,8 @@
 
 #include "sim/base/bits.h"
 #include "sim/memory/replacement.h"
-#include "sim/sm/banks.h"
 #include "sim/sm/ideal.h"
+#include "sim/sm/parts/banks.h"
 
 #include <assert.h>
 

@@ -8,9 +8,9 @@
 #pragma once
 
 #include "sim/memory/cache/l1.h"
-#include "sim/sm/coalesce.h"
 #include "sim/sm/instruction.h"
-#include "sim/sm/pipe.h"
+#include "sim/sm/parts/coalesce.h"
+#include "sim/sm/parts/pipe.h"
 
 /* A warp's load or atomic that awaits replies from L2. */
 typedef struct pending_load {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "sim/sm/lsu.h"
+#include "sim/sm/parts/timing_wheel.h"
 #include "sim/sm/sm.h"
-#include "sim/sm/timing_wheel.h"
 
 #include <assert.h>
 

@@ -1,5 +1,5 @@
 /* coalesce.c: a short path for dense accesses, and a filtered search for the rest. */
-#include "sim/sm/coalesce.h"
+#include "sim/sm/parts/coalesce.h"
 
 #include "sim/base/hash.h"
 

@@ -1,5 +1,5 @@
 /* banks.c: count the different words that each bank is asked for. */
-#include "sim/sm/banks.h"
+#include "sim/sm/parts/banks.h"
 
 #include <glib.h>
 
