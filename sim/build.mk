@@ -57,7 +57,8 @@ $(BUILD)/bin/warpsim: $(call objects,$(call sources,sim/cli)) $(BUILD)/obj/libsi
 # One library serves as both CUDA runtimes and as the driver, so that a process has one simulator.
 # sim/api/redirect.c says why it is initialised first, which a sanitizer's library must be instead.
 CUDA_LIBRARY := $(BUILD)/lib/warpsim/libwarpsim-cuda.so
-CUDA_NAMES := $(addprefix $(dir $(CUDA_LIBRARY)),libcudart.so.12 libcudart.so.13 libcuda.so.1 libcuda.so)
+CUDA_NAMES := $(addprefix $(dir $(CUDA_LIBRARY)),libcudart.so libcudart.so.12 libcudart.so.13 \
+	libcuda.so.1 libcuda.so)
 
 $(CUDA_LIBRARY): $(call objects,$(call sources,sim/api)) $(BUILD)/obj/libsim.a sim/api/exports.map
 	$(LINK) -shared -Wl,--version-script=sim/api/exports.map,--no-undefined,-Bsymbolic,-z,nodelete \
@@ -70,7 +71,7 @@ $(CUDA_NAMES): | $(CUDA_LIBRARY)
 BALAR_LIBRARY := $(BUILD)/lib/warpsim/sst/libcudart.so
 EMBED_LIBRARY := $(BUILD)/lib/libwarpsim.so.1
 SST_FILES := $(BALAR_LIBRARY) $(EMBED_LIBRARY) $(BUILD)/lib/libwarpsim.so \
-	$(BUILD)/lib/warpsim/sst/system.py $(BUILD)/include/warpsim.h
+	$(addprefix $(BUILD)/lib/warpsim/sst/,system.py texture_reference.h) $(BUILD)/include/warpsim.h
 
 $(BALAR_LIBRARY): $(call objects,$(call sources,sim/sst/balar)) $(BUILD)/obj/libsim.a
 $(EMBED_LIBRARY): $(call objects,$(call sources,sim/sst/embed)) $(BUILD)/obj/libsim.a
@@ -82,6 +83,9 @@ $(BUILD)/lib/libwarpsim.so: | $(EMBED_LIBRARY)
 	@ln -sf $(notdir $(EMBED_LIBRARY)) $@
 
 $(BUILD)/lib/warpsim/sst/%.py: sim/sst/%.py
+	@install -Dm644 $< $@
+
+$(BUILD)/lib/warpsim/sst/%.h: sim/sst/%.h
 	@install -Dm644 $< $@
 
 $(BUILD)/include/%.h: sim/sst/%.h

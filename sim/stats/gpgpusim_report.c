@@ -34,6 +34,10 @@ static int compare_numbers(const void *a, const void *b, void *user G_GNUC_UNUSE
            (GPOINTER_TO_UINT(a) < GPOINTER_TO_UINT(b));
 }
 
+/* Accel-Sim's run_simulations.py searches the library for this text, and names its jobs after it.
+ */
+__attribute__((used)) static const char BUILD_NAME[] = "gpgpu-sim_git-commit-warpsim-" VERSION;
+
 GpgpusimReport *gpgpusim_report_new(const Config *config)
 {
     GpgpusimReport *report = g_new0(GpgpusimReport, 1);

@@ -150,6 +150,28 @@ static void test_limits_and_mistakes(void)
     assert_contains(outcome->err, "put a gpgpusim.config in the working directory");
 }
 
+/* run_simulations.py takes its jobs' names from the one line of `strings` that has this word. */
+static void test_build_name(void)
+{
+    const Outcome *found = run_command("grep", "-ao", "gpgpu-sim_git-commit[[:print:]]*",
+                                       BUILD_DIR "/lib/warpsim/libcudart.so", NULL);
+    g_assert_cmpstr(found->out, ==, "gpgpu-sim_git-commit-warpsim-" VERSION "\n");
+}
+
+/* CUDA 11's structure has 124 bytes. Without CUDA's headers, the file must do no harm. */
+static void test_texture_reference(void)
+{
+    const char *header = BUILD_DIR "/lib/warpsim/sst/texture_reference.h";
+    const char *source =
+        scratch_file("size.cpp", "static_assert(sizeof(textureReference) == 124);");
+    assert_status(run_command("sh", "-c", "${NVCC:-nvcc} -std=c++17 -include $0 -c $1 -o $1.o",
+                              header, source, NULL),
+                  0);
+    assert_status(run_command("cc", "-fsyntax-only", "-nostdinc", "-Itests", "-include", header,
+                              "-xc", "/dev/null", NULL),
+                  0);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -158,5 +180,7 @@ int main(int argc, char **argv)
     g_test_add_func("/old-way/files-are-optional", test_files_are_optional);
     g_test_add_func("/old-way/same-as-warpsim-run", test_same_as_warpsim_run);
     g_test_add_func("/old-way/limits-and-mistakes", test_limits_and_mistakes);
+    g_test_add_func("/old-way/build-name", test_build_name);
+    g_test_add_func("/balar/texture-reference", test_texture_reference);
     return g_test_run();
 }
