@@ -14,6 +14,21 @@
 
 enum { MAX_BASES = 16 }; /* a longer chain of bases is reported as a cycle */
 
+/* The closing quote, if `value` starts with a quoted text; or NULL. */
+static char *closing_quote(char *value)
+{
+    return *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
+}
+
+/* Cuts the line at a # that is not inside a quoted value. */
+static char *cut_comment(char *line)
+{
+    char *from = line + strcspn(line, "=#");
+    char *quote = *from == '=' ? closing_quote(from + 1 + strspn(from + 1, " \t")) : NULL;
+    g_strdelimit(quote ? quote : from, "#", '\0');
+    return line;
+}
+
 /* Splits KEY=VALUE in place: `line` becomes the key, and the value is returned. */
 static char *split_assignment(char *line, const char *place, GError **error)
 {
@@ -30,6 +45,11 @@ static char *split_assignment(char *line, const char *place, GError **error)
     *equals = '\0';
     g_strchomp(line);
     char *value = g_strstrip(equals + 1);
+    char *quote = closing_quote(value);
+    if (quote && !quote[1]) {
+        *quote = '\0';
+        value = g_strstrip(value + 1);
+    }
     if (!*value) {
         config_fail(error, "%s: %s has no value", place, line);
         return NULL;
@@ -69,7 +89,7 @@ static bool read_text(Config *config, const char *text, const char *file, bool i
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     bool has_base = is_root;
     for (unsigned i = 0; lines[i]; i++) {
-        char *key = g_strstrip(g_strdelimit(lines[i], "#", '\0'));
+        char *key = g_strstrip(cut_comment(lines[i]));
         if (!*key)
             continue;
         g_autofree char *place = g_strdup_printf("%s:%u", file, i + 1);

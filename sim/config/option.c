@@ -6,6 +6,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 const Option OPTIONS[] = {
 #define INTEGER(field, key, unit, least, most, meaning)                                            \
@@ -53,6 +54,20 @@ static double unit_scale(const Option *option, const char *written)
     return from && to && g_str_equal(from->dimension, to->dimension) ? from->size / to->size : 0;
 }
 
+double option_written_scale(const Option *option, const char *text)
+{
+    char *unit;
+    g_ascii_strtod(text, &unit);
+    unit += strspn(unit, " \t");
+    return *unit ? unit_scale(option, unit) : 0;
+}
+
+/* Units are read in any case, but Gb and Gb/s are how bits are written. */
+static bool looks_like_bits(const char *unit)
+{
+    return g_ascii_isupper(*unit) && (g_str_has_suffix(unit, "b") || g_str_has_suffix(unit, "b/s"));
+}
+
 const Option *option_find(const char *key)
 {
     for (size_t i = 0; i < OPTION_COUNT; i++)
@@ -72,6 +87,9 @@ static bool parse_number(const Option *option, const char *text, double *number,
     double scale = unit_scale(option, unit);
     if (!has_digits || scale == 0 || !isfinite(value))
         return config_fail(error, "is not a number%s%s", of, option->unit);
+    if (find_unit(unit) && looks_like_bits(unit))
+        return config_fail(error, "may be bits or bytes; give it in bytes, as %s",
+                           find_unit(unit)->name);
     value *= scale;
     if (option->type == OPTION_INTEGER) {
         /* Allow for rounding: 1.41 GHz is a whole number of MHz, but not exactly so in floating

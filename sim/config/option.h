@@ -18,6 +18,10 @@ extern const size_t OPTION_COUNT;
 /* The option with this key in any case, or NULL. */
 const Option *option_find(const char *key);
 
+/* How many of the option's own units make the one that `text` is written in: 1024 for "3 MiB" of an
+ * option in KiB. It is 0 if `text` has no unit that converts, as for a bare number. */
+double option_written_scale(const Option *option, const char *text);
+
 /* Sets the option from `text`. The error gives the cause alone, without a place. */
 bool option_parse(const Option *option, Config *config, const char *text, GError **error);
 

@@ -7,6 +7,7 @@
 #include "sim/config/config.h"
 #include "sim/config/option.h"
 #include "sim/runtime/process/selection.h"
+#include "sim/sweep/axis.h"
 #include "sim/sweep/values.h"
 
 #include <string.h>
@@ -296,7 +297,8 @@ static bool read_axis(SweepParser *parser, const char *key, const char *value, G
     ListSetting *axis = g_new0(ListSetting, 1);
     axis->key = g_strdup(key);
     g_ptr_array_add(grids->pdata[grids->len - 1], axis);
-    return set_once(parser, key, error) && read_list(parser, axis, value, error);
+    return set_once(parser, key, error) && read_list(parser, axis, value, error) &&
+           axis_check(parser->place, key, value, axis->words, error);
 }
 
 static bool read_sbatch_option(SweepParser *parser, const char *written, const char *value,

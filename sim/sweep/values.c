@@ -89,8 +89,16 @@ char *value_join_words(char *const *words)
     return g_string_free(text, false);
 }
 
-bool value_flag(const char *text, bool *flag, GError **error)
+/* A quote that is left open stays, so that the value is refused. */
+static char *unquoted(const char *text)
 {
+    char *plain = g_shell_unquote(text, NULL);
+    return plain ? g_strstrip(plain) : g_strdup(text);
+}
+
+bool value_flag(const char *written, bool *flag, GError **error)
+{
+    g_autofree char *text = unquoted(written);
     static const char *const words[] = {"no", "yes", "false", "true", "off", "on", "0", "1"};
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
         if (g_ascii_strcasecmp(text, words[i]) == 0) {
@@ -101,8 +109,9 @@ bool value_flag(const char *text, bool *flag, GError **error)
     return fail_input(error, "expected yes or no");
 }
 
-bool value_count(const char *text, uint64_t most, uint64_t *count, GError **error)
+bool value_count(const char *written, uint64_t most, uint64_t *count, GError **error)
 {
+    g_autofree char *text = unquoted(written);
     return g_ascii_string_to_unsigned(text, 10, 1, most, count, NULL) ||
            fail_input(error, "expected a whole number from 1 to %" G_GUINT64_FORMAT, most);
 }
@@ -121,8 +130,9 @@ static double seconds_in(const char *unit)
     return 0;
 }
 
-bool value_seconds(const char *text, double *seconds, GError **error)
+bool value_seconds(const char *written, double *seconds, GError **error)
 {
+    g_autofree char *text = unquoted(written);
     char *unit;
     double number = g_ascii_strtod(text, &unit);
     *seconds = number * seconds_in(unit + strspn(unit, " \t"));

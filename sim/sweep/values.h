@@ -27,11 +27,11 @@ char **value_command(const char *text, GError **error);
 /* The words joined again, quoted only where they must be. */
 char *value_join_words(char *const *words);
 
-bool value_flag(const char *text, bool *flag, GError **error);
-bool value_count(const char *text, uint64_t most, uint64_t *count, GError **error);
+bool value_flag(const char *written, bool *flag, GError **error);
+bool value_count(const char *written, uint64_t most, uint64_t *count, GError **error);
 
 /* "90", "90 s", "10 min", "1.5 h", "2 d"; "none" gives 0. */
-bool value_seconds(const char *text, double *seconds, GError **error);
+bool value_seconds(const char *written, double *seconds, GError **error);
 
 /* "0.4 s", "12 min", "3.5 h". */
 char *value_format_seconds(double seconds);

@@ -47,6 +47,18 @@ static void test_file_is_read_tolerantly(void)
     g_assert_cmpuint(config->dram_channels, ==, h100->dram_channels);
 }
 
+static void test_quotes_and_bits(void)
+{
+    g_autoptr(Config) config = load(scratch_file(
+        "mine", "base = \"v100\"\nl2.size = '3 MiB' # it's small\ngpu.product = \"A #1\" # \"\n"));
+    g_assert_cmpuint(config->sm_count, ==, 80);
+    g_assert_cmpuint(config->l2_kib, ==, 3072);
+    g_assert_cmpstr(config->product, ==, "A #1");
+    g_autoptr(GError) error = NULL;
+    g_assert_false(config_set(config, "host.bandwidth=200 Gb/s", &error));
+    assert_contains(error->message, "may be bits or bytes; give it in bytes, as GB/s");
+}
+
 /* The error from loading what a shell command prints, or NULL. */
 static const char *load_output(const char *command, uint32_t *sm_count)
 {
@@ -194,5 +206,6 @@ int main(int argc, char **argv)
     g_test_add_func("/config/pack", test_packing_keeps_values_and_places);
     g_test_add_func("/config/describe", test_description_is_a_config_file);
     g_test_add_func("/config/figures", test_figures_become_a_config);
+    g_test_add_func("/config/quotes-and-bits", test_quotes_and_bits);
     return g_test_run();
 }

@@ -41,6 +41,17 @@ static void test_product(void)
     g_assert_false(g_file_test("study.results", G_FILE_TEST_EXISTS));
 }
 
+static void test_doubts(void)
+{
+    lab_enter("[grid]\nl2.size = 25600, 50 MiB\ndram.clock = 440,880\n" SUITE);
+    const Outcome *listed = lab_sweep("--dry-run");
+    assert_contains(listed->out, "l2.size=25600, dram.clock=880\n");
+    assert_contains(listed->err, "study.sweep:2: l2.size: a value without a unit is in KiB");
+    assert_contains(listed->err, "study.sweep:3: dram.clock: 440,880 is read as a list");
+    lab_write("study.sweep", "[grid]\nsm.count = 2,4,8\ndram.clock = 440, 880 MHz\n" SUITE);
+    g_assert_cmpstr(lab_sweep("--dry-run")->err, ==, "");
+}
+
 static const char *table_of(const char *text, const char *filter)
 {
     lab_write("written", text);
@@ -65,6 +76,8 @@ static void test_forms(void)
         "l2.size = 3\u00a0MiB, 6 MiB\n[suite é]\nrun = job\u00a0a 'b c'\n",
         "FORMAT = 1\nGPUs = V100\nFlush_Caches = YES\n[GRID]\nL2.Size = 3 mib, 6 MIB\n[Suite é]\n"
         "RUN = job a 'b c'\n",
+        "format = '1'\ngpus = \"v100\"\nflush_caches = \"yes\"\ntime_limit = \"none\"\n[grid]\n"
+        "l2.size = \"3 MiB\", '6 MiB'\n[suite é]\nrun = job a 'b c'\n",
     };
     lab_enter("");
     const char *expected = table_of(plain, "cat");
@@ -99,6 +112,12 @@ static void test_errors(void)
         {"prune = maybe\n", "study.sweep:1: prune = maybe: expected yes or no"},
         {"run = job\n", "study.sweep:1: run belongs in a [suite NAME] section"},
         {SUITE "gpus = a100\n", "study.sweep:3: gpus belongs above the first section"},
+        {"[grid]\nl2.size = 256, 512, 1024 MiB\n", "study.sweep:2: l2.size: 256 has no unit"},
+        {"[grid]\ngpu.clock = 1 GHz, 2\n", "2 has no unit, so it would be in MHz, unlike 1 GHz"},
+        {"[grid]\ndram.clock = 500, 1,500\n", "1,500 may be one number or several"},
+        {"[grid]\ndram.clock = 1,000\n", "1,000 may be one number or several"},
+        {"[grid]\ngpu.clock = 1,5 GHz,2 GHz\n", "1,5 GHz may be one number or several"},
+        {"[grid]\nl2.size = 48 Mb\n" SUITE, "48 Mb may be bits or bytes; give it in bytes, as MB"},
         {"[grids]\n", "study.sweep:1: expected [suite NAME], [grid] or [slurm], not [grids]"},
         {"[suite]\n", "study.sweep:1: a suite needs a name"},
         {"[suite s]\n", "study.sweep:1: the suite s has no `run =` or `replay =` line"},
@@ -191,5 +210,6 @@ int main(int argc, char **argv)
     g_test_add_func("/sweep-file/sst-statistics", test_sst_statistics);
     g_test_add_func("/sweep-file/sst-missing", test_sst_is_missing);
     g_test_add_func("/sweep-file/sample", test_sample);
+    g_test_add_func("/file/doubts", test_doubts);
     return g_test_run();
 }

@@ -248,6 +248,22 @@ static void test_viewport(void)
     viewport_clear(&viewport);
 }
 
+static void test_capitals_and_quotes(void)
+{
+    g_autoptr(Layout) layout = layout_read(
+        scratch_file("typed.layout", "[LAYOUT]\nFORMAT = \"1\"\nTitle = '\"Mine\"'\n[Plot 1]\n"
+                                     "METRIC = \"ipc\", \"l1_miss_pct\"\nKind = \"heatmap\"\n"),
+        NULL);
+    g_assert_nonnull(layout);
+    g_auto(GStrv) metrics = plot_metrics(plot_of(layout, 0));
+    g_assert_cmpstrv(metrics, ((const char *[]){"ipc", "l1_miss_pct", NULL}));
+    g_assert_true(layout_save(layout, NULL));
+    g_autoptr(Layout) saved = layout_find("\"Mine\"", NULL);
+    g_assert_nonnull(saved);
+    g_autofree char *kind = setting_format(setting_find(plot_settings, "kind"), plot_of(saved, 0));
+    g_assert_cmpstr(kind, ==, "heatmap");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
@@ -259,5 +275,6 @@ int main(int argc, char **argv)
     g_test_add_func("/layout/ticks", test_ticks);
     g_test_add_func("/layout/colormaps", test_colormaps);
     g_test_add_func("/layout/viewport", test_viewport);
+    g_test_add_func("/layout/capitals-and-quotes", test_capitals_and_quotes);
     return g_test_run();
 }

@@ -161,7 +161,8 @@ char **plot_metrics(const Plot *plot)
         depth += (*at == '(') - (*at == ')');
         if (*at && (*at != ',' || depth > 0))
             continue;
-        g_ptr_array_add(metrics, g_strstrip(g_strndup(start, at - start)));
+        g_ptr_array_add(metrics,
+                        g_strstrip(g_strdelimit(g_strndup(start, at - start), "\"'", ' ')));
         if (!*at)
             break;
         start = at + 1;

@@ -21,6 +21,40 @@ static char *saved_path(const char *title)
     return g_strconcat(folder, G_DIR_SEPARATOR_S, name, EXTENSION, NULL);
 }
 
+static bool is_quoted(const char *text)
+{
+    const char *closing = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
+    return closing && !closing[1];
+}
+
+/* A key's value, without any quotes around it; NULL if it has a bad escape. */
+static char *read_value(GKeyFile *file, const char *group, const char *key)
+{
+    g_autofree char *text = g_key_file_get_string(file, group, key, NULL);
+    if (text && is_quoted(g_strchomp(text)))
+        return g_strndup(text + 1, strlen(text) - 2);
+    return g_steal_pointer(&text);
+}
+
+/* Removes the format from [layout], in whatever case they are written, and returns it; or 0. */
+static gint64 take_format(GKeyFile *file)
+{
+    g_auto(GStrv) groups = g_key_file_get_groups(file, NULL);
+    for (char **group = groups; *group; group++) {
+        g_auto(GStrv) keys = g_key_file_get_keys(file, *group, NULL, NULL);
+        for (char **key = keys; g_ascii_strcasecmp(*group, GROUP) == 0 && *key; key++) {
+            if (g_ascii_strcasecmp(*key, "format") != 0)
+                continue;
+            g_autofree char *text = read_value(file, *group, *key);
+            gint64 format = 0;
+            g_ascii_string_to_signed(text ? text : "", 10, 0, G_MAXINT, &format, NULL);
+            g_key_file_remove_key(file, *group, *key, NULL);
+            return format;
+        }
+    }
+    return 0;
+}
+
 static bool read_group(GKeyFile *file, const char *group, const Setting *table, void *record,
                        GError **error)
 {
@@ -29,10 +63,10 @@ static bool read_group(GKeyFile *file, const char *group, const Setting *table, 
         const Setting *setting = setting_find(table, *key);
         if (!setting)
             return logparse_fail(error, LOGPARSE_ERROR_FORMAT, "there is no setting \"%s\"", *key);
-        g_autofree char *text = g_key_file_get_string(file, group, *key, NULL);
+        g_autofree char *text = read_value(file, group, *key);
         if (!text)
             return logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s has a bad \\ escape", *key);
-        if (!setting_parse(setting, record, g_strchomp(text), error))
+        if (!setting_parse(setting, record, text, error))
             return false;
     }
     return true;
@@ -40,21 +74,20 @@ static bool read_group(GKeyFile *file, const char *group, const Setting *table, 
 
 static bool read_groups(GKeyFile *file, Layout *layout, GError **error)
 {
-    int format = g_key_file_get_integer(file, GROUP, "format", NULL);
+    int format = (int)take_format(file);
     if (format < FORMAT)
         return logparse_fail(error, LOGPARSE_ERROR_FORMAT, "not a layout: [layout] has no format");
     if (format > FORMAT)
         return logparse_fail(error, LOGPARSE_ERROR_FORMAT,
                              "layout format %d needs a newer warpscope; this one reads format %d",
                              format, FORMAT);
-    g_key_file_remove_key(file, GROUP, "format", NULL);
 
     g_auto(GStrv) groups = g_key_file_get_groups(file, NULL);
     for (char **group = groups; *group; group++) {
         bool good;
-        if (g_str_equal(*group, GROUP))
+        if (g_ascii_strcasecmp(*group, GROUP) == 0)
             good = read_group(file, *group, layout_settings, layout, error);
-        else if (g_str_has_prefix(*group, "plot "))
+        else if (g_ascii_strncasecmp(*group, "plot ", strlen("plot ")) == 0)
             good = read_group(file, *group, plot_settings, layout_add(layout, ""), error);
         else
             good = logparse_fail(error, LOGPARSE_ERROR_FORMAT, "expected [layout] or [plot N]");
@@ -88,8 +121,11 @@ static void write_group(GKeyFile *file, const char *group, const Setting *table,
 {
     for (const Setting *setting = table; setting->key; setting++) {
         g_autofree char *text = setting_format(setting, record);
+        /* Text that has quotes of its own around it gets the other kind too, to keep them. */
+        const char *quote = !is_quoted(text) ? "" : *text == '"' ? "'" : "\"";
+        g_autofree char *written = g_strconcat(quote, text, quote, NULL);
         if (setting == table || !g_str_equal(text, setting->initial))
-            g_key_file_set_string(file, group, setting->key, text);
+            g_key_file_set_string(file, group, setting->key, is_quoted(written) ? written : text);
     }
 }
 
