@@ -29,8 +29,9 @@ typedef struct job_array {
     const SlurmOptions *options;
     Signals *signals;
     char *name_option, *user_option;
-    GHashTable *reasons; /* Slurm's reasons for waiting that the user has been told of */
-    GPtrArray *waiting;  /* of SweepJob: due, and not yet seen to finish */
+    char *clusters_option; /* or NULL for the local cluster */
+    GHashTable *reasons;   /* Slurm's reasons for waiting that the user has been told of */
+    GPtrArray *waiting;    /* of SweepJob: due, and not yet seen to finish */
 } JobArray;
 
 bool slurm_check(GError **error)
@@ -44,13 +45,39 @@ bool slurm_check(GError **error)
     return true;
 }
 
+/* Users set these for their own use of the commands. They would hide our array from squeue and
+ * scancel, or make sbatch or scancel wait. */
+static GStrv slurm_environment(void)
+{
+    GStrv environment = g_environ_unsetenv(g_get_environ(), "SBATCH_WAIT");
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        if (g_str_has_prefix(*name, "SQUEUE_") || g_str_has_prefix(*name, "SCANCEL_"))
+            environment = g_environ_unsetenv(environment, *name);
+    return environment;
+}
+
+/* The option that makes other commands ask the clusters that sbatch submits to; or NULL. */
+static char *clusters_option_of(const SweepFile *file)
+{
+    const char *clusters = g_getenv("SBATCH_CLUSTERS");
+    for (unsigned i = 0; i < file->slurm->len; i++) {
+        const char *option = file->slurm->pdata[i];
+        if (g_str_has_prefix(option, "--clusters=") || g_str_has_prefix(option, "--cluster="))
+            clusters = strchr(option, '=') + 1;
+    }
+    clusters = clusters ? clusters : g_getenv("SLURM_CLUSTERS");
+    return clusters && *clusters ? g_strconcat("--clusters=", clusters, NULL) : NULL;
+}
+
 /* Returns what the command printed. If it fails, returns NULL, and the error has its stderr. */
 static char *run_slurm_command(const char *const *command, GError **error)
 {
     g_autofree char *out = NULL, *err = NULL;
     int status;
-    if (!g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH, signals_unblock, NULL,
-                      &out, &err, &status, error))
+    g_auto(GStrv) environment = slurm_environment();
+    if (!g_spawn_sync(NULL, (char **)command, environment, G_SPAWN_SEARCH_PATH, signals_unblock,
+                      NULL, &out, &err, &status, error))
         return NULL;
     if (status == 0)
         return g_steal_pointer(&out);
@@ -78,14 +105,14 @@ static void explain_wait(const JobArray *array, const char *reason)
 
 static bool poll_queue(const JobArray *array, SlurmStatus *queue, GError **error)
 {
-    g_autofree char *text =
-        run_slurm_command((const char *[]){"squeue", "--noheader", "--all", "--format=%t %r",
-                                           "--states=PD,R,S,CF,CG,RQ,RH,RF,RS,SI,SO,ST",
-                                           array->name_option, array->user_option, NULL},
-                          error);
+    g_autofree char *text = run_slurm_command(
+        (const char *[]){"squeue", "--noheader", "--all", "--format=%t %r",
+                         "--states=PD,R,S,CF,CG,RQ,RH,RF,RS,SI,SO,ST", array->name_option,
+                         array->user_option, array->clusters_option, NULL},
+        error);
     *queue = (SlurmStatus){0};
     for (char *rest = text, *state; (state = strsep(&rest, "\n"));) {
-        queue->any |= *g_strstrip(state) != '\0';
+        queue->any |= *g_strstrip(state) && !g_str_has_prefix(state, "CLUSTER:");
         queue->running += g_str_has_prefix(state, "R ");
         if (g_str_has_prefix(state, "PD "))
             explain_wait(array, state + strlen("PD "));
@@ -118,11 +145,14 @@ static bool stop_waiting(const JobArray *array, GError **error)
 {
     console_hide_progress(&array->progress->console);
     if (array->signals->stop != SIGINT) {
-        console_say("the job array goes on; `scancel %s` cancels it", array->name_option);
+        g_autofree char *options = g_strjoin(" ", array->name_option, array->clusters_option, NULL);
+        console_say("the job array goes on; `scancel %s` cancels it", options);
         return true;
     }
-    g_autofree char *said = run_slurm_command(
-        (const char *[]){"scancel", array->name_option, array->user_option, NULL}, error);
+    g_autofree char *said =
+        run_slurm_command((const char *[]){"scancel", array->name_option, array->user_option,
+                                           array->clusters_option, NULL},
+                          error);
     if (said)
         console_say("cancelled the job array");
     return said != NULL;
@@ -147,13 +177,33 @@ static bool wait_for_array(const JobArray *array, GError **error)
 
 /* ---- Submitting ----------------------------------------------------------------------------- */
 
-static unsigned largest_array(void)
+/* The number that follows `key` and an = in the output of `scontrol show config`. */
+static guint64 config_number(const char *config, const char *key, guint64 otherwise)
 {
+    const char *found = config ? strcasestr(config, key) : NULL;
+    const char *equals = found ? strchr(found, '=') : NULL;
+    return equals ? g_ascii_strtoull(equals + 1, NULL, 10) : otherwise;
+}
+
+/* scontrol asks one cluster at a time: the local one if `cluster` is NULL. */
+static guint64 array_limit_of(const char *cluster)
+{
+    g_autofree char *option = cluster ? g_strconcat("--clusters=", cluster, NULL) : NULL;
     g_autofree char *config =
-        run_slurm_command((const char *[]){"scontrol", "show", "config", NULL}, NULL);
-    const char *line = config ? strstr(config, "\nMaxArraySize") : NULL;
-    const char *equals = line ? strchr(line, '=') : NULL;
-    guint64 size = equals ? g_ascii_strtoull(equals + 1, NULL, 10) : DEFAULT_ARRAY_SIZE;
+        run_slurm_command((const char *[]){"scontrol", "show", "config", option, NULL}, NULL);
+    guint64 size = config_number(config, "\nMaxArraySize", DEFAULT_ARRAY_SIZE);
+    return MIN(size, config_number(config, "max_array_tasks", size));
+}
+
+static unsigned largest_array(const JobArray *array)
+{
+    const char *option = array->clusters_option;
+    g_auto(GStrv) clusters = option ? g_strsplit(strchr(option, '=') + 1, ",", -1) : NULL;
+    guint64 size = clusters ? SWEEP_MAX_RUNS : array_limit_of(NULL);
+    for (char **cluster = clusters; cluster && *cluster; cluster++) {
+        guint64 limit = array_limit_of(*cluster);
+        size = MIN(size, limit);
+    }
     return CLAMP(size, 1, SWEEP_MAX_RUNS);
 }
 
@@ -239,7 +289,7 @@ static bool submit(const JobArray *array, GError **error)
         return false;
     g_autofree char *tasks = g_build_filename(folder, "tasks", NULL);
     g_autofree char *script = g_build_filename(folder, "job.sh", NULL);
-    unsigned largest = largest_array(), size = MIN(array->waiting->len, largest);
+    unsigned largest = largest_array(array), size = MIN(array->waiting->len, largest);
     if (!write_tasks(array, tasks, error) || !write_script(array, script, tasks, size, error))
         return false;
     g_autoptr(GPtrArray) command = sbatch_command(array, folder, script, size);
@@ -264,7 +314,8 @@ bool slurm_run(SweepProgress *progress, const SlurmOptions *options, Signals *si
     g_autofree char *user = g_strdup_printf("--user=%u", (unsigned)getuid());
     g_autoptr(GPtrArray) waiting = g_ptr_array_copy(progress->due, NULL, NULL);
     g_autoptr(GHashTable) reasons = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    JobArray array = {progress, options, signals, name, user, reasons, waiting};
+    g_autofree char *clusters = clusters_option_of(progress->plan->file);
+    JobArray array = {progress, options, signals, name, user, clusters, reasons, waiting};
     SlurmStatus queue;
     if (!poll_queue(&array, &queue, error))
         return false;

@@ -102,10 +102,39 @@ static void test_without_slurm(void)
     assert_contains(refused->err, "--slurm needs Slurm's sbatch, which is not on PATH");
 }
 
+static void write_command(const char *name, const char *body)
+{
+    g_autofree char *text = g_strdup_printf("#!/bin/sh\necho \"%s $*\" >>calls\n%s\n", name, body);
+    g_assert_true(g_file_set_contents_full(name, text, -1, G_FILE_SET_CONTENTS_NONE, 0700, NULL));
+}
+
+/* A second cluster needs Slurm's database, so scripts stand in for the commands here. */
+static void test_other_cluster(void)
+{
+    lab_enter("[suite s]\nrun = job a\nrun = job b\nrun = job c\n[slurm]\nclusters = far\n");
+    write_command("sbatch", "echo 'R None' >queue; echo '7;far'");
+    write_command("squeue", "case \"$SQUEUE_PARTITION $*\" in ' '*--clusters=far*)\n"
+                            "echo 'CLUSTER: far'; cat queue; esac");
+    write_command("scancel", "");
+    write_command("scontrol", "case \"$*\" in *--clusters=far*) printf '\\nMaxArraySize = 1001\\n"
+                              "SchedulerParameters = bf_continue,max_array_tasks=2\\n'; esac");
+    lab_write("queue", "");
+    for (int i = 0; i < 2; i++) {
+        const Outcome *outcome =
+            run_command("env", "PATH=.:/usr/bin:/bin", "SQUEUE_PARTITION=other", lab_warpsim(),
+                        "sweep", "study.sweep", "--slurm", "--no-wait", NULL);
+        assert_status(outcome, 0);
+        assert_contains(outcome->err, i == 0 ? "submitted 3 runs as the 2 tasks of job array 7\n"
+                                             : "has a job array in the queue already");
+    }
+    g_assert_cmpstr(run_command("grep", "-c", "^sbatch", "calls", NULL)->out, ==, "1\n");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/slurm/absent", test_without_slurm);
     g_test_add_func("/slurm/equal-results", test_equal_results);
+    g_test_add_func("/slurm/other-cluster", test_other_cluster);
     return g_test_run();
 }
