@@ -17,11 +17,19 @@ enum {
 
 static const unsigned char GZIP_MAGIC[] = {0x1f, 0x8b, Z_DEFLATED};
 
+/* A few bytes that were read, by which to notice that the file has been rewritten in place. */
+typedef struct landmark {
+    off_t offset;
+    size_t length;
+    unsigned char bytes[64];
+} Landmark;
+
 struct stream {
     char *path;
     int fd;
     struct stat opened;
     off_t offset; /* of the next byte to read */
+    Landmark last_read;
 
     bool gzip;
     z_stream zlib;
@@ -163,6 +171,10 @@ static Progress decode_some(Stream *stream)
         if (stream->offset == 0)
             stream->gzip = stream->input[0] == GZIP_MAGIC[0];
         stream->offset += count;
+        Landmark *mark = &stream->last_read;
+        mark->length = MIN((size_t)count, sizeof mark->bytes);
+        mark->offset = stream->offset - (off_t)mark->length;
+        memcpy(mark->bytes, stream->input + count - mark->length, mark->length);
         if (!stream->gzip) {
             stream->ready = g_string_append_len(stream->text, (char *)stream->input, count)->len;
             return ADVANCED;
@@ -248,7 +260,10 @@ double stream_fraction(const Stream *stream)
 
 bool stream_was_replaced(const Stream *stream)
 {
+    const Landmark *mark = &stream->last_read;
+    unsigned char bytes[sizeof mark->bytes];
     struct stat now;
     return stat(stream->path, &now) != 0 || now.st_ino != stream->opened.st_ino ||
-           now.st_size < stream->offset;
+           pread(stream->fd, bytes, mark->length, mark->offset) != (ssize_t)mark->length ||
+           memcmp(bytes, mark->bytes, mark->length) != 0;
 }

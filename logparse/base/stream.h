@@ -38,5 +38,5 @@ void stream_end_line(Stream *stream);
 /* How much of the file has been read, from 0 to 1. */
 double stream_fraction(const Stream *stream);
 
-/* Whether the path now names another file, or the file has shrunk. */
+/* Whether the path now names another file, or the file no longer has what was read. */
 bool stream_was_replaced(const Stream *stream);

@@ -87,6 +87,10 @@ static bool read_new_data(Run *run, const LogOptions *options, GError **error)
     RunReader *reader = run->reader;
     bool changed = run->generation == 0;
     size_t samples = run->samples->len;
+    /* Another run's launches must not be laid over this one's samples. */
+    if (reader->log && log_reader_was_replaced(reader->log))
+        return logparse_fail(error, LOGPARSE_ERROR_READ, "%s: the log was replaced or removed",
+                             run->files.log);
     if (run->files.manifest &&
         !run_folder_read(run, reader->catalog, &reader->manifest_stamp, &changed, error))
         return false;
@@ -168,6 +172,14 @@ Run *run_open(const char *path, const LogOptions *options, GError **error)
         return NULL;
     }
     return g_steal_pointer(&run);
+}
+
+bool run_was_replaced(const Run *run)
+{
+    const RunReader *reader = run->kind == RUN_NSIGHT ? NULL : run->reader;
+    const char *successor = run->files.manifest ? run->files.manifest : run->files.log;
+    return reader && reader->log && log_reader_was_replaced(reader->log) &&
+           g_file_test(successor, G_FILE_TEST_EXISTS);
 }
 
 bool run_refresh(Run *run, GError **error)

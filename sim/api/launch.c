@@ -45,7 +45,7 @@ Status launch_set_attribute(Launch *launch, int id, const LaunchValue *value)
         launch->has_priority = true;
         launch->priority = CLAMP(value->number, HIGHEST_PRIORITY, 0);
     } else if (id == LAUNCH_CLUSTER_SIZE && dim3_volume(value->size) > 1) {
-        console_warn_of_program("thread block clusters are not supported");
+        console_warn_of_program("a launch was refused: thread block clusters are not supported");
         return STATUS_NOT_SUPPORTED;
     }
     return STATUS_OK;

@@ -249,7 +249,7 @@ static void catch_segmentation_fault(void)
 static void disown_after_fork(void)
 {
     if (process.unavailable == STATUS_OK)
-        close(process.context->folder_lock);
+        kept_file_close(&process.context->folder_lock);
     process.unavailable = STATUS_NOT_INITIALIZED;
 }
 

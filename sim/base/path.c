@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { MAX_OPEN_FOLDERS = 16 };
 
@@ -26,4 +27,14 @@ bool path_remove_tree(const char *path, GError **error)
 {
     return nftw(path, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0 ||
            errno == ENOENT || fail_errno(error, path);
+}
+
+bool path_is_inside(const char *path, const char *folder)
+{
+    g_autofree char *real_path = realpath(path, NULL), *real_folder = realpath(folder, NULL);
+    if (!real_path || !real_folder)
+        return false;
+    g_autofree char *inner = g_strconcat(real_path, "/", NULL);
+    g_autofree char *outer = g_strconcat(real_folder, "/", NULL);
+    return g_str_has_prefix(inner, outer);
 }

@@ -11,3 +11,6 @@ char *path_beside(const char *file, const char *path);
 /* Removes a file, or a folder with all that is in it, without following links. A path that does not
  * exist is no error. */
 bool path_remove_tree(const char *path, GError **error);
+
+/* Whether `path` is `folder` or lies below it, once links are followed. Both must exist. */
+bool path_is_inside(const char *path, const char *folder);

@@ -33,6 +33,9 @@ int command_gpus(char ***arguments, GError **error)
     if (config && config->gpgpusim && config->gpgpusim->remarks)
         console_say("%s", config->gpgpusim->remarks);
     g_autofree char *text = config ? config_describe(config) : config_list_gpus();
-    fputs(text, stdout);
-    return EXIT_SUCCESS;
+    if (fputs(text, stdout) != EOF)
+        return EXIT_SUCCESS;
+    fail_errno(error, "standard output");
+    clearerr(stdout);
+    return EXIT_FAILURE;
 }

@@ -2,9 +2,12 @@
 #include "sim/cli/commands.h"
 #include "sim/runtime/process/console.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static const struct {
     const char *name, *summary;
@@ -33,8 +36,30 @@ static void print_help(FILE *out)
           out);
 }
 
+/* If stdin, stdout or stderr is closed, the next file to be opened would take its place, here or in
+ * the program. /dev/null holds the place, opened the wrong way round so that using it still fails.
+ */
+static void hold_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+/* This runs at exit, since GLib ends the process itself after --help. */
+static void check_output(void)
+{
+    bool flushed = fflush(stdout) == 0;
+    if (flushed && !ferror(stdout))
+        return;
+    console_say("standard output: %s", flushed ? "not all could be written" : g_strerror(errno));
+    _exit(EXIT_FAILURE);
+}
+
 int main(int argc, char **argv)
 {
+    hold_closed_streams();
+    atexit(check_output);
     setlocale(LC_CTYPE, "");
     if (argc < 2) {
         print_help(stderr);

@@ -2,10 +2,10 @@
 #include "sim/cli/output.h"
 
 #include "sim/base/error.h"
-#include "sim/base/path.h"
-#include "sim/replay/record.h"
+#include "sim/cli/earlier_run.h"
 #include "sim/runtime/process/console.h"
 #include "sim/runtime/process/run_folder.h"
+#include "sim/stats/recorder.h"
 #include "sim/stats/run_files.h"
 #include "sim/stats/run_reader.h"
 
@@ -25,7 +25,8 @@ static const char *why_unusable(const char *path, bool overwrite)
 {
     if (is_unused(path))
         return NULL;
-    if (!run_folder_holds_run(path) && !run_folder_expects_status(path))
+    bool is_ours = run_folder_holds_run(path) && earlier_run_recognize(path);
+    if (!is_ours && !run_folder_expects_status(path))
         return "it exists, and is not a run folder";
     int lock = run_folder_lock(path, false);
     if (lock < 0)
@@ -44,39 +45,37 @@ char *output_choose(const char *wanted, const char *program, bool overwrite, GEr
     return NULL;
 }
 
-/* Removes the files of a run, except run.json. Any other files in the folder are the user's. */
-static bool remove_run(const char *folder)
+bool output_reserve(const Settings *settings, GError **error)
 {
-    static const char *const patterns[] = {
-        INTERVALS_FILE,      LINES_FILE,      LAUNCH_LINES_FILE, BLOCKS_FILE,    PTX_FILE,
-        "rejected-*.ptx",    SOURCES_FOLDER,  "process-*",       RECORDING_FILE, ".writing-*",
-        SST_STATISTICS_FILE, SST_OUTPUT_FILE, SST_OPTIONS_FILE};
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
-            if (g_pattern_match_simple(patterns[i], name) && !path_remove_tree(path, NULL))
-                return false;
-    }
-    return true;
+    if (g_mkdir_with_parents(settings->folder, 0777) != 0)
+        return fail_errno(error, settings->folder);
+    return run_folder_expect_status(settings->folder, error);
+}
+
+bool output_start(const Settings *settings, GError **error)
+{
+    if (earlier_run_set_aside(settings->folder, settings->command, error) &&
+        run_folder_hold_place(settings->folder, error))
+        return true;
+    output_abandon(settings);
+    return false;
 }
 
 bool output_open(const Settings *settings, GError **error)
 {
-    const char *folder = settings->folder;
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return fail_errno(error, folder);
-    /* The old run.json is replaced first, so that it never describes files that are gone. */
-    return run_folder_expect_status(folder, error) && run_folder_hold_place(folder, error) &&
-           (remove_run(folder) || fail_errno(error, folder));
+    return output_reserve(settings, error) && output_start(settings, error);
 }
 
 void output_abandon(const Settings *settings)
 {
-    g_autofree char *placeholder = g_build_filename(settings->folder, MANIFEST_FILE, NULL);
-    unlink(placeholder);
-    run_folder_collect_status(settings->folder);
-    rmdir(settings->folder);
+    const char *folder = settings->folder;
+    if (!run_folder_holds_run(folder)) {
+        g_autofree char *placeholder = g_build_filename(folder, MANIFEST_FILE, NULL);
+        unlink(placeholder);
+        earlier_run_restore(folder, NULL);
+    }
+    run_folder_collect_status(folder);
+    rmdir(folder);
 }
 
 static bool write_empty_run(const Settings *settings, const char *failure, GError **error)
@@ -145,5 +144,21 @@ static bool keep_warnings(const char *run, GError **error)
 
 bool output_close(const Settings *settings, const char *ending, bool succeeded, GError **error)
 {
-    return close_runs(settings, ending, succeeded, error) && keep_warnings(settings->folder, error);
+    const char *folder = settings->folder;
+    g_autofree char *manifest = g_build_filename(folder, MANIFEST_FILE, NULL);
+    /* A process that is still running may be about to start the first run. */
+    close(run_folder_lock(folder, true));
+    if (!g_file_test(manifest, G_FILE_TEST_EXISTS))
+        return fail_input(error,
+                          "%s: the run is lost: its files were removed or moved while it ran",
+                          shortened(folder));
+    bool failed = !succeeded || run_folder_left_status(folder);
+    if (failed && !run_folder_holds_run(folder) && earlier_run_is_set_aside(folder)) {
+        console_say(
+            "the program failed before it gave the GPU work, so the earlier run stays in %s",
+            shortened(folder));
+        return earlier_run_restore(folder, error);
+    }
+    return close_runs(settings, ending, succeeded, error) && earlier_run_discard(folder, error) &&
+           keep_warnings(folder, error);
 }

@@ -1,5 +1,6 @@
 /* replay.c: `warpsim replay`. There is no program, so the simulator runs in warpsim itself. */
 #include "sim/base/error.h"
+#include "sim/base/path.h"
 #include "sim/cli/child.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/options.h"
@@ -64,24 +65,14 @@ static char *find_file(const char *operand)
     return g_file_test(trace, G_FILE_TEST_EXISTS) ? g_steal_pointer(&trace) : NULL;
 }
 
-static bool is_in_folder(const char *path, const char *folder)
-{
-    g_autofree char *parent = g_path_get_dirname(path);
-    g_autofree char *real_parent = realpath(parent, NULL), *real_folder = realpath(folder, NULL);
-    if (!real_parent || !real_folder)
-        return false;
-    g_autofree char *inner = g_strconcat(real_parent, "/", NULL);
-    g_autofree char *outer = g_strconcat(real_folder, "/", NULL);
-    return g_str_has_prefix(inner, outer);
-}
-
 static bool open_input(Input *input, Settings *settings, GError **error)
 {
     char **operands = settings->command;
     g_autofree char *path = find_file(operands[0]);
     if (!path)
         return fail_input(error, "%s: " NO_RECORDING, operands[0]);
-    if (is_in_folder(path, settings->folder))
+    g_autofree char *parent = g_path_get_dirname(path);
+    if (path_is_inside(parent, settings->folder))
         return fail_input(error, "%s: the replay would overwrite it; choose another folder", path);
     g_autoptr(GBytes) file = untrusted_file_map(path, error);
     if (!file)
@@ -269,11 +260,11 @@ int command_replay(char ***arguments, GError **error)
     if (process && !sst_process_finish(process))
         status = status ? status : EXIT_FAILURE;
     const char *ending = context->first_failure ? context->first_failure : "";
-    run_folder_collect_status(settings->folder);
     if (context->stop && !context->folder)
-        rmdir(settings->folder);
+        output_abandon(settings);
     else if (!output_close(settings, ending, status == EXIT_SUCCESS, error))
         status = EXIT_FAILURE;
+    run_folder_collect_status(settings->folder);
     reraise_signal(listener);
     return status;
 }

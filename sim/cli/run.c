@@ -45,13 +45,15 @@ static bool run_program(const Settings *settings, const char *executable, char *
                         int *status, GError **error)
 {
     if (!is_source(settings->command[0]))
-        return child_run(executable, settings->command, environment, STDOUT_FILENO, status, error);
+        return output_start(settings, error) &&
+               child_run(executable, settings->command, environment, STDOUT_FILENO, status, error);
 
     g_autofree char *program = g_build_filename(settings->folder, ".program", NULL);
     g_auto(GStrv) arguments = g_strdupv(settings->command);
     *strrchr(arguments[0], '.') = '\0';
     bool ran = compiler_run(executable, settings->command[0], settings->config->compute_capability,
                             program, error) &&
+               output_start(settings, error) &&
                child_run(program, arguments, environment, STDOUT_FILENO, status, error);
     unlink(program);
     return ran;
@@ -98,7 +100,7 @@ int command_run(char ***arguments, GError **error)
     g_autoptr(Settings) settings = options_parse(parser, arguments, error);
     g_autofree char *executable = settings ? find_executable(settings->command[0], error) : NULL;
     g_auto(GStrv) environment = executable ? child_environment(settings, error) : NULL;
-    if (!environment || !output_open(settings, error))
+    if (!environment || !output_reserve(settings, error))
         return EXIT_USAGE;
 
     int status;

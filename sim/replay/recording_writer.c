@@ -2,6 +2,7 @@
 #include "sim/replay/recording_writer.h"
 
 #include "sim/base/error.h"
+#include "sim/base/kept_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +16,7 @@ static_assert((CHUNK_MAGIC & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_
 
 struct recording_writer {
     char *path; /* NULL until it is opened */
-    int file;
+    KeptFile file;
     const char *failure;
     ZSTD_CCtx *compressor;
     GString *lines;
@@ -27,8 +28,7 @@ RecordingWriter *recording_writer_new(void)
 {
     RecordingWriter *writer = g_new(RecordingWriter, 1);
     *writer =
-        (RecordingWriter){.file = -1,
-                          .compressor = ZSTD_createCCtx(),
+        (RecordingWriter){.compressor = ZSTD_createCCtx(),
                           .lines = g_string_new(NULL),
                           .unwritten = g_string_new(NULL),
                           .chunks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
@@ -42,8 +42,9 @@ static void write_out(RecordingWriter *writer)
         return;
     GString *bytes = writer->unwritten;
     for (size_t done = 0; !writer->failure && done < bytes->len;) {
+        int file = kept_file_descriptor(&writer->file);
         ssize_t count =
-            TEMP_FAILURE_RETRY(write(writer->file, bytes->str + done, bytes->len - done));
+            file < 0 ? -1 : TEMP_FAILURE_RETRY(write(file, bytes->str + done, bytes->len - done));
         if (count < 0)
             writer->failure = g_strerror(errno);
         done += count;
@@ -81,8 +82,8 @@ void recording_writer_open(RecordingWriter *writer, const char *folder)
     if (writer->path)
         return;
     writer->path = g_build_filename(folder, RECORDING_FILE, NULL);
-    writer->file = open(writer->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (writer->file < 0)
+    int file = open(writer->path, O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (!kept_file_adopt(&writer->file, file, writer->path))
         writer->failure = g_strerror(errno);
     write_out(writer);
 }
@@ -137,7 +138,7 @@ bool recording_writer_check(const RecordingWriter *writer, GError **error)
 bool recording_writer_close(RecordingWriter *writer, GError **error)
 {
     flush_lines(writer);
-    if (writer->file >= 0 && close(writer->file) != 0 && !writer->failure)
+    if (!kept_file_close(&writer->file) && !writer->failure)
         writer->failure = g_strerror(errno);
     bool written = recording_writer_check(writer, error);
     ZSTD_freeCCtx(writer->compressor);

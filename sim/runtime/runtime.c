@@ -154,8 +154,7 @@ static void finish_folder(Context *context)
         record_ideals(context);
 
     g_autofree char *summary = recorder_summary(context->recorder);
-    fflush(stdout);
-    fputs(summary, stderr);
+    console_write(summary);
     if (context->checker)
         conclude_check(context);
     if (context->explainer)
@@ -165,7 +164,7 @@ static void finish_folder(Context *context)
     GError *error = NULL;
     if (!recorder_finish(g_steal_pointer(&context->recorder), context->first_failure, &error))
         context_fail(context, error);
-    close(context->folder_lock);
+    kept_file_close(&context->folder_lock);
 }
 
 static void finish_report(Context *context)

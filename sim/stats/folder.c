@@ -1,10 +1,11 @@
 /* folder.c: file operations that note their failure in the folder. */
 #include "sim/stats/folder.h"
 
+#include "sim/stats/run_files.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -37,21 +38,34 @@ static void file_fail(OutputFile *file)
                     file->folder->path, file->name, g_strerror(errno));
     if (!g_atomic_pointer_compare_and_exchange(&file->folder->failure, NULL, failure))
         g_error_free(failure);
-    if (file->descriptor >= 0)
-        close(file->descriptor);
-    file->descriptor = -1;
+    if (file->is_spool && file->kept.path)
+        unlink(file->kept.path);
+    kept_file_close(&file->kept);
+}
+
+/* -1 if the file has failed. */
+static int descriptor_of(OutputFile *file)
+{
+    int descriptor = file->kept.path ? kept_file_descriptor(&file->kept) : -1;
+    if (descriptor < 0 && file->kept.path)
+        file_fail(file);
+    return descriptor;
+}
+
+static OutputFile adopt(Folder *folder, const char *name, int descriptor, const char *path)
+{
+    OutputFile file = {.folder = folder, .name = name};
+    if (kept_file_adopt(&file.kept, descriptor, path))
+        file.size = MAX(lseek(file.kept.descriptor, 0, SEEK_END), 0);
+    else
+        file_fail(&file);
+    return file;
 }
 
 static OutputFile open_with(Folder *folder, const char *name, int flags)
 {
     g_autofree char *path = g_build_filename(folder->path, name, NULL);
-    OutputFile file = {folder, name, open(path, flags | O_RDWR | O_CLOEXEC, FILE_MODE), 0};
-    struct stat status;
-    if (file.descriptor >= 0 && fstat(file.descriptor, &status) == 0)
-        file.size = status.st_size;
-    else
-        file_fail(&file);
-    return file;
+    return adopt(folder, name, open(path, flags | O_RDWR | O_CLOEXEC, FILE_MODE), path);
 }
 
 OutputFile file_create(Folder *folder, const char *name)
@@ -66,27 +80,25 @@ OutputFile file_open(Folder *folder, const char *name)
 
 OutputFile file_create_draft(Folder *folder, const char *name, char **path)
 {
-    *path = g_build_filename(folder->path, ".writing-XXXXXX", NULL);
-    OutputFile file = {folder, name, g_mkstemp_full(*path, O_RDWR | O_CLOEXEC, FILE_MODE), 0};
-    if (file.descriptor < 0)
-        file_fail(&file);
-    return file;
+    *path = g_build_filename(folder->path, DRAFT_TEMPLATE, NULL);
+    return adopt(folder, name, g_mkstemp_full(*path, O_RDWR | O_CLOEXEC, FILE_MODE), *path);
 }
 
+/* A spool keeps its name while it is in use, since it may have to be opened again. */
 OutputFile file_create_spool(Folder *folder, const char *name)
 {
     g_autofree char *path = NULL;
     OutputFile file = file_create_draft(folder, name, &path);
-    unlink(path);
+    file.is_spool = true;
     return file;
 }
 
 void file_close(OutputFile *file)
 {
-    int descriptor = file->descriptor;
-    file->descriptor = -1;
+    if (file->is_spool && file->kept.path)
+        unlink(file->kept.path);
     /* A network file system may report a full disk only now. */
-    if (descriptor >= 0 && close(descriptor) != 0)
+    if (!kept_file_close(&file->kept))
         file_fail(file);
 }
 
@@ -103,31 +115,34 @@ static bool write_all(int descriptor, uint64_t offset, const char *bytes, size_t
 
 void file_append(OutputFile *file, const void *bytes, size_t length)
 {
-    if (file->descriptor < 0)
+    int descriptor = descriptor_of(file);
+    if (descriptor < 0)
         return;
-    if (write_all(file->descriptor, file->size, bytes, length)) {
+    if (write_all(descriptor, file->size, bytes, length)) {
         file->size += length;
         return;
     }
     int cause = errno;
-    if (ftruncate(file->descriptor, file->size) != 0)
+    if (ftruncate(descriptor, file->size) != 0)
         errno = cause;
     file_fail(file);
 }
 
 void file_overwrite(OutputFile *file, uint64_t offset, const void *bytes, size_t length)
 {
-    if (file->descriptor >= 0 && !write_all(file->descriptor, offset, bytes, length))
+    int descriptor = descriptor_of(file);
+    if (descriptor >= 0 && !write_all(descriptor, offset, bytes, length))
         file_fail(file);
 }
 
 void file_read(OutputFile *file, uint64_t offset, size_t length, GString *into)
 {
-    if (file->descriptor < 0)
+    int descriptor = descriptor_of(file);
+    if (descriptor < 0)
         return;
     size_t start = into->len;
     g_string_set_size(into, start + length);
-    if (pread(file->descriptor, into->str + start, length, offset) != (ssize_t)length) {
+    if (pread(descriptor, into->str + start, length, offset) != (ssize_t)length) {
         g_string_truncate(into, start);
         file_fail(file);
     }
@@ -135,7 +150,8 @@ void file_read(OutputFile *file, uint64_t offset, size_t length, GString *into)
 
 void file_truncate(OutputFile *file, uint64_t size)
 {
-    if (file->descriptor >= 0 && ftruncate(file->descriptor, size) != 0)
+    int descriptor = descriptor_of(file);
+    if (descriptor >= 0 && ftruncate(descriptor, size) != 0)
         file_fail(file);
     file->size = size;
 }
@@ -144,12 +160,26 @@ void file_publish(OutputFile *file, char *draft)
 {
     g_autofree char *path = g_build_filename(file->folder->path, file->name, NULL);
     g_autofree char *parent = g_path_get_dirname(path);
-    if (file->descriptor >= 0 &&
+    if (file->kept.path &&
         (g_mkdir_with_parents(parent, FOLDER_MODE) != 0 || rename(draft, path) != 0))
         file_fail(file);
-    if (file->descriptor < 0)
+    if (file->kept.path) {
+        g_free(file->kept.path);
+        file->kept.path = g_steal_pointer(&path);
+    } else {
         unlink(draft);
+    }
     g_free(draft);
+}
+
+void folder_remove_drafts(Folder *folder)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder->path, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder->path, name, NULL);
+        if (g_pattern_match_simple(DRAFT_PATTERN, name))
+            unlink(path);
+    }
 }
 
 void folder_replace(Folder *folder, const char *name, const char *bytes, size_t length)

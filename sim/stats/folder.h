@@ -6,6 +6,8 @@
  */
 #pragma once
 
+#include "sim/base/kept_file.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -21,14 +23,18 @@ void folder_clear(Folder *folder);
 /* Whether every write so far succeeded. */
 bool folder_check(Folder *folder, GError **error);
 
+/* Removes the drafts and spools that a process left when it died. */
+void folder_remove_drafts(Folder *folder);
+
 /* Replaces a whole file, so that a reader sees the old one or the new. Makes its folders. */
 void folder_replace(Folder *folder, const char *name, const char *bytes, size_t length);
 
 typedef struct output_file {
     Folder *folder;
     const char *name;
-    int descriptor; /* -1 once it has failed */
+    KeptFile kept; /* has no path once it has failed */
     uint64_t size;
+    bool is_spool;
 } OutputFile;
 
 /* Creates an empty file. `name` must outlive it. */
@@ -42,7 +48,7 @@ void file_publish(OutputFile *file, char *draft);
 /* Opens an existing file. */
 OutputFile file_open(Folder *folder, const char *name);
 
-/* Creates an unlinked temporary file, for data that would otherwise pile up in memory. `name` is
+/* Creates a file that closing removes, for data that would otherwise pile up in memory. `name` is
  * the file that the data is meant for, and is used in messages. */
 OutputFile file_create_spool(Folder *folder, const char *name);
 

@@ -7,6 +7,7 @@
 #include "sim/stats/run_files.h"
 #include "sim/stats/tables.h"
 
+#define SOURCES_KEY "\n\"sources\": "
 #define WARNINGS_KEY "\n\"warnings\": "
 #define STATUS_KEY "\n\"status\": "
 #define RUNNING STATUS_KEY "\"running\""
@@ -80,7 +81,7 @@ static void append_warnings(GString *text, json_t *warnings)
 
 static void append_sources_and_warnings(const Manifest *manifest)
 {
-    g_string_append(manifest->text, "\n\"sources\": ");
+    g_string_append(manifest->text, SOURCES_KEY);
     json_append_value(manifest->text, json_incref(manifest->sources), 0);
     g_string_append_c(manifest->text, ',');
     append_warnings(manifest->text, manifest->warnings);
@@ -280,6 +281,7 @@ void manifest_add_copy(Manifest *manifest, const CopyReport *copy)
 void manifest_add_source(Manifest *manifest, const char *path, const char *copy)
 {
     json_object_set_new(manifest->sources, path, json_string(copy));
+    extend_body(manifest);
 }
 
 static void add_new_strings(json_t *array, char *const *strings)
@@ -367,15 +369,15 @@ void manifest_mark_failed(Folder *folder, const char *failure)
     file_close(&file);
 }
 
-/* Reads from the warnings to the end of the file. False if it has none. */
-static bool read_from_warnings(OutputFile *file, GString *text)
+/* Reads from one of the ending's keys to the end of the file. False if it is not there. */
+static bool read_from_key(OutputFile *file, const char *key, GString *text)
 {
     for (uint64_t length = 0; length < file->size;) {
         length = MIN(file->size, 2 * length + RESERVE_BYTES);
         file_read(file, file->size - length, length, g_string_truncate(text, 0));
-        const char *key = strstr(text->str, WARNINGS_KEY);
-        if (key)
-            return g_string_erase(text, 0, key - text->str);
+        const char *found = strstr(text->str, key);
+        if (found)
+            return g_string_erase(text, 0, found - text->str);
     }
     return false;
 }
@@ -385,7 +387,8 @@ void manifest_amend_warnings(Folder *folder, char *const *warnings)
     OutputFile file = file_open(folder, MANIFEST_FILE);
     g_autoptr(GString) old = g_string_new(NULL);
     g_autoptr(GString) text = g_string_new(NULL);
-    const char *status = read_from_warnings(&file, old) ? strstr(old->str, STATUS_KEY) : NULL;
+    const char *status =
+        read_from_key(&file, WARNINGS_KEY, old) ? strstr(old->str, STATUS_KEY) : NULL;
     json_t *kept =
         status ? json_loads(old->str + strlen(WARNINGS_KEY), JSON_DISABLE_EOF_CHECK, NULL) : NULL;
     if (kept) {
@@ -401,4 +404,16 @@ void manifest_amend_warnings(Folder *folder, char *const *warnings)
     }
     json_decref(kept);
     file_close(&file);
+}
+
+json_t *manifest_read_sources(const char *run)
+{
+    Folder folder;
+    folder_init(&folder, run);
+    OutputFile file = file_open(&folder, MANIFEST_FILE);
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool found = read_from_key(&file, SOURCES_KEY, text);
+    file_close(&file);
+    folder_clear(&folder);
+    return found ? json_loads(text->str + strlen(SOURCES_KEY), JSON_DISABLE_EOF_CHECK, NULL) : NULL;
 }

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "sim/base/json.h"
 #include "sim/config/config.h"
 #include "sim/stats/folder.h"
 #include "sim/stats/report.h"
@@ -20,7 +21,7 @@ Manifest *manifest_new(Folder *folder, const Config *config, const char *const *
 void manifest_add_launch(Manifest *manifest, const LaunchReport *launch);
 void manifest_add_copy(Manifest *manifest, const CopyReport *copy);
 
-/* `copy` is the source's name within the folder. It appears in the file with the next launch. */
+/* `copy` is the source's name within the folder. */
 void manifest_add_source(Manifest *manifest, const char *path, const char *copy);
 
 void manifest_add_warnings(Manifest *manifest, char *const *warnings);
@@ -34,3 +35,6 @@ void manifest_finish(Manifest *manifest, const char *failure);
 /* See recorder_mark_failed and recorder_amend_warnings. */
 void manifest_mark_failed(Folder *folder, const char *failure);
 void manifest_amend_warnings(Folder *folder, char *const *warnings);
+
+/* The "sources" of the run.json in the folder `run`, or NULL. It reads only the file's end. */
+json_t *manifest_read_sources(const char *run);

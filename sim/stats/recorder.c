@@ -96,6 +96,14 @@ static char *name_copy(Recorder *recorder, const char *path)
     return copy;
 }
 
+/* Whether the folder has a file of the user's, with some other text, under this name. */
+static bool is_taken(const Recorder *recorder, const char *copy, GBytes *text)
+{
+    g_autofree char *path = g_build_filename(recorder->folder.path, copy, NULL);
+    g_autoptr(GBytes) there = source_read_file(NULL, path);
+    return there ? !g_bytes_equal(there, text) : g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 GBytes *source_read_file(void *unused G_GNUC_UNUSED, const char *path)
 {
     char *text;
@@ -121,7 +129,14 @@ void recorder_add_source(Recorder *recorder, const char *path)
         return;
     g_autofree char *name = text_from_bytes(path);
     g_autofree char *copy = name_copy(recorder, name);
-    folder_replace(&recorder->folder, copy, g_bytes_get_data(text, NULL), g_bytes_get_size(text));
+    while (is_taken(recorder, copy, text)) {
+        g_free(copy);
+        copy = name_copy(recorder, name);
+    }
+    g_autofree char *place = g_build_filename(recorder->folder.path, copy, NULL);
+    if (!g_file_test(place, G_FILE_TEST_EXISTS))
+        folder_replace(&recorder->folder, copy, g_bytes_get_data(text, NULL),
+                       g_bytes_get_size(text));
     manifest_add_source(recorder->manifest, name, copy);
 }
 
@@ -233,6 +248,7 @@ bool recorder_mark_failed(const char *folder, const char *failure, GError **erro
     Folder files;
     folder_init(&files, folder);
     mark_failed(&files, failure);
+    folder_remove_drafts(&files);
     bool written = folder_check(&files, error);
     folder_clear(&files);
     return written;

@@ -11,10 +11,17 @@
 #define PTX_FILE "program.ptx"
 #define SOURCES_FOLDER "sources"
 
+/* Files that are still being written, and temporary ones. */
+#define DRAFT_TEMPLATE ".writing-XXXXXX"
+#define DRAFT_PATTERN ".writing-??????"
+
 /* These exist after a run under SST. It is SST's system script that names the first. */
 #define SST_STATISTICS_FILE "sst_stats.txt"
 #define SST_OPTIONS_FILE "sst_options.json"
 #define SST_OUTPUT_FILE "sst_output.txt"
+
+/* A warning that matches this says that the run lacks one of the program's launches. */
+#define REFUSED_LAUNCH_PATTERN "a launch *was refused: *"
 
 /* The whole of run.json, from when the folder is made until a process starts its run there. */
 #define MANIFEST_PLACEHOLDER "{\"format\": 1, \"launches\": [], \"status\": \"running\"}\n"

@@ -5,6 +5,7 @@
 #include "sim/base/text.h"
 #include "sim/runtime/process/console.h"
 #include "sim/runtime/process/run_folder.h"
+#include "sim/stats/run_files.h"
 #include "sim/stats/run_reader.h"
 #include "sim/sweep/sst_stats.h"
 
@@ -214,13 +215,23 @@ bool results_write_table(const SweepPlan *plan, GError **error)
 
 /* ---- results.json --------------------------------------------------------------------------- */
 
+/* A lines.csv that is cut at the end of a row is well formed, so only the totals can tell. */
+static bool check_lines(const char *run, const json_t *lines, const json_t *totals, GError **error)
+{
+    double sum = 0;
+    for (size_t i = 0; i < json_array_size(lines); i++)
+        sum += json_number_value(json_object_get(json_array_get(lines, i), "warp_instructions"));
+    return sum >= json_number_value(json_object_get(totals, "warp_instructions")) ||
+           fail_input(error, "%s: its " LINES_FILE " is cut short", run);
+}
+
 static bool add_details(json_t *object, const ResultRow *row, GError **error)
 {
     const char *run = row->job->task.run;
     g_autoptr(json_t) measured = measure_run(run, error);
     g_autoptr(json_t) lines = measured ? run_read_lines(run, error) : NULL;
     g_autoptr(json_t) sst = lines ? sst_stats_read(run, error) : NULL;
-    if (!sst)
+    if (!sst || !check_lines(run, lines, json_object_get(measured, "totals"), error))
         return false;
     json_object_set_new(json_object_get(measured, "totals"), SLOWDOWN,
                         json_from_double(slowdown_of(row)));

@@ -200,6 +200,31 @@ static void crash()
     raise(SIGKILL);
 }
 
+// The simulator writes in the background, and lines.csv is the last thing that a launch changes.
+static void await_written_launches()
+{
+    while (system("grep -q ^chase a.run/lines.csv") != 0)
+        usleep(10000);
+}
+
+// As a daemon does. Its own files then get the numbers that the simulator's had.
+static void closes_files()
+{
+    alternate();
+    MUST(cudaMemset(data, 0, 4));
+    MUST(cudaDeviceSynchronize());
+    await_written_launches();
+    for (int descriptor = 3; descriptor < 100; descriptor++)
+        close(descriptor);
+    for (int i = 0; i < 80; i++) {
+        char name[20];
+        snprintf(name, sizeof name, "own-%d", i);
+        fopen(name, "w");
+    }
+    MUST(cudaMemset(data, 0, 4));
+    alternate();
+}
+
 static const struct {
     const char *name;
     void (*play)();
@@ -224,6 +249,8 @@ static const struct {
     {"fork_after_use", fork_after_use},
     {"fork_first", alternate},
     {"crash", crash},
+    {"closes_files", closes_files},
+    {"two_threads", [] { std::thread(alternate).join(), alternate(); }},
     {"aligned_heap", [] { use_aligned_heap<<<1, 1>>>(); }},
     {"unsupported", [] { SHOW(cudaIpcCloseMemHandle(data)), SHOW(cudaIpcCloseMemHandle(data)); }},
 };

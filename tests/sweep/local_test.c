@@ -313,6 +313,20 @@ static void test_cause_of_any_bytes(void)
     }
 }
 
+static void test_misleading_runs(void)
+{
+    g_autofree char *scenes = g_canonicalize_filename(BUILD_DIR "/cuda/tests/cuda/scenes", NULL);
+    lab_enter("[suite s]\nrun = scenes alternate\nrun = scenes huge_block\n");
+    g_assert_cmpint(symlink(scenes, "scenes"), ==, 0);
+    const Outcome *swept = lab_sweep("");
+    assert_status(swept, 1);
+    assert_contains(swept->err, "a launch of peek was refused");
+    g_assert_cmpstr(lab_column("status"), ==, "complete failed");
+
+    run_command("sh", "-c", "sed -i '$d' study.results/runs/*/lines.csv", NULL);
+    assert_contains(lab_sweep("--collect")->err, "its lines.csv is cut short");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -332,5 +346,6 @@ int main(int argc, char **argv)
     g_test_add_func("/sweep/no-formulas", test_no_formulas);
     g_test_add_func("/sweep/path-bytes", test_cause_of_any_bytes);
     g_test_add_func("/sweep/folder", test_folder_is_respected);
+    g_test_add_func("/sweep/misleading-runs", test_misleading_runs);
     return g_test_run();
 }

@@ -1,8 +1,6 @@
 /* command.c: parse a command's options, print its help, and open its runs. */
 #include "visualizer/cli/command.h"
 
-#include <errno.h>
-
 #include "logparse/base/names.h"
 #include "logparse/base/text.h"
 #include "logparse/read/open.h"
@@ -162,32 +160,6 @@ GPtrArray *command_open_runs(const Invocation *call, GError **error)
     }
     make_names_unique(runs);
     return g_steal_pointer(&runs);
-}
-
-static void fail_to_write(const char *path, GError **error)
-{
-    int cause = errno;
-    g_autofree char *name = g_filename_display_name(path ? path : "standard output");
-    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(cause), "%s: %s", name,
-                g_strerror(cause));
-}
-
-FILE *output_open(const char *path, GError **error)
-{
-    FILE *file = !path || g_str_equal(path, "-") ? stdout : fopen(path, "w");
-    if (!file)
-        fail_to_write(path, error);
-    return file;
-}
-
-bool output_close(FILE *file, const char *path, GError **error)
-{
-    bool written = fflush(file) == 0 && !ferror(file);
-    if (file != stdout)
-        written = fclose(file) == 0 && written;
-    if (!written)
-        fail_to_write(path, error);
-    return written;
 }
 
 void output_flush(FILE *file, GString *text)

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 
+#include "logparse/base/output.h"
 #include "logparse/model/run.h"
 
 enum { STATUS_OK, STATUS_CHECK_FAILED, STATUS_BAD_INPUT };
@@ -67,10 +68,6 @@ bool command_check_launch(const Run *run, int launch, GError **error);
 
 /* Prints "warpscope: KIND: message" to stderr. `kind` may be NULL. */
 void command_print_message(const char *kind, const char *message);
-
-/* NULL and "-" stand for stdout. Closing reports a write that failed. */
-FILE *output_open(const char *path, GError **error);
-bool output_close(FILE *file, const char *path, GError **error);
 
 /* Writes the text to the file, and empties the string for reuse. */
 void output_flush(FILE *file, GString *text);

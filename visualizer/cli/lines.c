@@ -101,6 +101,8 @@ static bool show_lines(const Run *run, const LinesOptions *options, LineLevel le
     g_autoptr(Profile) profile = profile_load(run, &chosen, error);
     if (!profile)
         return false;
+    if (profile_warning(profile))
+        command_print_message("warning", profile_warning(profile));
     if (!profile_has_lines(profile))
         return logparse_fail(error, LOGPARSE_ERROR_MISSING, "%s: %s", run->path,
                              profile_missing(profile) ? profile_missing(profile) : "no line ran");

@@ -1,5 +1,8 @@
 /* main.c: warpscope: find the command, run it, and report its error. */
+#include <fcntl.h>
 #include <locale.h>
+#include <signal.h>
+#include <unistd.h>
 
 #include "logparse/base/names.h"
 #include "logparse/base/text.h"
@@ -56,8 +59,19 @@ static int run_command(char **arguments, GError **error)
     return status;
 }
 
+/* If stdout or stderr is closed, a file that is opened later would take its place, and get its
+ * text. /dev/null holds the place, read-only so that writing still fails. */
+static void hold_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
+    hold_closed_streams();
+    signal(SIGXFSZ, SIG_IGN); /* so that a limit on a file's size is reported as a full disk is */
     setlocale(LC_CTYPE, "");
     if (argc < 2) {
         print_usage(stderr);

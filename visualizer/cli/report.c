@@ -67,6 +67,8 @@ static void add_run(Document *document, const GPtrArray *runs, unsigned index)
     g_autoptr(GPtrArray) kernels = longest_kernels(run, profile, MAX_KERNELS);
     if (run->kernels->len > kernels->len)
         document_paragraph(document, "The %u longest kernels follow.", kernels->len);
+    if (profile_warning(profile))
+        document_paragraph(document, "%s", profile_warning(profile));
     if (profile_missing(profile))
         document_paragraph(document, "%s", profile_missing(profile));
     for (unsigned i = 0; i < kernels->len; i++)

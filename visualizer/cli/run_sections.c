@@ -13,6 +13,8 @@ Profile *profile_load_or_warn(const Run *run)
 {
     g_autoptr(GError) error = NULL;
     Profile *profile = profile_load(run, NULL, &error);
+    if (profile && profile_warning(profile))
+        command_print_message("warning", profile_warning(profile));
     if (profile)
         return profile;
     command_print_message("warning", error->message);

@@ -127,15 +127,17 @@ static void warn_if_cut(LogReader *reader)
         g_ptr_array_insert(run->warnings, 0, reader->cut_warning);
 }
 
+bool log_reader_was_replaced(const LogReader *reader)
+{
+    return stream_was_replaced(reader->stream);
+}
+
 bool log_reader_read(LogReader *reader, const LogOptions *options, GError **error)
 {
     Run *run = reader->run;
     Stream *stream = reader->stream;
     if (assembler_error(reader->assembler))
         return fail_as_assembler(reader, error);
-    if (stream_was_replaced(stream))
-        return logparse_fail(error, LOGPARSE_ERROR_READ,
-                             "%s: the log was replaced or removed; open it again", run->files.log);
     if (reader->cut_warning)
         g_ptr_array_remove(run->warnings, g_steal_pointer(&reader->cut_warning));
 

@@ -17,3 +17,6 @@ void log_reader_free(LogReader *reader);
 
 /* Reads to the end of what has been written. Fails if the file has text but no whole sample. */
 bool log_reader_read(LogReader *reader, const LogOptions *options, GError **error);
+
+/* Whether the log that was read has been removed, or another has taken its place. */
+bool log_reader_was_replaced(const LogReader *reader);

@@ -1,6 +1,7 @@
 /* profile.c: finds a run's statistics, PTX and sources, and joins them. */
 #include "logparse/read/source/profile.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "logparse/base/input.h"
@@ -24,6 +25,8 @@ struct profile {
     GHashTable *overloads; /* symbol -> the run's name for it, where that has its arguments */
     GPtrArray *sources;
     char *launch_lines;
+    GArray *launch_instructions; /* double: what each launch's rows there must add up to */
+    char *warning;
     GString *missing;
 };
 
@@ -109,6 +112,36 @@ static File *load_ptx(const Loader *loader, const char *name, GError **error)
 }
 
 /* ---- Statistics ----------------------------------------------------------------------------- */
+
+/* The warp instructions of all the rows, or NAN if there is no such column. */
+static double sum_instructions(const LineStats *stats)
+{
+    int column = line_stats_find(stats, "warp_instructions");
+    double sum = column < 0 ? NAN : 0;
+    for (unsigned i = 0; column >= 0 && i < stats->records->len; i++)
+        sum += line_stats_record(stats, i)->values[column];
+    return sum;
+}
+
+/* A file that is cut at the end of a row is well formed, so only run.json can tell. While the run
+ * goes on, the files by line are expected to lag behind it. */
+static void check_against_run(Profile *profile, const Run *run)
+{
+    if (run->status == RUN_RUNNING)
+        return;
+    for (unsigned i = 0; i < run->launches->len; i++) {
+        const Launch *launch = run->launches->pdata[i];
+        double instructions = counters_get(launch->counters, "warp_instructions");
+        g_array_append_val(profile->launch_instructions, instructions);
+    }
+    double found = sum_instructions(profile->stats);
+    double ran = counters_get(run->totals, "warp_instructions");
+    if (found < ran)
+        profile->warning = message_printf(
+            "%s: the file is cut short, or rows are missing: it has %.0f of the run's %.0f warp "
+            "instructions, so the figures by line are too low",
+            run->files.lines, found, ran);
+}
 
 static bool load_lines_csv(const Loader *loader, const char *path, GError **error)
 {
@@ -200,7 +233,10 @@ static bool load_statistics(const Loader *loader, GError **error)
     const RunFiles *files = loader->run ? &loader->run->files : &(RunFiles){0};
     if (!loader->chosen.stats && files->lines) {
         loader->profile->launch_lines = g_strdup(files->launch_lines);
-        return load_lines_csv(loader, files->lines, error);
+        if (!load_lines_csv(loader, files->lines, error))
+            return false;
+        check_against_run(loader->profile, loader->run);
+        return true;
     }
     const char *path = loader->chosen.stats ? loader->chosen.stats : files->inst_stats;
     if (!path)
@@ -318,11 +354,13 @@ Profile *profile_load(const Run *run, const ProfileFiles *chosen, GError **error
     profile->kernels = g_ptr_array_new();
     profile->overloads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     profile->missing = g_string_new(NULL);
+    profile->launch_instructions = g_array_new(FALSE, FALSE, sizeof(double));
     Loader loader = {profile, run, chosen ? *chosen : (ProfileFiles){0}};
     if (!load_statistics(&loader, error) || !load_sources(&loader, error))
         return NULL;
     if (!profile_has_lines(profile) && profile->missing->len == 0)
-        note_missing(profile, "The statistics by line are empty: no kernel has finished.");
+        note_missing(profile, "The statistics by line are empty%s.",
+                     profile->warning ? "" : ": no kernel has finished");
     find_overloads(profile, run);
     name_overloads(profile, profile->stats);
     list_kernels(profile);
@@ -337,6 +375,8 @@ void profile_free(Profile *profile)
     g_hash_table_unref(profile->overloads);
     g_clear_pointer(&profile->sources, g_ptr_array_unref);
     g_free(profile->launch_lines);
+    g_array_unref(profile->launch_instructions);
+    g_free(profile->warning);
     g_string_free(profile->missing, true);
     g_free(profile);
 }
@@ -349,6 +389,11 @@ bool profile_has_lines(const Profile *profile)
 const char *profile_missing(const Profile *profile)
 {
     return profile->missing->len > 0 ? profile->missing->str : NULL;
+}
+
+const char *profile_warning(const Profile *profile)
+{
+    return profile->warning;
 }
 
 static const File *find_file(const Profile *profile, const char *name)
@@ -423,8 +468,17 @@ bool profile_has_launches(const Profile *profile)
 
 LineStats *profile_read_launch(const Profile *profile, unsigned launch, GError **error)
 {
-    LineStats *stats = lines_csv_read_launch(profile->launch_lines, launch, profile->stats, error);
+    g_autoptr(LineStats) stats =
+        lines_csv_read_launch(profile->launch_lines, launch, profile->stats, error);
+    const GArray *expected = profile->launch_instructions;
+    if (stats && launch < expected->len &&
+        sum_instructions(stats) < g_array_index(expected, double, launch)) {
+        logparse_fail(error, LOGPARSE_ERROR_FORMAT,
+                      "%s: the file is cut short: rows of launch %u are missing",
+                      profile->launch_lines, launch);
+        return NULL;
+    }
     if (stats)
         name_overloads(profile, stats);
-    return stats;
+    return g_steal_pointer(&stats);
 }

@@ -34,6 +34,9 @@ bool profile_has_lines(const Profile *profile);
 /* Sentences that say which of statistics, PTX, line information and source are absent, or NULL. */
 const char *profile_missing(const Profile *profile);
 
+/* "file: cause" if the statistics are there but lack part of the run; or NULL. */
+const char *profile_warning(const Profile *profile);
+
 /* The lines of a PTX or source file, line 1 first; NULL if it was not found. */
 const GPtrArray *profile_text(const Profile *profile, const char *file);
 

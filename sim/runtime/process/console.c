@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -28,14 +29,27 @@ Console console_open(void)
     };
 }
 
+void console_write(const char *text)
+{
+    sigset_t broken_pipe, before;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+    fflush(stdout);
+    fputs(text, stderr);
+    if (!sigismember(&before, SIGPIPE))
+        sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
 void console_say(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    fflush(stdout);
-    fprintf(stderr, "warpsim: %s\n", g_strchomp(message));
+    g_autofree char *line = g_strconcat("warpsim: ", g_strchomp(message), "\n", NULL);
+    console_write(line);
 }
 
 /* The text to print, or NULL if it has been printed or there have been too many. */

@@ -13,7 +13,11 @@ typedef struct console {
 
 Console console_open(void);
 
-/* Prints "warpsim: " and a line, after what the program has printed so far. */
+/* Prints text after what the program has printed so far. If nothing reads stderr any more, the text
+ * is lost, and the process goes on. */
+void console_write(const char *text);
+
+/* The same for "warpsim: " and a line. */
 void console_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Says that a result may not be what the user expects: an option that is ignored, a guess, a

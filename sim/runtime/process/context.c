@@ -30,10 +30,8 @@ static void report_problem(void *user, const char *message)
 
 bool context_init(Context *context, const Settings *settings, GError **error)
 {
-    *context = (Context){.settings = settings,
-                         .config = settings->config,
-                         .console = console_open(),
-                         .folder_lock = -1};
+    *context =
+        (Context){.settings = settings, .config = settings->config, .console = console_open()};
     context->selection = selection_new(settings->time_only, error);
     context->ideals = ideal_rules_new();
     if (!context->selection ||

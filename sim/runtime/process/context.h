@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "sim/base/kept_file.h"
 #include "sim/check/checker.h"
 #include "sim/gpu/gpu.h"
 #include "sim/runtime/process/console.h"
@@ -90,7 +91,7 @@ typedef struct context {
     Recorder *recorder;
     struct explainer *explainer; /* with --explain, else NULL */
     char *folder;
-    int folder_lock;
+    KeptFile folder_lock;
     SourceReader source_reader; /* all zero to read source files from their paths */
 
     /* Each layer of the runtime declares the hooks that it calls. See hooks_install. */

@@ -53,22 +53,20 @@ int run_folder_lock(const char *folder, bool wait)
     return lock;
 }
 
-char *run_folder_claim(const char *run, int *lock, GError **error)
+char *run_folder_claim(const char *run, KeptFile *lock, GError **error)
 {
     for (unsigned number = 1;; number++) {
         g_autofree char *folder = run_folder_of_process(run, number);
         bool exists = mkdir(folder, 0777) == 0 || errno == EEXIST;
-        *lock = exists ? run_folder_lock(folder, false) : -1;
-        if (*lock < 0 && errno != EWOULDBLOCK) {
+        bool locked = exists && kept_file_adopt(lock, run_folder_lock(folder, false), folder);
+        if (!locked && errno != EWOULDBLOCK) {
             g_set_error(error, RUNTIME_ERROR, RUNTIME_ERROR_SYSTEM, "%s: %s", folder,
                         g_strerror(errno));
             return NULL;
         }
-        if (*lock < 0)
-            continue;
-        if (!run_folder_holds_run(folder))
+        if (locked && !run_folder_holds_run(folder))
             return g_steal_pointer(&folder);
-        close(*lock);
+        kept_file_close(lock);
     }
 }
 

@@ -6,6 +6,8 @@
  */
 #pragma once
 
+#include "sim/base/kept_file.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -21,7 +23,7 @@ bool run_folder_hold_place(const char *run, GError **error);
 int run_folder_lock(const char *folder, bool wait);
 
 /* Finds and locks the first folder that no process has used. The caller frees its path. */
-char *run_folder_claim(const char *run, int *lock, GError **error);
+char *run_folder_claim(const char *run, KeptFile *lock, GError **error);
 
 /* A script can ignore the exit status of a program that the simulator gave up on. So the program
  * also leaves its status in a file in the run folder, for warpsim to collect. warpsim creates that

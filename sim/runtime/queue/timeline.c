@@ -6,6 +6,7 @@
 #include "sim/runtime/queue/copy_engines.h"
 
 #include <time.h>
+#include <unistd.h>
 
 enum {
     MAX_PENDING = 1024,
@@ -47,6 +48,8 @@ struct timeline {
     /* The cycle that the program's own calls have reached, background steps aside. */
     Cycle program_time;
     bool warned_of_host_time;
+    pid_t caller; /* the first host thread that gave the GPU work, or waited for it */
+    bool warned_of_threads;
 
     pthread_cond_t host_calls_changed;
     int64_t host_call_deadline; /* by the host's clock */
@@ -142,8 +145,24 @@ static void make_ready(Timeline *timeline, Task *task)
     g_queue_insert_after(&timeline->ready, before, task);
 }
 
+/* Whether threads take turns cannot be seen from here, and if they do not, the host's scheduler
+ * decides how much simulated time one thread's wait has let pass before another's call. */
+static void note_calling_thread(Timeline *timeline)
+{
+    if (timeline->warned_of_threads || timeline->context->never_waits)
+        return;
+    pid_t thread = gettid();
+    timeline->caller = timeline->caller ? timeline->caller : thread;
+    timeline->warned_of_threads = thread != timeline->caller;
+    if (timeline->warned_of_threads)
+        console_warn_of_program(
+            "several host threads use the GPU. Unless they take turns, the order of their "
+            "calls depends on the host, so start times and cycles can differ between runs");
+}
+
 void task_commit(Timeline *timeline, Task *task)
 {
+    note_calling_thread(timeline);
     const TimelineHooks *hooks = timeline->context->timeline_hooks;
     if (hooks && hooks->queued)
         task->number =
@@ -449,6 +468,7 @@ static Status wait_until(Timeline *timeline, Task *task, Cycle until)
 {
     if (!task)
         return timeline->context->sticky;
+    note_calling_thread(timeline);
     g_autoptr(Task) held = task_ref(task);
     CALL_HOOK(timeline->context, timeline_hooks, resuming, false);
     while (!held->done && !timeline->context->stop)

@@ -39,7 +39,8 @@ void work_note_queued(Context *context, const Work *work)
         g_hash_table_remove(context->pools->graph_allocations, work->pointer);
 }
 
-/* Many programs never check a launch's status, and would just seem to compute wrong results. */
+/* Many programs never check a launch's status, and would just seem to compute wrong results.
+ * A sweep knows the warning by REFUSED_LAUNCH_PATTERN. */
 static void warn_of_bad_launch(const Launch *launch, Status status)
 {
     Function *function = launch->function;

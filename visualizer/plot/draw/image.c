@@ -6,6 +6,7 @@
 #include <gio/gio.h>
 #include <math.h>
 
+#include "logparse/base/output.h"
 #include "visualizer/plot/draw/text.h"
 
 enum { PNG_SCALE = 2 };
@@ -80,10 +81,11 @@ bool image_save(const Drawing *drawing, const char *path, GError **error)
     if (!format_of(path, &format, error))
         return false;
     g_autoptr(GBytes) bytes = image_encode(drawing, format, error);
-    g_autoptr(GFile) file = g_file_new_for_path(path);
-    return bytes &&
-           g_file_replace_contents(file, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
-                                   NULL, FALSE, G_FILE_CREATE_NONE, NULL, NULL, error);
+    FILE *file = bytes ? output_open(path, error) : NULL;
+    if (!file)
+        return false;
+    fwrite(g_bytes_get_data(bytes, NULL), 1, g_bytes_get_size(bytes), file);
+    return output_close(file, path, error);
 }
 
 char *image_transcript(const Drawing *drawing)

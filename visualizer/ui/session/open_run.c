@@ -30,8 +30,6 @@ Profile *open_run_load_profile(const OpenRun *open, char **problem)
     g_autoptr(GError) error = NULL;
     ProfileFiles files = open_run_files(open);
     Profile *profile = profile_load(open->dataset.run, &files, &error);
-    if (profile)
-        return profile;
-    *problem = g_strdup(error->message);
-    return profile_load(NULL, NULL, NULL);
+    *problem = g_strdup(profile ? profile_warning(profile) : error->message);
+    return profile ? profile : profile_load(NULL, NULL, NULL);
 }

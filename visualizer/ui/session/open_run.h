@@ -7,7 +7,8 @@ typedef struct open_run {
     Dataset dataset;     /* first, so an OpenRun * can be used as a Dataset * */
     char *path;          /* canonical */
     char *name;          /* in place of the run's own, or NULL */
-    bool refresh_failed; /* if so, the run is no longer followed */
+    bool refresh_failed; /* if so, nothing more is read from the run */
+    bool reloading;      /* another run has taken its place on disk, and is being loaded */
 
     /* The files picked in the Choose Files dialog; any may be NULL. */
     char *stats, *ptx;
@@ -20,5 +21,6 @@ void open_run_free(OpenRun *open);
 void open_run_choose(OpenRun *open, const ProfileFiles *files);
 ProfileFiles open_run_files(const OpenRun *open);
 
-/* Never NULL: line statistics that cannot be read give an empty profile, and a `problem`. */
+/* Never NULL: line statistics that cannot be read give an empty profile, and a `problem`. Those
+ * that lack rows give one too. */
 Profile *open_run_load_profile(const OpenRun *open, char **problem);
