@@ -36,3 +36,19 @@ json_t *json_from_text(const char *text)
 {
     return text ? json_string(text) : json_null();
 }
+
+const char *json_text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+double json_number_at(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+unsigned json_count(const json_t *value)
+{
+    return (unsigned)CLAMP(json_number_value(value), 0, G_MAXUINT);
+}

@@ -9,6 +9,13 @@
  * which every number is a real. */
 json_t *json_read_file(const char *path, GError **error);
 
+/* A member of an object; NULL or NAN if it is absent or of another type. */
+const char *json_text_at(const json_t *object, const char *key);
+double json_number_at(const json_t *object, const char *key);
+
+/* A number, clamped to the range of unsigned; 0 for any other value. */
+unsigned json_count(const json_t *value);
+
 /* An integer if the value is whole, and null if it is not finite. */
 json_t *json_from_number(double value);
 

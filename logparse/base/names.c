@@ -99,8 +99,8 @@ char *kernel_brief(const char *name)
 
 char *counter_title(const char *name)
 {
-    static const char *const initials[] = {"l1",   "l2",   "dram", "sm",  "lsu", "fp16",
-                                           "fp32", "fp64", "gpu",  "ipc", NULL};
+    static const char *const initials[] = {"l1",   "l2",  "dram", "sm",  "lsu", "fp16", "fp32",
+                                           "fp64", "gpu", "ipc",  "alu", "sfu", NULL};
     g_auto(GStrv) words = g_strsplit(name, "_", -1);
     for (char **word = words; *word; word++) {
         if (g_strv_contains(initials, *word))

@@ -9,7 +9,48 @@ void launch_free(Launch *launch)
     g_free(launch->symbol);
     g_free(launch->occupancy_limit);
     g_hash_table_unref(launch->counters);
+    g_clear_pointer(&launch->profile, g_hash_table_unref);
+    g_clear_pointer(&launch->experiments, g_ptr_array_unref);
     g_free(launch);
+}
+
+double launch_profile(const Launch *launch, const char *name)
+{
+    return launch->profile ? fmax(counters_get(launch->profile, name), 0) : 0;
+}
+
+double launch_blocks(const Launch *launch)
+{
+    double blocks = (double)launch->grid[0] * launch->grid[1] * launch->grid[2];
+    return blocks > 0 ? blocks : NAN;
+}
+
+static void experiment_free(void *data)
+{
+    Experiment *experiment = data;
+    for (unsigned i = 0; i < experiment->lines->len; i++)
+        g_free((char *)g_array_index(experiment->lines, Place, i).file);
+    g_array_unref(experiment->lines);
+    g_free(experiment->kind);
+    g_free(experiment);
+}
+
+Experiment *launch_add_experiment(Launch *launch, const char *kind, double gain_pct)
+{
+    if (!launch->experiments)
+        launch->experiments = g_ptr_array_new_with_free_func(experiment_free);
+    Experiment *experiment = g_new(Experiment, 1);
+    *experiment = (Experiment){g_strdup(kind), g_array_new(false, false, sizeof(Place)), gain_pct};
+    g_ptr_array_add(launch->experiments, experiment);
+    return experiment;
+}
+
+bool experiment_frees(const Experiment *experiment, Place place)
+{
+    for (unsigned i = 0; i < experiment->lines->len; i++)
+        if (place_equal(g_array_index(experiment->lines, Place, i), place))
+            return true;
+    return false;
 }
 
 static bool is_averaged(const char *name)

@@ -4,6 +4,16 @@
 #include <stdbool.h>
 
 #include "logparse/model/counters.h"
+#include "logparse/model/place.h"
+
+/* A launch that --explain simulated again, with one thing made free. */
+typedef struct experiment {
+    char *kind;      /* of finding: "uncoalesced" */
+    GArray *lines;   /* Place: where it was free; empty for the whole kernel */
+    double gain_pct; /* of the launch's cycles; may be negative */
+} Experiment;
+
+bool experiment_frees(const Experiment *experiment, Place place);
 
 typedef struct launch {
     /* Demangled, and without arguments unless they tell it from an overload. It is "kernel 3" where
@@ -18,6 +28,9 @@ typedef struct launch {
     double start_cycle, cycles;
     size_t first_sample, end_sample; /* the samples that end while it runs: first <= s < end */
     Counters *counters;
+    /* run.json's `time`, `use_pct` and `blocks`, by names such as "time.drain"; or NULL. */
+    Counters *profile;
+    GPtrArray *experiments; /* Experiment; NULL unless --explain chose this launch */
 } Launch;
 
 /* All the launches of one name. Counts are summed; "occupancy_pct", "registers" and the like are
@@ -32,6 +45,15 @@ typedef struct kernel {
 } Kernel;
 
 void launch_free(Launch *launch);
+
+/* A figure of its profile. One that is absent is 0. */
+double launch_profile(const Launch *launch, const char *name);
+
+/* The blocks in its grid, or NAN. */
+double launch_blocks(const Launch *launch);
+
+/* The Experiment has no lines yet. It owns the `file` of each Place that is added. */
+Experiment *launch_add_experiment(Launch *launch, const char *kind, double gain_pct);
 
 /* How many of these Launches were timed. */
 unsigned launches_timed(const GPtrArray *launches);

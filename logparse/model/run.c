@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "logparse/base/csv.h"
 #include "logparse/base/text.h"
 
 static void copy_free(void *copy)
@@ -19,6 +20,11 @@ static void counter_info_free(void *data)
     g_free(info->group);
     g_free(info->meaning);
     g_free(info);
+}
+
+static void range_clear(void *range)
+{
+    g_free(((NamedRange *)range)->name);
 }
 
 Run *run_new(const char *path, RunKind kind)
@@ -38,12 +44,15 @@ Run *run_new(const char *path, RunKind kind)
         .counters = g_ptr_array_new_with_free_func(counter_info_free),
         .totals = counters_new(),
         .config = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .ranges = g_array_new(FALSE, FALSE, sizeof(NamedRange)),
+        .stream_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .gpu = {NULL, NAN, NAN, NAN, NAN, counters_new()},
         .files.ptx = g_ptr_array_new_with_free_func(g_free),
         .files.sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .metrics_by_name = caseless_table_new(NULL, NULL),
         .kernels_by_name = g_hash_table_new(g_str_hash, g_str_equal),
     };
+    g_array_set_clear_func(run->ranges, range_clear);
     return run;
 }
 
@@ -62,11 +71,13 @@ static void clear_run(void *data)
                            run->launches, run->copies,  run->counters, files->ptx};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_ptr_array_unref(arrays[i]);
-    GHashTable *tables[] = {run->totals,    run->config,          run->gpu.peak_per_cycle,
-                            files->sources, run->metrics_by_name, run->kernels_by_name};
+    GHashTable *tables[] = {run->totals,      run->config,          run->gpu.peak_per_cycle,
+                            files->sources,   run->metrics_by_name, run->kernels_by_name,
+                            run->stream_names};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
     g_array_unref(run->samples);
+    g_array_unref(run->ranges);
 }
 
 Run *run_ref(Run *run)
@@ -112,6 +123,19 @@ const CounterInfo *run_counter(const Run *run, const char *name)
         if (g_str_equal(((CounterInfo *)run->counters->pdata[i])->name, name))
             return run->counters->pdata[i];
     return NULL;
+}
+
+double run_option(const Run *run, const char *name)
+{
+    const char *text = g_hash_table_lookup(run->config, name);
+    return text ? csv_parse_number(text) : NAN;
+}
+
+char *run_stream_label(const Run *run, unsigned stream)
+{
+    g_autofree char *number = g_strdup_printf("%u", stream);
+    const char *name = g_hash_table_lookup(run->stream_names, number);
+    return g_strconcat("Stream ", number, name ? ": " : NULL, name, NULL);
 }
 
 bool run_has_external_memory(const Run *run)

@@ -32,6 +32,12 @@ typedef struct copy {
     double bytes, start_cycle, cycles;
 } Copy;
 
+/* The work that the program queued in a range that it named with NVTX. A mark has no length. */
+typedef struct named_range {
+    char *name;
+    double start_cycle, end_cycle;
+} NamedRange;
+
 typedef struct gpu_info {
     char *name; /* or NULL */
     double sms, clock_mhz, warps_per_sm, schedulers_per_sm;
@@ -68,12 +74,14 @@ typedef struct run {
     GPtrArray *metrics;      /* Metric, in the log's order, CFLog tags included */
     GPtrArray *cflogs;       /* Metric: the CFLog tags alone, ascending by SM */
 
-    GPtrArray *launches; /* Launch, in launch order */
-    GPtrArray *kernels;  /* Kernel, in order of first launch */
-    GPtrArray *copies;   /* Copy */
-    GPtrArray *counters; /* CounterInfo: the counters that launches have, in display order */
-    Counters *totals;    /* over all launches, combined as for a Kernel */
-    GHashTable *config;  /* option name -> its value as text */
+    GPtrArray *launches;      /* Launch, in launch order */
+    GPtrArray *kernels;       /* Kernel, in order of first launch */
+    GPtrArray *copies;        /* Copy */
+    GPtrArray *counters;      /* CounterInfo: the counters that launches have, in display order */
+    Counters *totals;         /* over all launches, combined as for a Kernel */
+    GHashTable *config;       /* option name -> its value as text */
+    GArray *ranges;           /* NamedRange, in order of start, the outer first */
+    GHashTable *stream_names; /* use run_stream_label() */
     GpuInfo gpu;
     RunFiles files;
 
@@ -102,6 +110,12 @@ const Metric *run_metric(const Run *run, const char *name);
 /* These give NULL if the run has none of that name. */
 const Kernel *run_kernel(const Run *run, const char *name);
 const CounterInfo *run_counter(const Run *run, const char *name);
+
+/* A numeric option of the config, or NAN. */
+double run_option(const Run *run, const char *name);
+
+/* "Stream 2", or "Stream 2: upload" if the program named it. */
+char *run_stream_label(const Run *run, unsigned stream);
 
 /* Whether SST or another host simulator was the run's memory system. */
 bool run_has_external_memory(const Run *run);

@@ -9,33 +9,18 @@
 #include "logparse/base/json.h"
 #include "logparse/base/text.h"
 #include "logparse/model/run_builder.h"
-
-static const char *text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
+#include "logparse/read/run_records.h"
 
 static const char *text_or_empty(const json_t *object, const char *key)
 {
-    const char *text = text_at(object, key);
+    const char *text = json_text_at(object, key);
     return text ? text : "";
-}
-
-static double number_at(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
 /* A time or a size: 0 where it is not known. */
 static double amount_at(const json_t *object, const char *key)
 {
-    return fmax(number_at(object, key), 0);
-}
-
-static unsigned whole_number(const json_t *value)
-{
-    return (unsigned)CLAMP(json_number_value(value), 0, G_MAXUINT);
+    return fmax(json_number_at(object, key), 0);
 }
 
 static void replace(char **field, char *text)
@@ -79,19 +64,19 @@ static void read_header(Run *run, json_t *root)
     run->status = g_str_equal(status, "complete") ? RUN_COMPLETE
                   : g_str_equal(status, "failed") ? RUN_FAILED
                                                   : RUN_RUNNING;
-    replace(&run->failure, g_strdup(text_at(root, "error")));
+    replace(&run->failure, g_strdup(json_text_at(root, "error")));
     g_auto(GStrv) command = strings_of(json_object_get(root, "command"));
     replace(&run->command, *command ? g_strjoinv(" ", command) : NULL);
     g_strfreev(run->simulator_warnings);
     run->simulator_warnings = strings_of(json_object_get(root, "warnings"));
-    run->interval = number_at(root, "interval");
+    run->interval = json_number_at(root, "interval");
 
     json_t *gpu = json_object_get(root, "gpu");
-    replace(&run->gpu.name, g_strdup(text_at(gpu, "name")));
-    run->gpu.sms = number_at(gpu, "sms");
-    run->gpu.clock_mhz = number_at(gpu, "clock_mhz");
-    run->gpu.warps_per_sm = number_at(gpu, "warps_per_sm");
-    run->gpu.schedulers_per_sm = number_at(gpu, "schedulers_per_sm");
+    replace(&run->gpu.name, g_strdup(json_text_at(gpu, "name")));
+    run->gpu.sms = json_number_at(gpu, "sms");
+    run->gpu.clock_mhz = json_number_at(gpu, "clock_mhz");
+    run->gpu.warps_per_sm = json_number_at(gpu, "warps_per_sm");
+    run->gpu.schedulers_per_sm = json_number_at(gpu, "schedulers_per_sm");
     read_numbers(json_object_get(gpu, "peak_per_cycle"), run->gpu.peak_per_cycle);
 
     const char *key = NULL;
@@ -118,24 +103,24 @@ static void read_sst_options(Run *run)
 /* A tag of a shape that this version does not know is read as any unknown tag is. */
 static void read_metric(Catalog *catalog, const json_t *object)
 {
-    const char *tag = text_at(object, "tag");
+    const char *tag = json_text_at(object, "tag");
     Shape shape = SHAPE_SCALAR;
     while (shape <= SHAPE_CFLOG && !g_str_equal(shape_name(shape), text_or_empty(object, "shape")))
         shape++;
     if (!tag || shape > SHAPE_CFLOG)
         return;
     Metric *entry = catalog_entry(catalog, tag);
-    entry->columns = whole_number(json_object_get(object, "columns"));
+    entry->columns = json_count(json_object_get(object, "columns"));
     bool bad_grid = shape == SHAPE_GRID && (entry->columns == 0 || entry->columns > MAX_BANK);
     entry->shape = bad_grid ? SHAPE_VECTOR : shape;
     for (TimeKind time = TIME_INTERVAL; time <= TIME_RATIO; time++)
         if (g_str_equal(time_kind_name(time), text_or_empty(object, "time")))
             entry->time = time;
-    set_text(&entry->unit, text_at(object, "unit"));
-    set_text(&entry->group, text_at(object, "group"));
-    set_text(&entry->meaning, text_at(object, "meaning"));
+    set_text(&entry->unit, json_text_at(object, "unit"));
+    set_text(&entry->group, json_text_at(object, "group"));
+    set_text(&entry->meaning, json_text_at(object, "meaning"));
     if (shape != SHAPE_CFLOG)
-        set_text(&entry->per, text_at(object, "per"));
+        set_text(&entry->per, json_text_at(object, "per"));
     const json_t *bins = json_object_get(object, "bins");
     g_strfreev(entry->bins);
     entry->bins = bins ? strings_of(bins) : NULL;
@@ -148,20 +133,20 @@ static gboolean is_zero(void *name G_GNUC_UNUSED, void *value, void *data G_GNUC
 
 static void read_launch(Run *run, json_t *object)
 {
-    Launch *launch = run_add_launch(run, g_strdup(text_at(object, "kernel")));
-    launch->symbol = g_strdup(text_at(object, "symbol"));
-    launch->occupancy_limit = g_strdup(text_at(object, "occupancy_limit"));
-    launch->stream = whole_number(json_object_get(object, "stream"));
+    Launch *launch = run_add_launch(run, g_strdup(json_text_at(object, "kernel")));
+    launch->symbol = g_strdup(json_text_at(object, "symbol"));
+    launch->occupancy_limit = g_strdup(json_text_at(object, "occupancy_limit"));
+    launch->stream = json_count(json_object_get(object, "stream"));
     for (size_t i = 0; i < G_N_ELEMENTS(launch->grid); i++) {
-        launch->grid[i] = whole_number(json_array_get(json_object_get(object, "grid"), i));
-        launch->block[i] = whole_number(json_array_get(json_object_get(object, "block"), i));
+        launch->grid[i] = json_count(json_array_get(json_object_get(object, "grid"), i));
+        launch->block[i] = json_count(json_array_get(json_object_get(object, "block"), i));
     }
-    launch->timed =
-        !json_is_false(json_object_get(object, "timed")) && !isnan(number_at(object, "cycles"));
+    launch->timed = !json_is_false(json_object_get(object, "timed")) &&
+                    !isnan(json_number_at(object, "cycles"));
     launch->start_cycle = amount_at(object, "start_cycle");
     launch->cycles = launch->timed ? amount_at(object, "cycles") : 0;
     read_numbers(object, launch->counters);
-    static const char *const not_counters[] = {"index", "stream", "start_cycle"};
+    static const char *const not_counters[] = {"index", "stream", "start_cycle", "queued_cycle"};
     for (size_t i = 0; i < G_N_ELEMENTS(not_counters); i++)
         g_hash_table_remove(launch->counters, not_counters[i]);
     if (!launch->timed) /* its timing counters are written as 0, but are unknown */
@@ -174,14 +159,14 @@ static void read_launches_and_copies(Run *run, const json_t *root)
     json_t *object = NULL;
     run_clear_launches(run);
     json_array_foreach (json_object_get(root, "counters"), index, object)
-        if (text_at(object, "name"))
-            run_add_counter(run, text_at(object, "name"), text_or_empty(object, "unit"),
+        if (json_text_at(object, "name"))
+            run_add_counter(run, json_text_at(object, "name"), text_or_empty(object, "unit"),
                             text_or_empty(object, "group"), text_or_empty(object, "meaning"));
     json_array_foreach (json_object_get(root, "launches"), index, object)
         read_launch(run, object);
     json_array_foreach (json_object_get(root, "copies"), index, object) {
         Copy copy = {g_strdup(text_or_empty(object, "kind")),
-                     whole_number(json_object_get(object, "stream")), amount_at(object, "bytes"),
+                     json_count(json_object_get(object, "stream")), amount_at(object, "bytes"),
                      amount_at(object, "start_cycle"), amount_at(object, "cycles")};
         g_ptr_array_add(run->copies, g_memdup2(&copy, sizeof copy));
     }
@@ -220,7 +205,7 @@ static json_t *load_manifest(const char *path, GError **error)
     json_t *root = json_read_file(path, error);
     if (!root)
         return NULL;
-    double format = number_at(root, "format");
+    double format = json_number_at(root, "format");
     if (format >= 1 && format <= RUN_FORMAT)
         return root;
     if (format > RUN_FORMAT)
@@ -268,6 +253,7 @@ bool run_folder_read(Run *run, Catalog *catalog, char **last_stamp, bool *change
     json_array_foreach (json_object_get(root, "metrics"), index, metric)
         read_metric(catalog, metric);
     read_launches_and_copies(run, root);
+    run_records_read(run, root);
     find_files(run, root);
     json_decref(root);
 

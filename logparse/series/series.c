@@ -308,8 +308,8 @@ static int compare_members(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-Series *series_group(const Series *series, int64_t (*group)(const SeriesRow *row, void *data),
-                     void *data)
+Series *series_group(const Series *series, Reduction reduction,
+                     int64_t (*group)(const SeriesRow *row, void *data), void *data)
 {
     g_autoptr(GArray) array = g_array_new(FALSE, FALSE, sizeof(GroupMember));
     for (size_t row = 0; row < series->row_count; row++) {
@@ -329,7 +329,7 @@ Series *series_group(const Series *series, int64_t (*group)(const SeriesRow *row
         SeriesRow *row = &grouped->rows[grouped->row_count++];
         row->index = (uint32_t)members[i].group;
         row->label = g_strdup_printf("%" G_GINT64_FORMAT, members[i].group);
-        reduce_rows(rows, series->samples, REDUCE_SUM, &row->values);
+        reduce_rows(rows, series->samples, reduction, &row->values);
         g_ptr_array_set_size(rows, 0);
     }
     return grouped;
@@ -343,7 +343,7 @@ static int64_t channel_of(const SeriesRow *row, void *data)
 
 Series *series_sum_banks(const Series *series)
 {
-    Series *channels = series_group(series, channel_of, NULL);
+    Series *channels = series_group(series, REDUCE_SUM, channel_of, NULL);
     if (series->shape == SHAPE_GRID) {
         channels->shape = SHAPE_VECTOR;
         set_text(&channels->per, "DRAM channel");

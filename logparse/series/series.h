@@ -54,11 +54,11 @@ Series *series_derivative(const Run *run, const Series *series);
 /* Combines all the rows into one, sample by sample. */
 Series *series_reduce(const Series *series, Reduction reduction);
 
-/* Sums the rows that `group` gives the same number, which becomes the new row's index and label;
- * rows ascend by it. A row given a negative number is left out. This turns PTX lines into source
- * lines. */
-Series *series_group(const Series *series, int64_t (*group)(const SeriesRow *row, void *data),
-                     void *data);
+/* Combines the rows that `group` gives the same number, which becomes the new row's index and
+ * label; rows ascend by it. A row given a negative number is left out. This turns PTX lines into
+ * source lines. */
+Series *series_group(const Series *series, Reduction reduction,
+                     int64_t (*group)(const SeriesRow *row, void *data), void *data);
 
 /* A row for each channel of a SHAPE_GRID series. */
 Series *series_sum_banks(const Series *series);

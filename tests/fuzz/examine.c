@@ -32,7 +32,7 @@ void examine_run(const char *path, size_t input_size)
     /* Each command opens the run again, so an input gets only one. */
     switch (input_size % DRAW_ONE_IN == 0 ? -1 : (int)(input_size % 7)) {
     case 0:
-        INVOKE(info, path);
+        INVOKE(info, path, input_size % 2 ? "--json" : NULL);
         break;
     case 1:
         INVOKE(info, path, "--metrics", "--launches");

@@ -25,8 +25,8 @@ static const char *contents_of(const char *path)
 
 static void test_help(void)
 {
-    static const char *const commands[] = {"view",  "info", "plot",   "chart",
-                                           "lines", "diff", "export", "report"};
+    static const char *const commands[] = {"view",   "info", "plot",   "chart", "lines",
+                                           "blocks", "diff", "export", "report"};
     const char *usage = output_of(warpscope("--help"));
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_autofree char *example = g_strdup_printf("Examples:\n  warpscope %s ", commands[i]);
@@ -55,6 +55,8 @@ static void test_bad_input(void)
         {warpscope("plot", BFS, "--metric", "gpu_ipk", "-o", png), "did you mean gpu_ipc?"},
         {warpscope("lines", BFS, "--kernel", "expant"), "did you mean expand?"},
         {warpscope("lines", BFS, "--launch", "0"), "no statistics for single launches"},
+        {warpscope("blocks", BFS), "no record of its blocks"},
+        {warpscope("info", BFS, "--json", "--csv"), "goes with no other list"},
         {warpscope("export", BFS, "--format", "xml"), "csv, json or perfetto"},
         {warpscope("export", BFS, "--format", "csv", "-o", "/dev/full"), "No space left"},
         {warpscope("report", BFS, "-o", "no/such/page.html"), "no/such/page.html: No such file"},
@@ -264,6 +266,21 @@ static void test_perfetto_tracks(void)
     json_decref(root);
 }
 
+static void test_program_s_names(void)
+{
+    const char *run = write_schedule(
+        "k@0+30",
+        "'stream_names': {'0': 'solver'}, 'marks': [{'name': 'done', 'cycle': 30}], 'ranges': ["
+        "{'name': 'step', 'start_cycle': 0, 'end_cycle': 10}, {'name': 'step', 'start_cycle': 10, "
+        "'end_cycle': 25}],");
+    g_assert_true(g_regex_match_simple("step +2 +25\n +done +1 +0\n",
+                                       output_of(warpscope("info", run)), 0, 0));
+    const char *trace = output_of(warpscope("export", run, "--format", "perfetto"));
+    assert_contains(trace, "\"Stream 0: solver\"");
+    assert_contains(trace, "\"ph\":\"b\",\"name\":\"step\"");
+    assert_contains(trace, "\"ph\":\"n\",\"name\":\"done\"");
+}
+
 static void test_report(void)
 {
     const char *path = scratch_path("report.html");
@@ -334,6 +351,7 @@ int main(int argc, char **argv)
     g_test_add_func("/cli/diff-checks", test_diff_checks);
     g_test_add_func("/cli/diff-json", test_diff_json);
     g_test_add_func("/cli/perfetto-tracks", test_perfetto_tracks);
+    g_test_add_func("/cli/program-s-names", test_program_s_names);
     g_test_add_func("/cli/export-csv", test_export_csv);
     g_test_add_func("/cli/export-json", test_export_json);
     g_test_add_func("/cli/export-perfetto", test_export_perfetto);

@@ -169,6 +169,16 @@ static void test_slower_without_more_work(void)
                     "memory, from 9,000 to 19,000 (+111.1%).");
 }
 
+static void test_part_of_the_time(void)
+{
+    g_autoptr(RunDiff) diff =
+        diff_runs(open_counted("{'kernel': 'k', 'cycles': 1000, 'time': {'drain': 900}}"),
+                  open_counted("{'kernel': 'k', 'cycles': 200, 'time': {'drain': 50}}"), NULL);
+    g_assert_cmpstr(diff->total.explanation, ==,
+                    "Cycles fell by 80%. Most of that is the draining of stores and atomics: from "
+                    "900 to 50 cycles.");
+}
+
 static void test_functional_launches(void)
 {
     const Run *mixed = open_counted(TIMED "," FUNCTIONAL), *untimed = open_counted(FUNCTIONAL);
@@ -331,6 +341,7 @@ int main(int argc, char **argv)
     g_test_add_func("/diff/slower-without-more-work", test_slower_without_more_work);
     g_test_add_func("/diff/functional-launches", test_functional_launches);
     g_test_add_func("/diff/kernel-names", test_kernel_names);
+    g_test_add_func("/diff/part-of-the-time", test_part_of_the_time);
     g_test_add_func("/diff/elapsed", test_elapsed);
     g_test_add_func("/diff/pairing", test_pairing);
     g_test_add_func("/diff/overloads", test_overloads);

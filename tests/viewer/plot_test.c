@@ -141,8 +141,8 @@ static void test_overview(void)
 {
     g_autoptr(Picture) legacy = picture_new(STRINGS(BFS), (FigureOptions){0});
     for (const char *const *title =
-             STRINGS("\nIPC\n", "\nIPC of each SM\n", "\nResident blocks\n", "\nData Hazard\n",
-                     "\nL2 miss rate\n", "\nDRAM utilisation\n");
+             STRINGS("\nIPC of the whole GPU\n", "\nIPC of each SM\n", "\nResident blocks\n",
+                     "\nData Hazard\n", "\nL2 miss rate\n", "\nDRAM utilisation\n");
          *title; title++)
         assert_contains(legacy->text, *title);
 
@@ -238,6 +238,26 @@ static double whole_run_total(const Picture *picture)
     return g_array_index(report, RangeLine, 0).statistics[RANGE_TOTAL];
 }
 
+/* In each sample, a source line ran as often as the PTX line of it that ran most. */
+static double source_line_executions(const Run *run)
+{
+    enum { SOURCE_LINES = 100 };
+    g_autoptr(Profile) profile = profile_load(run, NULL, NULL);
+    double total = 0;
+    for (size_t s = 0; s < run->samples->len; s++) {
+        g_autoptr(GArray) counts = cflog_sum_lines(run, ALL_SMS, s, s + 1);
+        double most[SOURCE_LINES] = {0};
+        for (unsigned ptx = 0; ptx < counts->len; ptx++) {
+            unsigned line = profile_source_of(profile, ptx).line;
+            g_assert_cmpuint(line, <, SOURCE_LINES);
+            most[line] = MAX(most[line], g_array_index(counts, double, ptx));
+        }
+        for (unsigned line = 0; line < SOURCE_LINES; line++)
+            total += most[line];
+    }
+    return total;
+}
+
 static void test_cflog(void)
 {
     g_autoptr(GPtrArray) runs = open_runs(STRINGS(BFS));
@@ -252,7 +272,7 @@ static void test_cflog(void)
     for (unsigned sm = 0; sm < run->cflogs->len; sm++)
         all += ((Metric *)run->cflogs->pdata[sm])->raw_sum;
     g_assert_cmpfloat(whole_run_total(ptx), ==, all);
-    g_assert_cmpfloat(whole_run_total(cuda), ==, all);
+    g_assert_cmpfloat(whole_run_total(cuda), ==, source_line_executions(run));
     g_assert_cmpfloat(whole_run_total(one_sm), ==, run_metric(run, "CFLog00")->raw_sum);
 
     Box area = picture_panel(cuda, 0)->area;

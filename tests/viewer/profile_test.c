@@ -189,6 +189,21 @@ static void test_time_range(void)
     choice.last_cycle = INFINITY;
     g_autoptr(LineView) whole = line_view_new(opened->run, opened->profile, &choice);
     g_assert_cmpfloat(value_at(whole->ptx, "bfs.sm_70.ptx", 30, RANGE_COLUMN), ==, 4194368);
+
+    /* A source line ran as often as the PTX line of it that ran most, not as often as all together.
+     */
+    Place line = line_place(opened->profile, (Place){"bfs.sm_70.ptx", 30}, LINES_SOURCE);
+    g_autoptr(GArray) its_ptx = line_view_ptx_lines(whole, line, "bfs.sm_70.ptx");
+    double most = 0, sum = 0;
+    for (unsigned i = 0; i < its_ptx->len; i++) {
+        const LineRow *row = line_table_row(
+            whole->ptx, (Place){"bfs.sm_70.ptx", g_array_index(its_ptx, unsigned, i)});
+        double count = row ? line_table_value(whole->ptx, row, RANGE_COLUMN) : 0;
+        most = fmax(most, count);
+        sum += count;
+    }
+    g_assert_cmpfloat(sum, >, most);
+    g_assert_cmpfloat(value_at(whole->source, line.file, line.line, RANGE_COLUMN), ==, most);
 }
 
 static void test_missing_files(void)

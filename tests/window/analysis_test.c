@@ -128,7 +128,7 @@ static void test_launches(void)
     driver_click(driver, "3,000");
     assert_shows(driver, "Findings: scatter<float>, launch 2");
     assert_shows(driver, "960 sectors · 30.7 kB");
-    driver_click(driver, "main.cu:6: 32 sectors per store where 4 would do; 71% of stall cycles");
+    driver_click(driver, "main.cu:6: 32 sectors per store where 4 would do");
     assert_shows(driver, "Launch 2");
     assert_shows(driver, "Line 6:  Sectors per store 32");
 

@@ -181,10 +181,10 @@ static void test_many_plots_scroll(void)
     driver_key(driver, "ctrl+f");
     driver_type(driver, "level\n/level\n/level\n/level\n/level\n/level\n/level\n/level + 1\n");
     assert_shows(driver, "\nlevel + 1\n");
-    assert_hides(driver, "\nIPC\n");
+    assert_hides(driver, "\nIPC of the whole GPU\n");
     Box canvas = driver_box(driver, "timeline");
     driver_click_at(driver, (Point){canvas.x + 15, canvas.y + 300}, 4, 20);
-    assert_shows(driver, "\nIPC\n");
+    assert_shows(driver, "\nIPC of the whole GPU\n");
     assert_hides(driver, "\nlevel + 1\n");
     assert_view(driver, 0, 20000);
 }
@@ -205,7 +205,7 @@ static void test_comparing(void)
     driver_key(driver, "Escape ctrl+e");
     driver_click_at(driver, point_in(driver, 0, 9000, 0.5), GDK_BUTTON_PRIMARY, 1);
     driver_choose(driver, "run", "gather-l2-192k");
-    assert_shows(driver, "\nIPC\ngather-l2-192k\n");
+    assert_shows(driver, "\nIPC of the whole GPU\ngather-l2-192k\n");
     assert_shows(driver, "\nL2 miss rate\ngather-l2-768k\n");
     driver_click(driver, "runs");
     driver_click(driver, "Close it");

@@ -107,10 +107,11 @@ static void test_divergence_in_bfs(void)
     driver_click(driver, "Kernels");
     assert_shows(driver, "expand\t8\t141,665\t92%");
     assert_shows(driver, "\nglobal accesses\n86% · ");
-    assert_shows(driver, "bfs.cu:14: warps diverge here 6,321 times");
+    assert_shows(driver, "of the kernel's cycles (estimated)");
     driver_click(driver, "bfs.cu:16: warps diverge here 7,993 times; only 3.1 of 32 lanes active");
     assert_shows(driver, "Line 16:  Divergent branches 7,993 (49%)");
     assert_shows(driver, "@%p4 bra $L__BB0_6;");
+    assert_shows(driver, "\t6,321\t");
     assert_shows(driver, "bfs.cu:10\tif (v >= n || !frontier[v])\t2,151\t");
     driver_screenshot(driver, "divergence");
 

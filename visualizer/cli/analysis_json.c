@@ -4,8 +4,11 @@
 #include <math.h>
 
 #include "logparse/analysis/compare/verdict.h"
+#include "logparse/analysis/findings/findings.h"
+#include "logparse/analysis/findings/run_findings.h"
 #include "logparse/analysis/run/schedule.h"
 #include "logparse/base/json.h"
+#include "visualizer/cli/sections.h"
 
 enum { ANALYSIS_FORMAT = 1 };
 
@@ -27,6 +30,81 @@ static json_t *add_times(json_t *object, const Run *run)
                                              "copy_cycles", json_from_number(time.copies),
                                              "idle_cycles", json_from_number(time.idle)));
     return object;
+}
+
+/* ---- info ----------------------------------------------------------------------------------- */
+
+static json_t *finding_json(const Finding *finding)
+{
+    return json_pack("{ss ss ss so so sf ss sb}", "kind", finding_kind_name(finding->kind), "text",
+                     finding->text, "advice", finding->advice, "file",
+                     json_from_text(finding->own_line ? finding->place.file : NULL), "line",
+                     json_from_number(finding->own_line ? (double)finding->place.line : NAN),
+                     "gain_pct", round(10 * finding->gain_pct) / 10, "basis",
+                     finding->simulated ? "simulated" : "estimated", "harmless",
+                     finding->gain_pct < HARMLESS_PCT);
+}
+
+/* Adds "findings" and "notes" to the object. */
+static json_t *add_findings(json_t *object, const GPtrArray *findings)
+{
+    json_t *causes = json_array(), *notes = json_array();
+    for (unsigned i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        if (finding->kind == FINDING_NOTE)
+            json_array_append_new(notes, json_string(finding->text));
+        else
+            json_array_append_new(causes, finding_json(finding));
+    }
+    json_object_set_new(object, "findings", causes);
+    json_object_set_new(object, "notes", notes);
+    return object;
+}
+
+static json_t *kernel_json(const KernelStats *stats)
+{
+    g_autoptr(GPtrArray) findings = findings_new(stats);
+    return add_findings(
+        json_pack("{ss so so so}", "name", stats->kernel, "symbol",
+                  json_from_text(stats->launches ? stats->each_launch[0]->symbol : NULL), "cycles",
+                  json_from_number(stats->cycles), "launches", json_from_number(stats->launches)),
+        findings);
+}
+
+static json_t *critical_path_json(const Run *run)
+{
+    if (!elapsed_is_whole(run))
+        return json_null();
+    g_autoptr(GArray) schedule = schedule_new(run);
+    g_autoptr(GArray) path = critical_path(schedule);
+    json_t *steps = json_array();
+    for (unsigned i = 0; i < path->len; i++) {
+        const Activity *step = &g_array_index(path, Activity, i);
+        json_array_append_new(steps,
+                              json_pack("{ss so so so}", step->launch ? "kernel" : "copy",
+                                        step->launch ? step->launch->kernel : step->copy->kind,
+                                        "stream", json_from_number(step->stream), "start_cycle",
+                                        json_from_number(step->start), "end_cycle",
+                                        json_from_number(step->end)));
+    }
+    return steps;
+}
+
+void print_info_json(const Run *run)
+{
+    g_autoptr(Profile) profile = profile_load_or_warn(run);
+    g_autoptr(GPtrArray) kernels = longest_kernels(run, profile, G_MAXINT);
+    g_autoptr(GPtrArray) findings = run_findings_new(run);
+    if (run->status != RUN_COMPLETE)
+        finding_add_note(findings, "The run is incomplete");
+    json_t *root =
+               add_findings(add_times(json_pack("{si}", "format", ANALYSIS_FORMAT), run), findings),
+           *list = json_array();
+    for (unsigned i = 0; i < kernels->len; i++)
+        json_array_append_new(list, kernel_json(kernels->pdata[i]));
+    json_object_set_new(root, "kernels", list);
+    json_object_set_new(root, "critical_path", critical_path_json(run));
+    print_json(root);
 }
 
 /* ---- diff ----------------------------------------------------------------------------------- */

@@ -5,7 +5,7 @@
 #include "logparse/base/text.h"
 #include "logparse/read/open.h"
 #include "logparse/read/sweep.h"
-#include "visualizer/cli/document.h"
+#include "visualizer/cli/document/document.h"
 
 static void print_options(const GOptionEntry *options)
 {

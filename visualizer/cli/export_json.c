@@ -192,8 +192,9 @@ static PerfettoThread *free_thread(PerfettoTrace *trace, unsigned stream, double
         if (g_array_index(threads, PerfettoThread, i).end <= start)
             return &g_array_index(threads, PerfettoThread, i);
     PerfettoThread thread = {.id = threads->len ? ++trace->last_thread : stream + 1.0};
-    json_t *name = threads->len ? json_sprintf("Stream %u, track %u", stream, threads->len + 1)
-                                : json_sprintf("Stream %u", stream);
+    g_autofree char *label = run_stream_label(trace->run, stream);
+    json_t *name =
+        threads->len ? json_sprintf("%s, track %u", label, threads->len + 1) : json_string(label);
     add_to_thread(trace, &thread,
                   event_new(trace, "M", "thread_name", json_pack("{so}", "name", name)));
     g_array_append_val(threads, thread);
@@ -220,6 +221,25 @@ static void add_slices(PerfettoTrace *trace)
         PerfettoThread *thread = free_thread(trace, activity->stream, activity->start);
         thread->end = activity->end;
         add_to_thread(trace, thread, event);
+    }
+}
+
+/* The program's ranges need not nest, so each is a pair of asynchronous events. A mark is an
+ * instant. */
+static void add_ranges(const PerfettoTrace *trace)
+{
+    for (unsigned i = 0; i < trace->run->ranges->len; i++) {
+        const NamedRange *range = &g_array_index(trace->run->ranges, NamedRange, i);
+        const char *phases = range->end_cycle > range->start_cycle ? "be" : "n";
+        for (const char *phase = phases; *phase; phase++) {
+            json_t *event = event_new(trace, (char[]){*phase, 0}, range->name, json_object());
+            json_object_update_new(
+                event, json_pack("{ss s{so} so}", "cat", "NVTX", "id2", "local",
+                                 json_sprintf("%#x", i + 1), "ts",
+                                 microseconds(trace, *phase == 'e' ? range->end_cycle
+                                                                   : range->start_cycle)));
+            list_add(trace->events, event, 0);
+        }
     }
 }
 
@@ -262,6 +282,7 @@ void export_perfetto(FILE *file, const GArray *runs)
         json_t *name = json_pack("{so}", "name", json_from_text(exported->run->name));
         list_add(&events, event_new(&trace, "M", "process_name", name), 0);
         add_slices(&trace);
+        add_ranges(&trace);
         for (unsigned m = 0; m < exported->series->len; m++)
             add_counts(&trace, exported->series->pdata[m]);
     }

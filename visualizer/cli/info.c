@@ -1,6 +1,7 @@
 /* info.c: warpscope info. */
 #include "logparse/base/csv.h"
 #include "logparse/read/sweep.h"
+#include "visualizer/cli/analysis_json.h"
 #include "visualizer/cli/sections.h"
 #include "visualizer/cli/sweep.h"
 
@@ -34,9 +35,10 @@ static void add_findings(Document *document, const Run *run)
 
 int command_info(Invocation *call, GError **error)
 {
-    gboolean csv = FALSE, metrics = FALSE, launches = FALSE;
+    gboolean csv = FALSE, json = FALSE, metrics = FALSE, launches = FALSE;
     g_auto(GStrv) where = NULL;
     const GOptionEntry options[] = {
+        FLAG_OPTION("json", &json, "Print the findings of the run and of every kernel as JSON"),
         FLAG_OPTION("launches", &launches, "List every launch instead"),
         FLAG_OPTION("metrics", &metrics, "List the metrics that can be plotted instead"),
         FLAG_OPTION("csv", &csv, "Print log_tag,samples,series,raw_sum for each tag of the log"),
@@ -45,9 +47,10 @@ int command_info(Invocation *call, GError **error)
     };
     if (!command_parse(call, options, error))
         return STATUS_OK;
-    if (csv && (metrics || launches))
-        return command_usage_error(call, error, "--csv goes with no other list");
-    if (sweep_recognize(call->paths[0]) && !csv && !launches)
+    if ((csv || json) && csv + json + metrics + launches > 1)
+        return command_usage_error(call, error, "--%s goes with no other list",
+                                   csv ? "csv" : "json");
+    if (sweep_recognize(call->paths[0]) && !csv && !json && !launches)
         return sweep_print(call->paths[0], (const char *const *)where, metrics, error);
     if (where)
         return command_usage_error(call, error, "--where is for the table of a sweep");
@@ -59,6 +62,10 @@ int command_info(Invocation *call, GError **error)
         print_tags(run);
         return STATUS_OK;
     }
+    if (json) {
+        print_info_json(run);
+        return STATUS_OK;
+    }
     g_autoptr(Document) document = document_new_text();
     section_summary(document, run);
     if (launches)
@@ -67,6 +74,8 @@ int command_info(Invocation *call, GError **error)
         section_metrics(document, run);
     if (!launches && !metrics) {
         section_kernels(document, run);
+        section_ranges(document, run);
+        section_run_findings(document, run);
         add_findings(document, run);
     }
     document_print(document);

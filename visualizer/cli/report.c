@@ -62,6 +62,8 @@ static void add_run(Document *document, const GPtrArray *runs, unsigned index)
     for (unsigned i = 0; i < run->warnings->len; i++)
         document_item(document, run->warnings->pdata[i], NULL);
     section_kernels(document, run);
+    section_ranges(document, run);
+    section_run_findings(document, run);
     add_overview(document, runs, index, index + 1, 1);
     g_autoptr(Profile) profile = profile_load_or_warn(run);
     g_autoptr(GPtrArray) kernels = longest_kernels(run, profile, MAX_KERNELS);

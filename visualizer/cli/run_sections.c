@@ -1,7 +1,8 @@
 /* run_sections.c: a run's summary, and its tables of kernels, launches, metrics and lines. */
 #include <math.h>
 
-#include "logparse/analysis/kernel/findings.h"
+#include "logparse/analysis/findings/run_findings.h"
+#include "logparse/analysis/run/schedule.h"
 #include "logparse/base/names.h"
 #include "logparse/base/quantity.h"
 #include "logparse/series/derived.h"
@@ -31,10 +32,9 @@ static int compare_lengths(const void *a, const void *b)
 GPtrArray *longest_kernels(const Run *run, const Profile *profile, unsigned most)
 {
     GPtrArray *kernels = kernel_stats_list(run, profile);
-    if (kernels->len > most) {
-        g_ptr_array_sort(kernels, compare_lengths);
+    g_ptr_array_sort(kernels, compare_lengths);
+    if (kernels->len > most)
         g_ptr_array_set_size(kernels, (int)most);
-    }
     return kernels;
 }
 
@@ -82,6 +82,18 @@ static char *describe_cycles(const Run *run)
                        run->approximate_cycles ? " (only known to the sample interval)" : "", NULL);
 }
 
+static char *describe_elapsed(const Run *run)
+{
+    TimeSplit time = time_split(run);
+    if (!elapsed_is_whole(run) || !run->files.manifest || isnan(time.elapsed))
+        return NULL;
+    return g_strdup_printf("%s: kernels %s, copies alone %s, idle %s",
+                           quantity_plain(time.elapsed).text,
+                           quantity_percent(100 * time.kernels / time.elapsed).text,
+                           quantity_percent(100 * time.copies / time.elapsed).text,
+                           quantity_percent(100 * time.idle / time.elapsed).text);
+}
+
 static char *describe_samples(const Run *run)
 {
     if (run->samples->len == 0)
@@ -105,6 +117,8 @@ void section_summary(Document *document, const Run *run)
     add_fact(table, "Launches", describe_launches(run));
     add_fact(table, "Copies",
              run->copies->len ? g_strdup(quantity_plain(run->copies->len).text) : NULL);
+    add_fact(table, "Elapsed cycles", describe_elapsed(run));
+    add_fact(table, "Critical path", run_critical_path_text(run));
     add_fact(table, "Kernel cycles", describe_cycles(run));
     add_fact(table, "Samples", describe_samples(run));
     document_heading(document, 1, "%s", run->name);
@@ -217,15 +231,6 @@ void section_launches(Document *document, const Run *run)
     document_table(document, table);
 }
 
-void section_findings(Document *document, const KernelStats *stats)
-{
-    g_autoptr(GPtrArray) findings = findings_new(stats);
-    for (unsigned i = 0; i < findings->len; i++) {
-        const Finding *finding = findings->pdata[i];
-        document_item(document, finding->text, finding->advice);
-    }
-}
-
 /* ---- Metrics -------------------------------------------------------------------------------- */
 
 static char *describe_rows(const Metric *metric)
@@ -283,13 +288,25 @@ static char *line_value_text(const LineTable *lines, const LineRow *row, unsigne
     return g_strdup(quantity_plain(lines->columns[column].ratio && value == 0 ? NAN : value).text);
 }
 
+/* The headline columns and `sort`, with time first. */
+static GArray *shown_columns(const LineTable *lines, int sort)
+{
+    GArray *shown = g_array_new(FALSE, FALSE, sizeof(unsigned));
+    for (unsigned column = 0; column < lines->n_columns; column++)
+        if (lines->columns[column].headline || (int)column == sort)
+            g_array_insert_val(
+                shown, g_str_equal(lines->columns[column].name, "time") ? 0 : shown->len, column);
+    return shown;
+}
+
 void section_lines(Document *document, const LineTable *lines, int sort, unsigned top)
 {
     g_autoptr(DocTable) table = doc_table_new();
     doc_table_add_column(table, CELL_TEXT, "Line");
-    for (unsigned column = 0; column < lines->n_columns; column++)
-        if (lines->columns[column].headline || (int)column == sort)
-            doc_table_add_column(table, CELL_NUMBER, lines->columns[column].title);
+    g_autoptr(GArray) shown = shown_columns(lines, sort);
+    const unsigned *columns = (unsigned *)shown->data;
+    for (unsigned i = 0; i < shown->len; i++)
+        doc_table_add_column(table, CELL_NUMBER, lines->columns[columns[i]].title);
     doc_table_add_column(table, CELL_CODE, "Source");
 
     g_autoptr(GPtrArray) ranked = sort >= 0 ? line_table_ranked(lines, sort) : NULL;
@@ -297,10 +314,9 @@ void section_lines(Document *document, const LineTable *lines, int sort, unsigne
     for (unsigned i = 0; i < count; i++) {
         const LineRow *row = ranked ? ranked->pdata[i] : &lines->rows[i];
         doc_table_take_text(table, place_label(row->place), 0);
-        for (unsigned column = 0; column < lines->n_columns; column++)
-            if (lines->columns[column].headline || (int)column == sort)
-                doc_table_take_text(table, line_value_text(lines, row, column),
-                                    line_table_heat(lines, row, column));
+        for (unsigned c = 0; c < shown->len; c++)
+            doc_table_take_text(table, line_value_text(lines, row, columns[c]),
+                                line_table_heat(lines, row, columns[c]));
         doc_table_add_text(table, row->text);
     }
     document_table(document, table);

@@ -3,25 +3,30 @@
 
 #include "logparse/analysis/compare/diff.h"
 #include "logparse/analysis/kernel/kernel_stats.h"
-#include "visualizer/cli/document.h"
+#include "visualizer/cli/document/document.h"
 
 /* ---- One run (run_sections.c) --------------------------------------------------------------- */
 
 /* Never NULL: where the statistics per line are malformed, it warns and holds none. */
 Profile *profile_load_or_warn(const Run *run);
 
-/* KernelStats: every kernel in order of launch, or if there are more than `most`, the longest. */
+/* KernelStats: the `most` longest kernels, longest first. */
 GPtrArray *longest_kernels(const Run *run, const Profile *profile, unsigned most);
 
 void section_summary(Document *document, const Run *run);
 void section_kernels(Document *document, const Run *run);
 void section_launches(Document *document, const Run *run);
 void section_metrics(Document *document, const Run *run);
-void section_findings(Document *document, const KernelStats *stats);
 
 /* A table of the headline columns and column `sort`, for the `top` rows ranked by it. A `sort` of
  * -1 keeps source order, and a `top` of 0 lists every row. */
 void section_lines(Document *document, const LineTable *lines, int sort, unsigned top);
+
+/* ---- Where its time goes (finding_sections.c) ----------------------------------------------- */
+
+void section_findings(Document *document, const KernelStats *stats);
+void section_run_findings(Document *document, const Run *run);
+void section_ranges(Document *document, const Run *run);
 
 /* ---- Two runs (diff_sections.c) ------------------------------------------------------------- */
 

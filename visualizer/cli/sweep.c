@@ -3,7 +3,7 @@
 
 #include "logparse/analysis/sweep/rows.h"
 #include "logparse/base/text.h"
-#include "visualizer/cli/document.h"
+#include "visualizer/cli/document/document.h"
 #include "visualizer/plot/charts/sweep_chart.h"
 #include "visualizer/plot/timeline/figure.h"
 

@@ -147,6 +147,38 @@ static void append_change(GString *text, const Change *change)
                            quantity_change(change->percent).text);
 }
 
+/* A counter, or a figure of the launches' profiles. NAN if a timed launch has no profile. */
+static double recorded_sum(const Kernel *kernel, const char *name)
+{
+    double sum = 0;
+    for (unsigned i = 0; i < kernel->launches->len; i++) {
+        const Launch *launch = kernel->launches->pdata[i];
+        if (launch->timed)
+            sum += launch->profile
+                       ? fmax(launch_profile(launch, name), counters_get(launch->counters, name))
+                       : NAN;
+    }
+    return sum;
+}
+
+/* Names the part of the launches' time that accounts for most of the change, if one does. */
+static void append_main_part(GString *text, const KernelDiff *kernel)
+{
+    static const char *const parts[][2] = {
+        {"time.launch_overhead", "launch overhead"},
+        {"time.queued", "the wait for free SMs"},
+        {"time.drain", "the draining of stores and atomics"},
+        {"tail_cycles", "the tail, in which few warps are left"}};
+    const double most = 0.5;
+    for (size_t i = 0; i < G_N_ELEMENTS(parts) && kernel->before && kernel->after; i++) {
+        double before = recorded_sum(kernel->before, parts[i][0]),
+               after = recorded_sum(kernel->after, parts[i][0]);
+        if ((after - before) / (kernel->cycles.after - kernel->cycles.before) > most)
+            g_string_append_printf(text, " Most of that is %s: from %s to %s cycles.", parts[i][1],
+                                   quantity_plain(before).text, quantity_plain(after).text);
+    }
+}
+
 static char *explain(const KernelDiff *kernel, const Change *lead)
 {
     GString *text = g_string_new("");
@@ -156,7 +188,10 @@ static char *explain(const KernelDiff *kernel, const Change *lead)
     if (!isnan(percent))
         g_string_printf(text, "Cycles %s by %s%%.", percent > 0 ? "grew" : "fell",
                         quantity_plain(fabs(percent)).text);
-    if (lead) {
+    size_t length = text->len;
+    append_main_part(text, kernel);
+    /* A stall says less than the part of the time does. */
+    if (lead && !(is_symptom(lead) && text->len > length)) {
         g_string_append(text, text->len ? " " : "");
         g_string_append(text, is_symptom(lead) ? "The work is much the same, but not the waiting: "
                                                : "The main difference is ");

@@ -29,6 +29,7 @@ static void add_launches(KernelStats *stats, Launch *const *launches, unsigned c
             cycles += launch->cycles;
     }
     stats->launches = count;
+    stats->each_launch = launches;
     stats->cycles = cycles > 0 ? cycles : NAN;
     stats->blocks = blocks > 0 ? blocks / count : NAN;
     stats->occupancy_limit = count > 0 ? launches[0]->occupancy_limit : NULL;
@@ -82,7 +83,7 @@ KernelStats *kernel_stats_of_launch(const Run *run, const Profile *profile, unsi
     Launch *own = run->launches->pdata[launch];
     g_autoptr(KernelStats) stats = stats_new(run, profile, own->kernel);
     stats->counters = own->counters;
-    add_launches(stats, &own, 1);
+    add_launches(stats, (Launch **)&run->launches->pdata[launch], 1);
     const Kernel *kernel = run_kernel(run, own->kernel);
     if (kernel && kernel->launches->len == 1) {
         add_lines(stats, own->kernel);

@@ -13,8 +13,9 @@ typedef struct kernel_stats {
     const Run *run;
     const Profile *profile;
     const char *kernel;
-    bool whole;                  /* all kernels together */
-    unsigned launches;           /* 0 for a kernel that only the per-line statistics know */
+    bool whole;        /* all kernels together */
+    unsigned launches; /* 0 for a kernel that only the per-line statistics know */
+    Launch *const *each_launch;
     unsigned timed;              /* how many were timed; if any, the counters cover only those */
     double cycles;               /* NAN if not timed */
     double blocks;               /* in a launch, on average; NAN if unknown */

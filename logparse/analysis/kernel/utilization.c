@@ -3,39 +3,52 @@
 
 #include <math.h>
 
+#include "logparse/analysis/run/launch_time.h"
+
 static const struct unit {
-    const char *name, *resource, *amount;
+    const char *name;
+    UnitClass class;
+    const char *resource, *amount;
     double scale;
-    const char *advice;
+    const char *use, *column, *advice;
 } units[] = {
-#define UNIT(id, ...) {__VA_ARGS__},
+#define UNIT(id, name, class, ...) {name, CLASS_##class, __VA_ARGS__},
 #include "logparse/analysis/kernel/units.def"
 #undef UNIT
 };
 
+/* NAN if no launch has a profile. */
+static double recorded_busy_cycles(const KernelStats *stats, const char *use)
+{
+    g_autofree char *key = g_strconcat("use_pct.", use, NULL);
+    double cycles = NAN;
+    for (unsigned i = 0; i < stats->launches; i++) {
+        const Launch *launch = stats->each_launch[i];
+        if (launch->profile)
+            cycles = fmax(cycles, 0) +
+                     launch_profile(launch, key) / 100 * launch_time(stats->run, launch).active;
+    }
+    return cycles;
+}
+
 Utilization utilization_of(const KernelStats *stats, UnitId unit)
 {
     const struct unit *row = &units[unit];
-    double amount = row->scale * kernel_stats_sum(stats, row->amount);
-    double peak = kernel_stats_peak(stats, row->resource);
-    double peak_pct = peak > 0 ? 100 * amount / (peak * stats->cycles) : NAN;
+    Utilization use = {.name = row->name,
+                       .advice = row->advice,
+                       .class = row->class,
+                       .column = row->column,
+                       .amount =
+                           row->amount ? row->scale * kernel_stats_sum(stats, row->amount) : NAN,
+                       .peak = row->resource ? kernel_stats_peak(stats, row->resource) : NAN,
+                       .busy_cycles = row->use ? recorded_busy_cycles(stats, row->use) : NAN};
+    use.peak_pct = use.peak > 0 ? 100 * use.amount / (use.peak * stats->cycles) : NAN;
     /* GPGPU-Sim logs DRAM's utilization, but neither the bytes nor the peak. */
-    if (unit == UNIT_DRAM && isnan(peak_pct))
-        peak_pct = kernel_stats_get(stats, "dram_utilization_pct");
-    return (Utilization){.name = row->name,
-                         .advice = row->advice,
-                         .amount = amount,
-                         .peak = peak,
-                         .peak_pct = peak_pct};
-}
-
-Utilization utilization_highest(const KernelStats *stats)
-{
-    Utilization highest = utilization_of(stats, 0);
-    for (UnitId unit = 1; unit < UNIT_COUNT; unit++) {
-        Utilization own = utilization_of(stats, unit);
-        if (own.peak_pct > highest.peak_pct || isnan(highest.peak_pct))
-            highest = own;
-    }
-    return highest;
+    if (unit == UNIT_DRAM && isnan(use.peak_pct))
+        use.peak_pct = kernel_stats_get(stats, "dram_utilization_pct");
+    if (isnan(use.peak_pct))
+        use.peak_pct = 100 * use.busy_cycles / stats->cycles;
+    if (isnan(use.busy_cycles))
+        use.busy_cycles = use.peak_pct / 100 * stats->cycles;
+    return use;
 }

@@ -6,7 +6,7 @@
 #include "logparse/base/text.h"
 
 static const char *const stall_labels[][2] = {
-#define STALL(counter, label, ...) {counter, label},
+#define STALL(counter, label) {counter, label},
 #include "logparse/analysis/source/stalls.def"
 #undef STALL
 };

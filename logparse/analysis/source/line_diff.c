@@ -18,12 +18,10 @@ static bool has_values(const LineTable *table, const char *name)
 
 static const char *shared_measure_of_time(const LineDiff *diff)
 {
-    const LineTable *tables[] = {diff->after, diff->before};
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
-        const char *cost = tables[i]->cost < 0 ? "" : tables[i]->columns[tables[i]->cost].name;
-        if (has_values(diff->before, cost) && has_values(diff->after, cost))
-            return cost;
-    }
+    static const char *const measures[] = {"time", "stall_cycles", "latency"};
+    for (size_t i = 0; i < G_N_ELEMENTS(measures); i++)
+        if (has_values(diff->before, measures[i]) && has_values(diff->after, measures[i]))
+            return measures[i];
     return "thread_instructions";
 }
 

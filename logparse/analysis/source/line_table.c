@@ -228,6 +228,28 @@ Place line_place(const Profile *profile, Place ptx, LineLevel level)
     return origin ? origin->place : ptx;
 }
 
+LineCopies *line_copies_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+unsigned line_copies_first(LineCopies *copies, const Profile *profile, Place ptx, LineLevel level)
+{
+    Place place = line_place(profile, ptx, level);
+    const Origin *origin = profile_origin(profile, ptx);
+    while (origin && !place_equal(origin->place, place))
+        origin = origin->caller;
+    if (!origin)
+        return ptx.line;
+    GString *calls = g_string_new(profile_function(profile, ptx));
+    for (; origin; origin = origin->caller)
+        g_string_append_printf(calls, "|%s:%u", origin->place.file, origin->place.line);
+    unsigned first = GPOINTER_TO_UINT(g_hash_table_lookup(copies, calls->str));
+    first = first ? first : ptx.line;
+    g_hash_table_insert(copies, g_string_free(calls, false), GUINT_TO_POINTER(first));
+    return first;
+}
+
 static void add_into(double *sums, const double *values, unsigned count)
 {
     for (unsigned i = 0; i < count; i++)
@@ -261,11 +283,20 @@ static void append_executions(const LineTableBuilder *builder, GArray *lines, GH
     const char *file = profile_main_ptx(builder->profile);
     bool any_line = !builder->query->kernel && !builder->query->launch;
     const GArray *executions = builder->query->executions;
+    g_autoptr(GHashTable) copies = line_copies_new();
+    g_autofree double *most = g_new0(double, executions->len);
     for (unsigned line = 1; file && line < executions->len; line++) {
         double count = g_array_index(executions, double, line);
-        if (count > 0 && (any_line || g_hash_table_contains(recorded, GUINT_TO_POINTER(line))))
-            append_sums(builder, lines, (Place){file, line})->values[builder->width - 1] = count;
+        if (count > 0 && (any_line || g_hash_table_contains(recorded, GUINT_TO_POINTER(line)))) {
+            unsigned first = line_copies_first(copies, builder->profile, (Place){file, line},
+                                               builder->query->level);
+            most[first] = fmax(most[first], count);
+        }
     }
+    for (unsigned line = 1; line < executions->len; line++)
+        if (most[line] > 0)
+            append_sums(builder, lines, (Place){file, line})->values[builder->width - 1] =
+                most[line];
 }
 
 /* The selected records as LineSums, in order of the table's lines and then of PTX lines. */
@@ -335,6 +366,14 @@ static void summarise_columns(LineTable *table, const double *totals)
         for (unsigned row = 0; row < table->n_rows; row++)
             column->largest = fmax(column->largest, table->rows[row].values[i]);
         column->headline &= column->largest > 0;
+    }
+    /* Time is the best cost. It keeps its place among the columns, for the scripts that read them.
+     */
+    int time = line_table_column(table, "time");
+    if (time >= 0 && table->columns[time].largest > 0) {
+        table->cost = time;
+        table->columns[time].headline = true;
+        table->columns[time].title = "Time";
     }
     /* A functional run has no stalls. */
     if (table->cost < 0 || table->columns[table->cost].largest == 0)

@@ -82,6 +82,14 @@ double line_table_share_pct(const LineTable *table, const LineRow *row, unsigned
 /* The line to which a PTX line's counts are attributed at this level. */
 Place line_place(const Profile *profile, Place ptx, LineLevel level);
 
+/* A source line has a copy in the PTX for each kernel and call that it is inlined into. A copy ran
+ * as often as the PTX line of it that ran most, and the source line as often as all its copies. */
+typedef GHashTable LineCopies;
+LineCopies *line_copies_new(void);
+
+/* Of the PTX lines given so far, the first that is in the same copy as `ptx`. */
+unsigned line_copies_first(LineCopies *copies, const Profile *profile, Place ptx, LineLevel level);
+
 /* The names of the files that have rows. */
 GPtrArray *line_table_files(const LineTable *table);
 

@@ -13,6 +13,14 @@ typedef enum key { LAUNCH, KERNEL, PTX_LINE, SOURCE_FILE, SOURCE_LINE, INLINED_A
 static const char *const key_names[] = {"launch", "kernel",     "ptx_line", "file",
                                         "line",   "inlined_at", NULL};
 
+static const struct {
+    const char *pattern, *unit, *meaning;
+} details[] = {
+#define DETAIL(...) {__VA_ARGS__},
+#include "logparse/read/source/line_details.def"
+#undef DETAIL
+};
+
 typedef struct lines_csv_reader {
     const char *path;
     Csv *csv;
@@ -29,8 +37,8 @@ static void reader_clear(LinesCsvReader *reader)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LinesCsvReader, reader_clear)
 
-/* Returns whether the column is a counter. If the run lists its counters, any other column is
- * taken for a user's notes, and is skipped. */
+/* Returns whether the column is a counter. If the run lists its counters, any other column but
+ * those of line_details.def is taken for a user's notes, and is skipped. */
 static bool add_counter(LineStats *stats, const char *name, const GPtrArray *catalogue)
 {
     for (unsigned i = 0; catalogue && i < catalogue->len; i++) {
@@ -40,7 +48,13 @@ static bool add_counter(LineStats *stats, const char *name, const GPtrArray *cat
             return true;
         }
     }
-    bool wanted = !catalogue || catalogue->len == 0 || g_str_equal(name, "executions");
+    for (size_t i = 0; i < G_N_ELEMENTS(details); i++) {
+        if (g_pattern_match_simple(details[i].pattern, name)) {
+            line_stats_add_counter(stats, name, details[i].unit, details[i].meaning);
+            return true;
+        }
+    }
+    bool wanted = !catalogue || catalogue->len == 0;
     if (wanted)
         line_stats_add_counter(stats, name, "", "");
     return wanted;

@@ -430,6 +430,12 @@ const Origin *profile_origin(const Profile *profile, Place ptx)
     return file && file->map ? ptx_map_origin(file->map, ptx.line) : NULL;
 }
 
+const char *profile_function(const Profile *profile, Place ptx)
+{
+    const File *file = find_file(profile, ptx.file);
+    return file && file->map ? ptx_map_function(file->map, ptx.line) : NULL;
+}
+
 Place profile_source_of(const Profile *profile, unsigned ptx_line)
 {
     const Origin *origin = profile_origin(profile, (Place){profile->main_ptx, ptx_line});

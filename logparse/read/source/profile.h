@@ -54,6 +54,9 @@ Place profile_source_of(const Profile *profile, unsigned ptx_line);
 /* The same for a line of any PTX file, with the calls that it was inlined through; or NULL. */
 const Origin *profile_origin(const Profile *profile, Place ptx);
 
+/* The mangled name of the function that a PTX line lies in, or NULL. */
+const char *profile_function(const Profile *profile, Place ptx);
+
 /* The counts over the whole run; never NULL. */
 const LineStats *profile_stats(const Profile *profile);
 

@@ -13,6 +13,7 @@ enum { LINE_BITS = 20, LINE_MASK = (1 << LINE_BITS) - 1, MAX_FILES = 1 << (32 - 
 typedef struct line_grouping {
     const Profile *profile;
     GPtrArray *files;
+    LineCopies *copies;
 } LineGrouping;
 
 static void replace(Series **series, Series *derived)
@@ -30,6 +31,13 @@ static void set_text(char **field, char *text)
 static Place place_of_index(const GPtrArray *files, uint32_t index)
 {
     return (Place){files->pdata[index >> LINE_BITS], index & LINE_MASK};
+}
+
+static int64_t line_copy_index(const SeriesRow *row, void *data)
+{
+    const LineGrouping *grouping = data;
+    Place ptx = {profile_main_ptx(grouping->profile), row->index};
+    return line_copies_first(grouping->copies, grouping->profile, ptx, LINES_USER);
 }
 
 static int64_t source_line_index(const SeriesRow *row, void *data)
@@ -52,8 +60,10 @@ static bool group_by_source_line(Track *track, Series **series, const Profile *p
 {
     if (!track->files)
         track->files = g_ptr_array_new_with_free_func(g_free);
-    replace(series,
-            series_group(*series, source_line_index, &(LineGrouping){profile, track->files}));
+    g_autoptr(GHashTable) copies = line_copies_new();
+    LineGrouping grouping = {profile, track->files, copies};
+    replace(series, series_group(*series, REDUCE_MAX, line_copy_index, &grouping));
+    replace(series, series_group(*series, REDUCE_SUM, source_line_index, &grouping));
     if ((*series)->row_count == 0) {
         const char *why = profile_missing(profile);
         return logparse_fail(error, LOGPARSE_ERROR_MISSING, "No CUDA lines are known. %s",

@@ -102,7 +102,9 @@ void kernel_table_list_kernels(GtkWidget *table, const GPtrArray *kernels, const
     add_figure_columns(table, whole->run);
     for (unsigned i = 0; i < kernels->len; i++)
         add_kernel(table, kernels->pdata[i], some_functional);
-    if (kernels->len != 1 || !((const KernelStats *)kernels->pdata[0])->lines)
+    /* This row has the run's own findings. */
+    if (kernels->len != 1 || whole->launches > 1 || whole->run->copies->len > 0 ||
+        !((const KernelStats *)kernels->pdata[0])->lines)
         add_kernel(table, whole, some_functional);
 }
 

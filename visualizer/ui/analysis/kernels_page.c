@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "logparse/analysis/kernel/findings.h"
+#include "logparse/analysis/findings/findings.h"
 #include "logparse/base/names.h"
 #include "logparse/base/quantity.h"
 #include "visualizer/plot/charts/kernel_charts.h"
@@ -54,7 +54,8 @@ static GtkWidget *finding_row_new(const Profile *profile, const Finding *finding
         g_strdup(finding->place.file ? profile_line_text(profile, finding->place) : "");
     widgets_set_note(text, finding->text);
     widgets_set_note(code, g_strstrip(g_strdelimit(line, "\t", ' ')));
-    widgets_set_note(advice, finding->advice);
+    g_autofree char *detail = finding_detail(finding);
+    widgets_set_note(advice, detail);
     GtkWidget *words = widgets_column(0, text, code, advice, NULL);
     gtk_widget_set_hexpand(words, TRUE);
     GtkWidget *arrow = finding->place.file

@@ -1,5 +1,5 @@
 /* document.c: tables, and a document as plain text. html.c has the other style. */
-#include "visualizer/cli/document.h"
+#include "visualizer/cli/document/document.h"
 
 #include <stdio.h>
 

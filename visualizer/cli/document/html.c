@@ -1,5 +1,5 @@
 /* html.c: a document as one HTML page that needs no other file and runs no script. */
-#include "visualizer/cli/document.h"
+#include "visualizer/cli/document/document.h"
 
 static const char STYLE_SHEET[] =
     "body{font:15px/1.45 system-ui,sans-serif;color:#1d2329;background:#fff;max-width:1400px;"
