@@ -33,7 +33,8 @@ bool kept_file_adopt(KeptFile *file, int descriptor, const char *path)
     if (descriptor < 0 || fstat(descriptor, &status) != 0)
         return false;
     int flags = fcntl(descriptor, F_GETFL);
-    *file = (KeptFile){g_strdup(path), move_up(descriptor), flags, status.st_dev, status.st_ino};
+    *file = (KeptFile){g_strdup(path), move_up(descriptor), flags,
+                       status.st_dev,  status.st_ino,       getpid()};
     return true;
 }
 
@@ -41,6 +42,9 @@ int kept_file_descriptor(KeptFile *file)
 {
     if (is_same_file(file, file->descriptor))
         return file->descriptor;
+    errno = EBADF;
+    if (getpid() != file->owner)
+        return -1;
     int descriptor = open(file->path, file->flags | O_CLOEXEC);
     if (descriptor < 0)
         return -1;

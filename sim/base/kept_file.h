@@ -15,6 +15,7 @@ typedef struct kept_file {
     int flags;
     dev_t device;
     ino_t inode;
+    pid_t owner; /* a forked child that closes the file does not get it back */
 } KeptFile;
 
 /* Takes ownership of `descriptor`, which is open on the absolute `path`. If it is -1, returns false
