@@ -28,9 +28,10 @@ typedef struct accumulator {
 
 static void fill_tile(Tile *restrict tile, const Halves *restrict values, Type type)
 {
+    s32 least = least_exponent(type);
     EACH_HALF (i) {
         tile->value[i] = values->value[i];
-        tile->exponent[i] = exponent_of(values->value[i], type);
+        tile->exponent[i] = exponent_of(values->value[i], least);
     }
 }
 
@@ -102,10 +103,10 @@ INLINE void accumulate_tile(Halves *restrict sums, const Factors *restrict facto
 {
     alignas(64) s32 top[TILE_SIZE];
     alignas(64) f64 scale[TILE_SIZE], total[TILE_SIZE];
-    Type c_type = op->types[C_TYPE];
+    s32 least = least_exponent(op->types[C_TYPE]);
     bool for_half = op->types[D_TYPE] == TYPE_F16;
     EACH_HALF (i)
-        top[i] = GREATER(exponent_of(sums->value[i], c_type), LEAST_ALIGNMENT);
+        top[i] = GREATER(exponent_of(sums->value[i], least), LEAST_ALIGNMENT);
     for (unsigned row = 0; row < TILE_SIZE; row += MMA_COLUMNS)
 #pragma GCC unroll 1
         EACH_COLUMN (n)

@@ -127,10 +127,10 @@ static void read_floats(FloatLines *restrict lines, const uint8_t *restrict byte
             else
                 widen_bf16(&lines->halves[i], words + i * WARP_SIZE);
 
-    type = widens_float8s(op) ? TYPE_F16 : type;
+    s32 least = least_exponent(widens_float8s(op) ? TYPE_F16 : type);
     u32 wild = 0;
     for (size_t i = 0; i < count; i++) {
-        s32 exponent = lines->exponent[i] = exponent_of(lines->value[i], type);
+        s32 exponent = lines->exponent[i] = exponent_of(lines->value[i], least);
         wild |=
             (exponent > TAME_EXPONENT) | ((exponent < -TAME_EXPONENT) & (exponent != NO_EXPONENT));
     }
@@ -206,8 +206,9 @@ static void add_floats(u32 *restrict sums, const FloatLines *a, const FloatLines
     Type type = product->op->types[D_TYPE];
     bool of_float8s = type_bits(product->op->types[A_TYPE]) == 8 && !widens_float8s(product->op);
     s32 kept_bits = of_float8s ? FLOAT8_KEPT_BITS : KEPT_BITS;
+    s32 least = least_exponent(type);
     EACH_SUM (i)
-        top[i] = GREATER(exponent_of(f32_from_bits(sums[i]), type), LEAST_ALIGNMENT);
+        top[i] = GREATER(exponent_of(f32_from_bits(sums[i]), least), LEAST_ALIGNMENT);
     find_tops(top, a, b, depth_of(product));
     EACH_SUM (i) {
         scale[i] = two_to(kept_bits - top[i]);

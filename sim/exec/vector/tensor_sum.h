@@ -14,11 +14,16 @@ enum { KEPT_BITS = 25, LEAST_ALIGNMENT = -133, NO_EXPONENT = -1000 };
 
 #define TF32_BITS 0xffffe000u /* of its word */
 
-/* A denormal has the exponent of the least normal number, and zero has none. */
-INLINE s32 exponent_of(f32 x, Type type)
+/* Of the least normal number. Call it outside a loop, or gcc does not vectorise that. */
+INLINE s32 least_exponent(Type type)
+{
+    return type == TYPE_E4M3 ? -6 : type == TYPE_F16 || type == TYPE_E5M2 ? -14 : -126;
+}
+
+/* A denormal has its type's `least` exponent, and zero has none. */
+INLINE s32 exponent_of(f32 x, s32 least)
 {
     s32 exponent = (s32)((f32_bits(x) & F32_EXPONENT) >> 23) - 127;
-    s32 least = type == TYPE_E4M3 ? -6 : type == TYPE_F16 || type == TYPE_E5M2 ? -14 : -126;
     return x == 0 ? NO_EXPONENT : GREATER(exponent, least);
 }
 
