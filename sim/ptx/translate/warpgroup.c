@@ -90,10 +90,10 @@ static Words read_factors(PtxTranslator *t)
         if (t->form.size && type_bits(t->form.types[1]) == 8)
             invalid(t, "the sparsity selector of %s must be 0", t->statement->mnemonic);
     }
-    Words src = WORDS(read_scalar(t, operand(t, index++), TYPE_PRED), metadata);
+    Words src = WORDS(read_scalar(t, operand(t, index), TYPE_PRED), metadata);
     append(t, &src, read_operand(t, operand(t, 2), TYPE_B64));
     append(t, &src, read_operand(t, a, a_in_registers ? TYPE_B32 : TYPE_B64));
-    t->form.size |= read_flags(t, index, a_in_registers);
+    t->form.size |= read_flags(t, index + 1, a_in_registers);
     return src;
 }
 
@@ -120,8 +120,8 @@ void translate_wgmma(PtxTranslator *t)
     }
     instr_insert(&t->builder, instr);
     i = 0;
-    for (const Expr *sum = sums->first; sum; sum = sum->next)
-        assign(t, sum, TYPE_B32, WORDS(instr->dst[i++]));
+    for (const Expr *sum = sums->first; sum; sum = sum->next, i++)
+        assign(t, sum, TYPE_B32, WORDS(instr->dst[i]));
 }
 
 /* wgmma.fence, commit_group and wait_group. */
