@@ -1,10 +1,10 @@
 /* checker.c: says what each instruction means to the shadows and to the order among threads. */
 #include "sim/check/checker.h"
 
-#include "sim/isa/wgmma.h"
 #include "sim/check/global_shadow.h"
 #include "sim/check/member_masks.h"
 #include "sim/check/shared_shadow.h"
+#include "sim/isa/wgmma.h"
 
 /* A block that is this close to running out of epochs starts its races afresh. */
 #define LAST_EPOCH (UINT32_MAX - 4 * WARP_SIZE * WARP_SIZE)
