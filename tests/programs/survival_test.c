@@ -4,6 +4,7 @@
 #include <pty.h>
 #include <signal.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
 typedef struct job {
@@ -18,6 +19,11 @@ static Job start_job(const char *script)
     job.pid = forkpty(&job.output, NULL, NULL, NULL);
     g_assert_cmpint(job.pid, >=, 0);
     if (job.pid == 0) {
+        /* The terminal's echo of ^C could land anywhere in what warpsim prints. */
+        struct termios modes;
+        tcgetattr(STDIN_FILENO, &modes);
+        modes.c_lflag &= ~(tcflag_t)ECHO;
+        tcsetattr(STDIN_FILENO, TCSANOW, &modes);
         signal(SIGINT, SIG_DFL);
         setenv("TERM", "xterm", true);
         execl(WARPSIM, WARPSIM, "run", "--threads", "1", "-o", job.folder, "sh", "-c", script,
