@@ -11,6 +11,7 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { EXIT_SIGNAL_BASE = 128 };
@@ -27,6 +28,9 @@ static struct {
     _Atomic Status unavailable;
     atomic_uint calls;
     atomic_int signal;
+    GMutex early_lock;
+    bool takes_notes;
+    GQueue early_notes; /* that came before the context */
 } process = {.once = PTHREAD_ONCE_INIT};
 
 Caller *this_caller(void)
@@ -113,6 +117,7 @@ Status call_begin(Call *call, CallFlags flags)
         return STATUS_NOT_PERMITTED;
     process.calls++;
     enter(call);
+    call->start = timeline_program_time(call->context->timeline);
     TRY(process.unavailable);
     Context *context = call->context;
     Caller *caller = this_caller();
@@ -122,18 +127,61 @@ Status call_begin(Call *call, CallFlags flags)
     return flags & CALL_QUERY ? STATUS_OK : context->sticky;
 }
 
-void call_note_site(const Call *call, const char *name, const void *caller)
+void call_note_site(Call *call, const char *name, const void *caller)
 {
     if (!call->context)
         return;
     /* See VERSIONS_OF. */
-    call->context->callee = g_str_has_prefix(name, "abi") ? strchr(name, '_') + 1 : name;
+    call->entry_point = g_str_has_prefix(name, "abi") ? strchr(name, '_') + 1 : name;
+    call->context->callee = call->entry_point;
     call->context->caller = caller;
+}
+
+/* Queries and failed polls are left out: how many there are can depend on the host's speed. */
+static void log_call(const Call *call, Status status)
+{
+    const char *name = call->entry_point;
+    if (!name || call->flags & CALL_QUERY || status == STATUS_NOT_READY || !process_is_using_gpu())
+        return;
+    runtime_note(call->context,
+                 (HostNote){NOTE_CALL, .start = call->start, .name = name + strspn(name, "_")});
+}
+
+void process_note(HostNote note)
+{
+    enum { MOST_EARLY_NOTES = 1 << 16 };
+    if (process.unavailable != STATUS_OK)
+        return;
+    g_mutex_lock(&process.early_lock);
+    bool is_early = !process.takes_notes;
+    if (is_early && process.early_notes.length < MOST_EARLY_NOTES) {
+        note.name = g_intern_string(note.name);
+        note.domain = g_intern_string(note.domain);
+        g_queue_push_tail(&process.early_notes, g_memdup2(&note, sizeof note));
+    }
+    g_mutex_unlock(&process.early_lock);
+    if (is_early)
+        return;
+    Call call;
+    enter(&call);
+    if (process_is_using_gpu())
+        runtime_note(call.context, note);
+    leave(&call);
+}
+
+static void take_early_notes(void)
+{
+    g_mutex_lock(&process.early_lock);
+    for (HostNote *note; (note = g_queue_pop_head(&process.early_notes)); g_free(note))
+        runtime_note(process.context, *note);
+    process.takes_notes = true;
+    g_mutex_unlock(&process.early_lock);
 }
 
 Status call_end(Call *call, Status status)
 {
     if (call->context) {
+        log_call(call, status);
         work_clear(&call->work);
         process.calls++;
         leave(call);
@@ -280,6 +328,7 @@ static void start(void)
     if (settings->record)
         observer_attach(process.context);
     process.locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    take_early_notes();
     pthread_atfork(NULL, NULL, disown_after_fork);
     catch_signal(SIGINT);
     catch_signal(SIGTERM);

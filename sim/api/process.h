@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "sim/runtime/process/host_log.h"
 #include "sim/runtime/queue/work.h"
 
 #include <fenv.h>
@@ -23,8 +24,10 @@ typedef enum {
  * so this keeps the program's own until the call ends. */
 typedef struct call {
     CallFlags flags;
-    Context *context; /* locked; or NULL if the call was refused */
-    Work work;        /* scratch space for the call; cleared when it ends */
+    Context *context;        /* locked; or NULL if the call was refused */
+    Work work;               /* scratch space for the call; cleared when it ends */
+    const char *entry_point; /* its name, for the host log; or NULL */
+    Cycle start;
     fenv_t environment;
     locale_t locale;
 } Call;
@@ -33,8 +36,8 @@ typedef struct call {
 Status call_begin(Call *call, CallFlags flags);
 Status call_end(Call *call, Status status);
 
-/* Says which entry point was called and where it returns to, for messages. */
-void call_note_site(const Call *call, const char *name, const void *caller);
+/* Says which entry point was called and where it returns to, for messages and the host log. */
+void call_note_site(Call *call, const char *name, const void *caller);
 
 typedef struct caller {
     Status last_error;
@@ -46,6 +49,10 @@ typedef struct caller {
 
 /* What CUDA keeps for the calling thread. */
 Caller *this_caller(void);
+
+/* Adds a note to the host log, from outside any call. It does not start the context, as that would
+ * deny the GPU to the program's children: notes wait until a call does, up to a limit. */
+void process_note(HostNote note);
 
 /* Whether a call has started the context, and can still use it. */
 bool process_is_using_gpu(void);

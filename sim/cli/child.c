@@ -62,6 +62,7 @@ char **child_environment(const Settings *settings, GError **error)
     environment = g_environ_setenv(environment, "CUDA_VISIBLE_DEVICES", "-1", TRUE);
     g_autofree char *status = run_folder_status_path(settings->folder);
     environment = g_environ_setenv(environment, WARNINGS_VARIABLE, status, TRUE);
+    environment = g_environ_setenv(environment, "NVTX_INJECTION64_PATH", library, FALSE);
     g_autofree char *packed = settings_pack(settings);
     return g_environ_setenv(environment, SETTINGS_VARIABLE, packed, TRUE);
 }

@@ -5,6 +5,8 @@
 #include "sim/gpu/engine.h"
 #include "sim/gpu/functional.h"
 #include "sim/gpu/ideal_rule.h"
+#include "sim/gpu/operations.h"
+#include "sim/gpu/traffic.h"
 
 #include <inttypes.h>
 
@@ -18,6 +20,7 @@ struct gpu {
     GpuOptions options;
     Machine machine;
     Recorder *recorder;
+    OperationTable *operations;
     Engine *engine;       /* made when first needed */
     GHashTable *prepared; /* by Kernel */
     GPtrArray *launches;  /* running, oldest first */
@@ -73,10 +76,13 @@ Gpu *gpu_new(const Config *config, const GpuOptions *options, AddressSpace *memo
                     .print = options->print,
                     .user = options->user},
         .recorder = recorder,
+        .operations = operations_new(),
         .prepared = g_hash_table_new_full(NULL, NULL, NULL, free_prepared),
         .launches = g_ptr_array_new_with_free_func(free_launch),
     };
     read_bounds(config, &gpu->machine.bounds);
+    if (recorder)
+        traffic_record_header(recorder);
     return gpu;
 }
 
@@ -86,6 +92,7 @@ void gpu_free(Gpu *gpu)
         engine_free(gpu->engine);
     g_ptr_array_unref(gpu->launches);
     g_hash_table_unref(gpu->prepared);
+    operations_free(gpu->operations);
     g_free(gpu);
 }
 
@@ -121,6 +128,12 @@ static PreparedKernel *prepare(Gpu *gpu, const Kernel *kernel, GError **error)
 void gpu_forget_kernel(Gpu *gpu, const Kernel *kernel)
 {
     g_hash_table_remove(gpu->prepared, kernel);
+    operations_forget(gpu->operations, kernel);
+}
+
+void gpu_record_operations(const Gpu *gpu)
+{
+    operations_record(gpu->operations, gpu->recorder);
 }
 
 /* Code lies just below the host's memory, above the most that local memory takes. */
@@ -176,6 +189,17 @@ static void take_sample(Gpu *gpu)
     gpu->sample_start = gpu->now;
 }
 
+static void record(Gpu *gpu, const GpuLaunch *launch)
+{
+    g_autofree Details *ops =
+        launch->functional ? NULL : g_new0(Details, launch->info.counters->op_count);
+    launch_record(launch, gpu->config, gpu->recorder, gpu->now, ops);
+    if (launch->functional)
+        return;
+    operations_add(gpu->operations, launch, ops);
+    traffic_record(launch, ops, gpu->machine.memory, gpu->recorder);
+}
+
 /* Records a launch as it stands, and drops it. */
 static void finish(Gpu *gpu, GpuLaunch *launch)
 {
@@ -187,7 +211,7 @@ static void finish(Gpu *gpu, GpuLaunch *launch)
         gpu->timed_count--;
     }
     if (gpu->recorder)
-        launch_record(launch, gpu->config, gpu->recorder, gpu->now);
+        record(gpu, launch);
     g_ptr_array_remove(gpu->launches, launch);
 }
 

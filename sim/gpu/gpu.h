@@ -45,5 +45,8 @@ Cycle gpu_try_launch(Gpu *gpu, const LaunchRequest *request, const char *const *
 /* Tells the device that a copy or a memset has written this memory, through L2. */
 void gpu_note_write(Gpu *gpu, uint64_t address, uint64_t size);
 
+/* Gives the recorder the sums of each machine instruction. Call it once, when the run ends. */
+void gpu_record_operations(const Gpu *gpu);
+
 /* Drops what the device has derived from a kernel that is about to be freed. */
 void gpu_forget_kernel(Gpu *gpu, const Kernel *kernel);

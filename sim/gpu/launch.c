@@ -70,7 +70,7 @@ Cycle launch_resident_until(const GpuLaunch *launch, Cycle now)
 }
 
 /* Also adds each op's details to its line's report. */
-static void make_profile(const GpuLaunch *launch, const Config *config, Cycle now,
+static void make_profile(const GpuLaunch *launch, const Config *config, Cycle now, Details *ops,
                          LineReport *reports, LaunchProfile *profile)
 {
     TimeParts *time = &profile->time;
@@ -80,7 +80,6 @@ static void make_profile(const GpuLaunch *launch, const Config *config, Cycle no
         MIN(now, launch->dispatch_from) - launch->start + after_blocks - time->drain;
 
     const LaunchCounters *counters = launch->info.counters;
-    g_autofree Details *ops = g_new0(Details, counters->op_count);
     time_share_finish(launch->time_share, launch_resident_until(launch, now), ops, profile);
     Cycle working = time->warp_start + time->cold_code + time->lines + time->drain;
     time->queued = now - launch->start - time->launch_overhead - working;
@@ -118,7 +117,8 @@ static uint32_t report_lines(const GpuLaunch *launch, LineReport *reports, Count
     return count;
 }
 
-void launch_record(const GpuLaunch *launch, const Config *config, Recorder *recorder, Cycle now)
+void launch_record(const GpuLaunch *launch, const Config *config, Recorder *recorder, Cycle now,
+                   Details *ops)
 {
     const LaunchRequest *request = &launch->request;
     g_autofree LineReport *lines = g_new0(LineReport, launch->prepared->line_count);
@@ -138,10 +138,11 @@ void launch_record(const GpuLaunch *launch, const Config *config, Recorder *reco
         .cycles = request->timed ? now - launch->start : 0,
         .sm_active_cycles = launch->longest_active,
         .lines = lines,
+        .wait = request->wait,
     };
     LaunchProfile profile = {0};
     if (request->timed) {
-        make_profile(launch, config, now, lines, &profile);
+        make_profile(launch, config, now, ops, lines, &profile);
         report.profile = &profile;
     }
     report.line_count = report_lines(launch, lines, &report.counts);

@@ -12,7 +12,7 @@
 typedef struct gpu_launch {
     LaunchInfo info; /* first, for launch_of */
     const PreparedKernel *prepared;
-    LaunchRequest request; /* of its pointers, only the kernel and the owner are kept */
+    LaunchRequest request; /* of its pointers, only the kernel, the entry and the owner are kept */
     uint64_t index;
     Occupancy occupancy;
     uint32_t carveout;
@@ -45,8 +45,10 @@ void launch_note_block_start(GpuLaunch *launch, Cycle now, Cycle known_until);
 /* The end of the last cycle before `now` in which it may have had a warp resident. */
 Cycle launch_resident_until(const GpuLaunch *launch, Cycle now);
 
-/* Gives the recorder the launch's counters as they stand at `now`. */
-void launch_record(const GpuLaunch *launch, const Config *config, Recorder *recorder, Cycle now);
+/* Gives the recorder the launch's counters as they stand at `now`. For a timed launch, also fills
+ * in `ops`, which start as zero. */
+void launch_record(const GpuLaunch *launch, const Config *config, Recorder *recorder, Cycle now,
+                   Details *ops);
 
 static inline GpuLaunch *launch_of(LaunchInfo *info)
 {

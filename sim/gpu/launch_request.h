@@ -3,12 +3,15 @@
 
 #include "sim/isa/dim3.h"
 #include "sim/isa/kernel.h"
+#include "sim/ptx/syntax/exports.h"
+#include "sim/stats/report.h"
 
 /* The device copies all that it needs of a request, but for the kernel, which must outlive it or be
  * forgotten. The caller has checked that a block fits an SM. */
 typedef struct launch_request {
     const Kernel *kernel;
-    const char *name; /* demangled */
+    const Entry *entry; /* its declaration, which must last as long; or NULL */
+    const char *name;   /* demangled */
     Dim3 grid, block;
     const void *arguments;
     uint32_t dynamic_shared_bytes;
@@ -20,5 +23,6 @@ typedef struct launch_request {
     uint32_t stream;
     int priority; /* lower goes first */
     bool timed;   /* else it takes no room on the SMs, and a rough guess of its time */
-    void *owner;  /* not NULL; given back when it ends */
+    WaitReport wait;
+    void *owner; /* not NULL; given back when it ends */
 } LaunchRequest;

@@ -107,10 +107,8 @@ static void list_details(GString *text, const Kernel *kernel, const Op *op)
         g_string_append_printf(text, ", %u to %u", kernel->cases[i].key, kernel->cases[i].target);
 }
 
-static void list_op(GString *text, const Kernel *kernel, const Op *op)
+void op_listing(GString *text, const Kernel *kernel, const Op *op)
 {
-    g_string_append_printf(text, "%6u %6u  %-8s", (unsigned)(op - kernel->ops),
-                           kernel->lines[op->line].number, unit_names[op->unit]);
     if (op->guard != PREDICATE_TRUE) {
         g_string_append(text, " @");
         list_operand(text, kernel, op->guard);
@@ -121,6 +119,13 @@ static void list_op(GString *text, const Kernel *kernel, const Op *op)
     list_form(text, op);
     list_operands(text, kernel, op->src, op->src_count);
     list_details(text, kernel, op);
+}
+
+static void list_op(GString *text, const Kernel *kernel, const Op *op)
+{
+    g_string_append_printf(text, "%6u %6u  %-8s", (unsigned)(op - kernel->ops),
+                           kernel->lines[op->line].number, unit_names[op->unit]);
+    op_listing(text, kernel, op);
     g_string_append_c(text, '\n');
 }
 

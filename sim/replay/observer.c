@@ -8,6 +8,7 @@
 
 #include "sim/base/error.h"
 #include "sim/replay/image_record.h"
+#include "sim/replay/note_record.h"
 #include "sim/replay/shadow_memory.h"
 #include "sim/replay/task_record.h"
 #include "sim/runtime/hooks.h"
@@ -226,6 +227,13 @@ static void reset(void *observer)
     add_now(observer, &(Record){.kind = RECORD_RESET});
 }
 
+static void noting(void *user, const HostNote *note)
+{
+    Observer *observer = user;
+    Record record = note_to_record(note, observer->recorded.cycle, observer->context->host_log);
+    add_unordered(observer, &record);
+}
+
 /* ---- Tasks ---- */
 
 static TaskNumber queued(void *user, const QueuedTask *task)
@@ -237,6 +245,8 @@ static TaskNumber queued(void *user, const QueuedTask *task)
                task->work->kind);
     if (task->work->kind == WORK_LAUNCH)
         record.module = module_number(observer, task->work->launch.function->module);
+    const Timeline *timeline = observer->context->timeline;
+    record.offset = (int64_t)(timeline_program_time(timeline) - timeline_now(timeline));
     add_now(observer, &record);
     observer->host_has_run = true;
     return observer->task_count;
@@ -436,6 +446,7 @@ static const Hooks hooks = {
                  .waited = waited,
                  .drained = drained},
     .texture_created = texture_created,
+    .noting = noting,
     .reset = reset,
     .finishing = finishing,
 };

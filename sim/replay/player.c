@@ -2,6 +2,7 @@
 #include "sim/replay/player.h"
 
 #include "sim/base/error.h"
+#include "sim/replay/note_record.h"
 #include "sim/replay/resources.h"
 #include "sim/replay/task_record.h"
 #include "sim/runtime/hooks.h"
@@ -205,6 +206,7 @@ static bool queue_task(Player *player, const Record *record, GError **error)
     if (!make_work(player, record, &pending, &work, error))
         return false;
     pending.task = task_new(&work, record->stream, (int)record->priority);
+    task_backdate(pending.task, (Cycle)MAX(-record->offset, 0));
     for (unsigned i = 0; i < list_length(record->after); i++) {
         const Pending *earlier = find_pending(player, list_at(record->after, i));
         task_depend_on(pending.task, earlier ? earlier->task : NULL);
@@ -364,6 +366,7 @@ static bool play(Player *player, const Record *record, GError **error)
         player->context->sticky = STATUS_OK;
         return true;
     default:
+        note_play(record, timeline_now(player->context->timeline), player->context->host_log);
         return true;
     }
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "sim/runtime/loader/module.h"
+#include "sim/runtime/process/host_log.h"
 #include "sim/runtime/queue/timeline.h"
 
 typedef struct hooks {
@@ -14,6 +15,8 @@ typedef struct hooks {
     TimelineHooks timeline;
     /* `image` is the memory that holds a new texture or surface object's Image. */
     void (*texture_created)(void *user, const Allocation *image);
+    /* The host log is about to get this note. */
+    void (*noting)(void *user, const HostNote *note);
     /* The device has been reset. */
     void (*reset)(void *user);
     /* The run folder is about to be completed. */

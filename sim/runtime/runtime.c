@@ -117,6 +117,13 @@ static void conclude_check(const Context *context)
                     context->first_failure ? " before the failure" : "");
 }
 
+void runtime_note(Context *context, HostNote note)
+{
+    note.time = timeline_program_time(context->timeline);
+    CALL_HOOK(context, hooks, noting, &note);
+    host_log_add(context->host_log, &note);
+}
+
 static void record_ideals(Context *context)
 {
     const char *unused = ideal_rules_unused(context->ideals);
@@ -150,6 +157,8 @@ static void finish_folder(Context *context)
     if (unused && !context->stop)
         console_warn("--time-only %s chose no launch", unused);
 
+    host_log_close(context->host_log, timeline_now(context->timeline));
+    gpu_record_operations(context->gpu);
     if (context->ideals->len)
         record_ideals(context);
 

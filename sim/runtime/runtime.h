@@ -7,6 +7,7 @@
 #pragma once
 
 #include "sim/runtime/process/context.h"
+#include "sim/runtime/process/host_log.h"
 
 /* The context keeps a pointer to `settings`, and lasts as long as the process. */
 Context *runtime_start(const Settings *settings, GError **error);
@@ -28,3 +29,6 @@ void runtime_finish(Context *context);
 
 /* The exit status of a run that this error stopped: 2 if the input is at fault, and else 1. */
 int runtime_exit_status(const GError *error);
+
+/* Adds a note to the host log, at the time that the program has reached. */
+void runtime_note(Context *context, HostNote note);

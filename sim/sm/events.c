@@ -114,11 +114,33 @@ void time_thread_id(Sm *sm, WarpSlot *slot, const Instruction *instruction, Cycl
     set_results(slot, instruction, ready_at(transaction.ready, instruction->stall));
 }
 
+/* Notes which allocation an access went to. One that spans several counts for its last. */
+static void tally_allocation(Sm *sm, CounterShard *shard, uint32_t op, const Effect *effect)
+{
+    const Footprint *part = effect->parts + effect->part_count;
+    do {
+        if (part-- == effect->parts)
+            return;
+    } while (part->space != SPACE_GLOBAL);
+    AllocationTally **last = &shard->last_tallies[op];
+    if (G_UNLIKELY(!*last || part->base - (*last)->physical >= (*last)->size)) {
+        const AddressRange *range =
+            &sm->core.recent[op % RECENT_RANGES]; /* exec has just found it */
+        if (part->base - range->physical >= range->size)
+            return;
+        *last = shard_find_tally(
+            shard, &(AllocationTally){range->physical, range->size, range->start, 0, op});
+    }
+    (*last)->accesses++;
+}
+
 static void time_access(Sm *sm, WarpSlot *slot, const Instruction *instruction,
                         const Effect *effect, Cycle now)
 {
     LsuTransaction transaction = transaction_of(sm, slot, instruction, now);
     lsu_access(&sm->lsu, effect, &transaction);
+    if (effect->kind != EFFECT_TEXTURE)
+        tally_allocation(sm, slot->kernel->shard, instruction->index, effect);
     note_transaction(sm, slot, &transaction);
     if (instruction->unit == UNIT_CONSTANT)
         pipe_occupy(&sm->subcores[slot->subcore].pipes[UNIT_CONSTANT], now,

@@ -10,10 +10,12 @@ LaunchCounters *launch_counters_new(uint32_t op_count, uint32_t slice_count, uin
     counters->op_count = op_count;
     counters->shard_count = shard_count;
     for (uint32_t shard = 0; shard < shard_count; shard++)
-        counters->shards[shard] = (CounterShard){.rows = g_new0(Counts, op_count),
-                                                 .usage = g_new0(OpUsage, op_count),
-                                                 .awaited = g_new0(uint64_t, op_count + 1),
-                                                 .slices = g_new0(SliceUsage, slice_count)};
+        counters->shards[shard] =
+            (CounterShard){.rows = g_new0(Counts, op_count),
+                           .usage = g_new0(OpUsage, op_count),
+                           .awaited = g_new0(uint64_t, op_count + 1),
+                           .last_tallies = g_new0(AllocationTally *, op_count),
+                           .slices = g_new0(SliceUsage, slice_count)};
     return counters;
 }
 
@@ -24,6 +26,8 @@ void launch_counters_free(LaunchCounters *counters)
         g_free(counters->shards[shard].usage);
         g_free(counters->shards[shard].awaited);
         g_free(counters->shards[shard].slices);
+        g_free(counters->shards[shard].last_tallies);
+        g_clear_pointer(&counters->shards[shard].tallies, g_hash_table_unref);
     }
     g_aligned_free(counters);
 }
@@ -32,6 +36,30 @@ void launch_counters_sum_op(const LaunchCounters *counters, uint32_t op, Counts 
 {
     for (uint32_t shard = 0; shard < counters->shard_count; shard++)
         counts_add(sum, &counters->shards[shard].rows[op]);
+}
+
+static guint hash_tally(const void *data)
+{
+    const AllocationTally *tally = data;
+    return g_int64_hash(&tally->physical) + tally->op;
+}
+
+static gboolean tallies_match(const void *left, const void *right)
+{
+    const AllocationTally *a = left, *b = right;
+    return a->physical == b->physical && a->size == b->size && a->op == b->op;
+}
+
+AllocationTally *shard_find_tally(CounterShard *shard, const AllocationTally *key)
+{
+    if (!shard->tallies)
+        shard->tallies = g_hash_table_new_full(hash_tally, tallies_match, g_free, NULL);
+    AllocationTally *tally = g_hash_table_lookup(shard->tallies, key);
+    if (!tally) {
+        tally = g_memdup2(key, sizeof *key);
+        g_hash_table_add(shard->tallies, tally);
+    }
+    return tally;
 }
 
 int64_t launch_counters_resident_warps(const LaunchCounters *counters)

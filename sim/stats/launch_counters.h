@@ -10,6 +10,7 @@
 #include "sim/stats/counters.h"
 
 #include <assert.h>
+#include <glib.h>
 #include <stdalign.h>
 
 /* The level of memory that served a load. */
@@ -28,6 +29,13 @@ typedef struct slice_usage {
     uint64_t ticks, atomic_ticks;
 } SliceUsage;
 
+/* How many of an operation's warp-wide accesses went to one allocation. */
+typedef struct allocation_tally {
+    uint64_t physical, size, address;
+    uint64_t accesses;
+    uint32_t op;
+} AllocationTally;
+
 typedef struct counter_shard {
     alignas(64) Counts *rows; /* one for each operation */
     int64_t in_flight;        /* memory requests that this thread made, less those it finished */
@@ -35,7 +43,9 @@ typedef struct counter_shard {
     int64_t resident_warps;   /* warps that this thread started, less those it retired */
     OpUsage *usage;           /* one for each operation */
     uint64_t *awaited;        /* warp cycles spent waiting for each Instruction.producer */
-    SliceUsage *slices;       /* one for each slice of L2 */
+    GHashTable *tallies;      /* the set of its AllocationTallies, or NULL */
+    AllocationTally **last_tallies;     /* for each operation, the one that it last used, or NULL */
+    SliceUsage *slices;                 /* one for each slice of L2 */
     uint64_t send_ticks, receive_ticks; /* of the SMs' ports to the interconnect */
     uint64_t credit_cycles[2];          /* for which requests held each kind of L1's credits */
 } CounterShard;
@@ -57,6 +67,9 @@ void launch_counters_free(LaunchCounters *counters);
 
 /* Adds one operation's counts, from every shard, to `sum`. */
 void launch_counters_sum_op(const LaunchCounters *counters, uint32_t op, Counts *sum);
+
+/* The shard's tally for the op and the allocation of `key`, which is copied if there is none. */
+AllocationTally *shard_find_tally(CounterShard *shard, const AllocationTally *key);
 
 int64_t launch_counters_resident_warps(const LaunchCounters *counters);
 

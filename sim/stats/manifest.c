@@ -165,6 +165,17 @@ Manifest *manifest_new(Folder *folder, const Config *config, const char *const *
     return manifest;
 }
 
+static void append_wait(GString *text, const WaitReport *wait)
+{
+    if (!wait->reason)
+        return;
+    append_number(text, "queued_cycle", wait->queued_cycle);
+    g_string_append_printf(text, ", \"waited_for\": \"%s\"", wait->reason);
+    if (wait->after_kind)
+        g_string_append_printf(text, ", \"after\": {\"%s\": %" G_GUINT64_FORMAT "}",
+                               wait->after_kind, wait->after_index);
+}
+
 static void append_launch(GString *text, const Config *config, const LaunchReport *launch)
 {
     text_number(g_string_append(text, "{\"index\":"), ' ', launch->index);
@@ -187,6 +198,7 @@ static void append_launch(GString *text, const Config *config, const LaunchRepor
     append_string(text, "occupancy_limit", launch->occupancy_limit);
     append_number(text, "blocks_per_sm", launch->blocks_per_sm);
     append_counts(text, &launch->counts);
+    append_wait(text, &launch->wait);
     if (launch->profile)
         profile_format(launch->profile, text);
     g_string_append_c(text, '}');
@@ -273,6 +285,7 @@ void manifest_add_copy(Manifest *manifest, const CopyReport *copy)
     append_number(text, "bytes", copy->bytes);
     append_number(text, "start_cycle", copy->start_cycle);
     append_number(text, "cycles", copy->cycles);
+    append_wait(text, &copy->wait);
     g_string_append_c(text, '}');
     file_append(&manifest->copy_spool, text->str, text->len);
     g_string_truncate(text, 0);
@@ -317,10 +330,13 @@ static void write_copies(Manifest *manifest)
     extend_body(manifest);
     for (uint64_t done = 0; done < spool->size;) {
         file_read(spool, done, MIN(CHUNK_BYTES, spool->size - done), text);
-        const char *last = strrchr(text->str, '}');
-        if (!last)
-            return;
-        done += g_string_truncate(text, last + 1 - text->str)->len;
+        const char *cut = g_strrstr(text->str, "},\n");
+        if (done + text->len < spool->size) {
+            if (!cut)
+                return;
+            g_string_truncate(text, cut + 1 - text->str);
+        }
+        done += text->len;
         extend_body(manifest);
     }
 }

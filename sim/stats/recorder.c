@@ -193,6 +193,11 @@ void recorder_add_block(Recorder *recorder, const BlockReport *block)
     writer_add_block(recorder->writer, block);
 }
 
+void recorder_add_rows(Recorder *recorder, RowFile file, const GString *rows)
+{
+    writer_add_rows(recorder->writer, file, rows);
+}
+
 void recorder_add_copy(Recorder *recorder, const CopyReport *copy)
 {
     manifest_add_copy(recorder->manifest, copy);

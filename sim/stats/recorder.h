@@ -47,6 +47,9 @@ void recorder_add_copy(Recorder *recorder, const CopyReport *copy);
 /* Adds those of `warnings` that the run does not have yet. They are written when it finishes. */
 void recorder_add_warnings(Recorder *recorder, char *const *warnings);
 
+/* Adds whole lines of UTF-8 text to one of the files that others format. */
+void recorder_add_rows(Recorder *recorder, RowFile file, const GString *rows);
+
 /* Passes every launch that is added from now on to `watcher` as well. */
 typedef void LaunchWatcher(void *user, const LaunchReport *launch);
 void recorder_watch_launches(Recorder *recorder, LaunchWatcher *watcher, void *user);

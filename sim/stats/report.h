@@ -5,6 +5,18 @@
 
 #include <stdbool.h>
 
+/* The compressed CSV files whose rows, and header, are formatted by the module that has the data.
+ */
+typedef enum { ROWS_CALLS, ROWS_OPERATIONS, ROWS_ALLOCATIONS, ROW_FILE_COUNT } RowFile;
+
+/* Why a launch or a copy did not start when the program queued it. The texts are constants. */
+typedef struct wait_report {
+    const char *reason; /* NULL if it is not known */
+    Cycle queued_cycle;
+    const char *after_kind; /* "launch" or "copy": what it followed; or NULL */
+    uint64_t after_index;
+} WaitReport;
+
 typedef struct line_report {
     uint32_t ptx_line; /* of program.ptx */
     const char *file;  /* NULL if unknown */
@@ -28,6 +40,7 @@ typedef struct launch_report {
     Counts counts;
     const LineReport *lines; /* ascending, each line once */
     uint32_t line_count;
+    WaitReport wait;
     const LaunchProfile *profile; /* NULL unless it is timed */
 } LaunchReport;
 
@@ -55,4 +68,5 @@ typedef struct copy_report {
     uint32_t stream;
     uint64_t bytes;
     Cycle start_cycle, cycles;
+    WaitReport wait;
 } CopyReport;

@@ -8,6 +8,9 @@
 #define LINES_FILE "lines.csv"
 #define LAUNCH_LINES_FILE "launch_lines.csv.gz"
 #define BLOCKS_FILE "blocks.csv.gz"
+#define CALLS_FILE "calls.csv.gz"
+#define OPERATIONS_FILE "operations.csv.gz"
+#define ALLOCATIONS_FILE "allocations.csv.gz"
 #define PTX_FILE "program.ptx"
 #define SOURCES_FOLDER "sources"
 

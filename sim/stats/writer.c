@@ -16,17 +16,20 @@ enum { JOB_COUNT = 16 };
  * be worth a gzip member. */
 enum { MOST_BLOCKS = 4096, FEWEST_BLOCKS = 256 };
 
+enum { ROW_BATCH_BYTES = 65536 };
+
 /* lines.csv is rewritten whole each time. To bound that cost, the next rewrite waits
  * LINES_PAUSE_FACTOR times as long as the last one took. */
 enum { LINES_PAUSE_FACTOR = 50, LINES_MIN_PAUSE_US = 50000 };
 
-typedef enum { JOB_SAMPLE, JOB_LAUNCH, JOB_BLOCKS, JOB_STOP } WriteJobKind;
+typedef enum { JOB_SAMPLE, JOB_LAUNCH, JOB_BLOCKS, JOB_ROWS, JOB_STOP } WriteJobKind;
 
 typedef struct write_job {
     WriteJobKind kind;
     Sample sample;
     LaunchReport launch;
-    char *store; /* copies of the arrays that `sample` or `launch` points to; or BlockReports */
+    RowFile file; /* for `store`, which is then a string */
+    char *store;  /* copies of the arrays that `sample` or `launch` points to; or BlockReports */
     size_t used, capacity;
 } WriteJob;
 
@@ -36,6 +39,7 @@ struct log_writer {
     WriteJob jobs[JOB_COUNT];
     BlockReport blocks[MOST_BLOCKS]; /* the batch that the caller is filling */
     size_t block_count;
+    GString *rows[ROW_FILE_COUNT]; /* likewise */
 
     /* POSIX's rather than GLib's, which ThreadSanitizer cannot see. */
     pthread_mutex_t lock;
@@ -44,7 +48,7 @@ struct log_writer {
 
     /* Only the writer thread uses these. */
     Folder *folder;
-    OutputFile log, launch_lines, block_rows;
+    OutputFile log, launch_lines, block_rows, row_files[ROW_FILE_COUNT];
     Gzip *gzip;
     GString *text;
     IntervalLog *intervals;
@@ -108,6 +112,9 @@ static void do_job(LogWriter *writer, const WriteJob *job)
     } else if (job->kind == JOB_BLOCKS) {
         blocks_format((const void *)job->store, job->used / sizeof(BlockReport), writer->text);
         write_member(writer, &writer->block_rows);
+    } else if (job->kind == JOB_ROWS) {
+        g_string_append(writer->text, job->store);
+        write_member(writer, &writer->row_files[job->file]);
     } else if (writer->lines_stale) {
         write_lines(writer);
     }
@@ -157,6 +164,13 @@ LogWriter *writer_new(Folder *folder, const Config *config)
     writer->log = file_create(folder, INTERVALS_FILE);
     writer->launch_lines = file_create(folder, LAUNCH_LINES_FILE);
     writer->block_rows = file_create(folder, BLOCKS_FILE);
+    static const char *const names[] = {[ROWS_CALLS] = CALLS_FILE,
+                                        [ROWS_OPERATIONS] = OPERATIONS_FILE,
+                                        [ROWS_ALLOCATIONS] = ALLOCATIONS_FILE};
+    for (RowFile file = 0; file < ROW_FILE_COUNT; file++) {
+        writer->row_files[file] = file_create(folder, names[file]);
+        writer->rows[file] = g_string_new(NULL);
+    }
     writer->gzip = gzip_new();
     writer->text = g_string_new(NULL);
     writer->intervals = interval_log_new(config);
@@ -273,6 +287,24 @@ void writer_add_block(LogWriter *writer, const BlockReport *block)
     hand_over_blocks(writer, MOST_BLOCKS);
 }
 
+static void hand_over_rows(LogWriter *writer, RowFile file, size_t fewest_bytes)
+{
+    GString *rows = writer->rows[file];
+    if (rows->len < fewest_bytes)
+        return;
+    WriteJob *job = take_job(writer, JOB_ROWS, rows->len + 1);
+    job->file = file;
+    copy_into_job(job, rows->str, rows->len + 1);
+    g_string_truncate(rows, 0);
+    advance(writer, &writer->filled);
+}
+
+void writer_add_rows(LogWriter *writer, RowFile file, const GString *rows)
+{
+    g_string_append_len(writer->rows[file], rows->str, (gssize)rows->len);
+    hand_over_rows(writer, file, ROW_BATCH_BYTES);
+}
+
 void writer_add_launch(LogWriter *writer, const LaunchReport *launch)
 {
     hand_over_blocks(writer, FEWEST_BLOCKS);
@@ -288,12 +320,18 @@ void writer_add_launch(LogWriter *writer, const LaunchReport *launch)
 void writer_finish(LogWriter *writer)
 {
     hand_over_blocks(writer, 1);
+    for (RowFile file = 0; file < ROW_FILE_COUNT; file++)
+        hand_over_rows(writer, file, 1);
     take_job(writer, JOB_STOP, 0);
     advance(writer, &writer->filled);
     pthread_join(writer->thread, NULL);
     file_close(&writer->log);
     file_close(&writer->launch_lines);
     file_close(&writer->block_rows);
+    for (RowFile file = 0; file < ROW_FILE_COUNT; file++) {
+        file_close(&writer->row_files[file]);
+        g_string_free(writer->rows[file], true);
+    }
     for (unsigned i = 0; i < JOB_COUNT; i++)
         g_free(writer->jobs[i].store);
     gzip_free(writer->gzip);

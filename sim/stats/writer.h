@@ -22,5 +22,8 @@ void writer_add_launch(LogWriter *writer, const LaunchReport *launch);
 /* Blocks are written in batches, so the latest few may appear only with a later launch. */
 void writer_add_block(LogWriter *writer, const BlockReport *block);
 
+/* Likewise. `rows` are whole lines of text. */
+void writer_add_rows(LogWriter *writer, RowFile file, const GString *rows);
+
 /* Writes all that is waiting, and frees the writer. */
 void writer_finish(LogWriter *writer);

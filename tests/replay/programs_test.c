@@ -87,7 +87,7 @@ static void test_differences(void)
     const char *recorded = record(CASES, "clocks");
     Simulation strict = simulate("replay", recorded, SLOW_KERNELS, NULL);
     assert_status(strict.outcome, 1);
-    assert_contains(strict.outcome->err, "recording.zst:5: the copy from 0x");
+    assert_contains(strict.outcome->err, "recording.zst:7: the copy from 0x");
     assert_contains(strict.outcome->err, "results differ from the record: 1 of 1 checked");
     assert_contains(read_text(strict.folder, "run.json"), "\"failed\"");
 

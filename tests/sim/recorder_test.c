@@ -184,7 +184,9 @@ static void test_many_launches_and_copies(Fixture *run, G_GNUC_UNUSED const void
     enum { COUNT = 2000 };
     for (unsigned i = 0; i < COUNT; i++) {
         add_launch(run, i);
-        recorder_add_copy(run->recorder, &(CopyReport){.kind = COPY_MEMSET, .bytes = i});
+        recorder_add_copy(
+            run->recorder,
+            &(CopyReport){.kind = COPY_MEMSET, .bytes = i, .wait = {"stream", 0, "launch", i}});
     }
     g_assert_true(finish(run, NULL, NULL));
     const json_t *copies = read_key(run, "copies");

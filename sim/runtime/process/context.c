@@ -4,6 +4,7 @@
 #include "sim/base/error.h"
 #include "sim/explain/explainer.h"
 #include "sim/gpu/ideal_rule.h"
+#include "sim/runtime/process/host_log.h"
 #include "sim/runtime/process/run_folder.h"
 #include "sim/stats/gpgpusim_report.h"
 
@@ -51,6 +52,7 @@ bool context_init(Context *context, const Settings *settings, GError **error)
         context->handles[kind] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     context->threads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     context->captures = g_ptr_array_new();
+    context->host_log = host_log_new();
     return true;
 }
 
@@ -150,6 +152,7 @@ bool context_open_device(Context *context)
         context_fail(context, error);
         return false;
     }
+    host_log_open(context->host_log, context->recorder);
     if (context->source_reader.read)
         recorder_read_sources(context->recorder, context->source_reader);
     if (context->report)

@@ -71,6 +71,7 @@ typedef struct context {
     const Config *config;
     Selection *selection;
     GPtrArray *ideals; /* see ideal_rule.h */
+    struct host_log *host_log;
     Console console;
     LivelockDetector livelock;
 

@@ -3,7 +3,9 @@
 #include "sim/runtime/queue/timeline.h"
 
 #include "sim/explain/explainer.h"
+#include "sim/runtime/process/host_log.h"
 #include "sim/runtime/queue/copy_engines.h"
+#include "sim/runtime/queue/wait_cause.h"
 
 #include <time.h>
 #include <unistd.h>
@@ -32,6 +34,11 @@ struct task {
     Cycle end;    /* until it is done, the latest end of the dependencies that were done already */
     CopyReport schedule;         /* for a transfer */
     const Allocation *workspace; /* for a cooperative launch: its grid barrier */
+    Cycle queued, backdated, started;
+    uint64_t launch_index;
+    /* What ended last of all that it depends on; once it has ended, itself, if it is real work. */
+    EndedWork blocker;
+    GArray *ranges; /* the NVTX ranges that were open when it was queued, or NULL */
     TaskNumber number;
     GArray *after; /* its dependencies' numbers, for the `queued` hook */
 };
@@ -40,7 +47,8 @@ struct timeline {
     Context *context;
     CopyEngines *engines;
     GQueue ready, launches, transfers, host_calls; /* `transfers` is sorted by end time */
-    uint64_t committed;
+    uint64_t committed, copies_ended;
+    EndedWork last_ended;
     unsigned pending, pending_visible;
     unsigned waiters;
     unsigned poll_microseconds;
@@ -82,6 +90,11 @@ Task *task_new(const Work *work, uint32_t stream, int priority)
     bool has_own = work->kind == WORK_LAUNCH && work->launch.has_priority;
     task->priority = has_own ? work->launch.priority : priority;
     return task;
+}
+
+void task_backdate(Task *task, Cycle cycles)
+{
+    task->backdated = cycles;
 }
 
 Task *task_ref(Task *task)
@@ -173,6 +186,8 @@ void task_commit(Timeline *timeline, Task *task)
     task_ref(task);
     task->visible = is_visible(timeline->context, &task->work);
     task->order = timeline->committed++;
+    task->queued = timeline->program_time - MIN(task->backdated, timeline->program_time);
+    task->ranges = host_log_open_ranges(timeline->context->host_log);
     timeline->pending++;
     timeline->pending_visible += task->visible;
     if (task->unfinished_dependencies > 0)
@@ -186,6 +201,20 @@ void task_commit(Timeline *timeline, Task *task)
     }
 }
 
+/* If its dependencies were done when it was queued, which only steps in the background can bring
+ * about, it waited for what ended last. */
+static WaitReport wait_of(const Timeline *timeline, const Task *task, Cycle start)
+{
+    return wait_cause(task->queued, now(timeline), start, task->stream,
+                      task->blocker.kind ? &task->blocker : &timeline->last_ended);
+}
+
+static void note_work_done(Timeline *timeline, Task *task, const char *kind, uint64_t index)
+{
+    task->blocker = timeline->last_ended = (EndedWork){kind, index, task->stream, now(timeline)};
+    host_log_note_work(timeline->context->host_log, task->ranges, task->started, now(timeline));
+}
+
 static void finish(Timeline *timeline, Task *task)
 {
     CALL_HOOK(timeline->context, timeline_hooks, ending, task->number, &task->work);
@@ -194,10 +223,13 @@ static void finish(Timeline *timeline, Task *task)
     if (task->workspace)
         address_space_release(timeline->context->space, task->workspace);
     work_clear(&task->work);
+    g_clear_pointer(&task->ranges, g_array_unref);
 
     g_autoptr(GSList) dependents = g_slist_reverse(g_steal_pointer(&task->dependents));
     for (const GSList *link = dependents; link; link = link->next) {
         Task *dependent = link->data;
+        if (task->blocker.kind && task->blocker.end >= dependent->blocker.end)
+            dependent->blocker = task->blocker;
         if (--dependent->unfinished_dependencies == 0)
             make_ready(timeline, dependent);
     }
@@ -293,6 +325,7 @@ static void start_launch(Timeline *timeline, Task *task)
     bool chosen = selection_next(context->selection, function->name, function->entry->symbol);
     LaunchRequest request = {
         .kernel = function->kernel,
+        .entry = function->entry,
         .name = function->name,
         .grid = launch->grid,
         .block = launch->block,
@@ -305,8 +338,11 @@ static void start_launch(Timeline *timeline, Task *task)
         .stream = task->stream,
         .priority = task->priority,
         .timed = chosen && !context->settings->functional,
+        .wait = wait_of(timeline, task, now(timeline)),
         .owner = task,
     };
+    task->started = now(timeline);
+    task->launch_index = gpu_launch_count(context->gpu);
     if (launch->cooperative)
         task->workspace = address_space_allocate(context->space, MEMORY_VARIABLE, WORKSPACE_BYTES,
                                                  "the grid's barrier");
@@ -330,8 +366,11 @@ static Cycle scheduled_end(const Task *task)
 static void start_transfer(Timeline *timeline, Task *task)
 {
     const Transfer *transfer = &task->work.transfer;
-    task->schedule = (CopyReport){transfer->kind, task->stream, transfer_bytes(transfer), 0, 0};
+    task->schedule = (CopyReport){
+        .kind = transfer->kind, .stream = task->stream, .bytes = transfer_bytes(transfer)};
     copy_engines_schedule(timeline->engines, now(timeline), &task->schedule);
+    task->started = task->schedule.start_cycle;
+    task->schedule.wait = wait_of(timeline, task, task->started);
     GList *before = timeline->transfers.tail;
     while (before && scheduled_end(before->data) > scheduled_end(task))
         before = before->prev;
@@ -352,6 +391,7 @@ static void end_transfer(Timeline *timeline, Task *task)
         gpu_note_write(context->gpu, (uintptr_t)transfer->to.start,
                        transfer_written_span(transfer));
     recorder_add_copy(context->recorder, &task->schedule);
+    note_work_done(timeline, task, "copy", timeline->copies_ended++);
     finish(timeline, task);
 }
 
@@ -397,6 +437,7 @@ static void run_device(Timeline *timeline, Cycle until)
     }
     if (finished) {
         g_queue_remove(&timeline->launches, finished);
+        note_work_done(timeline, finished, "launch", ((Task *)finished)->launch_index);
         finish(timeline, finished);
     }
     while (!g_queue_is_empty(transfers) &&
@@ -457,6 +498,11 @@ bool timeline_step(Timeline *timeline, Cycle until)
 Cycle timeline_now(const Timeline *timeline)
 {
     return now(timeline);
+}
+
+Cycle timeline_program_time(const Timeline *timeline)
+{
+    return timeline->program_time;
 }
 
 unsigned timeline_pending(const Timeline *timeline)

@@ -50,6 +50,9 @@ Task *task_new(const Work *work, uint32_t stream, int priority);
 void task_depend_on(Task *task, Task *earlier); /* `earlier` may be NULL */
 void task_commit(Timeline *timeline, Task *task);
 
+/* For replays: the program queued this task so many cycles before the timeline's present. */
+void task_backdate(Task *task, Cycle cycles);
+
 Task *task_ref(Task *task);
 void task_unref(Task *task);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Task, task_unref)
@@ -79,6 +82,10 @@ Status timeline_poll(Timeline *timeline, Task *task);
 bool timeline_step(Timeline *timeline, Cycle until);
 
 Cycle timeline_now(const Timeline *timeline);
+
+/* The cycle that the program's own calls have reached, steps in the background aside. */
+Cycle timeline_program_time(const Timeline *timeline);
+
 unsigned timeline_pending(const Timeline *timeline);
 
 /* Whether the program could be waiting for pending work without a CUDA call: for a host function,
