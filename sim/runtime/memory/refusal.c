@@ -25,7 +25,7 @@ Status refuse_call(const Context *context, Status status, const char *format, ..
         va_start(arguments, format);
         g_string_append_vprintf(text, format, arguments);
         va_end(arguments);
-        console_warn("%s", text->str);
+        console_warn_of_program("%s", text->str);
     }
     return status;
 }
@@ -50,7 +50,7 @@ Status refuse_pointer(const Context *context, Status status, const char *what, c
                            freed || !pointer ? "" : remark);
     if (freed || live)
         append_history(text, freed ? freed : live);
-    console_warn("%s", text->str);
+    console_warn_of_program("%s", text->str);
     return status;
 }
 

@@ -195,8 +195,9 @@ void task_commit(Timeline *timeline, Task *task)
     make_ready(timeline, task);
     /* Without steps in the background, this task would have started earlier. */
     if (MAX(task->end, timeline->program_time) < now(timeline) && !timeline->warned_of_host_time) {
-        console_warn("the GPU went on while the program made no CUDA call, in case it was waiting "
-                     "for it. From here, start times can differ between runs");
+        console_warn_of_program(
+            "the GPU went on while the program made no CUDA call, in case it was waiting "
+            "for it. From here, start times can differ between runs");
         timeline->warned_of_host_time = true;
     }
 }
