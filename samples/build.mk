@@ -27,3 +27,7 @@ demo-run: $(DEMO)
 
 demo-replay:
 	$(BUILD)/bin/warpsim replay --overwrite -o $(BUILD)/demo $(DEMO_RECORDING)
+
+# tensormap.replace needs sm_90a too, and ptxas advises it for multicast.
+$(addprefix $(BUILD)/cuda/,samples/hopper/tma_multicast samples/microbenchmarks/asynchronous \
+	tests/cuda/conformance/bulk_copies.o tests/cuda/conformance/clusters.o): NVCC_TARGET := $(SM_90A)

@@ -90,9 +90,11 @@ typedef struct function_attributes {
     size_t shared_bytes, constant_bytes, local_bytes;
     int max_threads, registers, ptx_version, binary_version, cache_mode;
     int max_dynamic_shared, carveout;
-    int rest[22];
+    int needs_clusters, cluster_width, cluster_height, cluster_depth, cluster_policy,
+        large_clusters;
+    int rest[16];
 } FunctionAttributes;
-ASSERT_CUDA_LAYOUT(FunctionAttributes, 144, rest, 52);
+ASSERT_CUDA_LAYOUT(FunctionAttributes, 144, rest, 76);
 
 /* cudaLaunchAttribute and CUlaunchAttribute. */
 enum {

@@ -9,6 +9,7 @@
 #include "sim/api/launch.h"
 #include "sim/api/registry.h"
 #include "sim/runtime/allocator.h"
+#include "sim/runtime/queue/cluster_shape.h"
 
 static Status kernel_work(Context *context, const KernelNode *node, Work *work)
 {
@@ -101,6 +102,11 @@ static Status set(const Context *context, const GraphExec *exec, Node *node, Wor
     TRY(exec ? find_in_exec(context, exec, &node) : check_node(context, node));
     if (work->kind == WORK_LAUNCH && node->work.kind == WORK_LAUNCH) {
         work->launch.cooperative = node->work.launch.cooperative;
+        work->launch.programmatic = node->work.launch.programmatic;
+        if (!work->launch.cluster.x)
+            work->launch.cluster = node->work.launch.cluster;
+        TRY(cluster_resolve(context, work->launch.function, work->launch.grid,
+                            &work->launch.cluster));
         work->launch.has_priority = node->work.launch.has_priority;
         work->launch.priority = node->work.launch.priority;
         work->launch.has_carveout = node->work.launch.has_carveout;
@@ -108,6 +114,15 @@ static Status set(const Context *context, const GraphExec *exec, Node *node, Wor
             work->launch.carveout_pct = node->work.launch.carveout_pct;
     }
     return node_set_work(node, work);
+}
+
+static Status set_attribute(const Context *context, Launch *launch, int id,
+                            const LaunchValue *value)
+{
+    Launch changed = *launch;
+    TRY(launch_set_attribute(&changed, id, value));
+    TRY(cluster_resolve(context, changed.function, changed.grid, &changed.cluster));
+    return GIVE(launch, changed);
 }
 
 static Status add(const Context *context, Graph *graph, const Work *work, Node *const *dependencies,
@@ -253,4 +268,4 @@ RUNTIME_API(cudaGraphKernelNodeGetAttribute, (Node * node, int id, LaunchValue *
                  GIVE(value, launch_get_attribute(&node->work.launch, id))))
 RUNTIME_API(cudaGraphKernelNodeSetAttribute, (Node * node, int id, const LaunchValue *value),
             THEN(check_kind(context, node, WORK_LAUNCH),
-                 launch_set_attribute(&node->work.launch, id, value)))
+                 set_attribute(context, &node->work.launch, id, value)))

@@ -11,10 +11,6 @@ void launch_warn_if_ignored(int id, const LaunchValue *value)
     if (id == LAUNCH_ACCESS_POLICY && value->window.size > 0)
         console_warn_of_program(
             "cudaLaunchAttributeAccessPolicyWindow is ignored: L2 treats all data alike");
-    else if (id == LAUNCH_PROGRAMMATIC_SERIALIZATION && value->number)
-        console_warn_of_program(
-            "cudaLaunchAttributeProgrammaticStreamSerialization is ignored: a kernel "
-            "starts only when the one before it has ended");
     else if ((id == LAUNCH_PROGRAMMATIC_EVENT || id == LAUNCH_COMPLETION_EVENT) && value->event)
         console_warn_of_program(
             "the early trigger of cudaLaunchAttribute%sEvent is ignored: the event "
@@ -44,19 +40,23 @@ Status launch_set_attribute(Launch *launch, int id, const LaunchValue *value)
     } else if (id == LAUNCH_PRIORITY) {
         launch->has_priority = true;
         launch->priority = CLAMP(value->number, HIGHEST_PRIORITY, 0);
-    } else if (id == LAUNCH_CLUSTER_SIZE && dim3_volume(value->size) > 1) {
-        console_warn_of_program("a launch was refused: thread block clusters are not supported");
-        return STATUS_NOT_SUPPORTED;
+    } else if (id == LAUNCH_CLUSTER_SIZE) {
+        launch->cluster = value->size;
+    } else if (id == LAUNCH_PROGRAMMATIC_SERIALIZATION) {
+        launch->programmatic = value->number;
     }
     return STATUS_OK;
 }
 
 LaunchValue launch_get_attribute(const Launch *launch, int id)
 {
-    return (LaunchValue){.number = id == LAUNCH_COOPERATIVE ? launch->cooperative
-                                   : id == LAUNCH_PRIORITY  ? launch->priority
-                                   : id == LAUNCH_CARVEOUT  ? launch->carveout_pct
-                                                            : 0};
+    if (id == LAUNCH_CLUSTER_SIZE)
+        return (LaunchValue){.size = launch->cluster};
+    return (LaunchValue){.number = id == LAUNCH_COOPERATIVE                  ? launch->cooperative
+                                   : id == LAUNCH_PROGRAMMATIC_SERIALIZATION ? launch->programmatic
+                                   : id == LAUNCH_CARVEOUT                   ? launch->carveout_pct
+                                   : id == LAUNCH_PRIORITY                   ? launch->priority
+                                                                             : 0};
 }
 
 /* CUDA may trigger these events before the kernel ends. Here they are triggered at its end. */
@@ -70,20 +70,28 @@ static Status record_attached_events(Context *context, const LaunchConfig *confi
     return STATUS_OK;
 }
 
+static Status read_config(const Call *call, const void *function, LaunchConfig config,
+                          Launch *launch)
+{
+    *launch = (Launch){.grid = config.grid,
+                       .block = config.block,
+                       .dynamic_shared_bytes = call->flags & CALL_DRIVER
+                                                   ? (uint32_t)config.dynamic_shared_bytes
+                                                   : config.dynamic_shared_bytes};
+    TRY(registry_function(call->context, function, &launch->function));
+    for (unsigned i = 0; i < config.attribute_count; i++)
+        TRY(launch_set_attribute(launch, config.attributes[i].id, &config.attributes[i].value));
+    return STATUS_OK;
+}
+
 static Status submit(const Call *call, const void *function, LaunchConfig config,
                      void *const *arguments, void *const *extra)
 {
     Context *context = call->context;
     if (!config.stream && call->flags & CALL_PER_THREAD)
         config.stream = STREAM_PER_THREAD;
-    Launch launch = {.grid = config.grid,
-                     .block = config.block,
-                     .dynamic_shared_bytes = call->flags & CALL_DRIVER
-                                                 ? (uint32_t)config.dynamic_shared_bytes
-                                                 : config.dynamic_shared_bytes};
-    TRY(registry_function(context, function, &launch.function));
-    for (unsigned i = 0; i < config.attribute_count; i++)
-        TRY(launch_set_attribute(&launch, config.attributes[i].id, &config.attributes[i].value));
+    Launch launch;
+    TRY(read_config(call, function, config, &launch));
 
     g_auto(Work) work = NO_WORK;
     Status status = work_launch(context, launch, arguments, extra, &work);
@@ -167,8 +175,8 @@ EXPORTED(Status, __cudaGetKernel, (const void **kernel, const void *stub))
 
 static Status get_attributes(const Context *context, Function *function, FunctionAttributes *result)
 {
-    int values[FUNCTION_FIRST_OF_CLUSTERS];
-    for (int i = 0; i < FUNCTION_FIRST_OF_CLUSTERS; i++)
+    int values[FUNCTION_ATTRIBUTE_COUNT];
+    for (int i = 0; i < FUNCTION_ATTRIBUTE_COUNT; i++)
         TRY(function_get(context, function, i, &values[i]));
     FunctionAttributes attributes = {
         .shared_bytes = values[FUNCTION_SHARED_BYTES],
@@ -180,6 +188,12 @@ static Status get_attributes(const Context *context, Function *function, Functio
         .binary_version = values[FUNCTION_BINARY_VERSION],
         .max_dynamic_shared = values[FUNCTION_MAX_DYNAMIC_SHARED],
         .carveout = values[FUNCTION_CARVEOUT],
+        .needs_clusters = values[FUNCTION_NEEDS_CLUSTERS],
+        .cluster_width = values[FUNCTION_CLUSTER_WIDTH],
+        .cluster_height = values[FUNCTION_CLUSTER_HEIGHT],
+        .cluster_depth = values[FUNCTION_CLUSTER_DEPTH],
+        .cluster_policy = values[FUNCTION_CLUSTER_POLICY],
+        .large_clusters = values[FUNCTION_LARGE_CLUSTERS],
     };
     return GIVE(result, attributes);
 }
@@ -258,3 +272,18 @@ DRIVER_API(cuOccupancyMaxPotentialBlockSize,
            (int *grid, int *block, Function *function, size_t (*shared_for)(int), size_t shared,
             int limit),
            WITH_FUNCTION(suggest_block(context, function, grid, block, shared_for, shared, limit)))
+
+static Status query_clusters(const Call *call, Status (*query)(const Context *, Launch, int *),
+                             int *answer, const void *function, const LaunchConfig *config)
+{
+    Launch launch;
+    TRY(config ? read_config(call, function, *config, &launch) : STATUS_INVALID_VALUE);
+    return query(call->context, launch, answer);
+}
+
+BOTH(API, cudaOccupancyMaxActiveClusters, cuOccupancyMaxActiveClusters,
+     (int *clusters, const void *function, const LaunchConfig *config),
+     query_clusters(&call, launch_active_clusters, clusters, function, config))
+BOTH(API, cudaOccupancyMaxPotentialClusterSize, cuOccupancyMaxPotentialClusterSize,
+     (int *blocks, const void *function, const LaunchConfig *config),
+     query_clusters(&call, launch_largest_cluster, blocks, function, config))

@@ -17,6 +17,7 @@ typedef struct block_check {
     /* The named barriers, then the one at which each warpgroup meets for wgmma. */
     VectorClock barriers[BARRIER_COUNT + MAX_BLOCK_WARPS / WARPGROUP_WARPS];
     VectorClock bulk;      /* released by bulk copies, to whoever next passes an mbarrier */
+    VectorClock cluster;   /* released by its own warps at the cluster's barrier */
     GHashTable *mbarriers; /* a VectorClock for each, by its address */
     uint8_t barrier_of[MAX_BLOCK_WARPS]; /* that each warp last arrived at */
     Bypass bypasses[MAX_BLOCK_WARPS];
@@ -132,7 +133,13 @@ static void on_collective(Monitor *monitor, const Warp *warp, const SyncGroup *g
         ordering_release(own->order, warp->index, &own->barriers[id]);
         if (op_has(op, MOD_ARRIVE))
             ordering_sync_lanes(own->order, warp, warp->alive);
-    } else if (op->opcode != OP_BAR_CLUSTER && !is_warpgroup_op(op)) {
+    } else if (op->opcode == OP_BAR_CLUSTER) {
+        ordering_sync_lanes(own->order, warp, warp->alive);
+        if (op_has(op, MOD_ARRIVE))
+            ordering_release(own->order, warp->index, &own->cluster);
+        else
+            ordering_acquire(own->order, warp->index, &own->cluster);
+    } else if (!is_warpgroup_op(op)) {
         member_masks_check(&check->problems, &own->bypasses[warp->index], warp, group);
         if (op->opcode == OP_BAR_WARP)
             sync_warp(own, warp, group);
@@ -148,6 +155,13 @@ static void pass_barrier(BlockCheck *own, uint32_t released)
     }
     FOR_EACH_BIT (warp, released)
         ordering_acquire(own->order, (unsigned)warp, &own->barriers[own->barrier_of[warp]]);
+}
+
+void check_cluster_release(Monitor *monitor, const Block *block, uint32_t released)
+{
+    BlockCheck *own = block_check_of(launch_check_of(monitor), block);
+    FOR_EACH_BIT (warp, released)
+        ordering_acquire(own->order, (unsigned)warp, &own->cluster);
 }
 
 static VectorClock *mbarrier_clock(BlockCheck *own, const uint8_t *memory)

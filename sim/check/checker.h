@@ -23,3 +23,6 @@ void check_end_launch(Monitor *monitor);
 /* Call the first after block_start, and the second after each warp_advance. */
 void check_start_block(Monitor *monitor, const Block *block);
 void check_step(Monitor *monitor, const Warp *warp, const Step *step, const Effect *effect);
+
+/* The cluster's barrier has let these warps of the block go on, a bit for each. */
+void check_cluster_release(Monitor *monitor, const Block *block, uint32_t released);

@@ -70,9 +70,60 @@ void barrier_arrive(Warp *warp, const SyncGroup *group, Effect *effect)
     release_if_full(block, id, effect);
 }
 
+/* Call it when a warp has arrived or exited. */
+static void count_own_arrivals(Block *block, Effect *effect)
+{
+    uint32_t least = UINT32_MAX;
+    for (uint32_t i = 0; i < block->grid->warps_per_block; i++)
+        if (block->warps[i]->state != WARP_EXITED)
+            least = MIN(least, block->warps[i]->cluster_arrivals);
+    if (least != block->cluster_barrier.own)
+        effect->async |= ASYNC_POSTED;
+    block->cluster_barrier.own = least;
+}
+
+static uint32_t phases_over(const Block *block)
+{
+    uint32_t least = UINT32_MAX;
+    for (uint32_t rank = 0; rank < block->grid->cluster_blocks; rank++)
+        least = MIN(least, block->cluster_barrier.arrivals[rank]);
+    return least;
+}
+
+void cluster_barrier_reach(Warp *warp, const Op *op, Effect *effect)
+{
+    Block *block = warp->block;
+    effect->async |= ASYNC_CLUSTER_BARRIER;
+    if (op_has(op, MOD_ARRIVE)) {
+        warp->cluster_arrivals++;
+        block->cluster_barrier.is_used = true;
+        count_own_arrivals(block, effect);
+    } else if (++warp->cluster_waits > phases_over(block)) {
+        block->cluster_barrier.waiting |= 1u << warp->index;
+        warp->state = WARP_AT_BARRIER;
+    }
+}
+
+uint32_t cluster_barrier_learn(Block *block, uint32_t rank, uint32_t count)
+{
+    ClusterBarrier *barrier = &block->cluster_barrier;
+    barrier->arrivals[rank] = count;
+    uint32_t over = phases_over(block), released = 0;
+    FOR_EACH_BIT (index, barrier->waiting) {
+        if (block->warps[index]->cluster_waits <= over) {
+            block->warps[index]->state = WARP_RUNNING;
+            released |= 1u << index;
+        }
+    }
+    barrier->waiting &= ~released;
+    return released;
+}
+
 void barrier_leave(Block *block, Effect *effect)
 {
     block->live_warps--;
+    if (block->cluster_barrier.is_used || (block->grid->cluster_blocks > 1 && !block->live_warps))
+        count_own_arrivals(block, effect);
     FOR_EACH_BIT (id, block->barriers_in_use)
         release_if_full(block, (unsigned)id, effect);
 }

@@ -57,6 +57,18 @@ static void start_warp(Warp *warp, Block *block, uint32_t index)
     block->warps[index] = warp;
 }
 
+static void place_in_grid(Block *block, uint64_t number)
+{
+    const Grid *grid = block->grid;
+    Dim3 size = grid->cluster_size;
+    block->cluster = number / grid->cluster_blocks;
+    block->rank = (uint32_t)(number % grid->cluster_blocks);
+    Dim3 cluster = dim3_place(dim3_divide(grid->size, size), block->cluster),
+         within = dim3_place(size, block->rank);
+    block->index = (Dim3){cluster.x * size.x + within.x, cluster.y * size.y + within.y,
+                          cluster.z * size.z + within.z};
+}
+
 void block_start(Block *block, const Grid *grid, Core *core, uint64_t number, uint64_t *executions)
 {
     const Kernel *kernel = grid->code->kernel;
@@ -65,7 +77,8 @@ void block_start(Block *block, const Grid *grid, Core *core, uint64_t number, ui
     block->grid = grid;
     block->core = core;
     block->executions = executions;
-    block->index = dim3_place(grid->size, number);
+    place_in_grid(block, number);
+    block->cluster_barrier = (ClusterBarrier){0};
     block->live_warps = grid->warps_per_block;
     FOR_EACH_BIT (id, block->barriers_in_use)
         block->barriers[id] = (Barrier){0};
@@ -106,6 +119,10 @@ void block_clear(Block *block)
 {
     if (block->storage)
         slab_give_back(block->core->slab, block->storage, block->storage_bytes);
+    for (Message *message; (message = block->posted);) {
+        block->posted = message->next;
+        g_aligned_free(message);
+    }
     g_free(block->local);
     *block = (Block){0};
 }

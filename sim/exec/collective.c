@@ -17,6 +17,8 @@ static void complete(Warp *warp, const SyncGroup *group, Effect *effect)
         barrier_arrive(warp, group, effect);
     else if (is_warpgroup_op(group->arrivals[0].step->op))
         warpgroup_arrive(warp, group, effect);
+    else if (opcode == OP_BAR_CLUSTER)
+        cluster_barrier_reach(warp, group->arrivals[0].step->op, effect);
     else if (opcode != OP_BAR_WARP)
         exchange(&warp->registers, group);
 }

@@ -96,6 +96,12 @@ void act_trap(Warp *warp, const Step *step, LaneMask lanes, Effect *effect)
     diagnose(warp, step, first_lane(lanes), effect, FAULT_TRAP, "the kernel trapped");
 }
 
+void act_grid_dependency(G_GNUC_UNUSED Warp *warp, const Step *step, G_GNUC_UNUSED LaneMask lanes,
+                         Effect *effect)
+{
+    effect->async |= op_has(step->op, MOD_WAIT) ? ASYNC_GRID_WAIT : ASYNC_GRID_TRIGGER;
+}
+
 void act_sleep(Warp *warp, const Step *step, LaneMask lanes, Effect *effect)
 {
     uint32_t asked = read_word(&warp->registers, step->op->src[0])[first_lane(lanes)];

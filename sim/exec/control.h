@@ -3,4 +3,4 @@
 
 #include "sim/exec/warp.h"
 
-ActionFn act_branch, act_switch, act_exit, act_trap, act_sleep;
+ActionFn act_branch, act_switch, act_exit, act_trap, act_sleep, act_grid_dependency;

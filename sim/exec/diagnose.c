@@ -78,7 +78,9 @@ void diagnose_stuck_warp(const Warp *warp, Effect *effect)
         append_place(text, warp_kernel(warp), op);
         g_string_append_printf(text, " for lanes 0x%08x to reach %s",
                                collective_members(warp, op, split->lanes) & ~split->lanes,
-                               op->opcode == OP_BAR ? "the barrier" : "the same warp collective");
+                               op->opcode == OP_BAR || op->opcode == OP_BAR_CLUSTER
+                                   ? "the barrier"
+                                   : "the same warp collective");
     }
     diagnose_plainly(warp, effect, FAULT_DEADLOCK, text->str);
 }
@@ -100,23 +102,54 @@ void diagnose_unsupported(const Kernel *kernel, const Op *op, GError **error)
                 line->number, g_strstrip(g_strdelimit(instruction, "\t", ' ')), source->str);
 }
 
+static void append_mbarrier(GString *text, const Warp *warp)
+{
+    const MbarrierWait *wait = &warp->mbarrier_wait;
+    Mbarrier barrier = mbarrier_at(warp->block->shared + wait->address);
+    int bytes = barrier.bytes;
+    if (barrier.phase != wait->phase)
+        return;
+    g_string_append_printf(text,
+                           " for the mbarrier at shared address 0x%x, whose phase of parity %d "
+                           "lacks %u of its %u arrivals and ",
+                           wait->address, wait->phase, (unsigned)barrier.pending,
+                           (unsigned)barrier.expected);
+    g_string_append_printf(text, bytes < 0 ? "has %d bytes more than were expected" : "%d bytes",
+                           ABS(bytes));
+}
+
+static void append_cluster_barrier(GString *text, const Warp *warp)
+{
+    const Block *block = warp->block;
+    g_string_append(text, " for the cluster's barrier, which lacks the blocks of rank");
+    for (uint32_t rank = 0; rank < block->grid->cluster_blocks; rank++)
+        if (block->cluster_barrier.arrivals[rank] < warp->cluster_waits)
+            g_string_append_printf(text, " %u", rank);
+}
+
 static char *describe_warp(const Warp *warp)
 {
     const Block *block = warp->block;
     const Kernel *kernel = warp_kernel(warp);
     bool waits = warp->state == WARP_AT_BARRIER;
-    GString *text = g_string_new(waits              ? "waiting at "
-                                 : warp_spins(warp) ? "spinning at "
-                                                    : "running at ");
+    GString *text = g_string_new(waits || warp->mbarrier_wait.lanes ? "waiting at "
+                                 : warp_spins(warp)                 ? "spinning at "
+                                                                    : "running at ");
     /* A waiting warp's pc is already past its barrier. */
-    append_place(text, kernel, &kernel->ops[warp->pc - waits]);
-    if (!waits && warp_spins(warp))
+    append_place(text, kernel,
+                 !waits && warp->mbarrier_wait.lanes ? warp->mbarrier_wait.op
+                                                     : &kernel->ops[warp->pc - waits]);
+    if (!waits && warp->mbarrier_wait.lanes)
+        append_mbarrier(text, warp);
+    else if (!waits && warp_spins(warp))
         g_string_append(text, " until a value in memory changes");
     if (block->at_wgmma >> warp->index & 1)
         g_string_append(text, " for the rest of its warpgroup to reach a wgmma");
     if (block->at_setmaxnreg >> warp->index & 1)
         g_string_append_printf(text, " for other warps to give up %d registers a thread",
                                warp->registers_wanted);
+    if (block->cluster_barrier.waiting >> warp->index & 1)
+        append_cluster_barrier(text, warp);
     FOR_EACH_BIT (id, block->barriers_in_use) {
         const Barrier *barrier = &block->barriers[id];
         if (barrier->waiting >> warp->index & 1)

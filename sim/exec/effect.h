@@ -27,6 +27,18 @@ typedef enum {
     EFFECT_FAULT,       /* see Core.fault */
 } EffectKind;
 
+/* What an action did besides, that only sm_90's asynchronous units care about: Effect.async. */
+enum {
+    ASYNC_POSTED = 1 << 0,        /* its block has messages to take; see memory/message.h */
+    ASYNC_PHASE_ENDED = 1 << 1,   /* of an mbarrier */
+    ASYNC_MBARRIER_WAIT = 1 << 2, /* the warp may sleep until Warp.mbarrier_wait is over */
+    ASYNC_BULK_COMMIT = 1 << 3,
+    ASYNC_BULK_WAIT = 1 << 4,
+    ASYNC_GRID_TRIGGER = 1 << 5,    /* as far as its block goes, dependent launches may start */
+    ASYNC_GRID_WAIT = 1 << 6,       /* for the launch that its own depends on */
+    ASYNC_CLUSTER_BARRIER = 1 << 7, /* the warp arrived there, or began to wait */
+};
+
 /* At worst each lane needs a footprint of its own, at each end of a cp.async. */
 enum { MAX_EFFECT_PARTS = 2 * WARP_SIZE };
 
@@ -40,7 +52,8 @@ typedef struct effect {
     uint32_t released;    /* a bit for each warp of the block that a barrier released */
     uint32_t nanoseconds; /* of a sleep */
     uint32_t part_count;
-    uint8_t padding[40]; /* up to `parts`, which is aligned */
+    uint32_t async;      /* ASYNC_ flags */
+    uint8_t padding[36]; /* up to `parts`, which is aligned */
     Footprint parts[MAX_EFFECT_PARTS];
 } Effect;
 

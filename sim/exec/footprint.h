@@ -21,6 +21,7 @@ typedef struct footprint {
     bool dense;          /* consecutive lanes access consecutive bytes */
     bool host_can_write; /* the host may change these bytes while the kernel runs */
     bool aligned;        /* every offset is a multiple of `size` */
+    uint8_t other_block; /* the top byte of its shared addresses; see SHARED_RANK_SHIFT */
 } Footprint;
 
 /* A lane whose address is further than this from the first lane's goes in another footprint. */

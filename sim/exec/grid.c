@@ -9,9 +9,15 @@
 /* Shared and local memory are allocated in multiples of these many bytes. */
 enum { SHARED_GRANULE = 128, LOCAL_GRANULE = 16 };
 
+/* Axis 3 stands for all of them together. */
 static uint32_t along(Dim3 size, uint64_t axis)
 {
-    return (const uint32_t[]){size.x, size.y, size.z}[axis];
+    return (const uint32_t[]){size.x, size.y, size.z, (uint32_t)dim3_volume(size)}[axis];
+}
+
+static Dim3 cluster_size(const GridShape *shape)
+{
+    return shape->cluster_size.x ? shape->cluster_size : (Dim3){1, 1, 1};
 }
 
 static uint32_t read_constant(const uint8_t *bytes, Type type)
@@ -31,10 +37,11 @@ static uint32_t constant_value(const Constant *constant, const GridShape *shape)
     case CONSTANT_BLOCK_SIZE:
         return along(shape->block_size, constant->value);
     case CONSTANT_CLUSTER_SIZE:
-        return 1;
+        return along(cluster_size(shape), constant->value);
     case CONSTANT_HAS_CLUSTERS:
-        return 0;
+        return shape->cluster_size.x != 0;
     case CONSTANT_CLUSTER_COUNT:
+        return along(dim3_divide(shape->size, cluster_size(shape)), constant->value);
     case CONSTANT_GRID_SIZE:
         return along(shape->size, constant->value);
     case CONSTANT_DYNAMIC_SHARED:
@@ -65,7 +72,10 @@ Grid *grid_new(Code *code, const GridShape *shape)
     *grid = (Grid){
         .code = code,
         .name = g_strdup(shape->name),
+        .id = shape->id,
         .size = shape->size,
+        .cluster_size = cluster_size(shape),
+        .cluster_blocks = (uint32_t)dim3_volume(cluster_size(shape)),
         .block_size = shape->block_size,
         .arguments = g_memdup2(shape->arguments, kernel->argument_bytes),
         .constants = new_lanes(kernel->constant_count),

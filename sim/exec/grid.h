@@ -10,6 +10,7 @@ enum { ENVREG_COUNT = 32 };
 typedef struct grid_shape {
     const char *name;
     Dim3 size, block_size;
+    Dim3 cluster_size; /* zero in a launch without clusters */
     const void *arguments;
     uint32_t dynamic_shared_bytes, stack_bytes;
     uint64_t heap_bytes;
@@ -20,7 +21,10 @@ typedef struct grid_shape {
 typedef struct grid {
     Code *code;
     char *name;
+    uint32_t id;
     Dim3 size, block_size;
+    Dim3 cluster_size; /* without clusters, each block is one of its own */
+    uint32_t cluster_blocks;
     uint8_t *arguments;
     Lanes *constants;       /* the values of Kernel.constants in this launch */
     Lanes (*thread_ids)[3]; /* for each warp of a block, along x, y and z */

@@ -15,6 +15,9 @@ void spin_note_step(Warp *warp, const Step *step, const Effect *effect)
     for (uint32_t i = 0; is_idle && i < effect->part_count; i++)
         is_idle = !effect->parts[i].host_can_write;
     warp->polls += step->polls;
+    if (step->op != warp->mbarrier_wait.op && step->op->opcode != OP_SPECIAL &&
+        step->op->opcode != OP_NANOSLEEP)
+        warp->mbarrier_wait.lanes = 0; /* it has given up, and gone on to other work */
     if (!is_idle)
         warp->idle_iterations = 0;
 }

@@ -5,7 +5,7 @@
 
 LaneMask collective_members(const Warp *warp, const Op *op, LaneMask lanes)
 {
-    if (op->opcode == OP_BAR || is_warpgroup_op(op))
+    if (op->opcode == OP_BAR || op->opcode == OP_BAR_CLUSTER || is_warpgroup_op(op))
         return warp->alive;
     const uint32_t *masks = read_word(&warp->registers, op->src[op->src_count - 1]);
     LaneMask members = lanes;

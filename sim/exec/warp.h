@@ -34,7 +34,56 @@ typedef struct spin {
     uint64_t repeated_at;  /* the core's clock at the last match, or 0 */
 } Spin;
 
+/* An mbarrier, as it lies in shared memory. PTX leaves the layout open. */
+typedef union mbarrier {
+    uint64_t bits;
+    struct {
+        int64_t bytes : 21; /* expected and still to come; negative if they came first */
+        uint64_t pending : 21, expected : 21, phase : 1;
+    };
+} Mbarrier;
+
+enum { MBARRIER_MOST = (1 << 20) - 1 }; /* PTX's limit on each count */
+static_assert(sizeof(Mbarrier) == sizeof(uint64_t), "a program reserves 8 bytes for an mbarrier");
+
+static inline Mbarrier mbarrier_at(const uint8_t *memory)
+{
+    Mbarrier barrier;
+    memcpy(&barrier, memory, sizeof barrier);
+    return barrier;
+}
+
+/* A warp's latest test of an mbarrier's phase. */
+typedef struct mbarrier_wait {
+    const Op *op;
+    uint32_t address;
+    LaneMask lanes; /* that found the phase unfinished */
+    bool phase;
+} MbarrierWait;
+
 typedef struct block Block;
+typedef struct message Message;
+
+typedef enum {
+    MESSAGE_CLUSTER_ARRIVAL, /* its sender has arrived at the cluster's barrier, or has exited */
+    MESSAGE_COPY_ARRIVAL,    /* on an mbarrier, due when the warp's earlier cp.async are done */
+    MESSAGE_REMOTE_ACCESS,   /* a RemoteAccess */
+    MESSAGE_BULK_COPY,       /* a BulkCopy, due when its data has moved */
+    MESSAGE_BULK_DATA,       /* what a bulk copy writes to another block */
+} MessageKind;
+
+/* Performs a message in the block that it is for, and may post more there. Returns the warps that
+ * it released from the cluster's barrier, a bit for each. */
+typedef uint32_t DeliverFn(Message *message, Block *block);
+
+/* See memory/message.h. Each kind of message is a struct that starts with this one. */
+struct message {
+    Message *next;
+    DeliverFn *deliver;
+    const Step *step; /* NULL for an arrival at the cluster's barrier */
+    MessageKind kind;
+    uint32_t rank; /* of the block that it is for */
+};
 
 struct warp {
     Registers registers;
@@ -60,7 +109,10 @@ struct warp {
     uint32_t polls_at_loop; /* `polls` at the last backward branch */
     uint32_t yield_counter; /* weighted loop iterations since the last yield */
     Spin spin;
-    Lanes *local; /* its threads' local memory; see local_position */
+    MbarrierWait mbarrier_wait;
+    uint32_t cluster_arrivals,
+        cluster_waits; /* how often it has done each, at the cluster's barrier */
+    Lanes *local;      /* its threads' local memory; see local_position */
     WarpSplit parked[WARP_SIZE];
 };
 
@@ -77,6 +129,16 @@ typedef struct barrier {
     uint32_t voters, votes; /* threads in a bar.red, and those whose predicate is true */
 } Barrier;
 
+/* One block's view of its cluster's barrier. A block has arrived as often as the least of its warps
+ * that have not exited, and a phase is over when the least of the blocks has. */
+typedef struct cluster_barrier {
+    bool is_used;       /* a warp of this block has arrived */
+    uint32_t waiting;   /* a bit for each warp */
+    uint32_t own;       /* the block's own arrivals; UINT32_MAX once it has exited */
+    uint32_t announced; /* how many of those it has posted */
+    uint32_t arrivals[MAX_CLUSTER_BLOCKS]; /* by rank, as far as they have been delivered */
+} ClusterBarrier;
+
 struct block {
     const Grid *grid;
     Core *core;
@@ -88,6 +150,10 @@ struct block {
     uint32_t at_wgmma, at_setmaxnreg; /* a bit for each warp that waits there */
     Warp *warps[MAX_BLOCK_WARPS];
     Barrier barriers[BARRIER_COUNT];
+    uint64_t cluster; /* its cluster's number in the grid */
+    uint32_t rank;    /* in that cluster */
+    ClusterBarrier cluster_barrier;
+    Message *posted; /* the first of a list */
 
     /* Private to block.c, which keeps the memory for the next block that starts here. */
     void *storage, *local;

@@ -53,7 +53,7 @@ void block_log_add(BlockLog *log, unsigned sm, const FinishedBlock *block)
     summary->last_start_cycle = MAX(summary->last_start_cycle, block->start);
     if (!log->recorder || block->number % summary->stride != 0)
         return;
-    Dim3 index = dim3_place(launch->request.grid, block->number);
+    Dim3 index = block->index;
     BlockReport row = {.launch = launch->index,
                        .index = {index.x, index.y, index.z},
                        .sm = sm,

@@ -1,6 +1,7 @@
 /* dispatch.c: what is in use on each SM, as far as the dispatcher knows. */
 #include "sim/gpu/dispatch.h"
 
+#include "sim/gpu/gpc.h"
 #include "sim/memory/network/port.h"
 
 typedef struct sm_usage {
@@ -24,6 +25,8 @@ struct dispatcher {
     bool sorted;
     Port port;
     unsigned next_sm;
+    GArray *gpcs;
+    unsigned next_gpc;
 
     /* Only the SMs in this queue can have room for a block of `served`. */
     const GpuLaunch *served;
@@ -40,6 +43,7 @@ Dispatcher *dispatcher_new(const Config *config, Sm *const *sms)
         .usages = g_new0(SmUsage, config->sm_count),
         .waiting = g_ptr_array_new(),
         .releases = g_array_new(false, false, sizeof(Release)),
+        .gpcs = gpcs_of(config),
         .links = g_new0(GList, config->sm_count),
     };
     return dispatcher;
@@ -51,6 +55,7 @@ void dispatcher_free(Dispatcher *dispatcher)
     g_ptr_array_unref(dispatcher->waiting);
     g_array_unref(dispatcher->releases);
     g_free(dispatcher->links);
+    g_array_unref(dispatcher->gpcs);
     g_free(dispatcher);
 }
 
@@ -128,6 +133,8 @@ static void start_serving(Dispatcher *dispatcher, const GpuLaunch *launch)
         is_empty &= dispatcher->usages[sm].blocks == 0;
     }
     g_queue_init(&dispatcher->candidates);
+    if (is_empty)
+        dispatcher->next_gpc = 0;
     for (unsigned i = 0; i < count; i++)
         add_candidate(dispatcher, (i + (is_empty ? 0 : dispatcher->next_sm)) % count);
     dispatcher->served = launch;
@@ -146,7 +153,8 @@ static bool fits(const Config *config, const SmUsage *usage, const GpuLaunch *la
             usage->shared_bytes + need->shared_bytes <= usage->carveout);
 }
 
-static void admit(Dispatcher *dispatcher, unsigned sm, GpuLaunch *launch, Cycle now)
+static void admit_to(Dispatcher *dispatcher, unsigned sm, GpuLaunch *launch,
+                     const ClusterPlace *cluster, Cycle now)
 {
     SmUsage *usage = &dispatcher->usages[sm];
     if (usage->blocks++ == 0)
@@ -155,7 +163,8 @@ static void admit(Dispatcher *dispatcher, unsigned sm, GpuLaunch *launch, Cycle 
     usage->registers += launch->occupancy.registers;
     usage->shared_bytes += launch->occupancy.shared_bytes;
     launch_note_block_start(launch, now, now - MIN(now, dispatcher->config->dispatch_latency));
-    sm_admit(dispatcher->sms[sm], &launch->info, launch->blocks_started++, usage->carveout, now);
+    sm_admit(dispatcher->sms[sm], &launch->info, launch->blocks_started++, usage->carveout, cluster,
+             now);
     port_take(&dispatcher->port, now, ticks_of(dispatcher->config->dispatch_interval));
     dispatcher->next_sm = sm + 1;
     add_candidate(dispatcher, sm);
@@ -165,6 +174,52 @@ static void admit(Dispatcher *dispatcher, unsigned sm, GpuLaunch *launch, Cycle 
     }
 }
 
+static void admit(Dispatcher *dispatcher, unsigned sm, GpuLaunch *launch, Cycle now)
+{
+    admit_to(dispatcher, sm, launch, &(ClusterPlace){{(uint16_t)sm}}, now);
+}
+
+/* Picks the GPC's SMs with the fewest blocks, among those that have room for one more. Returns how
+ * many the last of them has, or UINT32_MAX if there are too few. */
+static uint32_t place_cluster(const Dispatcher *dispatcher, const Gpc *gpc, const GpuLaunch *launch,
+                              ClusterPlace *cluster)
+{
+    uint32_t rank = 0;
+    for (uint32_t blocks = 0; blocks < dispatcher->config->cluster_blocks_per_sm; blocks++) {
+        for (uint32_t sm = gpc->first; sm < gpc->first + gpc->count; sm++) {
+            const SmUsage *usage = &dispatcher->usages[sm];
+            if (usage->blocks != blocks || !fits(dispatcher->config, usage, launch))
+                continue;
+            cluster->sms[rank++] = (uint16_t)sm;
+            if (rank == launch->info.grid->cluster_blocks)
+                return blocks;
+        }
+    }
+    return UINT32_MAX;
+}
+
+/* Starts all the blocks of the next cluster at once, in the least busy GPC. If none has room, no SM
+ * is a candidate until a block ends. */
+static void dispatch_cluster(Dispatcher *dispatcher, GpuLaunch *launch, Cycle now)
+{
+    unsigned count = dispatcher->gpcs->len, first = dispatcher->next_gpc;
+    uint32_t least = UINT32_MAX;
+    ClusterPlace best = {0}, cluster = {0};
+    for (unsigned i = first; i < first + count && least > 0; i++) {
+        uint32_t blocks = place_cluster(
+            dispatcher, &g_array_index(dispatcher->gpcs, Gpc, i % count), launch, &cluster);
+        if (blocks < least) {
+            least = blocks;
+            best = cluster;
+            dispatcher->next_gpc = (i + 1) % count;
+        }
+    }
+    for (GList *link; (link = g_queue_pop_head_link(&dispatcher->candidates));)
+        link->data = NULL;
+    for (uint32_t rank = 0; least != UINT32_MAX && rank < launch->info.grid->cluster_blocks; rank++)
+        admit_to(dispatcher, best.sms[rank], launch, &best, now);
+}
+
 static void dispatch_one(Dispatcher *dispatcher, Cycle now)
 {
     port_take(&dispatcher->port, now, 0);
@@ -172,6 +227,10 @@ static void dispatch_one(Dispatcher *dispatcher, Cycle now)
     GpuLaunch *launch = launch_to_serve(dispatcher, now);
     if (launch != dispatcher->served)
         start_serving(dispatcher, launch);
+    if (launch->request.cluster.x) {
+        dispatch_cluster(dispatcher, launch, now);
+        return;
+    }
     for (GList *link; (link = g_queue_pop_head_link(&dispatcher->candidates));) {
         const SmUsage *usage = g_steal_pointer(&link->data);
         if (fits(dispatcher->config, usage, launch)) {

@@ -1,5 +1,5 @@
 /* dispatch.h: the block scheduler. It hands blocks to the SMs that have room for them, one at a
- * time.
+ * time, or a cluster at a time (see gpc.h).
  *
  * It serves the launch of highest priority, and the oldest of those, until that has no block left.
  * It learns that a block has ended launch.block_latency later, which is no less than an epoch, so

@@ -5,8 +5,10 @@
 #include "sim/gpu/block_log.h"
 #include "sim/gpu/cflog.h"
 #include "sim/gpu/dispatch.h"
+#include "sim/gpu/gpc.h"
 #include "sim/gpu/workers.h"
 #include "sim/memory/hierarchy.h"
+#include "sim/sm/async/cluster_link.h"
 
 #include <inttypes.h>
 
@@ -44,7 +46,7 @@ struct engine {
 bool engine_check_config(const Config *config, GError **error)
 {
     return occupancy_check_config(config, error) && sm_check_config(config, error) &&
-           hierarchy_check_config(config, error);
+           gpc_check_config(config, error) && hierarchy_check_config(config, error);
 }
 
 Engine *engine_new(const Config *config, Machine *machine, const GpuOptions *options,
@@ -196,7 +198,13 @@ static void run_memory_unit(void *user, unsigned item, unsigned worker)
     engine->memory->run_unit(engine->memory, engine->due[item], worker, engine->until);
 }
 
-static void run_sms(Engine *engine, Cycle until)
+static void note_trigger(GpuLaunch *launch, Cycle time)
+{
+    launch->blocks_triggered++;
+    launch->last_trigger = MAX(launch->last_trigger, time);
+}
+
+static void run_sm_phase(Engine *engine, Cycle until)
 {
     unsigned count =
         run_phase(engine, engine->sm_event_times, engine->config->sm_count, until, run_sm);
@@ -207,9 +215,14 @@ static void run_sms(Engine *engine, Cycle until)
         issued += engine->issued[item];
         engine->has_uncommitted |= !journal_is_empty(core->journal);
         engine->has_diagnostic |= core->fault || core->warning;
+        sm_send_messages(sm, engine->sms);
+        for (BlockTrigger trigger; sm_take_trigger(sm, &trigger);)
+            note_trigger(launch_of(trigger.info), trigger.time);
         for (FinishedBlock block; sm_take_finished(sm, &block);) {
             GpuLaunch *launch = launch_of(block.info);
             launch->blocks_done++;
+            if (!block.has_triggered)
+                note_trigger(launch, block.time);
             launch->last_block_end = MAX(launch->last_block_end, block.time);
             dispatcher_note_end(engine->dispatcher, engine->due[item], launch, block.time);
             block_log_add(engine->block_log, engine->due[item], &block);
@@ -268,6 +281,23 @@ static void close_epoch(Engine *engine, Cycle reached)
             sm_settle(engine->sms[sm], end);
         time_share_end_window(launch->time_share, launch_resident_until(launch, end));
     }
+}
+
+/* While clusters run, SMs send to each other too, so they run in phases no longer than that takes.
+ */
+static void run_sms(Engine *engine, Cycle until)
+{
+    bool has_clusters = false;
+    for (unsigned i = 0; i < engine->launches->len; i++)
+        has_clusters |=
+            ((const GpuLaunch *)engine->launches->pdata[i])->info.grid->cluster_blocks > 1;
+    if (!has_clusters) {
+        run_sm_phase(engine, until);
+        return;
+    }
+    for (Cycle next; !has_fault(engine) &&
+                     (next = earliest(engine->sm_event_times, engine->config->sm_count)) < until;)
+        run_sm_phase(engine, MIN(until, next + link_lookahead(engine->config)));
 }
 
 Cycle engine_step(Engine *engine, Cycle now, Cycle until, Cycle next_sample)
@@ -340,6 +370,12 @@ void engine_remove(Engine *engine, GpuLaunch *launch, Cycle now)
         launch->longest_active = MAX(launch->longest_active, active);
         launch->total_active += active;
     }
+}
+
+void engine_end_launch_wait(Engine *engine, Cycle now)
+{
+    for (unsigned i = 0; i < engine->config->sm_count; i++)
+        sm_end_launch_wait(engine->sms[i], now);
 }
 
 void engine_preload(Engine *engine, uint64_t physical, uint64_t size)

@@ -50,6 +50,9 @@ void engine_sample(Engine *engine, Sample *sample, Recorder *recorder);
 /* Takes a launch off the SMs. A sample must just have been taken. */
 void engine_remove(Engine *engine, GpuLaunch *launch, Cycle now);
 
+/* As sm_end_launch_wait. */
+void engine_end_launch_wait(Engine *engine, Cycle now);
+
 void engine_preload(Engine *engine, uint64_t physical, uint64_t size);
 
 /* As sm_describe. */

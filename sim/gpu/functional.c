@@ -4,6 +4,7 @@
 
 #include "sim/exec/block.h"
 #include "sim/exec/diagnose.h"
+#include "sim/exec/memory/remote_access.h"
 #include "sim/exec/simt.h"
 #include "sim/exec/spin.h"
 
@@ -25,7 +26,7 @@ struct functional_run {
     GpuLaunch *launch;
     Core core;
     RunCount *runs;
-    GQueue running, spare; /* blocks */
+    GQueue running, spare; /* RunningClusters */
     uint64_t most_blocks;
     uint32_t sm_count;
     Cycle start;
@@ -53,21 +54,25 @@ FunctionalRun *functional_new(GpuLaunch *launch, Machine *machine, const Config 
     return functional;
 }
 
-typedef struct running_block {
-    Block block;
-    uint32_t sm; /* the number that its %smid reads */
-} RunningBlock;
+/* Without clusters, each block is one of its own. */
+typedef struct running_cluster {
+    uint64_t first; /* the number of its first block, which gives what %smid reads */
+    uint32_t count;
+    Block blocks[];
+} RunningCluster;
 
-static void free_block(void *running)
+static void free_cluster(void *data)
 {
-    block_clear(&((RunningBlock *)running)->block);
+    RunningCluster *running = data;
+    for (uint32_t rank = 0; rank < running->count; rank++)
+        block_clear(&running->blocks[rank]);
     g_free(running);
 }
 
 void functional_free(FunctionalRun *functional)
 {
-    g_queue_clear_full(&functional->running, free_block);
-    g_queue_clear_full(&functional->spare, free_block);
+    g_queue_clear_full(&functional->running, free_cluster);
+    g_queue_clear_full(&functional->spare, free_cluster);
     g_clear_pointer(&functional->core.monitor, check_end_launch);
     g_clear_error(&functional->core.fault);
     g_free(functional->core.warning);
@@ -86,8 +91,23 @@ static void spend(FunctionalRun *functional, uint64_t warp_cycles)
     functional->core.clock = functional->start + functional->warp_cycles / functional->warps;
 }
 
+/* Delivers the messages that a block has posted, at once. */
+static void deliver_messages(RunningCluster *running, Block *sender)
+{
+    for (Message *message; (message = message_take(sender));) {
+        Block *block = &running->blocks[message->rank];
+        uint32_t released = block->live_warps ? message->deliver(message, block) : 0;
+        if (released && block->core->monitor)
+            check_cluster_release(block->core->monitor, block, released);
+        if (message->kind == MESSAGE_REMOTE_ACCESS &&
+            remote_access_returns((RemoteAccess *)message))
+            remote_access_finish((RemoteAccess *)message);
+        message_free(message);
+    }
+}
+
 /* Runs a warp until it cannot go on, or its quantum is over. */
-static void run_quantum(FunctionalRun *functional, Warp *warp)
+static void run_quantum(FunctionalRun *functional, RunningCluster *running, Warp *warp)
 {
     const Machine *machine = functional->core.machine;
     Monitor *monitor = functional->core.monitor;
@@ -100,6 +120,8 @@ static void run_quantum(FunctionalRun *functional, Warp *warp)
         const Step *last = warp_advance(warp, &effect);
         if (G_UNLIKELY(monitor))
             check_step(monitor, warp, last, &effect);
+        if (G_UNLIKELY(effect.async & ASYNC_POSTED) && effect.kind != EFFECT_FAULT)
+            deliver_messages(running, warp->block);
         RunCount *run = &functional->runs[pc];
         run->threads += lanes;
         run->by_lanes[(lanes - 1) / 4]++;
@@ -111,60 +133,77 @@ static void run_quantum(FunctionalRun *functional, Warp *warp)
             cycles = 0;
         }
     } while (++batches < QUANTUM_BATCHES && warp->state == WARP_RUNNING &&
-             warp->polls != last_poll && effect.kind != EFFECT_FAULT);
+             warp->polls != last_poll && effect.kind != EFFECT_FAULT &&
+             !(effect.async & ASYNC_MBARRIER_WAIT && !warp->parked_count));
     spend(functional, cycles);
     functional->batches += batches;
 }
 
-/* Runs a block until it ends, or seems to be waiting. */
-static void run_block(FunctionalRun *functional, RunningBlock *running)
+/* Runs a block until it ends, or seems to be waiting. Returns whether any of its warps ran. */
+static bool run_block(FunctionalRun *functional, RunningCluster *running, Block *block)
 {
-    Block *block = &running->block;
+    uint64_t first_batch = functional->batches;
     uint64_t last_batch = functional->batches + SLICE_BATCHES;
     uint32_t polls = 0, warps = block->grid->warps_per_block;
-    functional->core.id = running->sm;
+    functional->core.id = (uint32_t)((running->first + block->rank) % functional->sm_count);
     while (block->live_warps && polls < QUANTUM_POLLS && functional->batches < last_batch) {
         bool any_ran = false;
         for (uint32_t i = 0; i < warps && !functional->core.fault; i++) {
             Warp *warp = block->warps[i];
             if (warp->state == WARP_RUNNING) {
                 uint32_t before = warp->polls;
-                run_quantum(functional, warp);
+                run_quantum(functional, running, warp);
                 polls += warp->polls - before;
                 any_ran = true;
             }
         }
-        if (functional->core.fault)
-            return;
-        if (!any_ran) {
-            g_autoptr(GString) text = g_string_new("deadlock: no warp of a block can go on");
-            describe_block(block, text);
-            diagnose_plainly(block->warps[0], NULL, FAULT_DEADLOCK, text->str);
-            return;
-        }
+        if (functional->core.fault || !any_ran)
+            break;
     }
+    return functional->batches > first_batch;
 }
 
-static RunningBlock *start_block(FunctionalRun *functional)
+/* Gives each block a turn, and returns whether they have all ended. */
+static bool run_cluster(FunctionalRun *functional, RunningCluster *running)
+{
+    bool any_ran = false, has_ended = true;
+    for (uint32_t rank = 0; rank < running->count && !functional->core.fault; rank++) {
+        any_ran |= run_block(functional, running, &running->blocks[rank]);
+        has_ended &= running->blocks[rank].live_warps == 0;
+    }
+    if (!any_ran) {
+        g_autoptr(GString) text = g_string_new("deadlock: no warp of a block can go on");
+        for (uint32_t rank = 0; rank < running->count; rank++)
+            describe_block(&running->blocks[rank], text);
+        diagnose_plainly(running->blocks[0].warps[0], NULL, FAULT_DEADLOCK, text->str);
+    }
+    return has_ended && !functional->core.fault;
+}
+
+static RunningCluster *start_cluster(FunctionalRun *functional)
 {
     GpuLaunch *launch = functional->launch;
-    RunningBlock *running = g_queue_pop_head(&functional->spare);
+    const Grid *grid = launch->info.grid;
+    RunningCluster *running = g_queue_pop_head(&functional->spare);
     if (!running)
-        running = g_new0(RunningBlock, 1);
-    running->sm = (uint32_t)(launch->blocks_started % functional->sm_count);
-    block_start(&running->block, launch->info.grid, &functional->core, launch->blocks_started++,
-                launch->executions);
-    for (uint32_t i = 0; i < launch->info.grid->warps_per_block; i++)
-        running->block.warps[i]->slot = (uint8_t)i;
-    if (functional->core.monitor)
-        check_start_block(functional->core.monitor, &running->block);
+        running = g_malloc0(sizeof *running + grid->cluster_blocks * sizeof(Block));
+    running->first = launch->blocks_started;
+    running->count = grid->cluster_blocks;
+    for (Block *block = running->blocks; block < running->blocks + running->count; block++) {
+        block_start(block, grid, &functional->core, launch->blocks_started++, launch->executions);
+        for (uint32_t i = 0; i < grid->warps_per_block; i++)
+            block->warps[i]->slot = (uint8_t)i;
+        if (functional->core.monitor)
+            check_start_block(functional->core.monitor, block);
+    }
     return running;
 }
 
 static bool can_start_block(const FunctionalRun *functional)
 {
     return functional->launch->blocks_started < functional->launch->blocks &&
-           functional->running.length < functional->most_blocks;
+           (uint64_t)functional->running.length * functional->launch->info.grid->cluster_blocks <
+               functional->most_blocks;
 }
 
 void functional_run(FunctionalRun *functional)
@@ -175,17 +214,17 @@ void functional_run(FunctionalRun *functional)
            !functional->core.fault) {
         bool starts = can_start_block(functional) &&
                       (functional->running.length == 0 || functional->admits_block);
-        RunningBlock *running =
-            starts ? start_block(functional) : g_queue_pop_head(&functional->running);
-        run_block(functional, running);
-        if (running->block.live_warps == 0) {
-            launch->blocks_done++;
+        RunningCluster *running =
+            starts ? start_cluster(functional) : g_queue_pop_head(&functional->running);
+        bool has_ended = run_cluster(functional, running);
+        if (has_ended) {
+            launch->blocks_done += running->count;
             g_queue_push_head(&functional->spare, running);
         } else {
             g_queue_push_tail(&functional->running, running);
         }
         /* A block that has run twice without ending may be waiting for one that has not started. */
-        functional->admits_block = !starts && running->block.live_warps;
+        functional->admits_block = !starts && !has_ended;
     }
 }
 
@@ -219,9 +258,12 @@ void functional_settle(FunctionalRun *functional)
 
 bool functional_is_waiting(const FunctionalRun *functional, Cycle since)
 {
-    for (const GList *link = functional->running.head; link; link = link->next)
-        if (!block_is_waiting(&((const RunningBlock *)link->data)->block, since))
-            return false;
+    for (const GList *link = functional->running.head; link; link = link->next) {
+        const RunningCluster *running = link->data;
+        for (uint32_t rank = 0; rank < running->count; rank++)
+            if (!block_is_waiting(&running->blocks[rank], since))
+                return false;
+    }
     return !can_start_block(functional);
 }
 
@@ -230,8 +272,9 @@ unsigned functional_describe(const FunctionalRun *functional, unsigned blocks, G
     unsigned described = 0;
     for (const GList *link = functional->running.head; link && described < blocks;
          link = link->next) {
-        describe_block(&((const RunningBlock *)link->data)->block, text);
-        described++;
+        const RunningCluster *running = link->data;
+        for (uint32_t rank = 0; rank < running->count && described < blocks; rank++, described++)
+            describe_block(&running->blocks[rank], text);
     }
     return described;
 }

@@ -1,7 +1,8 @@
 /* functional.h: functional simulation, which runs a launch for its results alone, with no timing.
  *
- * A block runs to its end before the next starts, unless it seems to be waiting for others; then
- * more start beside it, up to what the device would hold. Its clock is only a rough guess.
+ * A block, or a cluster of them, runs to its end before the next starts, unless it seems to be
+ * waiting for others; then more start beside it, up to what the device would hold. Its clock is
+ * only a rough guess.
  */
 #pragma once
 

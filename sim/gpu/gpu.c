@@ -200,6 +200,49 @@ static void record(Gpu *gpu, const GpuLaunch *launch)
     traffic_record(launch, ops, gpu->machine.memory, gpu->recorder);
 }
 
+/* When the block scheduler learns that all the launch's blocks have triggered, or NEVER. */
+static Cycle trigger_time(const Gpu *gpu, const GpuLaunch *launch)
+{
+    return launch->blocks_triggered == launch->blocks
+               ? launch->last_trigger + gpu->config->dispatch_latency
+               : NEVER;
+}
+
+bool gpu_has_triggered(Gpu *gpu, const void *owner)
+{
+    for (unsigned i = 0; i < gpu->launches->len; i++) {
+        GpuLaunch *launch = gpu->launches->pdata[i];
+        if (launch->request.owner == owner) {
+            launch->is_watched = trigger_time(gpu, launch) > gpu->now;
+            return !launch->is_watched;
+        }
+    }
+    return false;
+}
+
+static Cycle next_watched_trigger(const Gpu *gpu)
+{
+    Cycle next = NEVER;
+    for (unsigned i = 0; i < gpu->launches->len; i++) {
+        const GpuLaunch *launch = gpu->launches->pdata[i];
+        if (launch->is_watched)
+            next = MIN(next, trigger_time(gpu, launch));
+    }
+    return next;
+}
+
+/* Lets the launches that follow one that is over get past griddepcontrol.wait, and end. */
+static void release_followers(Gpu *gpu, const GpuLaunch *over)
+{
+    for (unsigned i = 0; i < gpu->launches->len; i++) {
+        GpuLaunch *launch = gpu->launches->pdata[i];
+        if (launch->info.awaits_launch && launch->request.follows == over->request.owner) {
+            launch->info.awaits_launch = false;
+            engine_end_launch_wait(gpu->engine, gpu->now);
+        }
+    }
+}
+
 /* Records a launch as it stands, and drops it. */
 static void finish(Gpu *gpu, GpuLaunch *launch)
 {
@@ -208,6 +251,7 @@ static void finish(Gpu *gpu, GpuLaunch *launch)
     } else {
         take_sample(gpu);
         engine_remove(gpu->engine, launch, gpu->now);
+        release_followers(gpu, launch);
         gpu->timed_count--;
     }
     if (gpu->recorder)
@@ -275,7 +319,7 @@ static bool run_functional(Gpu *gpu, Cycle *until, GError **error)
 {
     for (unsigned i = 0; i < gpu->launches->len; i++) {
         GpuLaunch *launch = gpu->launches->pdata[i];
-        if (!launch->functional || launch->end != NEVER)
+        if (!launch->functional || launch->end != NEVER || launch->info.awaits_launch)
             continue;
         Core *core = functional_core(launch->functional);
         if (core->clock <= gpu->now)
@@ -297,7 +341,8 @@ static GpuLaunch *first_to_end(Gpu *gpu)
     GpuLaunch *first = NULL;
     for (unsigned i = 0; i < gpu->launches->len; i++) {
         GpuLaunch *launch = gpu->launches->pdata[i];
-        if (launch->end == NEVER && !launch->functional && launch->blocks_done == launch->blocks) {
+        if (launch->end == NEVER && !launch->functional && launch->blocks_done == launch->blocks &&
+            !launch->info.awaits_launch) {
             Cycle quiet = launch_counters_idle_since(launch->info.counters);
             if (quiet != NEVER)
                 launch->end = MAX(launch->last_block_end + launch->end_latency,
@@ -326,8 +371,9 @@ static bool all_are_waiting(Gpu *gpu, Cycle since)
 {
     for (unsigned i = 0; i < gpu->launches->len; i++) {
         const GpuLaunch *launch = gpu->launches->pdata[i];
-        if (launch->blocks_done == launch->blocks ||
-            (launch->functional && !functional_is_waiting(launch->functional, since)))
+        if (!launch->info.awaits_launch &&
+            (launch->blocks_done == launch->blocks ||
+             (launch->functional && !functional_is_waiting(launch->functional, since))))
             return false;
     }
     return (!gpu->timed_count || engine_is_waiting(gpu->engine, since)) &&
@@ -408,9 +454,10 @@ bool gpu_run(Gpu *gpu, Cycle until, void **finished, GError **error)
             finish(gpu, ending);
             return !gpu->recorder || recorder_check(gpu->recorder, error);
         }
-        if (gpu->now >= until)
+        Cycle pause = MIN(until, next_watched_trigger(gpu));
+        if (gpu->now >= pause)
             return true;
-        if (!may_go_on(gpu, error) || !step(gpu, until, error))
+        if (!may_go_on(gpu, error) || !step(gpu, pause, error))
             return false;
     }
     if (until != NEVER)
@@ -431,6 +478,9 @@ Cycle gpu_try_launch(Gpu *gpu, const LaunchRequest *request, const char *const *
     address_space_watch(gpu->machine.memory, NULL);
     if (gpu->engine)
         engine_isolate(gpu->engine);
+
+    for (unsigned i = 0; i < gpu->launches->len; i++)
+        ((GpuLaunch *)gpu->launches->pdata[i])->is_watched = false;
 
     Cycle start = gpu->now;
     if (!ideal_rules_add(gpu->options.ideals, ideals, NULL) || !gpu_launch(gpu, request, NULL))

@@ -42,6 +42,11 @@ bool gpu_run(Gpu *gpu, Cycle until, void **finished, GError **error);
 Cycle gpu_try_launch(Gpu *gpu, const LaunchRequest *request, const char *const *ideals,
                      Cycle limit);
 
+/* Programmatic dependent launch: whether every block of this running launch has ended or has run
+ * griddepcontrol.launch_dependents, so that a launch that `follows` it may start. If not, gpu_run
+ * will also return when that becomes so. It never does for a launch without timing. */
+bool gpu_has_triggered(Gpu *gpu, const void *owner);
+
 /* Tells the device that a copy or a memset has written this memory, through L2. */
 void gpu_note_write(Gpu *gpu, uint64_t address, uint64_t size);
 

@@ -14,6 +14,7 @@ GpuLaunch *launch_new(const LaunchRequest *request, const PreparedKernel *prepar
         .name = request->name,
         .size = request->grid,
         .block_size = request->block,
+        .cluster_size = request->cluster,
         .arguments = request->arguments,
         .dynamic_shared_bytes = request->dynamic_shared_bytes,
         .stack_bytes = request->stack_bytes,
@@ -35,12 +36,18 @@ GpuLaunch *launch_new(const LaunchRequest *request, const PreparedKernel *prepar
                                   kernel->shared_bytes + request->dynamic_shared_bytes),
         .blocks = dim3_volume(request->grid),
         .start = now,
-        .dispatch_from = now + config->launch_start_cycles,
+        .dispatch_from =
+            now + (request->follows ? config->dependent_start_cycles : config->launch_start_cycles),
         .end_latency = config->launch_end_cycles,
         .drain_latency = config->launch_drain_cycles,
         .end = NEVER,
         .executions = g_new0(uint64_t, kernel->op_count),
     };
+    launch->info.awaits_launch = request->follows != NULL;
+    if (request->cluster.x && launch->occupancy.blocks_per_sm > config->cluster_blocks_per_sm) {
+        launch->occupancy.blocks_per_sm = config->cluster_blocks_per_sm;
+        launch->occupancy.limit = "blocks";
+    }
     launch->carveout = occupancy_carveout(config, &launch->occupancy, request->carveout_pct);
     launch->block_summary.stride = divide_up(MAX(launch->blocks, 1), MOST_BLOCK_ROWS);
     return launch;

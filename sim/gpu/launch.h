@@ -19,6 +19,9 @@ typedef struct gpu_launch {
 
     uint64_t blocks, blocks_started, blocks_done;
     Cycle start, dispatch_from, last_block_end;
+    uint64_t blocks_triggered; /* that have let its dependents start, or have ended */
+    Cycle last_trigger;
+    bool is_watched; /* see gpu_has_triggered */
     Cycle end_latency,
         drain_latency;    /* the least times from its last block and access to its end */
     Cycle end;            /* NEVER until it is known */

@@ -13,6 +13,7 @@ typedef struct launch_request {
     const Entry *entry; /* its declaration, which must last as long; or NULL */
     const char *name;   /* demangled */
     Dim3 grid, block;
+    Dim3 cluster; /* in blocks; zero for none. The caller has checked that one fits a GPC */
     const void *arguments;
     uint32_t dynamic_shared_bytes;
     uint32_t registers;   /* for each thread, on the hardware */
@@ -24,5 +25,6 @@ typedef struct launch_request {
     int priority; /* lower goes first */
     bool timed;   /* else it takes no room on the SMs, and a rough guess of its time */
     WaitReport wait;
-    void *owner; /* not NULL; given back when it ends */
+    void *owner;   /* not NULL; given back when it ends */
+    void *follows; /* the owner of a running launch that it may overlap, or NULL; see gpu.h */
 } LaunchRequest;

@@ -14,6 +14,11 @@ static inline uint64_t dim3_volume(Dim3 size)
     return (uint64_t)size.x * size.y * size.z;
 }
 
+static inline Dim3 dim3_divide(Dim3 size, Dim3 by)
+{
+    return (Dim3){size.x / by.x, size.y / by.y, size.z / by.z};
+}
+
 /* The coordinates of element number `index`, with x varying fastest. */
 static inline Dim3 dim3_place(Dim3 size, uint64_t index)
 {

@@ -41,6 +41,20 @@ typedef struct constant {
     uint64_t value;
 } Constant;
 
+/* What tensormap.replace changes. Those from FIELD_BOX_DIM on have a value for each dimension. */
+typedef enum {
+    FIELD_GLOBAL_ADDRESS,
+    FIELD_RANK,
+    FIELD_ELEMTYPE,
+    FIELD_INTERLEAVE_LAYOUT,
+    FIELD_SWIZZLE_MODE,
+    FIELD_FILL_MODE,
+    FIELD_BOX_DIM,
+    FIELD_GLOBAL_DIM,
+    FIELD_ELEMENT_STRIDE,
+    FIELD_GLOBAL_STRIDE,
+} TensorField;
+
 typedef struct switch_case {
     uint32_t key;
     uint32_t target;

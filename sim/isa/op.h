@@ -24,8 +24,8 @@
  *   bulk.load, bulk.store,   cp.async.bulk and cp.reduce.async.bulk: from global memory, to it, to
  *   bulk.send, bulk.prefetch another block, and to L2. `size` is a tensor's dimensions; see BULK_
  *   cp.async.bulk.wait_group `size` is the number of groups that may stay pending
- *   tensormap.replace        src: the address, then the value; `size` is the field, `m` its index
- *   st.async                 also red.async. src: the address, the mbarrier's, then the data
+ *   tensormap.replace        src: the address, the value (2); `size` is a TensorField, `m` its
+ * index st.async                 also red.async. src: the address, the mbarrier's, then the data
  *   tex, tld4, suld, ...     src: the object (2), then the coordinates, then the rest
  *   shfl, match.all, elect   dst: d, p (sinks if not written). A member mask is the last src
  *   bar                      src: barrier, thread count (0: the block), then .red's predicate
@@ -66,8 +66,8 @@ static_assert(WARP_SIZE == 8 * sizeof(uint32_t),
 static_assert((uint32_t)(FIRST_WINDOW | HIGH_FIRST_WINDOW) == 0,
               "a generic address's high word names its window, and its low word is the offset");
 
-/* A shared address of another block of the cluster has that block's rank, plus one, in its top
- * byte. With a zero there, the address is of the block that uses it. */
+/* The top byte of a shared address names a block of the cluster: it is that block's rank XOR the
+ * rank of the block that uses the address. So a block's own addresses have a zero there. */
 enum { SHARED_RANK_SHIFT = 24, MAX_CLUSTER_BLOCKS = 16 };
 
 /* An operand names a register, a predicate or a constant. Its top bits say which:

@@ -254,6 +254,8 @@ bool resources_launch(ReplayResources *resources, const Record *record, Launch *
     *launch = (Launch){.grid = {grid[0], grid[1], grid[2]},
                        .block = {block[0], block[1], block[2]},
                        .dynamic_shared_bytes = record->shared,
+                       .cluster = {record->cluster[0], record->cluster[1], record->cluster[2]},
+                       .programmatic = record->programmatic,
                        .cooperative = record->cooperative};
     Module *module = find_module(resources, record, error);
     if (!module)
@@ -264,6 +266,7 @@ bool resources_launch(ReplayResources *resources, const Record *record, Launch *
         launch->function->registers = record->registers;
         launch->function->frame_bytes = (uint32_t)record->frame;
     }
+    launch->function->allows_large_clusters = true;
     launch->function->carveout_pct = (int)record->carveout;
     /* The program could change these only while the GPU was idle. */
     context->limits[LIMIT_STACK] = round_up(record->stack, 16);

@@ -25,6 +25,8 @@ static void describe_launch(const Context *context, const Launch *launch, Record
     record->shared = (int64_t)launch->dynamic_shared_bytes;
     record->carveout = launch->carveout_pct;
     record->cooperative = launch->cooperative;
+    set_triple(record->cluster, launch->cluster.x, launch->cluster.y, launch->cluster.z);
+    record->programmatic = launch->programmatic;
     record->stack = (int64_t)context->limits[LIMIT_STACK];
     record->heap = (int64_t)MIN(context->limits[LIMIT_HEAP], INT64_MAX);
     record->data = store_bytes(writer, launch->arguments);

@@ -231,6 +231,8 @@ static bool add_launch(TraceWriter *writer, const Record *record, GError **error
         return TRACE_CANNOT_HOLD(error, "a reset of the device's variables");
     if (record->cooperative)
         return TRACE_CANNOT_HOLD(error, "a cooperative launch");
+    if (record->cluster[0] || record->programmatic)
+        return TRACE_CANNOT_HOLD(error, "a launch with clusters, or a programmatic dependent one");
     if (record->stack > DEFAULT_STACK || record->heap > DEFAULT_HEAP || record->carveout >= 0)
         return TRACE_CANNOT_HOLD(error,
                                  "a larger stack or heap, or a preference for shared memory");

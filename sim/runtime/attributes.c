@@ -7,6 +7,7 @@
 
 #include <string.h>
 
+enum { ATTRIBUTE_TENSOR_MAPS = 127 }; /* the driver alone has it, so it is no property */
 enum { ATTRIBUTE_END = 148, PROPERTIES_BYTES_12 = 1032, PROPERTIES_BYTES_13 = 1008 };
 
 /* The fields of cudaDeviceProp that come before those of attributes.def. */
@@ -52,6 +53,8 @@ Status device_attribute(const Config *config, int attribute, int *value)
 {
     if (attribute <= 0 || attribute >= ATTRIBUTE_END)
         return STATUS_INVALID_VALUE;
+    if (attribute == ATTRIBUTE_TENSOR_MAPS)
+        return GIVE(value, config->compute_capability >= 90);
     Table table = table_of(config);
     for (int i = 0; i < PROPERTY_COUNT; i++)
         if (table.rows[i].attribute == attribute)

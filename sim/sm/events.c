@@ -1,6 +1,7 @@
 /* events.c: what each kind of effect makes a warp wait for, and what ends that wait. */
 #include "sim/sm/events.h"
 
+#include "sim/sm/async_units.h"
 #include "sim/sm/scoreboard.h"
 #include "sim/sm/tensor_queue.h"
 
@@ -29,15 +30,21 @@ static Cycle release_time(const Sm *sm, const WarpSlot *slot, Cycle now)
                    ? NEVER
                    : MAX(now, port_free_at(&sm->barrier_unit)) + config->barrier_latency;
     case AWAITS_DRAIN:
-        return slot->loads ? NEVER : MAX(now + 1, slot->lsu_left);
+        return slot->loads || slot->bulk_copies ? NEVER : MAX(now + 1, slot->lsu_left);
     case AWAITS_LOADS:
         return slot->loads ? NEVER : MAX(now, slot->lsu_left) + config->block_fence_latency;
     case AWAITS_ACCESSES:
-        return slot->loads || slot->writes ? NEVER : MAX(now + 1, slot->fence_ends);
+        return slot->loads || slot->writes || slot->bulk_copies ? NEVER
+                                                                : MAX(now + 1, slot->fence_ends);
     case AWAITS_COPIES:
         return copies_pending(slot) ? NEVER : now + config->shared_latency;
     case AWAITS_WARPGROUP:
         return slot->warp->state == WARP_AT_BARRIER ? NEVER : sm->tensor_queue->release;
+    case AWAITS_MBARRIER:
+    case AWAITS_BULK_GROUPS:
+    case AWAITS_TMA_QUEUE:
+    case AWAITS_LAUNCH:
+        return async_release_time(sm, slot, now);
     default:
         return ready_cycle(slot->hold);
     }
@@ -61,6 +68,13 @@ static void recheck_release(Sm *sm, WarpSlot *slot, Cycle now)
 {
     if (sm->unscheduled & slot_bit(sm, slot))
         resume_if_released(sm, slot, now);
+}
+
+static void recheck_held(Sm *sm, SlotMask warps, Cycle now)
+{
+    FOR_EACH_BIT (number, warps)
+        if (sm->slots[number].awaits != AWAITS_OPERANDS)
+            recheck_release(sm, &sm->slots[number], now);
 }
 
 static void await(WarpSlot *slot, const Instruction *instruction, Awaits what, Counter stall)
@@ -141,6 +155,8 @@ static void time_access(Sm *sm, WarpSlot *slot, const Instruction *instruction,
     lsu_access(&sm->lsu, effect, &transaction);
     if (effect->kind != EFFECT_TEXTURE)
         tally_allocation(sm, slot->kernel->shard, instruction->index, effect);
+    if (G_UNLIKELY(effect->async & ASYNC_POSTED))
+        async_time_access(sm, slot, &transaction);
     note_transaction(sm, slot, &transaction);
     if (instruction->unit == UNIT_CONSTANT)
         pipe_occupy(&sm->subcores[slot->subcore].pipes[UNIT_CONSTANT], now,
@@ -183,6 +199,8 @@ static void time_effect(Sm *sm, WarpSlot *slot, const Instruction *instruction,
     case EFFECT_FENCE:
         slot->fence_ends = now + (op_has(instruction->op, MOD_SYS) ? config->system_fence_latency
                                                                    : config->fence_latency);
+        if (op_has(instruction->op, MOD_CLUSTER) && !op_has(instruction->op, MOD_ACQUIRE))
+            slot->fence_ends = async_fence_end(sm, now);
         await(slot, instruction, fence_awaits(instruction->op), COUNT_STALL_FENCE);
         break;
     case EFFECT_WARPGROUP:
@@ -247,6 +265,9 @@ void time_batch_end(Sm *sm, WarpSlot *slot, const Instruction *instruction, cons
     }
     time_effect(sm, slot, instruction, effect, now);
     time_flow(sm, slot, instruction, effect, now);
+    if (G_UNLIKELY(effect->async))
+        recheck_held(
+            sm, async_time_effect(sm, slot, instruction, effect, now) & ~slot_bit(sm, slot), now);
     if (slot->awaits == AWAITS_OPERANDS)
         warp_resume(sm, slot, now);
     else
@@ -263,6 +284,8 @@ void note_reply(void *user, bool has_data, uint32_t tag, Cycle now)
         WarpSlot *slot = &sm->slots[tag];
         if (--slot->writes == 0 && slot->awaits == AWAITS_ACCESSES)
             recheck_release(sm, slot, now);
+    } else if (G_UNLIKELY(tag & TMA_TAG)) {
+        async_note_reply(sm, tag, now);
     } else if (lsu_note_reply(&sm->lsu, tag, now, &load)) {
         WarpSlot *slot = &sm->slots[load.slot];
         slot->loads--;
@@ -274,5 +297,16 @@ void note_reply(void *user, bool has_data, uint32_t tag, Cycle now)
             recheck_release(sm, slot, now);
         else if (sm->unscheduled & slot_bit(sm, slot))
             warp_recheck_operands(sm, slot, now);
+        if (load.copy_group >= 0 && sm->async)
+            recheck_held(sm, async_note_copy(sm, slot, load.issued), now);
+    }
+}
+
+void take_async_events(Sm *sm, Cycle now)
+{
+    for (AsyncOutcome outcome; async_take_event(sm, now, &outcome);) {
+        if (outcome.load)
+            note_reply(sm, true, outcome.load, now);
+        recheck_held(sm, outcome.warps, now);
     }
 }

@@ -16,3 +16,6 @@ void time_thread_id(Sm *sm, WarpSlot *slot, const Instruction *instruction, Cycl
 
 /* L1 calls this for each reply, with the Sm as `user`. */
 L1DoneFn note_reply;
+
+/* Handles the events of async_units.h that are due. */
+void take_async_events(Sm *sm, Cycle now);

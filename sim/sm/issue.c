@@ -87,7 +87,8 @@ static inline void wake(Sm *sm, WarpSlot *slot, Cycle now)
     slot->busy_when_ready = busy_cycles(sm, slot, now);
 }
 
-/* Wakes the warps of the overflow that are due, and schedules the others again. */
+/* Wakes the warps of the overflow that are due, and schedules the others again. The events of the
+ * asynchronous units are kept beside them. */
 static void wake_overflow(Sm *sm, Cycle now)
 {
     FOR_EACH_BIT (number, wheel_take_overflow(&sm->wheel)) {
@@ -97,6 +98,8 @@ static void wake_overflow(Sm *sm, Cycle now)
         else
             schedule_wakeup(sm, slot, now);
     }
+    if (sm->async)
+        take_async_events(sm, now);
 }
 
 static Cycle next_arrival(const Sm *sm)

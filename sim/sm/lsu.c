@@ -170,6 +170,13 @@ static void close_load(Lsu *lsu, LsuTransaction *transaction)
     }
 }
 
+uint32_t lsu_await_reply(Lsu *lsu, LsuTransaction *transaction, uint32_t latency, Counter stall)
+{
+    lsu_load(lsu, open_load(lsu, transaction, latency, stall))->outstanding++;
+    close_load(lsu, transaction);
+    return transaction->load;
+}
+
 typedef struct line_totals {
     unsigned sectors, words, conflicts;
     Ticks duration;

@@ -71,6 +71,9 @@ void lsu_access(Lsu *lsu, const Effect *effect, LsuTransaction *transaction);
 void lsu_pass(Lsu *lsu, uint32_t passes, uint32_t latency, LsuTransaction *transaction);
 void lsu_constant_operand(Lsu *lsu, uint64_t physical, LsuTransaction *transaction);
 
+/* Makes the transaction's result wait for one more reply, and returns the number of its load. */
+uint32_t lsu_await_reply(Lsu *lsu, LsuTransaction *transaction, uint32_t latency, Counter stall);
+
 /* Takes every reply that has arrived. */
 void lsu_take_replies(Lsu *lsu, Cycle now);
 

@@ -2,6 +2,7 @@
 #include "sim/sm/residents.h"
 
 #include "sim/exec/block.h"
+#include "sim/sm/async_units.h"
 #include "sim/sm/block_profile.h"
 #include "sim/sm/scoreboard.h"
 #include "sim/sm/stalls.h"
@@ -21,10 +22,11 @@ static ResidentKernel *resident_kernel_for(Sm *sm, LaunchInfo *info)
     return kernel;
 }
 
-void sm_admit(Sm *sm, LaunchInfo *info, uint64_t block, uint32_t carveout, Cycle time)
+void sm_admit(Sm *sm, LaunchInfo *info, uint64_t block, uint32_t carveout,
+              const ClusterPlace *cluster, Cycle time)
 {
     *(BlockArrival *)fifo_push(&sm->arrivals) =
-        (BlockArrival){time, resident_kernel_for(sm, info), block, carveout};
+        (BlockArrival){time, resident_kernel_for(sm, info), block, carveout, *cluster};
     *sm->event_time = MIN(*sm->event_time, time);
 }
 
@@ -109,6 +111,8 @@ void start_block(Sm *sm, const BlockArrival *arrival)
     const Grid *grid = kernel->info->grid;
     resident->kernel = kernel;
     resident->warps_left = grid->warps_per_block;
+    resident->cluster = arrival->cluster;
+    resident->has_triggered = false;
     profile_start_block(resident, arrival);
     block_start(&resident->block, grid, &sm->core, arrival->block, kernel->executions);
     for (uint32_t i = 0; i < grid->warps_per_block; i++)
@@ -131,7 +135,10 @@ void retire_warp(Sm *sm, WarpSlot *slot, Cycle now)
     sm->sample.blocks_completed++;
     if (--kernel->blocks == 0)
         kernel->active_cycles += now - kernel->since;
-    *(FinishedBlock *)fifo_push(&sm->finished) = profile_finish_block(sm, slot, now);
+    FinishedBlock *finished = fifo_push(&sm->finished);
+    *finished = profile_finish_block(sm, slot, now);
+    finished->index = sm->blocks[slot->block]->block.index;
+    finished->has_triggered = sm->blocks[slot->block]->has_triggered;
 }
 
 bool sm_take_finished(Sm *sm, FinishedBlock *block)
@@ -154,6 +161,8 @@ Cycle sm_remove_launch(Sm *sm, const LaunchInfo *info, Cycle now)
         if (kernel->info == info) {
             Cycle active = kernel->active_cycles + (kernel->blocks ? now - kernel->since : 0);
             g_ptr_array_remove_index(sm->kernels, i);
+            if (sm->async && sm->kernels->len == 0)
+                async_forget(sm);
             return active;
         }
     }

@@ -4,6 +4,7 @@
 #include "sim/exec/block.h"
 #include "sim/exec/diagnose.h"
 #include "sim/exec/spin.h"
+#include "sim/sm/async_units.h"
 #include "sim/sm/block_profile.h"
 #include "sim/sm/events.h"
 #include "sim/sm/scheduler.h"
@@ -74,6 +75,8 @@ void sm_free(Sm *sm)
         slab_give_back(slab, slot->scoreboard, slot->scoreboard_capacity * sizeof(ReadyTime));
     slab_give_back(slab, sm->subcores[0].scheduler_state,
                    sm->config->sm_subcores * state_bytes(sm));
+    if (sm->async)
+        async_free(sm);
     lsu_clear(&sm->lsu);
     g_free(sm->tensor_queue);
     fifo_clear(&sm->arrivals);
@@ -125,7 +128,8 @@ void sm_start_sample(Sm *sm)
 bool sm_is_waiting(const Sm *sm, Cycle since)
 {
     FOR_EACH_BIT (number, sm->blocks_in_use)
-        if (!block_is_waiting(&sm->blocks[number]->block, since))
+        if (!sm->blocks[number]->kernel->info->awaits_launch &&
+            !block_is_waiting(&sm->blocks[number]->block, since))
             return false;
     return sm->arrivals.count == 0;
 }

@@ -28,7 +28,19 @@ typedef struct launch_info {
     uint64_t code_address; /* physical */
     bool is_cold;          /* no SM has fetched its code yet */
     bool is_flushed;       /* the TLBs are to be emptied too */
+    bool awaits_launch;    /* it has started before the end of the launch that it depends on */
 } LaunchInfo;
+
+/* The SM of each block of a cluster, by rank. */
+typedef struct cluster_place {
+    uint16_t sms[MAX_CLUSTER_BLOCKS];
+} ClusterPlace;
+
+/* A block has let the launches that depend on its own start, with griddepcontrol. */
+typedef struct block_trigger {
+    LaunchInfo *info;
+    Cycle time;
+} BlockTrigger;
 
 /* A launch's state on one SM, from its first block there until the launch ends. */
 typedef struct resident_kernel {
@@ -52,9 +64,11 @@ enum { MAX_POSITIONS = 16 };
 
 typedef struct finished_block {
     LaunchInfo *info;
-    uint64_t number; /* in the grid */
+    uint64_t number; /* in the grid, counting cluster by cluster */
+    Dim3 index;
     Cycle start, time;
     uint64_t instructions;
+    bool has_triggered; /* it made a BlockTrigger */
     Counter main_stall;
     Cycle last_warp_cycles; /* for which its last warp ran after the others had ended */
     /* The ops that this warp was at, at evenly spaced times of its life. There is at least one. */
@@ -69,7 +83,8 @@ void sm_free(Sm *sm);
 
 /* Has a block start at `time`, which is no earlier than that of the block before. The caller has
  * checked that it fits, with `carveout` bytes of L1's storage given to shared memory. */
-void sm_admit(Sm *sm, LaunchInfo *info, uint64_t block, uint32_t carveout, Cycle time);
+void sm_admit(Sm *sm, LaunchInfo *info, uint64_t block, uint32_t carveout,
+              const ClusterPlace *cluster, Cycle time);
 
 /* Runs every cycle before `until`, or up to a fault. Returns how many instructions it issued. */
 uint64_t sm_run(Sm *sm, unsigned worker, Cycle until);
@@ -79,6 +94,16 @@ Core *sm_core(Sm *sm);
 
 /* Takes the earliest block that has finished. */
 bool sm_take_finished(Sm *sm, FinishedBlock *block);
+
+/* Takes one of the triggers that its blocks have made. */
+bool sm_take_trigger(Sm *sm, BlockTrigger *trigger);
+
+/* Passes what it has sent to the blocks of other SMs on to those. No SM may be running. Nothing is
+ * due sooner than link_lookahead after it was sent. */
+void sm_send_messages(Sm *sm, Sm *const *sms);
+
+/* Lets the warps at griddepcontrol.wait go on from `now`, if their launch no longer awaits one. */
+void sm_end_launch_wait(Sm *sm, Cycle now);
 
 /* Counts its warps' stalls up to `now`. That is quickest just after the SM has run to that cycle.
  */

@@ -52,6 +52,10 @@ typedef enum {
     AWAITS_ACCESSES,  /* its loads and stores, at a wider fence */
     AWAITS_COPIES,    /* of cp.async */
     AWAITS_WARPGROUP, /* at a wgmma, or for its groups */
+    AWAITS_MBARRIER,
+    AWAITS_BULK_GROUPS,
+    AWAITS_TMA_QUEUE, /* the end of one of its bulk copies, of which it has too many */
+    AWAITS_LAUNCH,    /* the one that its own depends on */
 } Awaits;
 
 /* A resident warp. It cannot issue before `hold`, which a branch, a barrier or the like sets, nor
@@ -70,6 +74,7 @@ typedef struct warp_slot {
 
     uint32_t fetched;       /* how many instructions it knows its SM to have fetched */
     uint32_t loads, writes; /* that await a reply */
+    uint32_t bulk_copies;   /* that have yet to land, or to read their source */
     uint16_t scoreboard_capacity;
     uint8_t position_count, position_shift; /* see block_profile.h */
     Cycle next_position;
@@ -120,6 +125,8 @@ typedef struct resident_block {
     Block block;
     ResidentKernel *kernel;
     uint32_t warps_left;
+    ClusterPlace cluster;
+    bool has_triggered; /* the launches that depend on its own */
     uint64_t number;
     Cycle start, last_warp_end;
     /* Its instructions and stalls: those not yet added to the SM's sample, and those that are. */
@@ -132,7 +139,10 @@ typedef struct block_arrival {
     ResidentKernel *kernel;
     uint64_t block;
     uint32_t carveout;
+    ClusterPlace cluster;
 } BlockArrival;
+
+typedef struct async_units AsyncUnits;
 
 struct sm {
     const Config *config;
@@ -163,6 +173,7 @@ struct sm {
     ResidentBlock *blocks[MAX_BLOCKS];
     Fifo arrivals, finished;
     GPtrArray *kernels;
+    AsyncUnits *async;         /* NULL until it is needed */
     WarpSlot slots[MAX_SLOTS]; /* from here on, only those in use are prefetched */
     uint32_t positions[MAX_SLOTS][MAX_POSITIONS]; /* of each slot's warp */
     TensorQueue *tensor_queue;                    /* NULL until the first wgmma */

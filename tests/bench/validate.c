@@ -19,15 +19,15 @@ typedef struct sample_set {
     double mean_ceiling, worst_ceiling;
 } SampleSet;
 
-/* The last is for calibration, as the microbenchmarks are: it runs only when named. */
+/* The last two are for calibration, as the microbenchmarks are: they run only when named. */
 static const SampleSet KERNEL_SETS[] = {
-    {"workloads", 6, 16}, {"validation", 7.5, 38}, {"launch", 5, 13}};
+    {"workloads", 6, 16}, {"validation", 7.5, 38}, {"hopper", 8, 20}, {"launch", 5, 13}};
 enum { SET_COUNT = G_N_ELEMENTS(KERNEL_SETS), DEFAULT_SETS = 2, CLOSE_PCT = 15 };
 static const SampleSet CHASE = {"chase", 1.5, 7};
 static const SampleSet MICROBENCHMARK_SET = {"microbenchmarks", 99, 999};
 
-static const char *const MICROBENCHMARKS[] = {"dispatch",  "pipelines",     "control",
-                                              "sm_memory", "device_memory", "warpgroups"};
+static const char *const MICROBENCHMARKS[] = {
+    "dispatch", "pipelines", "control", "sm_memory", "device_memory", "warpgroups", "asynchronous"};
 
 typedef struct job {
     char *name, *folder, *options, *command;

@@ -39,6 +39,7 @@ SAME_FIELD(Copy3D, direction, cudaMemcpy3DParms, kind);
 SAME_FIELD(PeerCopy3D, extent, cudaMemcpy3DPeerParms, extent);
 SAME_SIZE(FunctionAttributes, cudaFuncAttributes);
 SAME_FIELD(FunctionAttributes, carveout, cudaFuncAttributes, preferredShmemCarveout);
+SAME_FIELD(FunctionAttributes, large_clusters, cudaFuncAttributes, nonPortableClusterSizeAllowed);
 SAME_SIZE(LaunchAttribute, cudaLaunchAttribute);
 SAME_FIELD(LaunchAttribute, value, cudaLaunchAttribute, val);
 SAME_FIELD(LaunchConfig, attribute_count, cudaLaunchConfig_t, numAttrs);

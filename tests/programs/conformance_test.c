@@ -51,6 +51,18 @@ static void test_workload(const void *stem)
     assert_status(simulate("--check", program, "small", NULL).outcome, 0);
 }
 
+/* Clusters make SMs send to each other, which must not depend on the host's threads. */
+static void test_hopper(const void *stem)
+{
+    test_workload(stem);
+    const char *program = formatted(CUDA_DIR "%s", (char *)stem);
+    Run one = simulate("--threads", "1", program, "small", NULL);
+    Run three = simulate("--threads", "3", program, "small", NULL);
+    assert_status(three.outcome, 0);
+    g_assert_true(json_equal(json_object_get(one.manifest, "totals"),
+                             json_object_get(three.manifest, "totals")));
+}
+
 static void test_abi(void)
 {
     Run run = simulate(CUDA_DIR "tests/cuda/abi", NULL);
@@ -104,7 +116,7 @@ int main(int argc, char **argv)
     g_test_add_func("/every-symbol", test_every_symbol);
     add_each("/conformance", "tests/cuda/conformance/*.cu", test_conformance);
     add_each("/checked", "tests/cuda/conformance/*.cu", test_conformance_checked);
-    add_each("/hopper", "samples/hopper/*.cu", test_workload);
     add_each("/workloads", "samples/workloads/*.cu", test_workload);
+    add_each("/hopper", "samples/hopper/*.cu", test_hopper);
     return g_test_run();
 }

@@ -82,8 +82,9 @@ static void test_unsupported(void)
         {KERNEL(".local .b32 many<5000>;"), "a.ptx:5: many<N> may declare at most 4096"},
         {KERNEL("filler;"), "a.ptx:5: filler: no such instruction"},
         {KERNEL("add.quickly.s32 %r0, 1, 2;"), "a.ptx:5: add.quickly.s32: the modifier .quickly"},
-        {KERNEL("barrier.cluster.arrive;"), "a.ptx:5: barrier.cluster.arrive needs thread block"},
-        {HEADER ".entry k() .reqnctapercluster 2 {}", "a.ptx:4: k needs thread block clusters"},
+        {KERNEL("multimem.st.b32 [%rd0], 1;"),
+         "a.ptx:5: multimem.st.b32 needs memory that several"},
+        {HEADER ".entry k() .blocksareclusters {}", "a.ptx:4: k has .blocksareclusters"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_refused(cases[i][0], PTX_ERROR_UNSUPPORTED, cases[i][1]);

@@ -132,6 +132,8 @@ void rig_launch(Rig *rig, const char *body, uint32_t blocks, uint32_t threads)
                              .stack_bytes = 1024,
                              .carveout_pct = -1,
                              .timed = rig->timed,
+                             .cluster = {rig->cluster, rig->cluster > 0, rig->cluster > 0},
+                             .follows = rig->follows ? rig : NULL,
                              .owner = rig};
     gpu_launch(rig->gpu, &request, &error);
     g_assert_no_error(error);

@@ -110,6 +110,16 @@ static const struct short_wait {
      "Keep a group in flight while the next tiles load, give a block a second warpgroup, or widen "
      "N.",
      0.75},
+    {"stall_mbarrier", "waiting at an mbarrier",
+     "Start asynchronous copies further ahead, with more stages. A producer warp's wait is no "
+     "loss.",
+     0.5},
+    {"stall_tma", "issuing bulk copies or waiting for bulk stores",
+     "Make fewer and larger copies, and store from two buffers in turn.", 0.5},
+    {"stall_cluster", "waiting for other blocks of the cluster",
+     "Synchronise the cluster less often, and give a warp consecutive words of another block's "
+     "memory.",
+     0.5},
     {"stall_branch", "branches", "Unroll short loops.", 0.75},
 };
 

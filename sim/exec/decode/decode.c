@@ -2,6 +2,7 @@
 #include "sim/exec/decode/decode.h"
 
 #include "sim/exec/arith/atomic.h"
+#include "sim/exec/async/bulk_copy.h"
 #include "sim/exec/collective.h"
 #include "sim/exec/control.h"
 #include "sim/exec/decode/bind.h"
@@ -56,7 +57,9 @@ static bool writes(const Op *op)
 {
     return op->opcode == OP_ST || op->opcode == OP_RED || op->opcode == OP_STMATRIX ||
            op->opcode == OP_CP_ASYNC || op->opcode == OP_SUST || op->opcode == OP_SURED ||
-           op->opcode == OP_VPRINTF || op->opcode == OP_MALLOC || op->opcode == OP_FREE;
+           op->opcode == OP_BULK_LOAD || op->opcode == OP_BULK_STORE ||
+           op->opcode == OP_BULK_SEND || op->opcode == OP_ST_ASYNC || op->opcode == OP_VPRINTF ||
+           op->opcode == OP_MALLOC || op->opcode == OP_FREE;
 }
 
 static bool bind_atomic(Step *step)
@@ -78,7 +81,8 @@ static bool bind_action(Step *step)
     step->polls = polls(op);
     step->writes = writes(op);
 
-    bool is_atomic = op->opcode == OP_ATOM || op->opcode == OP_RED || op->opcode == OP_SURED;
+    bool is_atomic = op->opcode == OP_ATOM || op->opcode == OP_RED || op->opcode == OP_SURED ||
+                     (op->opcode == OP_ST_ASYNC && op_has(op, MOD_RED));
     if (is_atomic && !bind_atomic(step))
         return false;
     if (step->act == act_texture || step->act == act_surface)

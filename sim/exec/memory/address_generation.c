@@ -97,12 +97,22 @@ static bool allow_stray(const WarpAccess *access, unsigned lane, SpaceRange *tar
     return true;
 }
 
+/* Whether a shared address with this top byte names a block. */
+static bool is_in_cluster(const Block *block, uint32_t other_block)
+{
+    return (other_block ^ block->rank) < block->grid->cluster_blocks;
+}
+
 /* The lanes that can share a footprint with the first remaining one, or none if that one faults. */
 static LaneMask first_group(const WarpAccess *access, SpaceRange *target, Effect *effect)
 {
     unsigned first = first_lane(access->remaining);
     uint64_t address = lane_address(access, first);
     *target = resolve(access->warp, access->step->index, access->space, address);
+    uint32_t other_block = (uint32_t)address >> SHARED_RANK_SHIFT;
+    if (target->space == SPACE_SHARED && other_block &&
+        is_in_cluster(access->warp->block, other_block))
+        target->range.start += other_block << SHARED_RANK_SHIFT;
     if (address % access->size != 0) {
         diagnose_misaligned(access, first, address, target->space, effect);
         return 0;
@@ -129,6 +139,7 @@ const Footprint *generate_footprint(WarpAccess *access, Effect *effect)
               access->size);
     Footprint *part = &effect->parts[effect->part_count];
     SpaceRange target;
+    part->other_block = 0;
     /* The fast path: all the lanes are aligned and in one range, so they are checked together. */
     bool whole = locate(access, access->remaining, part) && part->aligned &&
                  (part->base & (access->size - 1)) == 0;
@@ -139,6 +150,8 @@ const Footprint *generate_footprint(WarpAccess *access, Effect *effect)
         if (!lanes)
             return NULL;
         locate(access, lanes, part);
+        if (target.space == SPACE_SHARED)
+            part->other_block = (uint8_t)(target.range.start >> SHARED_RANK_SHIFT);
     }
     uint64_t offset = part->base - target.range.start;
     part->space = target.space;
@@ -155,10 +168,63 @@ const Footprint *generate_footprint(WarpAccess *access, Effect *effect)
 
 bool require_shared_memory(const WarpAccess *access, const Footprint *part, Effect *effect)
 {
-    if (part->space != SPACE_SHARED)
+    bool is_own = part->space == SPACE_SHARED && !part->other_block;
+    if (!is_own)
         diagnose(access->warp, access->step, first_lane(part->lanes), effect, FAULT_ILLEGAL_ADDRESS,
-                 "this instruction needs an address in shared memory");
-    return part->space == SPACE_SHARED;
+                 "this instruction needs an address in %sshared memory",
+                 part->other_block ? "its own block's " : "");
+    return is_own;
+}
+
+bool locate_bytes(const ByteAccess *access, uint64_t address, uint32_t size, Footprint *part,
+                  Effect *effect)
+{
+    SpaceRange target = resolve(access->warp, access->step->index, access->space, address);
+    if (!range_holds(&target.range, address, size)) {
+        uint32_t low[WARP_SIZE] = {0}, high[WARP_SIZE] = {0};
+        low[access->lane] = (uint32_t)address;
+        high[access->lane] = (uint32_t)(address >> 32);
+        WarpAccess stray = {access->warp, access->step,   low, high, 0, access->space,
+                            size,         access->writes, 0};
+        /* Such an access may run on from its page into the next. */
+        uint64_t last = address + size - 1;
+        if (!address_space_is_mapped(access->warp->block->core->machine->memory, last) ||
+            !allow_stray(&stray, access->lane, &target)) {
+            diagnose_out_of_bounds(&stray, access->lane, address, target.space, target.range.size,
+                                   effect);
+            return false;
+        }
+    }
+    uint64_t offset = address - target.range.start;
+    part->base = target.range.physical + offset;
+    part->memory = target.memory + offset;
+    part->extent = part->size = size;
+    part->lanes = 1u << access->lane;
+    part->space = target.space;
+    part->other_block = 0;
+    part->dense = true;
+    part->aligned = false;
+    part->host_can_write = target.range.host_can_write;
+    return true;
+}
+
+bool check_shared_range(Warp *warp, const Step *step, unsigned lane, SharedRange range,
+                        Effect *effect)
+{
+    const Block *block = warp->block;
+    WarpAccess access = {.warp = warp,
+                         .step = step,
+                         .size = range.size,
+                         .writes = step->op->opcode != OP_BULK_STORE};
+    AddressRange memory = {.size = block->grid->shared_bytes};
+    if (range.address % range.alignment)
+        diagnose(warp, step, lane, effect, FAULT_MISALIGNED_ADDRESS,
+                 "misaligned shared address 0x%x, which must be a multiple of %u", range.address,
+                 range.alignment);
+    else if (!is_in_cluster(block, range.address >> SHARED_RANK_SHIFT) ||
+             (range.size && !range_holds(&memory, shared_offset(range.address), range.size)))
+        diagnose_out_of_bounds(&access, lane, range.address, SPACE_SHARED, memory.size, effect);
+    return effect->kind != EFFECT_FAULT;
 }
 
 bool peek_generic(const Warp *warp, unsigned lane, uint64_t address, void *bytes, size_t size)

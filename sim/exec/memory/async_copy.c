@@ -6,18 +6,53 @@
 
 enum { SOURCE_SHARED_ADDRESS = 2, SOURCE_READ_BYTES = 3 };
 
-/* Reads wanted[lane] bytes to places[lane], for each lane of `from`. */
-static void read_lanes(WarpAccess *from, const uint32_t *wanted, uint8_t *const *places,
+/* A copy that had to wait for the commit. Its words are each lane's shared address and bytes. */
+static void apply_copy(const JournalEntry *entry)
+{
+    const Footprint *part = &entry->part;
+    FOR_EACH_LANE (lane, part->lanes)
+        memcpy(entry->warp->block->shared + entry->words[0].lane[lane],
+               part->memory + part->offsets.lane[lane],
+               MIN(entry->words[1].lane[lane], entry->step->op->size));
+}
+
+/* Reads wanted[lane] bytes to the shared address places[lane], for each lane of `from`. If an
+ * atomic in the journal changes some of them, they are read again when it has been committed. */
+static void read_lanes(WarpAccess *from, const uint32_t *wanted, const uint32_t *places,
                        Effect *effect)
 {
-    const Journal *journal = from->warp->block->core->journal;
+    const Block *block = from->warp->block;
+    const Journal *journal = block->core->journal;
     for (const Footprint *part; (part = next_footprint(from, effect));) {
         LaneMask overlapping = journal ? journal_may_overlap(journal, part) : 0;
+        bool is_final = true;
         FOR_EACH_LANE (lane, part->lanes)
-            journal_read(overlapping >> lane & 1 ? journal : NULL,
-                         part->memory + part->offsets.lane[lane],
-                         MIN(wanted[lane], from->step->op->size), places[lane]);
+            is_final &= journal_read(
+                overlapping >> lane & 1 ? journal : NULL, part->memory + part->offsets.lane[lane],
+                MIN(wanted[lane], from->step->op->size), block->shared + places[lane]);
+        if (!is_final) {
+            journal_add_values(from->warp, from->step, ENTRY_OTHER, part, apply_copy,
+                               &(Values){{places, wanted}, 2});
+            effect->deferred = true;
+        }
     }
+}
+
+/* Checks the bytes that each lane reads, where those are fewer than it writes. */
+static bool check_partial(Warp *warp, const Step *step, LaneMask lanes, const uint32_t *wanted,
+                          Effect *effect)
+{
+    FOR_EACH_LANE (lane, lanes) {
+        Footprint part;
+        uint64_t address =
+            read_pair(&warp->registers, step->op->src, (unsigned)lane) + step->op->offset;
+        if (!locate_bytes(&(ByteAccess){warp, step, (unsigned)lane, SPACE_GLOBAL, false}, address,
+                          wanted[lane], &part, effect))
+            return false;
+        if (part.host_can_write)
+            machine_report_access(warp->block->core->machine, &part, false);
+    }
+    return true;
 }
 
 void act_async_copy(Warp *warp, const Step *step, LaneMask lanes, Effect *effect)
@@ -27,14 +62,13 @@ void act_async_copy(Warp *warp, const Step *step, LaneMask lanes, Effect *effect
     const uint32_t *wanted = read_word(&warp->registers, op->src[SOURCE_READ_BYTES]);
     effect->kind = EFFECT_ASYNC_COPY;
 
-    uint8_t *places[WARP_SIZE];
     LaneMask whole = 0, partial = 0;
     WarpAccess to = {warp, step, shared, shared, 0, SPACE_SHARED, op->size, true, lanes};
-    for (const Footprint *part; (part = next_footprint(&to, effect));) {
+    for (const Footprint *part;
+         (part = next_footprint(&to, effect)) && require_shared_memory(&to, part, effect);) {
         FOR_EACH_LANE (lane, part->lanes) {
-            places[lane] = part->memory + part->offsets.lane[lane];
             if (wanted[lane] < op->size)
-                memset(places[lane], 0, op->size);
+                memset(part->memory + part->offsets.lane[lane], 0, op->size);
             if (wanted[lane] > 0)
                 *(wanted[lane] < op->size ? &partial : &whole) |= 1u << lane;
         }
@@ -45,14 +79,14 @@ void act_async_copy(Warp *warp, const Step *step, LaneMask lanes, Effect *effect
     WarpAccess from = warp_access_of(warp, step, whole, false);
     from.space = SPACE_GLOBAL;
     from.size = op->size;
-    read_lanes(&from, wanted, places, effect);
-    if (effect->kind == EFFECT_FAULT)
+    read_lanes(&from, wanted, shared, effect);
+    if (effect->kind == EFFECT_FAULT || !check_partial(warp, step, partial, wanted, effect))
         return;
-    /* A lane that reads only some of its bytes may be at the end of an allocation, so only its
-     * first byte is checked. */
+    /* A lane that reads only some of its bytes may be at the end of an allocation, so its
+     * footprint is just the first of them. */
     from.remaining = partial;
     from.size = 1;
-    read_lanes(&from, wanted, places, effect);
+    read_lanes(&from, wanted, shared, effect);
 }
 
 void act_async_commit(G_GNUC_UNUSED Warp *warp, G_GNUC_UNUSED const Step *step,

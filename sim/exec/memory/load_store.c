@@ -5,6 +5,7 @@
 #include "sim/exec/diagnose.h"
 #include "sim/exec/memory/address_generation.h"
 #include "sim/exec/memory/journal.h"
+#include "sim/exec/memory/remote_access.h"
 
 static Journal *journal_for(const Warp *warp, const Footprint *part)
 {
@@ -84,6 +85,10 @@ void access_load(WarpAccess *access, Effect *effect)
             transfer_load_local(access->step, part, warp->local, &warp->registers);
             continue;
         }
+        if (G_UNLIKELY(part->other_block)) {
+            remote_access_post(warp, access->step, NULL, effect);
+            continue;
+        }
         transfer_load(access->step, part, &warp->registers);
         const Journal *journal = journal_for(warp, part);
         if (journal)
@@ -106,6 +111,8 @@ static bool store_part(const WarpAccess *access, const Footprint *part, const Va
         return refuse_space(access, part, "a store cannot change", effect);
     if (part->space == SPACE_LOCAL)
         transfer_store_local(access->step, part, access->warp->local, values);
+    else if (G_UNLIKELY(part->other_block))
+        remote_access_post(access->warp, access->step, values, effect);
     else if (journal_for(access->warp, part))
         journal_add_values(access->warp, access->step, ENTRY_STORE, part, apply_store, values);
     else
@@ -137,7 +144,9 @@ void access_atomic(WarpAccess *access, bool returns, Effect *effect)
             refuse_space(access, part, "an atomic cannot work on", effect);
             return;
         }
-        if (journal_for(warp, part))
+        if (G_UNLIKELY(part->other_block))
+            remote_access_post(warp, step, &values, effect);
+        else if (journal_for(warp, part))
             journal_add_values(warp, step, ENTRY_ATOMIC, part,
                                returns ? apply_atomic : apply_reduction, &values);
         else

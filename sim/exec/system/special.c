@@ -20,6 +20,11 @@ static uint32_t lane_special(Special special, unsigned lane)
     }
 }
 
+static void fill_axis(Lanes *result, Dim3 place, unsigned axis, LaneMask mask)
+{
+    lanes_fill(result, axis == 0 ? place.x : axis == 1 ? place.y : place.z, mask);
+}
+
 void compute_special(const Op *op, const Registers *registers, LaneMask mask)
 {
     const Warp *warp = warp_of(registers);
@@ -33,13 +38,24 @@ void compute_special(const Op *op, const Registers *registers, LaneMask mask)
                    mask);
         break;
     case SPECIAL_CTAID_X:
-        lanes_fill(result, block->index.x, mask);
-        break;
     case SPECIAL_CTAID_Y:
-        lanes_fill(result, block->index.y, mask);
-        break;
     case SPECIAL_CTAID_Z:
-        lanes_fill(result, block->index.z, mask);
+        fill_axis(result, block->index, op->special - SPECIAL_CTAID_X, mask);
+        break;
+    case SPECIAL_CLUSTERID_X:
+    case SPECIAL_CLUSTERID_Y:
+    case SPECIAL_CLUSTERID_Z:
+        fill_axis(result, dim3_divide(block->index, block->grid->cluster_size),
+                  op->special - SPECIAL_CLUSTERID_X, mask);
+        break;
+    case SPECIAL_CLUSTER_CTAID_X:
+    case SPECIAL_CLUSTER_CTAID_Y:
+    case SPECIAL_CLUSTER_CTAID_Z:
+        fill_axis(result, dim3_place(block->grid->cluster_size, block->rank),
+                  op->special - SPECIAL_CLUSTER_CTAID_X, mask);
+        break;
+    case SPECIAL_CLUSTER_CTARANK:
+        lanes_fill(result, block->rank, mask);
         break;
     case SPECIAL_WARPID:
         lanes_fill(result, warp->slot, mask);

@@ -289,13 +289,8 @@ void declare_function(PtxParser *parser, bool is_kernel, PtxSymbol *results, con
 /* A performance-tuning directive, such as .maxntid. */
 void declare_tuning(PtxParser *parser, const char *word, ExprList values)
 {
-    static const char *const hints[] = {"noreturn",
-                                        "maxnctapersm",
-                                        "maxclusterrank",
-                                        "explicitcluster",
-                                        "abi_preserve",
-                                        "abi_preserve_control",
-                                        NULL};
+    static const char *const hints[] = {"noreturn", "maxnctapersm", "abi_preserve",
+                                        "abi_preserve_control", NULL};
     PtxFunction *function = parser->declared->function;
     Entry *entry = &function->entry;
     uint32_t sizes[3] = {1, 1, 1}, *size = sizes;
@@ -312,9 +307,13 @@ void declare_tuning(PtxParser *parser, const char *word, ExprList values)
     else if (g_str_equal(word, "maxnreg"))
         entry->max_registers = volume;
     else if (g_str_equal(word, "reqnctapercluster"))
-        function->needs_cluster |= volume > 1;
+        entry->required_cluster = (Dim3){sizes[0], sizes[1], sizes[2]};
+    else if (g_str_equal(word, "maxclusterrank"))
+        entry->max_cluster_blocks = volume;
+    else if (g_str_equal(word, "explicitcluster"))
+        entry->needs_clusters = true;
     else if (g_str_equal(word, "blocksareclusters"))
-        function->needs_cluster = true;
+        function->grid_counts_clusters = true;
     else if (!g_strv_contains(hints, word))
         parser_fail(parser, ".%s is no directive of a function", word);
 }

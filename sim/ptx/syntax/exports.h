@@ -1,6 +1,7 @@
 /* exports.h: the kernels and variables that a module declares, as the runtime sees them. */
 #pragma once
 
+#include "sim/isa/dim3.h"
 #include "sim/isa/op.h"
 
 typedef struct parameter {
@@ -18,6 +19,9 @@ typedef struct entry {
     uint32_t required_threads[3]; /* .reqntid */
     uint32_t min_blocks;          /* .minnctapersm */
     uint32_t max_registers;       /* .maxnreg */
+    Dim3 required_cluster;        /* .reqnctapercluster */
+    uint32_t max_cluster_blocks;  /* .maxclusterrank */
+    bool needs_clusters;          /* .explicitcluster */
     uint32_t ptx_target;          /* the module's .target: 90 for sm_90 */
     uint32_t text;                /* which of the program's texts it is in, from 0 */
 } Entry;

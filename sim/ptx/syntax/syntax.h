@@ -134,7 +134,7 @@ struct ptx_function {
     Entry entry; /* what the runtime sees of a kernel */
     PtxSymbol *symbol;
     bool is_kernel;
-    bool needs_cluster;
+    bool grid_counts_clusters; /* .blocksareclusters */
     bool no_unroll;
     PtxSymbol *results, *parameters;
     TextSpan body; /* no text if it is only declared */

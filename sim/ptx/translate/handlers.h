@@ -12,6 +12,11 @@ InstructionHandler translate_load, translate_store, translate_atomic, translate_
     translate_is_space, translate_policy, translate_fence, translate_copy_async,
     translate_wait_group, translate_mbarrier, translate_texture;
 
+/* async.c */
+InstructionHandler translate_bulk_copy, translate_bulk_wait, translate_prefetch, translate_replace,
+    translate_publish, translate_cluster_barrier, translate_map_address, translate_rank_of_address,
+    translate_store_async;
+
 /* matrix.c */
 InstructionHandler translate_mma, translate_sparse_mma, translate_wmma, translate_fragment;
 

@@ -21,8 +21,15 @@ static void fence_for(PtxTranslator *t, Modifier order)
 
 void translate_fence(PtxTranslator *t)
 {
-    if (op_has(&t->form, MOD_PROXY)) /* memory has one proxy here, so the narrowest scope will do */
-        t->form = with(t->form, MOD_CTA);
+    /* These order only what the SM itself does. A changed tensor map must reach L2, though. */
+    bool publishes_map = has_word(t, "tensormap::generic") && op_has(&t->form, MOD_RELEASE);
+    if ((op_has(&t->form, MOD_PROXY) && !publishes_map) || has_word(t, "mbarrier_init") ||
+        has_word(t, "sync_restrict::shared::cta"))
+        t->form = with(without(without(without(t->form, MOD_CLUSTER), MOD_GPU), MOD_SYS), MOD_CTA);
+    if (publishes_map)
+        t->form = with(t->form, MOD_GPU);
+    else if (has_word(t, "tensormap::generic"))
+        operand(t, 1); /* the map's address and size: no copy of a map is ever stale here */
     Modifier order = g_str_equal(t->mnemonic->instruction->name, "membar") ? MOD_SC : MOD_ACQ_REL;
     static const Modifier orders[] = {MOD_SC, MOD_ACQUIRE, MOD_RELEASE};
     for (unsigned i = 0; i < G_N_ELEMENTS(orders); i++)
@@ -229,6 +236,12 @@ void translate_is_space(PtxTranslator *t)
     } else {
         result = is_in_window(t, high, t->form.space);
     }
+    if (t->form.space == SPACE_SHARED && !has_word(t, "shared::cluster") &&
+        t->function->entry.ptx_target >= 90)
+        result = negated(
+            either(t, negated(result),
+                   build_compare(&t->builder, MOD_GE, TYPE_U32,
+                                 WORDS(address.at[0], literal(t, 1 << SHARED_RANK_SHIFT)))));
     assign(t, operand(t, 0), TYPE_PRED, WORDS(result));
 }
 
@@ -294,6 +307,8 @@ void translate_mbarrier(PtxTranslator *t)
 
     Type type = waits ? TYPE_PRED : counts ? TYPE_B32 : TYPE_B64;
     Words value = has_result ? new_result(t, operand(t, 0), type) : NO_WORDS;
+    if (op_has(form, MOD_CLUSTER) && !waits && !op_has(form, MOD_RELAXED))
+        build_fence(t, MOD_RELEASE);
     build(&t->builder, t->form, value, src);
     if (has_result)
         assign(t, operand(t, 0), type, value);

@@ -35,6 +35,22 @@ static const char *const other_words[] = {"L1::evict_normal",
                                           "alias",
                                           "async",
                                           "mbarrier_init",
+                                          "mbarrier::complete_tx::bytes",
+                                          "bulk_group",
+                                          "tile",
+                                          "tensormap::generic",
+                                          "async::generic",
+                                          "b1024",
+                                          "global_address",
+                                          "rank",
+                                          "elemtype",
+                                          "interleave_layout",
+                                          "swizzle_mode",
+                                          "fill_mode",
+                                          "box_dim",
+                                          "global_dim",
+                                          "element_stride",
+                                          "global_stride",
                                           "sync_restrict::shared::cta",
                                           "sync_restrict::shared::cluster",
                                           NULL};
@@ -85,7 +101,7 @@ static bool decode_type(const char *word, Op *form)
     return false;
 }
 
-/* Each thread block is a cluster of its own, so shared::cluster is the same as shared::cta. */
+/* A shared address says itself which block it is in, so shared::cluster is shared::cta. */
 static Space decode_space(const char *word)
 {
     if (g_str_equal(word, "shared::cta") || g_str_equal(word, "shared::cluster"))

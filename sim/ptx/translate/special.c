@@ -1,16 +1,18 @@
-/* special.c: the special registers, such as %tid. Each thread block is a cluster of its own. */
+/* special.c: the special registers, such as %tid. */
 #include "sim/ptx/translate/special.h"
 
 #include <string.h>
+
+enum { ALL_AXES = 3 };
 
 typedef enum {
     FROM_OPERATION, /* `detail` is a Special */
     FROM_TIMER,     /* likewise, of two words */
     FROM_TIMER_LOW,
     FROM_TIMER_HIGH,
-    FROM_LAUNCH,  /* `detail` is a ConstantKind */
-    FROM_LITERAL, /* `detail` itself */
-    FROM_FALSE,
+    FROM_LAUNCH,      /* `detail` is a ConstantKind */
+    FROM_LITERAL,     /* `detail` itself */
+    FROM_LAUNCH_FLAG, /* likewise a ConstantKind, read as a predicate */
     FROM_TOTAL_SHARED,
     FROM_AGGREGATE_SHARED,
     FROM_RESERVED_SHARED,
@@ -53,14 +55,14 @@ static const SpecialRegister specials[] = {
     {"%reserved_smem_offset_1", FROM_LITERAL, 64, false},
     {"%reserved_smem_offset_end", FROM_RESERVED_SHARED, 0, false},
     {"%reserved_smem_offset_cap", FROM_RESERVED_SHARED, 0, false},
-    {"%clusterid", FROM_OPERATION, SPECIAL_CTAID_X, true},
-    {"%nclusterid", FROM_LAUNCH, CONSTANT_GRID_SIZE, true},
-    {"%cluster_ctaid", FROM_LITERAL, 0, true},
-    {"%cluster_nctaid", FROM_LITERAL, 1, true},
-    {"%cluster_ctarank", FROM_LITERAL, 0, false},
-    {"%cluster_nctarank", FROM_LITERAL, 1, false},
+    {"%clusterid", FROM_OPERATION, SPECIAL_CLUSTERID_X, true},
+    {"%nclusterid", FROM_LAUNCH, CONSTANT_CLUSTER_COUNT, true},
+    {"%cluster_ctaid", FROM_OPERATION, SPECIAL_CLUSTER_CTAID_X, true},
+    {"%cluster_nctaid", FROM_LAUNCH, CONSTANT_CLUSTER_SIZE, true},
+    {"%cluster_ctarank", FROM_OPERATION, SPECIAL_CLUSTER_CTARANK, false},
+    {"%cluster_nctarank", FROM_LAUNCH, CONSTANT_CLUSTER_SIZE, false},
     {"%current_graph_exec", FROM_LITERAL, 0, false},
-    {"%is_explicit_cluster", FROM_FALSE, 0, false},
+    {"%is_explicit_cluster", FROM_LAUNCH_FLAG, CONSTANT_HAS_CLUSTERS, false},
 };
 
 static Words launch_constant(PtxTranslator *t, ConstantKind kind, uint64_t value)
@@ -93,7 +95,7 @@ static Words read_known(PtxTranslator *t, const SpecialRegister *special, unsign
                                              : WORDS(time.at[special->origin == FROM_TIMER_HIGH]);
     }
     case FROM_LAUNCH:
-        return launch_constant(t, special->detail, axis);
+        return launch_constant(t, special->detail, special->has_axes ? axis : ALL_AXES);
     case FROM_LITERAL:
         return WORDS(literal(t, special->detail));
     case FROM_TOTAL_SHARED:
@@ -103,10 +105,12 @@ static Words read_known(PtxTranslator *t, const SpecialRegister *special, unsign
                                t->kernel->shared_start + t->kernel->shared_bytes);
     case FROM_RESERVED_SHARED:
         return WORDS(literal(t, t->kernel->shared_start));
-    case FROM_FALSE:
+    case FROM_LAUNCH_FLAG:
         break;
     }
-    return WORDS(VALUE_FALSE);
+    return WORDS(
+        build_compare(&t->builder, MOD_NE, TYPE_U32,
+                      joined(launch_constant(t, special->detail, 0), WORDS(literal(t, 0)))));
 }
 
 static const SpecialRegister *find_special(const char *name)

@@ -196,6 +196,9 @@ static void reset_function(void *entry G_GNUC_UNUSED, void *data, void *unused G
     Function *function = data;
     function->max_dynamic_shared_bytes = function->carveout_pct = -1;
     function->cache_preference = PREFER_NOTHING;
+    function->required_cluster = (Dim3){0};
+    function->allows_large_clusters = false;
+    function->cluster_policy = 0;
 }
 
 void module_reset(Module *module)

@@ -19,6 +19,9 @@ typedef struct function {
     int max_dynamic_shared_bytes; /* as the program set it, or -1 */
     int carveout_pct;             /* as the program set it, or -1 */
     CachePreference cache_preference;
+    Dim3 required_cluster; /* as the program set it, or zero */
+    bool allows_large_clusters;
+    int cluster_policy;   /* only a hint */
     unsigned limits_used; /* the bits that a launch adds to Context.fixed_limits */
     /* ptxas's register count, or 0. function_prepare looks it up unless a replay has set it. */
     unsigned registers;

@@ -2,12 +2,16 @@
 #include "sim/runtime/queue/launch.h"
 
 #include "sim/base/bits.h"
+#include "sim/gpu/gpc.h"
 #include "sim/gpu/occupancy.h"
+#include "sim/runtime/queue/cluster_shape.h"
 
 #include <string.h>
 
 /* The keys of the driver API's `extra` list. */
 enum { EXTRA_END, EXTRA_BUFFER, EXTRA_BUFFER_SIZE };
+
+enum { LAST_CLUSTER_POLICY = 2 }; /* of CUclusterSchedulingPolicy */
 
 uint32_t shared_limit(const Config *config)
 {
@@ -65,7 +69,7 @@ static bool within(Dim3 size, Dim3 most)
            size.z <= most.z;
 }
 
-static Status check_shape(const Context *context, const Launch *launch)
+static Status check_shape(const Context *context, Launch *launch)
 {
     const Function *function = launch->function;
     uint64_t threads = dim3_volume(launch->block);
@@ -81,7 +85,12 @@ static Status check_shape(const Context *context, const Launch *launch)
     uint64_t blocks = resident_blocks(context, function, threads, launch->dynamic_shared_bytes);
     if (blocks == 0)
         return STATUS_LAUNCH_OUT_OF_RESOURCES;
-    if (launch->cooperative && dim3_volume(launch->grid) > blocks * context->config->sm_count)
+    TRY(cluster_resolve(context, function, launch->grid, &launch->cluster));
+    uint32_t size = (uint32_t)dim3_volume(launch->cluster);
+    uint64_t room =
+        size ? (uint64_t)size * gpc_cluster_capacity(context->config, size, (uint32_t)blocks)
+             : blocks * context->config->sm_count;
+    if (launch->cooperative && dim3_volume(launch->grid) > room)
         return STATUS_COOPERATIVE_LAUNCH_TOO_LARGE;
     return STATUS_OK;
 }
@@ -148,6 +157,12 @@ Status function_get(const Context *context, Function *function, FunctionAttribut
         [FUNCTION_BINARY_VERSION] = context->config->compute_capability,
         [FUNCTION_MAX_DYNAMIC_SHARED] = max_dynamic_shared(context, function),
         [FUNCTION_CARVEOUT] = function->carveout_pct,
+        [FUNCTION_NEEDS_CLUSTERS] = function->entry->needs_clusters,
+        [FUNCTION_CLUSTER_WIDTH] = cluster_required(function).x,
+        [FUNCTION_CLUSTER_HEIGHT] = cluster_required(function).y,
+        [FUNCTION_CLUSTER_DEPTH] = cluster_required(function).z,
+        [FUNCTION_LARGE_CLUSTERS] = function->allows_large_clusters,
+        [FUNCTION_CLUSTER_POLICY] = function->cluster_policy,
     };
     return attribute < FUNCTION_ATTRIBUTE_COUNT ? GIVE(value, (int)values[attribute])
                                                 : STATUS_INVALID_VALUE;
@@ -157,13 +172,22 @@ Status function_set(const Context *context, Function *function, FunctionAttribut
                     int value)
 {
     TRY(function_prepare(function));
+    bool can_set_size = value >= 0 && !function->entry->required_cluster.x;
     if (attribute == FUNCTION_MAX_DYNAMIC_SHARED && value >= 0 &&
         (uint64_t)value + function->kernel->shared_bytes <= shared_limit(context->config))
         function->max_dynamic_shared_bytes = value;
     else if (attribute == FUNCTION_CARVEOUT && value >= -1 && value <= 100)
         function->carveout_pct = value;
-    else if (attribute >= FUNCTION_FIRST_OF_CLUSTERS && attribute < FUNCTION_ATTRIBUTE_COUNT)
-        return value == 0 ? STATUS_OK : STATUS_NOT_SUPPORTED;
+    else if (attribute == FUNCTION_CLUSTER_WIDTH && can_set_size)
+        function->required_cluster.x = (uint32_t)value;
+    else if (attribute == FUNCTION_CLUSTER_HEIGHT && can_set_size)
+        function->required_cluster.y = (uint32_t)value;
+    else if (attribute == FUNCTION_CLUSTER_DEPTH && can_set_size)
+        function->required_cluster.z = (uint32_t)value;
+    else if (attribute == FUNCTION_LARGE_CLUSTERS)
+        function->allows_large_clusters = value;
+    else if (attribute == FUNCTION_CLUSTER_POLICY && value >= 0 && value <= LAST_CLUSTER_POLICY)
+        function->cluster_policy = value;
     else
         return STATUS_INVALID_VALUE;
     return STATUS_OK;
@@ -195,6 +219,29 @@ Status function_occupancy(const Context *context, Function *function, int thread
     return GIVE(blocks, allowed
                             ? (int)resident_blocks(context, function, threads, dynamic_shared_bytes)
                             : 0);
+}
+
+/* Settles the size of the launch's clusters, and gives how many of its blocks fit an SM. */
+static Status cluster_occupancy(const Context *context, Launch *launch, int *blocks)
+{
+    TRY(function_occupancy(context, launch->function, (int)MIN(dim3_volume(launch->block), INT_MAX),
+                           launch->dynamic_shared_bytes, blocks));
+    return cluster_resolve(context, launch->function, launch->grid, &launch->cluster);
+}
+
+Status launch_active_clusters(const Context *context, Launch launch, int *clusters)
+{
+    int blocks;
+    TRY(cluster_occupancy(context, &launch, &blocks));
+    uint32_t size = (uint32_t)MAX(dim3_volume(launch.cluster), 1);
+    return GIVE(clusters, (int)gpc_cluster_capacity(context->config, size, (uint32_t)blocks));
+}
+
+Status launch_largest_cluster(const Context *context, Launch launch, int *blocks)
+{
+    int fit;
+    TRY(cluster_occupancy(context, &launch, &fit));
+    return GIVE(blocks, (int)cluster_largest(context, launch.function, (uint32_t)fit));
 }
 
 Status function_spare_shared(const Context *context, Function *function, int blocks, int threads,

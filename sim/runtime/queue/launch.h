@@ -25,15 +25,22 @@ typedef enum {
     FUNCTION_CACHE_MODE,
     FUNCTION_MAX_DYNAMIC_SHARED,
     FUNCTION_CARVEOUT,
-    FUNCTION_FIRST_OF_CLUSTERS, /* the rest are about clusters, and read as 0 */
-    FUNCTION_ATTRIBUTE_COUNT = 16
+    FUNCTION_NEEDS_CLUSTERS,
+    FUNCTION_CLUSTER_WIDTH,
+    FUNCTION_CLUSTER_HEIGHT,
+    FUNCTION_CLUSTER_DEPTH,
+    FUNCTION_LARGE_CLUSTERS,
+    FUNCTION_CLUSTER_POLICY,
+    FUNCTION_ATTRIBUTE_COUNT
 } FunctionAttribute;
 
 typedef struct launch {
     Function *function;
     Dim3 grid, block;
+    Dim3 cluster; /* in blocks; zero for none */
     size_t dynamic_shared_bytes;
     bool cooperative;
+    bool programmatic; /* it may start before the end of the launch before it in its stream */
     bool has_priority; /* if not, the launch has its stream's priority */
     int priority;
     GBytes *arguments;
@@ -64,6 +71,11 @@ int function_carveout(const Context *context, const Function *function);
 /* How many blocks of this size fit an SM. */
 Status function_occupancy(const Context *context, Function *function, int threads,
                           size_t dynamic_shared_bytes, int *blocks);
+
+/* How many of a launch's clusters the device holds at once, and the most blocks that one could
+ * have. The launch needs only its function and shape. */
+Status launch_active_clusters(const Context *context, Launch launch, int *clusters);
+Status launch_largest_cluster(const Context *context, Launch launch, int *blocks);
 
 /* The most dynamic shared memory with which that many blocks still fit. */
 Status function_spare_shared(const Context *context, Function *function, int blocks, int threads,

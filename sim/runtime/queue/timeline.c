@@ -30,8 +30,9 @@ struct task {
     unsigned unfinished_dependencies;
     GSList *dependents; /* the latest first */
     bool done;
-    bool visible; /* its effect can be seen without a CUDA call */
-    Cycle end;    /* until it is done, the latest end of the dependencies that were done already */
+    Task *follows; /* a launch that this one has been started before the end of; not a reference */
+    bool visible;  /* its effect can be seen without a CUDA call */
+    Cycle end;     /* until it is done, the latest end of the dependencies that were done already */
     CopyReport schedule;         /* for a transfer */
     const Allocation *workspace; /* for a cooperative launch: its grid barrier */
     Cycle queued, backdated, started;
@@ -231,7 +232,7 @@ static void finish(Timeline *timeline, Task *task)
         Task *dependent = link->data;
         if (task->blocker.kind && task->blocker.end >= dependent->blocker.end)
             dependent->blocker = task->blocker;
-        if (--dependent->unfinished_dependencies == 0)
+        if (--dependent->unfinished_dependencies == 0 && !dependent->follows)
             make_ready(timeline, dependent);
     }
     timeline->pending--;
@@ -330,6 +331,7 @@ static void start_launch(Timeline *timeline, Task *task)
         .name = function->name,
         .grid = launch->grid,
         .block = launch->block,
+        .cluster = launch->cluster,
         .arguments = g_bytes_get_data(launch->arguments, NULL),
         .dynamic_shared_bytes = launch->dynamic_shared_bytes,
         .registers = function->kernel->hardware_registers,
@@ -341,6 +343,7 @@ static void start_launch(Timeline *timeline, Task *task)
         .timed = chosen && !context->settings->functional,
         .wait = wait_of(timeline, task, now(timeline)),
         .owner = task,
+        .follows = task->follows,
     };
     task->started = now(timeline);
     task->launch_index = gpu_launch_count(context->gpu);
@@ -420,6 +423,29 @@ static void start(Timeline *timeline, Task *task)
     }
 }
 
+/* A programmatic dependent launch is ready as soon as the launch before it in its stream has
+ * triggered, if it waits for nothing else. Returns whether there was one. */
+static bool make_follower_ready(Timeline *timeline)
+{
+    if (timeline->context->sticky != STATUS_OK)
+        return false;
+    for (const GList *running = timeline->launches.head; running; running = running->next) {
+        Task *task = running->data;
+        for (const GSList *link = task->dependents; link; link = link->next) {
+            Task *next = link->data;
+            if (next->work.kind == WORK_LAUNCH && next->work.launch.programmatic &&
+                !next->follows && next->stream == task->stream &&
+                next->unfinished_dependencies == 1 &&
+                gpu_has_triggered(timeline->context->gpu, task)) {
+                next->follows = task;
+                make_ready(timeline, next);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void run_device(Timeline *timeline, Cycle until)
 {
     GQueue *transfers = &timeline->transfers;
@@ -451,7 +477,7 @@ static void run_device(Timeline *timeline, Cycle until)
 /* Does the next thing that is due by the cycle `until`; false if there is none. */
 static bool step(Timeline *timeline, Cycle until)
 {
-    if (!g_queue_is_empty(&timeline->ready)) {
+    if (!g_queue_is_empty(&timeline->ready) || make_follower_ready(timeline)) {
         CALL_HOOK(timeline->context, timeline_hooks, stepping);
         start(timeline, g_queue_pop_head(&timeline->ready));
         CALL_HOOK(timeline->context, timeline_hooks, stepped);
