@@ -218,7 +218,7 @@ static void run_memory(Bench *bench)
 
 static void run_wgmma(Bench *bench)
 {
-    static const char *const PROGRAMS[] = {"wgmma_gemm"};
+    static const char *const PROGRAMS[] = {"wgmma_specialised", "wgmma_gemm"};
     printf("\nwgmma: a 2,048-cubed f16 GEMM, one thread\n%-31s %9s %9s\n", "program", "seconds",
            "CPU s");
     for (size_t i = 0; i < G_N_ELEMENTS(PROGRAMS); i++) {
