@@ -22,7 +22,8 @@ enum {
     MAX_BANK = 1 << 10,
     MAX_TEXT_LINES = 1 << 24, /* in a file that is not a log */
     MAX_CSV_COLUMNS = 1 << 15,
-    MAX_LISTED_LAUNCHES = 1 << 20, /* in a CSV */
+    MAX_LISTED_LAUNCHES = 1 << 20,     /* in a CSV, or in GPGPU-Sim's output */
+    MAX_SUMMARIZED_LAUNCHES = 1 << 17, /* that the few rows of a profiler's summary stand for */
     MAX_JSON_VALUES = 1 << 25,
     MAX_JSON_CONTAINERS = 1 << 22, /* objects and arrays */
     MAX_WARNINGS = 20,             /* more are counted, not listed */

@@ -46,7 +46,7 @@ Run *run_new(const char *path, RunKind kind)
         .config = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .ranges = g_array_new(FALSE, FALSE, sizeof(NamedRange)),
         .stream_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-        .gpu = {NULL, NAN, NAN, NAN, NAN, counters_new()},
+        .gpu = {NULL, NAN, NAN, NAN, NAN, NAN, counters_new()},
         .files.ptx = g_ptr_array_new_with_free_func(g_free),
         .files.sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .metrics_by_name = caseless_table_new(NULL, NULL),
@@ -61,9 +61,9 @@ static void clear_run(void *data)
     Run *run = data;
     const RunFiles *files = &run->files;
     g_clear_pointer(&run->reader, run->free_reader);
-    char *strings[] = {run->path,     run->name,           run->failure,     run->command,
-                       run->gpu.name, files->folder,       files->log,       files->manifest,
-                       files->lines,  files->launch_lines, files->inst_stats};
+    char *strings[] = {run->path,     run->name,           run->failure,      run->command,
+                       run->gpu.name, files->folder,       files->log,        files->manifest,
+                       files->lines,  files->launch_lines, files->inst_stats, files->output};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
     g_strfreev(run->simulator_warnings);

@@ -13,7 +13,7 @@
 
 typedef enum run_kind {
     RUN_WARPSIM,  /* a run folder, or its log alone */
-    RUN_GPGPUSIM, /* a folder that GPGPU-Sim ran in, or its log alone */
+    RUN_GPGPUSIM, /* a folder that GPGPU-Sim ran in, or its log or its output alone */
     RUN_NSIGHT,   /* an Nsight Compute CSV: launches, and no samples */
 } RunKind;
 
@@ -41,6 +41,7 @@ typedef struct named_range {
 typedef struct gpu_info {
     char *name; /* or NULL */
     double sms, clock_mhz, warps_per_sm, schedulers_per_sm;
+    double transaction_bytes; /* the most that one of GPGPU-Sim's global transactions moves */
     Counters *peak_per_cycle; /* "dram_bytes", "fp32_flops" and so on, for the whole GPU */
 } GpuInfo;
 
@@ -51,6 +52,7 @@ typedef struct run_files {
     char *manifest;      /* run.json */
     char *lines;         /* lines.csv */
     char *launch_lines;  /* launch_lines.csv.gz */
+    char *output;        /* GPGPU-Sim's standard output, if only that was named */
     char *inst_stats;    /* gpgpu_inst_stats.txt */
     GPtrArray *ptx;      /* program.ptx, or every .ptx in a GPGPU-Sim folder, sorted */
     GHashTable *sources; /* use run_source_path() */

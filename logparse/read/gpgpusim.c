@@ -6,9 +6,11 @@
 
 #include "logparse/base/input.h"
 #include "logparse/base/names.h"
+#include "logparse/base/quantity.h"
 #include "logparse/base/text.h"
 #include "logparse/model/run_builder.h"
-#include "logparse/read/gpgpusim_output.h"
+#include "logparse/read/gpgpusim_config.h"
+#include "logparse/read/gpgpusim_pairing.h"
 #include "logparse/read/run_folder.h"
 #include "logparse/read/source/ptx_map.h"
 #include "logparse/series/derived.h"
@@ -16,6 +18,11 @@
 
 /* Bounds the search, since a log may lie in a folder of unrelated files, such as a home folder. */
 enum { MAX_FILES_TRIED = 200 };
+
+enum { SECTOR_BYTES = 32, LINE_BYTES = 128 };
+
+/* The names that users and job schedulers give to the simulator's output. */
+#define OUTPUT_PATTERNS "*.txt *.txt.gz *.log *.o?* *out* *stats*"
 
 static int compare_names(const void *a, const void *b)
 {
@@ -81,6 +88,18 @@ static void find_files(Run *run, const GPtrArray *paths)
     }
 }
 
+static bool has_output(const GPtrArray *paths)
+{
+    for (unsigned i = 0, tried = 0; i < paths->len && tried < MAX_FILES_TRIED; i++) {
+        if (!matches_any(paths->pdata[i], OUTPUT_PATTERNS))
+            continue;
+        if (gpgpusim_output_recognize(paths->pdata[i]))
+            return true;
+        tried++;
+    }
+    return false;
+}
+
 bool gpgpusim_find_log(Run *run, GError **error)
 {
     g_autoptr(GPtrArray) paths = list_files(run->files.folder);
@@ -96,7 +115,7 @@ bool gpgpusim_find_log(Run *run, GError **error)
             "%s: the folder has no files: no run has started in it, or one was killed as it did",
             run->path);
     find_files(run, paths);
-    return count > 0 || run->files.inst_stats || run->files.lines ||
+    return count > 0 || run->files.inst_stats || run->files.lines || has_output(paths) ||
            logparse_fail(error, LOGPARSE_ERROR_FORMAT,
                          "%s: the folder has no " RUN_MANIFEST " and no " GPGPUSIM_LOG_PREFIX
                          "*.log.gz; GPGPU-Sim writes one when given -visualizer_enabled 1",
@@ -111,43 +130,89 @@ static void warn_of_ignored_file(Run *run, const char *message)
         run_warn(run, "%s; the file is ignored", message);
 }
 
-/* The launches of whichever file reports the most. Sets *source to that file. */
-static GArray *find_reported_launches(Run *run, const GPtrArray *paths, const char **source)
+/* The folder's outputs and tables of kernels that have launches, or the one output that was named.
+ */
+static GPtrArray *read_outputs(Run *run, const GPtrArray *paths)
 {
-    GArray *best = reported_launches_new();
+    GPtrArray *outputs = g_ptr_array_new_with_free_func((GDestroyNotify)gpgpusim_output_free);
+    if (run->files.output)
+        g_ptr_array_add(outputs, gpgpusim_output_read(run->files.output));
     for (unsigned i = 0, tried = 0; i < paths->len && tried < MAX_FILES_TRIED; i++) {
         const char *path = paths->pdata[i];
         g_autoptr(GError) error = NULL;
-        g_autoptr(GArray) launches = NULL;
+        g_autoptr(GpgpusimOutput) output = NULL;
         if (matches_any(path, "kernels.csv"))
-            launches = gpgpusim_read_kernels_csv(path, &error);
-        else if (matches_any(path, "*.txt *.txt.gz *.log *.o?* *out* *stats*") &&
-                 g_strcmp0(path, run->files.log) != 0)
-            launches = gpgpusim_read_output(path);
-        tried += launches != NULL;
+            output = gpgpusim_read_kernels_csv(path, &error);
+        else if (matches_any(path, OUTPUT_PATTERNS) && g_strcmp0(path, run->files.log) != 0)
+            output = gpgpusim_output_read(path);
+        tried += output != NULL;
         if (error)
             warn_of_ignored_file(run, error->message);
-        if (launches && launches->len > best->len) {
-            g_array_unref(best);
-            best = g_steal_pointer(&launches);
-            *source = path;
-        }
+        if (output && output->launches->len > 0)
+            g_ptr_array_add(outputs, g_steal_pointer(&output));
     }
-    return best;
+    return outputs;
 }
 
-static void add_launches(Run *run, const GPtrArray *paths)
+/* An output prints the options that its run really had, so those come last and win. */
+static void read_config(Run *run, const GpgpusimOutput *output)
 {
-    const char *source = NULL;
-    g_autoptr(GArray) known = find_reported_launches(run, paths, &source);
-    if (!sample_times_merge_launches(run, known)) {
-        g_autofree char *message = message_printf("%s: its launches are not the log's", source);
-        warn_of_ignored_file(run, message);
-    }
-    g_autofree char *config = input_path_inside(run->files.folder, "gpgpusim.config");
+    g_autofree char *path =
+        run->files.output ? NULL : input_path_inside(run->files.folder, "gpgpusim.config");
     g_autoptr(GError) error = NULL;
-    if (config && !gpgpusim_read_config(run, config, &error))
+    g_autofree char *text = path ? input_read_text(path, &error) : NULL;
+    if (text)
+        gpgpusim_config_parse(run, text);
+    if (error)
         warn_of_ignored_file(run, error->message);
+    g_autofree char *printed = output ? g_strdup(output->options->str) : NULL;
+    if (printed)
+        gpgpusim_config_parse(run, printed);
+    gpgpusim_config_describe_gpu(run);
+}
+
+static void take_output(Run *run, const GpgpusimOutput *output)
+{
+    for (unsigned i = 0; i < output->doubts->len && run->generation == 0; i++)
+        run_warn(run, "%s", (const char *)output->doubts->pdata[i]);
+    if (run->samples->len > 0)
+        return;
+    gpgpusim_output_add_counters(output, run);
+    if (output->failure) {
+        run->status = RUN_FAILED;
+        set_text(&run->failure, output->failure);
+    }
+    const Launch *first = run->launches->len ? run->launches->pdata[0] : NULL;
+    if (first && first->start_cycle > 0 && run->generation == 0)
+        run_warn(run, "%s: the launches of the first %s cycles are not in it", output->path,
+                 quantity_count(first->start_cycle).text);
+}
+
+/* Returns the bytes of an access to L2, or NAN. Where the options do not give that or the size of a
+ * transaction, the network's traffic may: a packet larger than a sector means whole lines. */
+static double add_launches(Run *run, const GPtrArray *paths)
+{
+    g_autoptr(GPtrArray) outputs = read_outputs(run, paths);
+    const GpgpusimOutput *output =
+        gpgpusim_pair_output(run, outputs, run->generation == 0 && !run->files.log_alone);
+    sample_times_merge_launches(run, output ? output->launches : NULL);
+    read_config(run, output);
+    double l2_bytes = gpgpusim_config_access_bytes(run, "gpgpu_cache:dl2");
+    if (!output)
+        return l2_bytes;
+    take_output(run, output);
+    /* A kernels.csv has no traffic, but the output that it was made from may be there too. */
+    for (unsigned i = 0; i < outputs->len; i++) {
+        const GpgpusimOutput *other = outputs->pdata[i];
+        if (other != output && !matches_any(output->path, "kernels.csv"))
+            continue;
+        if (isnan(run->gpu.transaction_bytes) &&
+            fmax(other->transaction_bytes, other->l2_access_bytes) > SECTOR_BYTES)
+            run->gpu.transaction_bytes = LINE_BYTES;
+        if (isnan(l2_bytes) && other->l2_access_bytes > SECTOR_BYTES)
+            l2_bytes = other->l2_access_bytes;
+    }
+    return l2_bytes;
 }
 
 /* ---- Names from CFLog ----------------------------------------------------------------------- */
@@ -223,21 +288,41 @@ static void add_counter_to_launches(Run *run, const DerivedMetric *counter)
     }
 }
 
+/* GPGPU-Sim counts a cache's accesses, which are whole lines if it has no sectors. */
+static void count_in_sectors(Run *run, const char *group, double access_bytes)
+{
+    for (unsigned c = 0; c < run->counters->len && access_bytes > SECTOR_BYTES; c++) {
+        const CounterInfo *counter = run->counters->pdata[c];
+        if (!g_str_equal(counter->group, group) || !g_str_equal(counter->unit, "sectors"))
+            continue;
+        for (unsigned i = 0; i < run->launches->len; i++) {
+            Counters *counters = ((Launch *)run->launches->pdata[i])->counters;
+            counters_set(counters, counter->name,
+                         counters_get(counters, counter->name) * access_bytes / SECTOR_BYTES);
+        }
+    }
+}
+
 void gpgpusim_find_launches(Run *run, bool has_times)
 {
-    g_autoptr(GPtrArray) paths = list_files(run->files.folder);
+    g_autoptr(GPtrArray) paths =
+        run->files.output ? g_ptr_array_new() : list_files(run->files.folder);
     find_files(run, paths);
+    double l2_access_bytes = NAN;
     if (has_times) {
         run_clear_launches(run);
         sample_times_add_launches(run);
     } else {
-        add_launches(run, paths);
+        l2_access_bytes = add_launches(run, paths);
     }
     const Metric *per_sm = run_metric(run, "shaderinsncount");
-    run->gpu.sms = per_sm ? (double)per_sm->rows->len : NAN;
+    if (per_sm)
+        run->gpu.sms = per_sm->rows->len;
 
     run_finish_launches(run); /* names and counters come from each launch's samples */
     name_launches(run);
     for (size_t i = 0; i < G_N_ELEMENTS(LOG_COUNTERS); i++)
         add_counter_to_launches(run, &LOG_COUNTERS[i]);
+    count_in_sectors(run, "L1", run->gpu.transaction_bytes);
+    count_in_sectors(run, "L2", l2_access_bytes);
 }

@@ -1,4 +1,4 @@
-/* gpgpusim.h: make a run of a folder that GPGPU-Sim ran in, or of a log alone. */
+/* gpgpusim.h: make a run of a folder that GPGPU-Sim ran in, or of a log or an output alone. */
 #pragma once
 
 #include "logparse/model/run.h"
@@ -6,8 +6,8 @@
 #define GPGPUSIM_LOG_PREFIX "gpgpusim_visualizer"
 #define GPGPUSIM_INST_STATS "gpgpu_inst_stats.txt"
 
-/* Sets run->files.log to the newest log in the folder. A folder with statistics per line does not
- * need one. */
+/* Sets run->files.log to the newest log in the folder. A folder with statistics per line, or the
+ * simulator's output, does not need one. */
 bool gpgpusim_find_log(Run *run, GError **error);
 
 /* Call this once the log is read. It finds the files beside the log, and from all of them the

@@ -1,8 +1,8 @@
 /* nsight.h: read what `ncu --csv` prints as a run that has launches and no samples.
  *
- * Both shapes are read: the details page, with a row for each metric, and `--page raw`, with a
- * column for each. Launches get the counters of nsight.def, under the run folder's names, and
- * follow each other without gaps, since the export has no start times.
+ * The details page, the raw page and summaries are read. Launches get the counters of nsight.def,
+ * under the run folder's names, and follow each other without gaps, since the export has no start
+ * times.
  */
 #pragma once
 

@@ -27,7 +27,8 @@ static size_t separator_length(const char *text, DecimalMark mark)
 }
 
 /* NAN unless `text` is a number with this decimal mark. Separators must stand between groups of
- * three digits, which is what tells them from a decimal mark. */
+ * three digits, which is what tells them from a decimal mark. In India, all groups but the last
+ * have two. */
 static double parse(const char *text, DecimalMark mark)
 {
     if (text[strspn(text, DIGITS)] == '\0')
@@ -45,7 +46,7 @@ static double parse(const char *text, DecimalMark mark)
             break;
         text += separator;
         digits = strspn(text, DIGITS);
-        if (!may_group || digits != 3)
+        if (!may_group || (digits != 3 && !(digits == 2 && separator_length(text + 2, mark))))
             return NAN;
     }
     if (*text == (char)mark) {
@@ -55,30 +56,60 @@ static double parse(const char *text, DecimalMark mark)
     return strchr(text, '.') ? NAN : csv_parse_number(g_string_append(plain, text)->str);
 }
 
-/* "1,234" can be read with either mark, but "0,5" and "1.234.567" with only one. Each field of the
- * second kind is a vote. */
-DecimalMark nsight_find_decimal_mark(Csv *csv)
+/* "96" from "96 (32; 32; 32)", which --print-metric-instances prints. */
+static char *aggregate_of(const char *text)
 {
-    long lead_of_point = 0;
-    while (csv_next(csv)) {
-        for (int column = 0; column < csv_column_count(csv); column++) {
-            const char *text = csv_text(csv, column);
-            if (strpbrk(text, ".,"))
-                lead_of_point +=
-                    !isnan(parse(text, DECIMAL_POINT)) - !isnan(parse(text, DECIMAL_COMMA));
-        }
-    }
-    csv_rewind(csv);
-    if (lead_of_point != 0)
-        return lead_of_point > 0 ? DECIMAL_POINT : DECIMAL_COMMA;
-    return csv_separator(csv) == ',' ? DECIMAL_POINT : DECIMAL_UNKNOWN;
+    size_t length = g_str_has_suffix(text, ")") ? strcspn(text, "(") : strlen(text);
+    return g_strchomp(g_strndup(text, length));
+}
+
+/* The raw page prints some values as C's %f does, which need not follow the locale of the rest. */
+static DecimalMark mark_of_six_decimals(const char *text)
+{
+    enum { DECIMALS = 6 };
+    const char *mark = text + strspn(text, DIGITS);
+    bool is_such = (*mark == '.' || *mark == ',') && strlen(mark + 1) == DECIMALS &&
+                   strspn(mark + 1, DIGITS) == DECIMALS;
+    return is_such ? (DecimalMark)*mark : DECIMAL_UNKNOWN;
+}
+
+/* "1,234" can be read with either mark, but "0,5" and "1.234.567" with only one. */
+void nsight_vote(MarkVotes *votes, const char *text, bool is_count)
+{
+    if (!strpbrk(text, ".,"))
+        return;
+    g_autofree char *number = aggregate_of(text);
+    bool as_point = !isnan(parse(number, DECIMAL_POINT));
+    bool as_comma = !isnan(parse(number, DECIMAL_COMMA));
+    if (mark_of_six_decimals(number))
+        votes->likely += as_point - as_comma;
+    else if (as_point != as_comma)
+        votes->certain += as_point - as_comma;
+    else if (as_point && is_count && strpbrk(number, ".,"))
+        votes->grouped += strchr(number, ',') ? 1 : -1;
+}
+
+DecimalMark nsight_decimal_mark(MarkVotes votes, char separator)
+{
+    long lead = votes.certain;
+    /* Nsight Compute separates fields by commas, and never prints three decimals. */
+    if (lead == 0 && separator == ',')
+        lead = votes.grouped;
+    if (lead == 0)
+        lead = votes.likely;
+    if (lead != 0)
+        return lead > 0 ? DECIMAL_POINT : DECIMAL_COMMA;
+    return separator == ',' ? DECIMAL_POINT : DECIMAL_UNKNOWN;
 }
 
 bool nsight_number(const Csv *csv, int column, DecimalMark mark, double *value, GError **error)
 {
-    const char *text = csv_text(csv, column);
+    g_autofree char *text = aggregate_of(csv_text(csv, column));
+    if (mark_of_six_decimals(text))
+        mark = mark_of_six_decimals(text);
     *value = parse(text, mark == DECIMAL_UNKNOWN ? DECIMAL_POINT : mark);
-    if (!*text || g_ascii_strcasecmp(text, "n/a") == 0 || g_ascii_strcasecmp(text, "nan") == 0)
+    if (!*text || g_ascii_strcasecmp(text, "n/a") == 0 || g_ascii_strcasecmp(text, "nan") == 0 ||
+        g_ascii_strcasecmp(text, "(!) n/a") == 0 || g_ascii_strcasecmp(text, "no data") == 0)
         return true;
     if (isnan(*value))
         return csv_fail(csv, column,

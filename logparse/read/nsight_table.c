@@ -12,18 +12,32 @@
 
 #define GPU_NAME_METRIC "device__attribute_display_name"
 
+/* A launch, as the rows name it. */
+typedef struct table_launch {
+    unsigned index;
+    unsigned export;     /* the number of headers above it */
+    char first_metric[]; /* the section and name in its first row */
+} TableLaunch;
+
 struct nsight_table {
     GHashTable *values;   /* metric or label -> GArray */
-    GHashTable *launches; /* "process:ID" -> its index */
-    GArray *scales;       /* raw page: for each column, the factor to base units */
+    GHashTable *launches; /* the fields that identify a launch -> the latest such TableLaunch */
+    GArray *invocations;  /* of a summary: an unsigned for each launch */
+    unsigned all_invocations;
+
+    int name_column, value_column; /* -1 on the raw page */
+    GArray *scales;                /* raw page: for each column, the factor to base units */
     DecimalMark decimal_mark;
+    bool is_summary, has_repeats;
+    unsigned export;
 };
 
 NsightTable *nsight_table_new(void)
 {
     NsightTable table = {
         .values = caseless_table_new(g_free, (GDestroyNotify)g_array_unref),
-        .launches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .launches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .invocations = g_array_new(FALSE, FALSE, sizeof(unsigned)),
         .scales = g_array_new(FALSE, FALSE, sizeof(double)),
     };
     return g_memdup2(&table, sizeof table);
@@ -33,8 +47,14 @@ void nsight_table_free(NsightTable *table)
 {
     g_hash_table_unref(table->values);
     g_hash_table_unref(table->launches);
+    g_array_unref(table->invocations);
     g_array_unref(table->scales);
     g_free(table);
+}
+
+unsigned nsight_table_invocations(const NsightTable *table, unsigned launch)
+{
+    return table->is_summary ? g_array_index(table->invocations, unsigned, launch) : 1;
 }
 
 void nsight_table_request(NsightTable *table, const char *name, const char *metric)
@@ -104,23 +124,95 @@ static void parse_size(const char *text, unsigned size[3])
         size[i] = (unsigned)g_ascii_strtoull(text, (char **)&text, 10);
 }
 
-/* The row's launch, added if it is new. */
-static unsigned launch_of_row(NsightTable *table, Run *run, const Csv *csv)
+/* What tells the row's launch from the others of its export. A summary has no IDs, so there it is
+ * every field before the metric's. */
+static char *launch_key(const NsightTable *table, const Csv *csv)
 {
-    char *key = g_strconcat(field(csv, "Process ID"), ":", field(csv, "ID"), NULL);
-    void *index = NULL;
-    if (g_hash_table_lookup_extended(table->launches, key, NULL, &index)) {
-        g_free(key);
-        return GPOINTER_TO_UINT(index);
+    if (!table->is_summary)
+        return g_strjoin("\n", field(csv, "Process ID"), field(csv, "ID"),
+                         field(csv, "Kernel Name"), NULL);
+    static const char *const of_metric[] = {
+        "section name", "body item label", "metric name", "metric unit",
+        "minimum",      "maximum",         "average",     NULL};
+    GString *key = g_string_new(NULL);
+    for (int column = 0; column < csv_column_count(csv); column++) {
+        g_autofree char *name = g_ascii_strdown(csv_column_name(csv, column), -1);
+        if (!g_strv_contains(of_metric, name))
+            g_string_append_printf(key, "%s\n", csv_text(csv, column));
     }
-    g_hash_table_insert(table->launches, key, GUINT_TO_POINTER(run->launches->len));
+    return g_string_free(key, FALSE);
+}
+
+static bool add_invocations(NsightTable *table, const Csv *csv, GError **error)
+{
+    int column = csv_column(csv, "Invocations");
+    double count = NAN;
+    if (!nsight_number(csv, column, table->decimal_mark, &count, error))
+        return false;
+    if (!(count >= 1 && count == floor(count)))
+        return csv_fail(csv, column, "is not a number of launches", error);
+    if (count > MAX_SUMMARIZED_LAUNCHES - table->all_invocations) {
+        g_autofree char *cause = g_strdup_printf("takes the summary past the limit of %d launches",
+                                                 MAX_SUMMARIZED_LAUNCHES);
+        return csv_fail(csv, column, cause, error);
+    }
+    g_array_append_val(table->invocations, (unsigned){(unsigned)count});
+    table->all_invocations += (unsigned)count;
+    return true;
+}
+
+static bool add_launch(NsightTable *table, Run *run, const Csv *csv, GError **error)
+{
+    if (run->launches->len == MAX_LISTED_LAUNCHES)
+        return logparse_fail(error, LOGPARSE_ERROR_LIMIT,
+                             "%s:%zu: more than the limit of %d launches", run->path, csv_line(csv),
+                             MAX_LISTED_LAUNCHES);
+    if (table->is_summary && !add_invocations(table, csv, error))
+        return false;
     Launch *launch = run_add_launch(run, kernel_name(field(csv, "Kernel Name")));
     launch->stream = (unsigned)g_ascii_strtoull(field(csv, "Stream"), NULL, 10);
     parse_size(field(csv, "Grid Size"), launch->grid);
     parse_size(field(csv, "Block Size"), launch->block);
     if (!run->command && *field(csv, "Process Name"))
         run->command = g_strdup(field(csv, "Process Name"));
-    return run->launches->len - 1;
+    return true;
+}
+
+/* Finds the row's launch, and adds it if it is new. Appended exports can repeat a process's IDs, so
+ * a launch is also new under a new header, or where its first row comes again. */
+static bool find_launch(NsightTable *table, Run *run, const Csv *csv, unsigned *index,
+                        GError **error)
+{
+    g_autofree char *key = launch_key(table, csv);
+    g_autofree char *metric =
+        g_strjoin("\n", field(csv, "Section Name"), field(csv, "Body Item Label"),
+                  csv_text(csv, table->name_column), NULL);
+    const TableLaunch *known = g_hash_table_lookup(table->launches, key);
+    if (known && known->export == table->export && !g_str_equal(known->first_metric, metric)) {
+        *index = known->index;
+        return true;
+    }
+    if (known && !table->has_repeats)
+        run_warn(
+            run,
+            "%s:%zu: an earlier launch has this one's process, ID and kernel, as where exports "
+            "are appended; both are counted",
+            run->path, csv_line(csv));
+    table->has_repeats |= known != NULL;
+    TableLaunch *added = g_malloc(sizeof(TableLaunch) + strlen(metric) + 1);
+    *index = added->index = run->launches->len;
+    added->export = table->export;
+    memcpy(added->first_metric, metric, strlen(metric) + 1);
+    g_hash_table_insert(table->launches, g_steal_pointer(&key), added);
+    return add_launch(table, run, csv, error);
+}
+
+/* The metric in "Elapsed Cycles (gpc__cycles_elapsed.max)", which --print-metric-name label-name
+ * prints. Any other name comes back whole. */
+static char *metric_in(const char *name)
+{
+    const char *start = g_str_has_suffix(name, ")") ? strrchr(name, '(') : NULL;
+    return start && strchr(start, '_') ? g_strndup(start + 1, strlen(start) - 2) : g_strdup(name);
 }
 
 /* Stores one value, if its metric was requested. Sections of the details page repeat some labels
@@ -143,18 +235,16 @@ static bool read_value(NsightTable *table, Run *run, const Csv *csv, const char 
     return true;
 }
 
-static bool read_launch_row(NsightTable *table, Run *run, const Csv *csv, int name_column,
-                            GError **error)
+static bool read_launch_row(NsightTable *table, Run *run, const Csv *csv, GError **error)
 {
-    unsigned launch = launch_of_row(table, run, csv);
-    if (launch >= MAX_LISTED_LAUNCHES)
-        return logparse_fail(error, LOGPARSE_ERROR_LIMIT,
-                             "%s:%zu: more than the limit of %d launches", run->path, csv_line(csv),
-                             MAX_LISTED_LAUNCHES);
-    if (name_column >= 0)
-        return read_value(table, run, csv, csv_text(csv, name_column),
-                          csv_column(csv, "Metric Value"), launch,
+    unsigned launch = 0;
+    if (!find_launch(table, run, csv, &launch, error))
+        return false;
+    if (table->name_column >= 0) {
+        g_autofree char *name = metric_in(csv_text(csv, table->name_column));
+        return read_value(table, run, csv, name, table->value_column, launch,
                           scale_of_unit(field(csv, "Metric Unit")), error);
+    }
     if (table->scales->len == 0 && launch == 0)
         run_warn(run, "%s:%zu: no row of units is above this one, so base units are assumed",
                  run->path, csv_line(csv));
@@ -173,15 +263,54 @@ static void read_units_row(NsightTable *table, const Csv *csv)
         g_array_index(table->scales, double, column) = scale_of_unit(csv_text(csv, column));
 }
 
+/* Nsight Compute breaks the rows of its tables in the wrong places when it summarises them. */
+static bool is_out_of_line(const NsightTable *table, const Csv *csv)
+{
+    return table->is_summary && csv_column(csv, "Grid Size") >= 0 &&
+           (*field(csv, "Grid Size") != '(' || *field(csv, "Block Size") != '(');
+}
+
 /* Tells a launch's row from the program's output and from small tables such as NUMA affinity,
  * which may come between them. */
-static bool is_launch_row(const Csv *csv, const char *id, int name_column)
+static bool is_launch_row(const NsightTable *table, const Csv *csv)
 {
     int kernel = csv_column(csv, "Kernel Name");
-    bool has_metrics = *csv_text(csv, name_column);
-    for (int column = kernel + 1; name_column < 0 && column < csv_column_count(csv); column++)
+    bool has_metrics = *csv_text(csv, table->name_column);
+    for (int column = kernel + 1; table->name_column < 0 && column < csv_column_count(csv);
+         column++)
         has_metrics = has_metrics || *csv_text(csv, column);
-    return g_ascii_isdigit(*id) && *csv_text(csv, kernel) && has_metrics;
+    return !is_out_of_line(table, csv) &&
+           g_ascii_isdigit(*field(csv, table->is_summary ? "Invocations" : "ID")) &&
+           *csv_text(csv, kernel) && has_metrics;
+}
+
+static bool is_count(const char *unit)
+{
+    static const char *const units[] = {"cycle",   "inst", "byte",    "sector",
+                                        "request", "ns",   "nsecond", NULL};
+    return g_strv_contains(units, unit);
+}
+
+/* Only metrics have a say: the column CC has "9.0" in every locale. It reads every row, and then
+ * rewinds the file. */
+static DecimalMark find_decimal_mark(const NsightTable *table, Csv *csv)
+{
+    MarkVotes votes = {0};
+    g_autofree bool *counts = g_new0(bool, csv_column_count(csv));
+    while (csv_next(csv)) {
+        bool is_launch = is_launch_row(table, csv);
+        if (is_launch && table->name_column >= 0)
+            nsight_vote(&votes, csv_text(csv, table->value_column),
+                        is_count(field(csv, "Metric Unit")));
+        for (int column = 0; table->name_column < 0 && column < csv_column_count(csv); column++) {
+            if (!is_launch)
+                counts[column] |= is_count(csv_text(csv, column));
+            else if (strchr(csv_column_name(csv, column), '_'))
+                nsight_vote(&votes, csv_text(csv, column), counts[column]);
+        }
+    }
+    csv_rewind(csv);
+    return nsight_decimal_mark(votes, csv_separator(csv));
 }
 
 /* Several exports may be concatenated in one file, provided that they have the same columns. */
@@ -196,30 +325,55 @@ static bool check_header_row(const Run *run, const Csv *csv, GError **error)
     return true;
 }
 
+static bool read_header(NsightTable *table, const Run *run, const Csv *csv, GError **error)
+{
+    table->is_summary = csv_column(csv, "ID") < 0 && csv_column(csv, "Invocations") >= 0;
+    const char *value = table->is_summary ? "Average" : "Metric Value";
+    table->name_column = csv_column(csv, "Metric Name");
+    table->value_column = csv_column(csv, value);
+    const char *missing = NULL;
+    if (table->is_summary && table->name_column < 0)
+        missing = "Metric Name";
+    else if (!table->is_summary && csv_column(csv, "ID") < 0)
+        missing = "ID";
+    else if (table->name_column >= 0 && table->value_column < 0)
+        missing = value;
+    return !missing ||
+           logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s:%zu: the header has no \"%s\"",
+                         run->path, csv_line(csv), missing);
+}
+
 bool nsight_table_read(NsightTable *table, Run *run, GError **error)
 {
     g_autoptr(Csv) csv = csv_open_unchecked(run->path, "Kernel Name", error);
-    if (!csv)
+    if (!csv || !read_header(table, run, csv, error))
         return false;
-    table->decimal_mark = nsight_find_decimal_mark(csv);
-    int id_column = csv_column(csv, "ID"), name_column = csv_column(csv, "Metric Name");
-    if (id_column < 0 || (name_column >= 0 && csv_column(csv, "Metric Value") < 0))
-        return logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s:%zu: the header has no \"%s\"",
-                             run->path, csv_line(csv), id_column < 0 ? "ID" : "Metric Value");
+    table->decimal_mark = find_decimal_mark(table, csv);
+    if (table->is_summary)
+        run_warn(run,
+                 "%s: the export is a summary, so each launch has its kernel's average, and their "
+                 "order is not known",
+                 run->path);
     bool under_header = true, good = true;
+    size_t misplaced = 0;
     while (good && csv_next(csv)) {
-        const char *id = csv_text(csv, id_column);
-        bool is_header = g_ascii_strcasecmp(id, "ID") == 0;
+        bool has_id = table->is_summary || *field(csv, "ID");
+        bool is_header = g_ascii_strcasecmp(field(csv, "ID"), "ID") == 0 ||
+                         g_ascii_strcasecmp(field(csv, "Kernel Name"), "Kernel Name") == 0;
+        table->export += is_header;
         if (csv_is_cut(csv))
             run_warn(run, "%s:%zu: the file is cut short in this row, which is left out", run->path,
                      csv_line(csv));
         else if (is_header)
             good = check_header_row(run, csv, error);
-        else if (!*id && under_header)
+        else if (!has_id && under_header)
             read_units_row(table, csv);
-        else if (is_launch_row(csv, id, name_column))
-            good = read_launch_row(table, run, csv, name_column, error);
-        under_header = is_header || (under_header && !*id);
+        else if (is_launch_row(table, csv))
+            good = read_launch_row(table, run, csv, error);
+        else if (is_out_of_line(table, csv) && *field(csv, "Invocations") && misplaced++ == 0)
+            run_warn(run, "%s:%zu: the fields are not under their headers; such rows are left out",
+                     run->path, csv_line(csv));
+        under_header = is_header || (under_header && !has_id);
     }
     return good;
 }

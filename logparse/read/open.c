@@ -6,7 +6,9 @@
 
 #include "logparse/base/input.h"
 #include "logparse/model/run_builder.h"
+#include "logparse/read/foreign.h"
 #include "logparse/read/gpgpusim.h"
+#include "logparse/read/gpgpusim_output.h"
 #include "logparse/read/log/reader.h"
 #include "logparse/read/nsight.h"
 #include "logparse/read/run_folder.h"
@@ -126,12 +128,13 @@ static Run *open_file(const char *path, GError **error)
     if ((manifest && (g_str_equal(name, RUN_MANIFEST) || g_str_equal(name, RUN_LOG))) ||
         g_str_equal(name, GPGPUSIM_INST_STATS))
         return open_folder(path, folder, error);
-    if (nsight_recognize(path))
+    bool is_output = gpgpusim_output_recognize(path);
+    if (!is_output && nsight_recognize(path))
         return run_new(path, RUN_NSIGHT);
     Run *run = run_new(path, RUN_GPGPUSIM);
     run->files.folder = g_steal_pointer(&folder);
-    run->files.log = g_strdup(path);
-    run->files.log_alone = true;
+    *(is_output ? &run->files.output : &run->files.log) = g_strdup(path);
+    run->files.log_alone = !is_output;
     return run;
 }
 
@@ -148,10 +151,8 @@ static char *short_name(const char *path)
     return g_steal_pointer(&name);
 }
 
-Run *run_open(const char *path, const LogOptions *options, GError **error)
+static Run *open_path(const char *path, const LogOptions *options, GError **error)
 {
-    static const LogOptions defaults = {0};
-    options = options ? options : &defaults;
     GStatBuf status;
     if (g_stat(path, &status) != 0) {
         logparse_fail(error, LOGPARSE_ERROR_READ, "%s: %s", path, g_strerror(errno));
@@ -171,7 +172,28 @@ Run *run_open(const char *path, const LogOptions *options, GError **error)
         logparse_fail(error, LOGPARSE_ERROR_FORMAT, "%s:1: not a log: it has no samples", path);
         return NULL;
     }
+    if (run->kind == RUN_GPGPUSIM && run->launches->len == 0 && !run->files.log &&
+        !run->files.inst_stats && !run->files.lines) {
+        logparse_fail(error, LOGPARSE_ERROR_FORMAT,
+                      "%s: GPGPU-Sim's output has no statistics: no kernel ended, or it ran "
+                      "without timing",
+                      path);
+        return NULL;
+    }
     return g_steal_pointer(&run);
+}
+
+Run *run_open(const char *path, const LogOptions *options, GError **error)
+{
+    static const LogOptions defaults = {0};
+    g_autoptr(GError) cause = NULL;
+    Run *run = open_path(path, options ? options : &defaults, &cause);
+    if (run)
+        return run;
+    if (cause->domain == LOGPARSE_ERROR && cause->code == LOGPARSE_ERROR_FORMAT)
+        foreign_explain(path, &cause);
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return NULL;
 }
 
 bool run_was_replaced(const Run *run)

@@ -10,8 +10,8 @@
 #include "logparse/model/run.h"
 #include "logparse/read/log/options.h"
 
-/* Opens a run folder, a GPGPU-Sim folder, a log (gzipped or not) or an Nsight Compute CSV.
- * `options` may be NULL. A log that is cut short or damaged opens, with warnings. */
+/* Opens a run folder, a GPGPU-Sim folder or output, a log (gzipped or not) or an Nsight Compute
+ * CSV. `options` may be NULL. A log that is cut short or damaged opens, with warnings. */
 Run *run_open(const char *path, const LogOptions *options, GError **error);
 
 /* Reads what has been written since, and parses no sample twice. Poll it to follow a run.

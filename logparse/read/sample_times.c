@@ -148,12 +148,35 @@ static double segment_instructions(const Run *run, const Segment *segment)
     return fmax(sampled, after - segment->instructions_before);
 }
 
+/* "a + b", for kernels that ran at once. */
+static char *name_of(const ReportedLaunch *reported)
+{
+    if (!reported || !reported->symbol)
+        return NULL;
+    g_auto(GStrv) names = g_strsplit(reported->symbol, "\n", -1);
+    for (char **name = names; *name; name++) {
+        g_autofree char *symbol = *name;
+        *name = kernel_name(symbol);
+    }
+    return g_strjoinv(" + ", names);
+}
+
+static void describe_launch(Launch *launch, const ReportedLaunch *reported)
+{
+    if (reported->symbol && !strchr(reported->symbol, '\n'))
+        launch->symbol = g_strdup(reported->symbol);
+    launch->stream = reported->stream;
+    memcpy(launch->grid, reported->grid, sizeof launch->grid);
+    memcpy(launch->block, reported->block, sizeof launch->block);
+}
+
 /* One of `reported` and `segment` may be NULL. Returns the cycle at which the launch ends. */
 static double add_launch(Run *run, const ReportedLaunch *reported, const Segment *segment,
                          double time)
 {
-    Launch *launch = run_add_launch(run, reported ? kernel_name(reported->symbol) : NULL);
-    launch->symbol = reported ? g_strdup(reported->symbol) : NULL;
+    Launch *launch = run_add_launch(run, name_of(reported));
+    if (reported)
+        describe_launch(launch, reported);
     launch->start_cycle = reported ? fmax(time, reported->start_cycle) : time;
     launch->cycles = reported ? reported->cycles : segment->cycles;
     counters_set(launch->counters, "thread_instructions",

@@ -12,9 +12,11 @@
 
 /* A launch as GPGPU-Sim's output or a kernels.csv reports it. What they leave out is NAN. */
 typedef struct reported_launch {
-    char *symbol;
+    char *symbol; /* NULL if it has no name. Concurrent kernels have several, a line each */
     double start_cycle, cycles;
     double instructions_before, instructions;
+    unsigned stream, grid[3], block[3]; /* 0 where unknown */
+    Counters *counters;                 /* or NULL */
 } ReportedLaunch;
 
 /* Sets `restart` in each sample that is the first of a launch. If the log has each sample's

@@ -13,6 +13,17 @@ static const DerivedMetric DERIVED_METRICS[] = {
 #undef DERIVED
 };
 
+static const struct aerialvision_name {
+    DerivedMetric metric; /* with no formulas if there is only a nearest */
+    const char *tag, *nearest;
+} AERIALVISION_NAMES[] = {
+#define SAME(name, tag, unit, meaning, formula) {{name, unit, "", meaning, formula}, tag, NULL},
+#define NEAREST(name, nearest) {{name, "", "", "", NULL}, "", nearest},
+#include "logparse/series/aerialvision.def"
+#undef SAME
+#undef NEAREST
+};
+
 static bool is_name(const char *text, const char *name)
 {
     return g_ascii_strcasecmp(text, name) == 0;
@@ -24,6 +35,28 @@ static const DerivedMetric *find_derived(const char *name)
         if (is_name(name, DERIVED_METRICS[i].name))
             return &DERIVED_METRICS[i];
     return NULL;
+}
+
+static const struct aerialvision_name *find_aerialvision_name(const Run *run, const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(AERIALVISION_NAMES) && run->kind == RUN_WARPSIM; i++) {
+        const struct aerialvision_name *row = &AERIALVISION_NAMES[i];
+        if (*name && (is_name(name, row->metric.name) || is_name(name, row->tag)))
+            return row;
+    }
+    return NULL;
+}
+
+/* AerialVision labels the bin of 1 to 4 threads "W1:4", which is "1_4" in our log. */
+static Series *compute_as_aerialvision(const Run *run, const DerivedMetric *metric)
+{
+    Series *series = series_from_formulas(run, metric);
+    bool has_lanes = series && g_str_equal(metric->formulas, "active_lanes");
+    for (size_t row = 0; has_lanes && row < series->row_count; row++) {
+        g_autofree char *ours = series->rows[row].label;
+        series->rows[row].label = g_strconcat("W", g_strdelimit(ours, "_", ':'), NULL);
+    }
+    return series;
 }
 
 /* A counter that the log has only as a bin: stall_memory is the bin "memory" of stall_cycles. */
@@ -65,7 +98,12 @@ static void fail_as_unknown(const Run *run, const char *name, GError **error)
     for (unsigned i = 0; i < derived->len; i++)
         g_ptr_array_add(names, (char *)((DerivedMetric *)derived->pdata[i])->name);
     const char *nearest = nearest_name(name, names);
-    if (find_derived(name))
+    const struct aerialvision_name *theirs = find_aerialvision_name(run, name);
+    if (theirs && theirs->nearest)
+        logparse_fail(error, LOGPARSE_ERROR_MISSING,
+                      "%s: warpsim does not count AerialVision's %s; the nearest is %s", run->name,
+                      name, theirs->nearest);
+    else if (theirs || find_derived(name))
         logparse_fail(error, LOGPARSE_ERROR_MISSING, "%s does not log what %s is computed from",
                       run->name, name);
     else if (nearest)
@@ -80,11 +118,14 @@ static Series *look_up(const char *name, const void *data, GError **error)
     const Run *run = data;
     const Metric *metric = run_metric(run, name);
     const DerivedMetric *derived = find_derived(name);
+    const struct aerialvision_name *theirs = find_aerialvision_name(run, name);
     Series *series = NULL;
     if (metric)
         series = series_from_metric(run, metric, FORM_PER_SAMPLE);
     else if (derived)
         series = series_from_formulas(run, derived);
+    else if (theirs && theirs->metric.formulas)
+        series = compute_as_aerialvision(run, &theirs->metric);
     else if (is_name(name, "CFLog") && run->cflogs->len)
         series = series_from_cflog(run, ALL_SMS);
     else if (is_name(name, "sample_cycles"))

@@ -2,7 +2,7 @@
 #include "sim/config/gpgpusim.h"
 
 #include "sim/base/text.h"
-#include "sim/config/gpgpusim_file.h"
+#include "sim/config/gpgpusim_fields.h"
 #include "sim/config/option.h"
 
 #include <math.h>
@@ -18,13 +18,6 @@
 /* Positions within a list: the clock domains, and the operations of -ptx_opcode_latency_*. */
 enum { CORE, NETWORK, L2_CLOCK, DRAM };
 enum { ADD = 0, MAD = 3, SHUFFLE = 5 };
-
-/* A cache's description, such as S:32:128:24,L:B:m:L:P,A:192:4,32:0,32. The enum below names its
- * groups. GPGPU-Sim 3 has no leading kind (N or S), and fewer policy letters. */
-#define CACHE_FORM                                                                                 \
-    "([NS]:)?([1-9]\\d*):([1-9]\\d*):([1-9]\\d*),([LF])(?::[A-Za-z]){3,4},"                        \
-    "[A-Z]:(\\d+):\\d+(?:,(\\d+)(?::\\d+)?(?:,(\\d+))?)?"
-enum { KIND = 1, SETS, LINE, WAYS, REPLACEMENT, MSHR_ENTRIES, MISS_QUEUE, PORT_BYTES };
 
 enum {
     KIB = 1024,
@@ -98,7 +91,7 @@ static const char *base_gpu(GpgpusimFile *file)
 static double clock_mhz(GpgpusimFile *file, unsigned domain)
 {
     const char *name = "gpgpu_clock_domains";
-    if (!gpgpusim_matches(file, name, "[\\d.]+(:[\\d.]+){3}", "CORE:NETWORK:L2:DRAM, in MHz"))
+    if (!gpgpusim_matches(file, name, "[\\d.]+(:[\\d.]+){3,}", "CORE:NETWORK:L2:DRAM, in MHz"))
         return NAN;
     double mhz = PART(name, domain);
     return mhz == 0 ? gpgpusim_reject(file, name, "has a clock of 0") : mhz;
@@ -121,17 +114,19 @@ static char *scheduler(OptionTranslator *translator)
         {"old", "gto", false},         {"warp_limiting", "gto", false},
     };
     g_autofree char *name = gpgpusim_part_text(translator->file, "gpgpu_scheduler", 0);
-    for (size_t i = 0; name && i < G_N_ELEMENTS(schedulers); i++) {
-        if (!g_str_equal(name, schedulers[i].theirs))
-            continue;
-        if (!schedulers[i].is_same)
-            note_approximation(translator, "sm.scheduler", schedulers[i].ours, name);
-        return g_strdup(schedulers[i].ours);
+    if (!name || !*name) {
+        if (name)
+            gpgpusim_reject(translator->file, "gpgpu_scheduler", "names no scheduler");
+        return NULL;
     }
-    if (name)
-        gpgpusim_reject(translator->file, "gpgpu_scheduler",
-                        "is not one of: gto lrr rrr two_level_active old warp_limiting");
-    return NULL;
+    /* A fork's own scheduler is taken for the one that its name has in it, or else for the first.
+     */
+    size_t nearest = G_N_ELEMENTS(schedulers) - 1;
+    while (nearest > 0 && !strstr(name, schedulers[nearest].theirs))
+        nearest--;
+    if (!schedulers[nearest].is_same || !g_str_equal(name, schedulers[nearest].theirs))
+        note_approximation(translator, "sm.scheduler", schedulers[nearest].ours, name);
+    return g_strdup(schedulers[nearest].ours);
 }
 
 static double warps(GpgpusimFile *file)
@@ -165,33 +160,35 @@ static bool is_none(GpgpusimFile *file, const char *cache)
     return g_strcmp0(gpgpusim_text(file, cache), "none") == 0;
 }
 
-/* The parts of a cache's description, as CACHE_FORM's groups; NULL if there is no such cache. */
-static GStrv cache_parts(GpgpusimFile *file, const char *cache)
+/* One field of a cache's description, which the caller frees. It is empty if the description leaves
+ * it out, and NULL if there is no such cache. */
+static char *cache_text(GpgpusimFile *file, const char *cache, CacheField index)
 {
     if (is_none(file, cache) ||
         !gpgpusim_matches(file, cache, CACHE_FORM,
                           "none, or of the form S:32:128:24,L:B:m:L:P,A:192:4,32:0,32"))
         return NULL;
-    return g_regex_split_simple("^" CACHE_FORM "$", gpgpusim_text(file, cache), 0, 0);
+    gpgpusim_note_field(file, cache, index);
+    g_autoptr(GArray) fields = gpgpusim_fields(cache, gpgpusim_text(file, cache));
+    return g_strdup(index < fields->len ? g_array_index(fields, GpgpusimField, index).value : "");
 }
 
-static double cache_part(GpgpusimFile *file, const char *cache, unsigned index)
+static double cache_part(GpgpusimFile *file, const char *cache, CacheField index)
 {
-    g_auto(GStrv) parts = cache_parts(file, cache);
-    bool is_there = parts && index < g_strv_length(parts);
-    return is_there ? unless_zero(g_ascii_strtod(parts[index], NULL)) : NAN;
+    g_autofree char *text = cache_text(file, cache, index);
+    return text ? unless_zero(g_ascii_strtod(text, NULL)) : NAN;
 }
 
 static double cache_kib(GpgpusimFile *file, const char *cache)
 {
-    return cache_part(file, cache, SETS) * cache_part(file, cache, LINE) *
-           cache_part(file, cache, WAYS) / KIB;
+    return cache_part(file, cache, CACHE_SETS) * cache_part(file, cache, CACHE_LINE) *
+           cache_part(file, cache, CACHE_WAYS) / KIB;
 }
 
 static char *replacement(GpgpusimFile *file, const char *cache)
 {
-    g_auto(GStrv) parts = cache_parts(file, cache);
-    return parts ? g_strdup(*parts[REPLACEMENT] == 'L' ? "lru" : "fifo") : NULL;
+    g_autofree char *letter = cache_text(file, cache, CACHE_REPLACEMENT);
+    return letter ? g_strdup(*letter == 'L' ? "lru" : "fifo") : NULL;
 }
 
 static double l1_kib(const OptionTranslator *translator)
@@ -200,8 +197,6 @@ static double l1_kib(const OptionTranslator *translator)
     if (translator->is_unified)
         return COUNT("gpgpu_unified_l1d_size");
     double own = cache_kib(file, L1), shared = COUNT("gpgpu_shmem_size") / KIB;
-    if (!isnan(own) && isnan(shared))
-        return gpgpusim_reject(file, L1, "needs -gpgpu_shmem_size beside it");
     return OR(own, LEAST_L1_KIB) + shared;
 }
 
@@ -241,8 +236,8 @@ static double l2_slice_kib(GpgpusimFile *file)
 
 static double fetch_bytes(GpgpusimFile *file)
 {
-    g_auto(GStrv) parts = cache_parts(file, L2);
-    return parts && *parts[KIND] == 'S' ? SECTOR_BYTES : cache_part(file, L2, LINE);
+    g_autofree char *kind = cache_text(file, L2, CACHE_KIND);
+    return kind && *kind == 'S' ? SECTOR_BYTES : cache_part(file, L2, CACHE_LINE);
 }
 
 /* GPGPU-Sim 3 calls it -rop_latency. */
@@ -263,21 +258,18 @@ static double dram_scale(GpgpusimFile *file)
 
 static double dram_timing(GpgpusimFile *file, const char *key)
 {
-    static const char *const by_position[] = {"nbk", "CCD", "RRD", "RCD",  "RAS", "RP",
-                                              "RC",  "CL",  "WL",  "CDLR", "WR"};
     const char *name = "gpgpu_dram_timing_opt";
-    if (!gpgpusim_matches(file, name, "\\d+(:\\d+){10,13}|(?>[:; ]*+[A-Za-z]+=\\d+)+[:; ]*",
+    if (!gpgpusim_matches(file, name, "\\d+(:\\d+){10,}|(?>[:; ]*+[A-Za-z]+=\\d+)+[:; ]*",
                           "a list of KEY=CYCLES, or of at least 11 numbers"))
         return NAN;
-    g_auto(GStrv) parts = g_strsplit_set(gpgpusim_text(file, name), ":; ", -1);
+    g_autoptr(GArray) fields = gpgpusim_fields(name, gpgpusim_text(file, name));
     double cycles = NAN;
-    for (size_t i = 0; parts[i]; i++) {
-        char *equals = strchr(parts[i], '=');
-        if (equals)
-            *equals = '\0';
-        bool by_place = g_ascii_isdigit(*parts[i]) && i < G_N_ELEMENTS(by_position);
-        if (g_str_equal(by_place ? by_position[i] : parts[i], key))
-            cycles = g_ascii_strtod(equals ? equals + 1 : parts[i], NULL);
+    for (unsigned i = 0; i < fields->len; i++) {
+        const GpgpusimField *field = &g_array_index(fields, GpgpusimField, i);
+        if (g_str_equal(field->name, key)) {
+            gpgpusim_note_field(file, name, i);
+            cycles = g_ascii_strtod(field->value, NULL);
+        }
     }
     return cycles;
 }
@@ -321,11 +313,15 @@ static double interleave_bytes(GpgpusimFile *file)
 
 /* Scheduler 0 is FIFO, which is FR-FCFS with one request to choose from. A queue size of 0 means no
  * limit. */
-static double dram_queue(GpgpusimFile *file)
+static double dram_queue(OptionTranslator *translator)
 {
-    if (INTEGER("gpgpu_dram_scheduler") == 0)
+    GpgpusimFile *file = translator->file;
+    double policy = INTEGER("gpgpu_dram_scheduler");
+    if (policy == 0)
         return 1;
     double size = INTEGER("gpgpu_frfcfs_dram_sched_queue_size");
+    if (policy > 1 && !isnan(size))
+        note_approximation(translator, "DRAM's scheduler", "FR-FCFS", "a fork's own");
     return size == 0 ? option_find("dram.queue")->most : size;
 }
 
@@ -342,7 +338,7 @@ static void add_text(OptionTranslator *translator, const char *key, char *value)
                                        : g_strdup(translator->path)};
         g_array_append_val(translator->result->translations, row);
     }
-    translator->file->first_read = NULL;
+    gpgpusim_end_row(translator->file, value != NULL);
 }
 
 static void add_number(OptionTranslator *translator, const char *key, double wanted,
@@ -390,7 +386,6 @@ static void translate_memory(OptionTranslator *translator, GpgpusimFile *file)
 
 static void read_run_options(GpgpusimFile *file, GpgpusimSettings *result)
 {
-    result->sms_per_cluster = (uint32_t)fmin(OR(COUNT("gpgpu_n_cores_per_cluster"), 1), UINT16_MAX);
     result->functional = FLAG("gpgpu_ptx_sim_mode") == 1;
     result->flush_caches = FLAG("gpgpu_flush_l2_cache") == 1;
     result->visualizer = FLAG("visualizer_enabled") == 1;
@@ -410,7 +405,7 @@ static unsigned list_ignored(const GpgpusimFile *file, GString *text)
     size_t column = REMARK_COLUMNS;
     for (unsigned i = 0; i < file->options->len; i++) {
         const GpgpusimOption *option = file->options->pdata[i];
-        if (option->was_read)
+        if (option->used.at_all)
             continue;
         size_t width = strlen(" -") + strlen(option->name);
         if (column + width > REMARK_COLUMNS) {
@@ -428,13 +423,17 @@ static char *remarks(const OptionTranslator *translator)
 {
     g_autoptr(GString) ignored = g_string_new(NULL);
     unsigned count = list_ignored(translator->file, ignored);
-    if (count == 0 && translator->approximations->len == 0)
+    g_autoptr(GString) fields = g_string_new(NULL);
+    gpgpusim_list_ignored_fields(translator->file, fields);
+    if (count == 0 && fields->len == 0 && translator->approximations->len == 0)
         return NULL;
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s is read as changes to the GPU %s.", translator->path,
                     translator->result->base);
     if (count)
         g_string_append_printf(text, " Ignored, as not modelled (%u):%s", count, ignored->str);
+    if (fields->len)
+        g_string_append_printf(text, "\nIgnored, of the options that are read:%s", fields->str);
     if (translator->approximations->len)
         g_string_append_printf(text, "\nApproximated:%s", translator->approximations->str);
     return g_string_free(text, FALSE);
@@ -468,7 +467,9 @@ GpgpusimSettings *gpgpusim_read(const char *text, const char *path, GError **err
     result->base = base_gpu(file);
     read_run_options(file, result);
     bool is_for_sst = FLAG("SST_mode") == 1;
-    file->first_read = NULL;
+    gpgpusim_end_row(file, true);
+    result->sms_per_cluster = (uint32_t)fmin(OR(COUNT("gpgpu_n_cores_per_cluster"), 1), UINT16_MAX);
+    gpgpusim_end_row(file, is_for_sst);
     translate_sms(&translator, file);
     (is_for_sst ? translate_sst : translate_memory)(&translator, file);
     if (file->error) {

@@ -165,12 +165,32 @@ void gpgpusim_file_free(GpgpusimFile *file)
 
 /* ---- Values ---- */
 
+void gpgpusim_end_row(GpgpusimFile *file, bool gave_value)
+{
+    for (unsigned i = 0; i < file->options->len; i++) {
+        GpgpusimOption *option = file->options->pdata[i];
+        if (gave_value) {
+            option->used.at_all |= option->read.at_all;
+            option->used.fields |= option->read.fields;
+        }
+        option->read = (GpgpusimUse){0};
+    }
+    file->first_read = NULL;
+}
+
+void gpgpusim_note_field(GpgpusimFile *file, const char *name, unsigned index)
+{
+    GpgpusimOption *option = g_hash_table_lookup(file->by_name, name);
+    if (option && index < MAX_FIELDS)
+        option->read.fields |= UINT64_C(1) << index;
+}
+
 const char *gpgpusim_text(GpgpusimFile *file, const char *name)
 {
     GpgpusimOption *option = g_hash_table_lookup(file->by_name, name);
     if (!option)
         return NULL;
-    option->was_read = true;
+    option->read.at_all = true;
     if (!file->first_read)
         file->first_read = option;
     return option->value;
@@ -218,6 +238,7 @@ char *gpgpusim_part_text(GpgpusimFile *file, const char *name, unsigned index)
     const char *text = gpgpusim_text(file, name);
     if (!text)
         return NULL;
+    gpgpusim_note_field(file, name, index);
     g_auto(GStrv) parts = g_strsplit_set(text, ":,", -1);
     return index < MAX(g_strv_length(parts), 1) ? g_strstrip(g_strdup(*text ? parts[index] : ""))
                                                 : NULL;

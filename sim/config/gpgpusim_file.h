@@ -13,18 +13,26 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
+
+enum { MAX_FIELDS = 64 };
+
+typedef struct gpgpusim_use {
+    bool at_all;
+    uint64_t fields; /* a bit for each, of a value that has several */
+} GpgpusimUse;
 
 typedef struct gpgpusim_option {
     char *name;
-    char *value; /* empty for a name alone */
-    char *place; /* FILE:LINE */
-    bool was_read;
+    char *value;            /* empty for a name alone */
+    char *place;            /* FILE:LINE */
+    GpgpusimUse read, used; /* by the row in progress, and by the rows that gave a value */
 } GpgpusimOption;
 
 typedef struct gpgpusim_file {
     GPtrArray *options;               /* of GpgpusimOption, in the order that they first appear */
     GHashTable *by_name;              /* the same options, by name */
-    const GpgpusimOption *first_read; /* the first option read since the caller set this to NULL */
+    const GpgpusimOption *first_read; /* by the row in progress */
     GError *error;
 } GpgpusimFile;
 
@@ -34,6 +42,12 @@ bool gpgpusim_recognize(const char *text);
 GpgpusimFile *gpgpusim_file_parse(const char *text, const char *path, GError **error);
 void gpgpusim_file_free(GpgpusimFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpgpusimFile, gpgpusim_file_free)
+
+/* Ends one row of the translation. What it read counts as used only if it gave a value. */
+void gpgpusim_end_row(GpgpusimFile *file, bool gave_value);
+
+/* Notes that the row has read one field of an option, if the file has that. */
+void gpgpusim_note_field(GpgpusimFile *file, const char *name, unsigned index);
 
 /* The value as written, or NULL. */
 const char *gpgpusim_text(GpgpusimFile *file, const char *name);

@@ -95,6 +95,56 @@ static void test_remarks(void)
     g_assert_null(plain->gpgpusim->remarks);
 }
 
+static const char *remarks_of(const char *text)
+{
+    g_autoptr(Config) config = load(scratch_file("gpgpusim.config", text));
+    return formatted("%s\n", config->gpgpusim->remarks ? config->gpgpusim->remarks : "");
+}
+
+static void test_ignored_fields(void)
+{
+    static const char *const cases[][2] = {
+        {"-gpgpu_shmem_size 49152 -gpgpu_cache:dl1 N:32:64:4,L:B:m:N:H,A:32:8,8",
+         "-gpgpu_cache:dl1: kind N, line size 64, write policy B, allocation m, write allocation "
+         "N, index function H, MSHR kind A, MSHR merges 8\n"},
+        {"-gpgpu_n_mem 2 -gpgpu_cache:dl2 S:64:128:8,L:B:m:L:P,A:192:4,32:0,32,7",
+         "-gpgpu_cache:dl2: allocation m, write allocation L, index function P, MSHR kind A, "
+         "MSHRs 192, MSHR merges 4, miss queue 32, further fields 7\n"},
+        {"-gpgpu_dram_timing_opt nbk=8:CCD=2:RC=40:CL=12:MINE=3",
+         "-gpgpu_dram_timing_opt: CCD 2, RC 40, MINE 3\n"},
+        {"-gpgpu_dram_timing_opt 8:2:6:12:28:12:40:12:4:5:12",
+         "-gpgpu_dram_timing_opt: CCD 2, RC 40, WL 4\n"},
+        {"-ptx_opcode_latency_fp 4,13,4,5,39",
+         "-ptx_opcode_latency_fp: add 4, max 13, mul 4, div 39\n"},
+        {"-gpgpu_scheduler two_level_active:6:0:1", "-gpgpu_scheduler: field 2 6, field 3 0"},
+        {"-gpgpu_mem_addr_mapping dramid@8;00000000.00000000.00000000.00000000.0000RRRR.RRRRRRRR."
+         "RRBBBCCC.CCCSSSSS",
+         "-gpgpu_mem_addr_mapping: which bits choose the bank"},
+        /* These are read, but give nothing without the option that they multiply. */
+        {"-gpgpu_n_cores_per_cluster 2 -gpgpu_n_mem_per_ctrlr 2",
+         "(2):\n  -gpgpu_n_cores_per_cluster -gpgpu_n_mem_per_ctrlr\n"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_contains(remarks_of(cases[i][0]), cases[i][1]);
+    g_assert_cmpstr(remarks_of("-gpgpu_shader_core_pipeline 1536:32 -gpgpu_scheduler gto"), ==,
+                    "\n");
+}
+
+static void test_early_versions_and_forks(void)
+{
+    assert_values(scratch_file("early", "-gpgpu_cache:dl1 32:128:4:L:R:m,A:32:8,8"), "l1.ways=4");
+    assert_values(
+        scratch_file("early", "-gpgpu_shmem_size 16384 -gpgpu_cache:dl1 32:128:4:F:R:m,A:32:8,8"),
+        "l1.size=32,l1.replacement=fifo,l1.reads_in_flight=32,l1.miss_queue=8");
+    const char *clocks = "-gpgpu_clock_domains 1200.0:1200.0:1200.0:850.0:1000.0";
+    assert_values(scratch_file("fork", clocks), "gpu.clock=1200,dram.clock=850");
+    assert_contains(remarks_of(clocks), "network 1200.0, field 5 1000.0\n");
+    assert_contains(remarks_of("-gpgpu_scheduler mine"),
+                    "Approximated:\n  sm.scheduler = gto, the nearest to mine");
+    assert_contains(remarks_of("-gpgpu_scheduler my_lrr"),
+                    "sm.scheduler = round_robin, the nearest");
+}
+
 static void test_run_options(void)
 {
     g_autoptr(Config) small = load(SMALL);
@@ -150,7 +200,7 @@ static void test_mistakes(void)
         {"-gpgpu_clock_domains 700:700:700", "is not CORE:NETWORK:L2:DRAM"},
         {"-gpgpu_clock_domains 700:0:700:900", "has a clock of 0"},
         {"-gpgpu_shader_core_pipeline 2048:64", "a warp has 32 threads"},
-        {"-gpgpu_scheduler best", "best is not one of: gto lrr"},
+        {"-gpgpu_scheduler", "-gpgpu_scheduler has no value"},
         {"-gpgpu_cache:dl1 S:4:128", "is not none, or of the form"},
         {"-gpgpu_cache:dl2 none", "every GPU here has an L2"},
         {"-gpgpu_mem_addr_mapping dramid@8;RRRRBBCC", "and then 64 of"},
@@ -175,6 +225,8 @@ int main(int argc, char **argv)
     g_test_add_func("/gpgpusim/every-row", test_every_row);
     g_test_add_func("/gpgpusim/other-forms", test_other_forms);
     g_test_add_func("/gpgpusim/remarks", test_remarks);
+    g_test_add_func("/gpgpusim/ignored-fields", test_ignored_fields);
+    g_test_add_func("/gpgpusim/early-versions-and-forks", test_early_versions_and_forks);
     g_test_add_func("/gpgpusim/run-options", test_run_options);
     g_test_add_func("/gpgpusim/saved-otherwise", test_saved_otherwise);
     g_test_add_func("/gpgpusim/as-a-base", test_as_a_base);

@@ -216,7 +216,7 @@ static void test_no_log(void)
     assert_contains(open_error(scratch_file("a.txt", "Dear reader,\n")), "a.txt:1: not a log");
     assert_contains(open_error(scratch_file("a.yml", "a: 1\nb: 2\n")), "a.yml:1: not a log");
     assert_contains(open_error(scratch_file("empty", "")), "empty:1: not a log");
-    assert_contains(open_error(WARPSCOPE), "not a log");
+    assert_contains(open_error(WARPSCOPE), "this is a program, which is not read");
     assert_contains(open_error("/dev/zero"), "not a regular file");
     assert_contains(open_error("docs"), "docs: the folder has no run.json");
     assert_contains(open_error("no/such"), "no/such: No such file");

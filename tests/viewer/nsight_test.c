@@ -131,6 +131,103 @@ static void test_faults(void)
     assert_contains(warnings_of(run), "a.csv:4: the file is cut short");
 }
 
+/* Rows of one H100 report, as `ncu --csv` prints it in several modes: three launches of a kernel
+ * that DRAM limits, and one that double precision does. */
+#define MODE(name) "tests/data/nsight/scale." name ".csv"
+
+static void test_modes(void)
+{
+    static const char *const paths[] = {MODE("details"), MODE("label-name"), MODE("instances"),
+                                        MODE("summary"), MODE("summary-raw")};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        const Run *run = must_open(paths[i]);
+        const Kernel *scale = run_kernel(run, "scale"), *chain = run_kernel(run, "chain");
+        g_assert_cmpuint(scale->launches->len, ==, 3);
+        g_assert_cmpfloat_with_epsilon(scale->cycles, 653299, 1.5);
+        g_assert_cmpfloat(chain->cycles, ==, 263173);
+        g_assert_cmpfloat(counters_get(chain->counters, "warp_instructions"), ==, 66994176);
+        g_assert_cmpint(strstr(warnings_of(run), "is a summary") != NULL, ==,
+                        strstr(paths[i], "summary") != NULL);
+    }
+    assert_contains(open_error(scratch_file("a.csv", "Kernel Name,Invocations,Metric Name,Average\n"
+                                                     "k,999999,Duration,5\n")),
+                    "a.csv:2: Invocations: \"999999\" takes the summary past the limit");
+}
+
+static void test_percentages_of_peak(void)
+{
+    const char *out = run_command(WARPSCOPE, "info", MODE("label-name"), NULL)->out;
+    assert_contains(out, "double-precision arithmetic");
+    assert_contains(out, "DRAM bandwidth");
+    /* The details page does not say which pipeline it is. */
+    assert_contains(run_command(WARPSCOPE, "info", MODE("details"), NULL)->out,
+                    "the SMs' busiest pipeline");
+}
+
+#define DETAILS_HEADER "ID,Kernel Name,CC,Metric Name,Metric Unit,Metric Value\n"
+#define CYCLES(text) "0,k,9.0,Elapsed Cycles,cycle,\"" text "\"\n"
+
+static void test_locales(void)
+{
+    static const char *const texts[] = {
+        DETAILS_HEADER CYCLES("247.970"),
+        DETAILS_HEADER CYCLES("247.970") "0,k,9.0,DRAM Throughput,%,\"14,02\"\n",
+        DETAILS_HEADER CYCLES("2,47,970"),
+        DETAILS_HEADER CYCLES("247\u2019970"),
+        "ID,Kernel Name,CC,gpc__cycles_elapsed.max,gpu__time_duration.sum,x__y\n,,,cycle,us,%\n"
+        "0,k,9.0,247.970,125.280000,\"1.234,5\"\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_assert_cmpfloat(counter(must_open(scratch_file("a.csv", texts[i])), 0, "cycles"), ==,
+                          247970);
+}
+
+static void test_durations(void)
+{
+    const char *path = scratch_file(
+        "a.csv",
+        "ID,Kernel "
+        "Name,gpu__time_duration.sum,device__attribute_clock_rate\n,,us,\n0,k,24,1500000\n");
+    const Run *run = must_open(path);
+    g_assert_cmpfloat(counter(run, 0, "cycles"), ==, 36000);
+    assert_contains(warnings_of(run), "counted at the GPU's 1500 MHz");
+
+    assert_contains(run_command(WARPSCOPE, "info", path, NULL)->out, " 24 us\n");
+
+    const char *slower = scratch_file("b.csv", DETAILS_HEADER "0,k,9.0,Duration,us,48\n");
+    const char *faster = scratch_file("c.csv", DETAILS_HEADER "0,k,9.0,Duration,us,24\n");
+    assert_contains(warnings_of(must_open(slower)), "counted at an assumed 1000 MHz");
+    assert_status(run_command(WARPSCOPE, "diff", faster, slower, "--fail-above", "99", NULL), 1);
+    assert_status(run_command(WARPSCOPE, "diff", faster, slower, "--fail-above", "101", NULL), 0);
+}
+
+static void test_contradiction(void)
+{
+    const Run *run =
+        must_open(scratch_file("a.csv", "ID,Kernel Name,lts__t_sectors_srcunit_tex_op_read.sum,"
+                                        "lts__t_sectors_srcunit_tex_op_read_lookup_hit.sum\n,,"
+                                        "sector,sector\n0,k,1000,1010\n1,k,16,387\n"));
+    assert_contains(warnings_of(run),
+                    "launch 1 of k has 387 l2_read_hits but only 16 l2_read_sectors");
+    g_assert_cmpfloat(counter(run, 1, "l2_read_misses"), ==, 0);
+}
+
+static void test_appended_exports(void)
+{
+    static const char *const texts[] = {
+        DETAILS_HEADER CYCLES("5") DETAILS_HEADER CYCLES("7"),
+        DETAILS_HEADER CYCLES("5") CYCLES("7"),
+        HEADER(",") "\n,,byte,cycle,ns\n0,k,1,5,3\n" HEADER(
+            ",") "\n,,byte,Kcycle,ns\n0,k,1,0.007,3\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        const Run *run = must_open(scratch_file("a.csv", texts[i]));
+        g_assert_cmpuint(run->launches->len, ==, 2);
+        g_assert_cmpfloat(counter(run, 1, "cycles"), ==, 7);
+        assert_contains(warnings_of(run), "both are counted");
+    }
+}
+
 static void test_against_simulation(void)
 {
     const char *run = write_run_folder("transpose_padded:34460 other:100", 50000, NULL);
@@ -180,6 +277,12 @@ int main(int argc, char **argv)
     g_test_add_func("/nsight/utf16", test_utf16);
     g_test_add_func("/nsight/encodings", test_encodings);
     g_test_add_func("/nsight/faults", test_faults);
+    g_test_add_func("/nsight/modes", test_modes);
+    g_test_add_func("/nsight/percentages-of-peak", test_percentages_of_peak);
+    g_test_add_func("/nsight/locales", test_locales);
+    g_test_add_func("/nsight/durations", test_durations);
+    g_test_add_func("/nsight/contradiction", test_contradiction);
+    g_test_add_func("/nsight/appended-exports", test_appended_exports);
     g_test_add_func("/nsight/against-simulation", test_against_simulation);
     g_test_add_func("/csv/writing-text", test_writing_text);
     return g_test_run();

@@ -165,6 +165,44 @@ static void test_statistics(void)
     g_assert_cmpfloat(count.deviation, ==, 25);
 }
 
+static double sum_of(const Run *run, const char *name)
+{
+    const Series *series = must_compute(run, formatted("sum(%s)", name), FORM_PER_SAMPLE);
+    double sum = 0;
+    for (size_t s = 0; s < series->samples; s++)
+        sum += series_value(series, 0, s);
+    return sum;
+}
+
+static void test_aerialvision_names(void)
+{
+    const Run *run = must_open("tests/data/format1-transpose");
+    static const char *const totals[][2] = {
+        {"L1ReadMiss", "l1_load_misses"},      {"lonewritemiss", "l1_store_sectors"},
+        {"L2ReadMiss", "l2_read_misses"},      {"WarpDivergenceBreakdown", "warp_instructions"},
+        {"shaderInsn", "thread_instructions"}, {"WarpDivergenceBreakdown[W29:32]", "lanes_29_32"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(totals); i++) {
+        g_assert_cmpfloat(sum_of(run, totals[i][0]), >, 0);
+        g_assert_cmpfloat(sum_of(run, totals[i][0]), ==, counters_get(run->totals, totals[i][1]));
+    }
+    /* Each of AerialVision's names gives a series, or the metric that comes nearest. */
+    static const char *const names[] = {
+#define TAG(tag, name, ...) name,
+#include "logparse/read/log/tags.def"
+#undef TAG
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Series) series =
+            *names[i] ? series_new(run, names[i], FORM_DEFAULT, &error) : NULL;
+        if (!error)
+            continue;
+        assert_contains(error->message, "; the nearest is ");
+        must_compute(run, strrchr(error->message, ' ') + 1, FORM_DEFAULT);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
@@ -176,5 +214,6 @@ int main(int argc, char **argv)
     g_test_add_func("/series/extent-is-exact", test_extent_is_exact);
     g_test_add_func("/series/buckets-keep-peaks", test_buckets_keep_peaks);
     g_test_add_func("/series/statistics", test_statistics);
+    g_test_add_func("/series/aerialvision-names", test_aerialvision_names);
     return g_test_run();
 }

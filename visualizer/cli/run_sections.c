@@ -120,6 +120,9 @@ void section_summary(Document *document, const Run *run)
     add_fact(table, "Elapsed cycles", describe_elapsed(run));
     add_fact(table, "Critical path", run_critical_path_text(run));
     add_fact(table, "Kernel cycles", describe_cycles(run));
+    double microseconds = counters_get(run->totals, "duration_ns") / 1e3;
+    if (run->kind == RUN_NSIGHT && microseconds >= 0)
+        add_fact(table, "Kernel time", g_strconcat(quantity_count(microseconds).text, " us", NULL));
     add_fact(table, "Samples", describe_samples(run));
     document_heading(document, 1, "%s", run->name);
     document_table(document, table);

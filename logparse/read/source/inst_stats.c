@@ -193,7 +193,7 @@ static double fewest_units(double bytes, double requests, double unit_bytes, dou
 }
 
 static void split_record(const LineStats *stats, const LineRecord *record, Access access,
-                         double *split)
+                         double transaction_bytes, double *split)
 {
     double threads = value_of(stats, record, "thread_instructions");
     double global = value_of(stats, record, "gmem_warp");
@@ -203,7 +203,7 @@ static void split_record(const LineStats *stats, const LineRecord *record, Acces
     if (global + shared == 0)
         return;
     double request_bytes = threads * access.width / (global + shared);
-    double ideal = fewest_units(global * request_bytes, global, SECTOR_BYTES, transactions);
+    double ideal = fewest_units(global * request_bytes, global, transaction_bytes, transactions);
     bool load = access.direction == LOAD;
 
     if (access.direction == ATOMIC) {
@@ -222,7 +222,8 @@ static void split_record(const LineStats *stats, const LineRecord *record, Acces
     split[global > 0 ? GLOBAL_LATENCY : SHARED_LATENCY] = value_of(stats, record, "latency");
 }
 
-void inst_stats_split_accesses(LineStats *stats, const char *const *instructions)
+void inst_stats_split_accesses(LineStats *stats, const char *const *instructions,
+                               double transaction_bytes)
 {
     if (line_stats_find(stats, "gmem_warp") < 0)
         return;
@@ -232,6 +233,7 @@ void inst_stats_split_accesses(LineStats *stats, const char *const *instructions
                                access_counters[i].meaning);
     for (unsigned i = 0; i < stats->records->len; i++) {
         const LineRecord *record = line_stats_record(stats, i);
-        split_record(stats, record, access_of(instructions[i]), record->values + first);
+        split_record(stats, record, access_of(instructions[i]),
+                     fmax(transaction_bytes, SECTOR_BYTES), record->values + first);
     }
 }

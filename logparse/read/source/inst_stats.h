@@ -17,5 +17,7 @@ bool inst_stats_recognize(const char *text);
 /* `path` is for error messages. */
 LineStats *inst_stats_parse(const char *path, const char *text, GError **error);
 
-/* Adds the counters of access_counters.def. `instructions` holds each record's PTX text. */
-void inst_stats_split_accesses(LineStats *stats, const char *const *instructions);
+/* Adds the counters of access_counters.def. `instructions` holds each record's PTX text. If
+ * `transaction_bytes` is NAN, a transaction is taken to be a sector. */
+void inst_stats_split_accesses(LineStats *stats, const char *const *instructions,
+                               double transaction_bytes);

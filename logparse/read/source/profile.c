@@ -202,7 +202,8 @@ static bool load_inst_stats(const Loader *loader, const char *path, const char *
                      "instruction in it.",
                      mismatches);
     if (found > 0 && found == stats->records->len)
-        inst_stats_split_accesses(stats, instructions);
+        inst_stats_split_accesses(stats, instructions,
+                                  loader->run ? loader->run->gpu.transaction_bytes : 0);
     return true;
 }
 
