@@ -62,10 +62,11 @@ double option_written_scale(const Option *option, const char *text)
     return *unit ? unit_scale(option, unit) : 0;
 }
 
-/* Units are read in any case, but Gb and Gb/s are how bits are written. */
+/* Units are read in any case, but Gb/s is how a link's bits are written. No one sizes a cache in
+ * bits, so Mb is still MiB. */
 static bool looks_like_bits(const char *unit)
 {
-    return g_ascii_isupper(*unit) && (g_str_has_suffix(unit, "b") || g_str_has_suffix(unit, "b/s"));
+    return g_ascii_isupper(*unit) && g_str_has_suffix(unit, "b/s");
 }
 
 const Option *option_find(const char *key)

@@ -55,6 +55,8 @@ static void test_quotes_and_bits(void)
     g_assert_cmpuint(config->l2_kib, ==, 3072);
     g_assert_cmpstr(config->product, ==, "A #1");
     g_autoptr(GError) error = NULL;
+    g_assert_true(config_set(config, "l2.size=20 Mb", NULL));
+    g_assert_cmpuint(config->l2_kib, ==, 20480);
     g_assert_false(config_set(config, "host.bandwidth=200 Gb/s", &error));
     assert_contains(error->message, "may be bits or bytes; give it in bytes, as GB/s");
 }
