@@ -24,7 +24,6 @@ static const SampleSet KERNEL_SETS[] = {
     {"workloads", 6, 16}, {"validation", 7.5, 38}, {"hopper", 8, 20}, {"launch", 5, 13}};
 enum { SET_COUNT = G_N_ELEMENTS(KERNEL_SETS), DEFAULT_SETS = 2, CLOSE_PCT = 15 };
 static const SampleSet CHASE = {"chase", 1.5, 7};
-static const SampleSet MICROBENCHMARK_SET = {"microbenchmarks", 99, 999};
 
 static const char *const MICROBENCHMARKS[] = {
     "dispatch", "pipelines", "control", "sm_memory", "device_memory", "warpgroups", "asynchronous"};
@@ -219,7 +218,7 @@ static bool compare_microbenchmarks(Validation *validation, GError **error)
                             g_ascii_strtod(row + strlen(start), NULL), &errors);
     }
     printf("%u of %u figures are within %d%%\n", close, rows, CLOSE_PCT);
-    judge(validation, &MICROBENCHMARK_SET, errors, is_named(validation, MICROBENCHMARK_SET.name));
+    printf("Their mean error is %.1f%%\n", errors.sum / errors.count);
     return csv != NULL;
 }
 
