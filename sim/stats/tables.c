@@ -9,8 +9,7 @@ const CounterInfo COUNTERS[COUNTER_COUNT] = {
 };
 
 #define STACK(tag, first, last, ...)                                                               \
-    static_assert(COUNT_##first < COUNT_##last, "the bins of " tag " must ascend in "              \
-                                                                   "counters.def");
+    static_assert(COUNT_##first < COUNT_##last, "the bins of " tag " must ascend");
 #include "sim/stats/stacks.def"
 #undef STACK
 

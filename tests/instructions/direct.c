@@ -99,7 +99,8 @@ static void load_sources(const Trial *trial, const Registers *registers, unsigne
         for (unsigned word = 0; word < MAX(argument_words(argument), 1); word++, slot++) {
             registers->predicates[slot] = 0;
             for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
-                uint32_t value = argument->role == ROLE_IMMEDIATE ? argument->number : *input++;
+                uint32_t value =
+                    argument->role == ROLE_IMMEDIATE ? (uint32_t)argument->number : *input++;
                 registers->words[slot].lane[lane] = value;
                 registers->predicates[slot] |= (value & 1) << lane;
             }

@@ -78,7 +78,7 @@ static void tidy(Context *context)
     g_clear_pointer(&context->gpu, gpu_free);
     if (context->recorder) {
         recorder_finish(g_steal_pointer(&context->recorder), NULL, NULL);
-        close(context->folder_lock);
+        kept_file_close(&context->folder_lock);
         remove_folder(context->folder);
     }
     g_clear_pointer(&context->folder, g_free);
