@@ -39,8 +39,8 @@ static Op parse_name(const char *name)
     unsigned type_count = 0;
     for (char **word = words + 1; *word; word++) {
         Modifier modifier = index_of(*word, modifier_names, MODIFIER_COUNT);
-        if (type_named(*word)) {
-            op.types[type_count++] = type_named(*word);
+        if (trial_type_named(*word)) {
+            op.types[type_count++] = trial_type_named(*word);
         } else if (modifier < MODIFIER_COUNT) {
             add_modifier(&op, modifier);
         } else if (g_str_equal(*word, "pack")) {

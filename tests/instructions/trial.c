@@ -17,7 +17,7 @@ static const char *const products[] = {
 #include "tests/instructions/products.def"
 };
 
-Type type_named(const char *name)
+Type trial_type_named(const char *name)
 {
     static const char *const names[] = {
 #define TYPE(id, text, ...) [TYPE_##id] = (text),
@@ -49,8 +49,8 @@ static Type nth_type(const char *name, unsigned n)
 {
     g_auto(GStrv) words = g_strsplit(name, ".", 0);
     for (char **word = words; *word; word++)
-        if (type_named(*word) && --n == 0)
-            return type_named(*word);
+        if (trial_type_named(*word) && --n == 0)
+            return trial_type_named(*word);
     g_error("%s has too few types", name);
 }
 
@@ -97,7 +97,8 @@ static Argument parse_argument(const char *name, const char *text)
     else if (argument.role == ROLE_EARLY)
         argument.type = TYPE_PRED;
     else if (argument.role == ROLE_VALUE || has_sign)
-        argument.type = *parts[0] == '$' ? nth_type(name, parts[0][1] - '0') : type_named(parts[0]);
+        argument.type =
+            *parts[0] == '$' ? nth_type(name, parts[0][1] - '0') : trial_type_named(parts[0]);
     if (argument.role == ROLE_DESCRIPTOR)
         argument.descriptor = parse_descriptor(strchr(text, ':'));
     return argument;

@@ -59,7 +59,7 @@ GPtrArray *trials_new(void);
 GPtrArray *product_trials_new(void);
 
 /* TYPE_NONE if no type has that name. */
-Type type_named(const char *name);
+Type trial_type_named(const char *name);
 
 /* The width of the PTX registers that hold an argument: 1, 16, 32 or 64. */
 unsigned register_bits(const Trial *trial, const Argument *argument);
