@@ -115,7 +115,8 @@ static void test_values_and_statistics(void)
     assert_shows(driver, "\n1.7\ntotal 3\n"); /* the other plots, on the same cursor */
 
     driver_drag(driver, point_in(driver, 0, 2000, 0.5), point_in(driver, 0, 6000, 0.5), "shift");
-    assert_shows(driver, "\nIPC\t1.2\t1.35\t1.5\t0.1118\t5,400\tinstructions/cycle\t\n");
+    assert_shows(driver,
+                 "\nIPC of the whole GPU\t1.2\t1.35\t1.5\t0.1118\t5,400\tinstructions/cycle\t\n");
     driver_key(driver, "f");
     assert_view(driver, 2000, 6000);
     driver_key(driver, "Escape 0");
@@ -123,7 +124,7 @@ static void test_values_and_statistics(void)
 
     driver_click(driver, MADE_SECOND);
     assert_shows(driver, "GPU-busy cycles: 10,000 to 20,000 (10,000)");
-    assert_shows(driver, "\nIPC\t2\t2.45\t2.9\t");
+    assert_shows(driver, "\nIPC of the whole GPU\t2\t2.45\t2.9\t");
     driver_choose(driver, "align", "True time");
     assert_shows(driver, "Cycles since the program started: 20,000 to 30,000 (10,000)");
 }

@@ -90,7 +90,8 @@ void translate_bulk_copy(PtxTranslator *t)
         address = read_tensor(t, far, &src);
     } else {
         address = whole_address(t, far, opcode == OP_BULK_SEND ? SPACE_SHARED : SPACE_GLOBAL);
-        append(t, &src, WORDS(read_scalar(t, operand(t, next++), TYPE_U32)));
+        Value size = read_scalar(t, operand(t, next++), TYPE_U32);
+        append(t, &src, WORDS(size));
     }
     src.at[BULK_GLOBAL] = address.at[0];
     src.at[BULK_GLOBAL + 1] = address.at[1];

@@ -95,7 +95,9 @@ static Words read_known(PtxTranslator *t, const SpecialRegister *special, unsign
                                              : WORDS(time.at[special->origin == FROM_TIMER_HIGH]);
     }
     case FROM_LAUNCH:
-        return launch_constant(t, special->detail, special->has_axes ? axis : ALL_AXES);
+        if (special->detail == CONSTANT_CLUSTER_SIZE && !special->has_axes)
+            axis = ALL_AXES;
+        return launch_constant(t, special->detail, axis);
     case FROM_LITERAL:
         return WORDS(literal(t, special->detail));
     case FROM_TOTAL_SHARED:

@@ -46,7 +46,7 @@ static Context *the_context(void)
     settings.config = config_load(CONFIG_DEFAULT_GPU, NULL);
     g_assert_true(config_set(settings.config, "gpu.memory=16", NULL));
     settings.folder = g_build_filename(fuzz_folder(), "run", NULL);
-    settings.command = settings.time_only = none;
+    settings.command = settings.time_only = settings.ideals = none;
     context = runtime_start(&settings, NULL);
     context_lock(context);
     return context;
