@@ -85,18 +85,6 @@ static void test_following(void)
     assert_hides(driver, "\nrunning\n");
 }
 
-static void test_following_an_overwritten_run(void)
-{
-    const char *folder = made_run("live", MADE_SAMPLES);
-    g_autoptr(Driver) driver = driver_open(folder, NULL);
-    assert_shows(driver, "\n20k\nGPU-busy cycles\n");
-    const char *replace = "rm \"$0\"/*; mv \"$1\"/intervals* \"$0\"; mv \"$1\"/* \"$0\"";
-    assert_status(run_command("sh", "-c", replace, folder, made_run("next", 5), NULL), 0);
-    assert_shows(driver, "\n5000\nGPU-busy cycles\n");
-    made_run_grow(folder, 5, MADE_SAMPLES);
-    assert_shows(driver, "\n20k\nGPU-busy cycles\n");
-}
-
 static void test_cancelling(void)
 {
     enum { COPIES = 200 };
@@ -196,6 +184,5 @@ int main(int argc, char **argv)
     g_test_add_func("/window/favourite-and-image", test_favourite_and_image);
     g_test_add_func("/window/theme-help-and-quit", test_theme_help_and_quit);
     g_test_add_func("/window/command", test_command);
-    g_test_add_func("/window/overwritten", test_following_an_overwritten_run);
     return g_test_run();
 }

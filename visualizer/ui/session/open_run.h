@@ -8,7 +8,6 @@ typedef struct open_run {
     char *path;          /* canonical */
     char *name;          /* in place of the run's own, or NULL */
     bool refresh_failed; /* if so, nothing more is read from the run */
-    bool reloading;      /* another run has taken its place on disk, and is being loaded */
 
     /* The files picked in the Choose Files dialog; any may be NULL. */
     char *stats, *ptx;

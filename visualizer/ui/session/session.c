@@ -322,16 +322,9 @@ static gboolean follow_runs(void *data)
 {
     Session *session = data;
     gint64 began = g_get_monotonic_time();
-    for (unsigned i = 0; i < session->runs->len; i++) {
-        OpenRun *open = open_run(session, i);
-        if (open->reloading)
-            continue;
-        open->reloading = run_was_replaced(open->dataset.run);
-        if (open->reloading)
-            session_reload(session, i);
-        else if (!open->refresh_failed)
-            refresh_run(session, open);
-    }
+    for (unsigned i = 0; i < session->runs->len; i++)
+        if (!open_run(session, i)->refresh_failed)
+            refresh_run(session, open_run(session, i));
     gint64 spent_ms = (g_get_monotonic_time() - began) / 1000;
     session->follow_timer =
         g_timeout_add(MAX(FOLLOW_MS, spent_ms * FOLLOW_IDLE_FACTOR), follow_runs, session);
