@@ -196,14 +196,6 @@ Run *run_open(const char *path, const LogOptions *options, GError **error)
     return NULL;
 }
 
-bool run_was_replaced(const Run *run)
-{
-    const RunReader *reader = run->kind == RUN_NSIGHT ? NULL : run->reader;
-    const char *successor = run->files.manifest ? run->files.manifest : run->files.log;
-    return reader && reader->log && log_reader_was_replaced(reader->log) &&
-           g_file_test(successor, G_FILE_TEST_EXISTS);
-}
-
 bool run_refresh(Run *run, GError **error)
 {
     return run->kind == RUN_NSIGHT || read_new_data(run, &(LogOptions){0}, error);

@@ -18,6 +18,3 @@ Run *run_open(const char *path, const LogOptions *options, GError **error);
  * If `generation` has changed afterwards, Metric pointers are still good, but pointers to
  * launches, kernels, copies and counters are not, and any Series or Axis is out of date. */
 bool run_refresh(Run *run, GError **error);
-
-/* Whether another run has taken this one's place. If so, it must be opened again. */
-bool run_was_replaced(const Run *run);
